@@ -1,0 +1,75 @@
+import type { Family } from "./family.ts";
+
+/** What a user says about a model's structure. */
+export interface ModelDescription {
+  readonly formula: string;
+  readonly family: Family;
+  readonly zeroInflation?: string;
+  /** The name of the column of weights. */
+  readonly weights?: string;
+}
+
+/** What was learned about one variable of a formula, to be reused on new data. */
+export type VariableState =
+  | { readonly kind: "numeric" }
+  | { readonly kind: "factor"; readonly levels: readonly string[] }
+  | { readonly kind: "scale"; readonly center: number; readonly scale: number }
+  | { readonly kind: "poly"; readonly alpha: readonly number[]; readonly norm: readonly number[] }
+  | { readonly kind: "ns"; readonly knots: readonly number[]; readonly boundary: readonly number[] };
+
+/** Enough to build the same columns from any data. Plain JSON, with no rows and no group labels. */
+export interface DesignSpec extends ModelDescription {
+  /** By the variable's text, such as `poly(DOY, 2)`. */
+  readonly variables: readonly (readonly [string, VariableState])[];
+}
+
+/** Dense when `rows` is absent; otherwise `values[k]` belongs to row `rows[k]`, ascending, and the rest are 0. */
+export interface DesignColumn {
+  readonly name: string;
+  /** The term that the column comes from, such as `spp:mined`. */
+  readonly term: string;
+  readonly values: Float64Array;
+  readonly rows?: Int32Array;
+}
+
+export interface LinearPart {
+  readonly columns: readonly DesignColumn[];
+  readonly offset?: Float64Array;
+}
+
+/** One `(terms | group)`. Terms on the same group share the same `codes` and `levels` objects. */
+export interface RandomTerm {
+  readonly group: string;
+  /** The labels that occur in these rows, in no particular order. */
+  readonly levels: readonly string[];
+  readonly codes: Int32Array;
+  readonly effects: readonly string[];
+  /** One per effect; `null` is the intercept. */
+  readonly columns: readonly (Float64Array | null)[];
+  readonly correlated: boolean;
+}
+
+/** The complete rows of some data as numbers, in input order. Arrays may be shared with the frame: never write to them. */
+export interface Design {
+  readonly family: Family;
+  readonly rows: number;
+  readonly inputRows: number;
+  /** The input row of each design row; absent when none was left out. */
+  readonly kept?: Int32Array;
+  /** Counts, or successes; absent when the design was built without its response. */
+  readonly y?: Float64Array;
+  readonly trials?: Float64Array;
+  readonly weights?: Float64Array;
+  readonly fixed: LinearPart;
+  readonly zero?: LinearPart;
+  readonly random: readonly RandomTerm[];
+  readonly omitted: Omitted;
+}
+
+/** The rows left out. A row may be missing in several columns. */
+export interface Omitted {
+  readonly rows: number;
+  readonly missing: readonly { readonly column: string; readonly rows: number }[];
+  /** Rows that carry no information: a weight of 0, no trials, or no exposure and a count of 0. */
+  readonly empty: number;
+}

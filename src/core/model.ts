@@ -1,0 +1,106 @@
+import type { DesignSpec, Omitted } from "./design.ts";
+import type { Family } from "./family.ts";
+import type { Frame } from "./frame.ts";
+
+export const SCOPES = ["conditional", "typical", "marginal", "posterior"] as const;
+
+/** What is done with the random effects: held at given values, set to zero, or integrated out. */
+export type Scope = (typeof SCOPES)[number];
+
+/** `"auto"` integrates to tolerance; a number is the nodes per dimension. */
+export type Quadrature = "auto" | "laplace" | number;
+
+/** A coefficient with its Wald test and 95% interval. Aliased: NaN. Diverging: an infinite estimate. */
+export interface Estimate {
+  readonly term: string;
+  readonly estimate: number;
+  readonly stdError: number;
+  readonly statistic: number;
+  readonly pValue: number;
+  readonly confLow: number;
+  readonly confHigh: number;
+}
+
+export interface VarianceComponent {
+  readonly group: string;
+  /** How many levels the group has in the fitted rows. */
+  readonly levels: number;
+  readonly terms: readonly string[];
+  readonly sd: readonly number[];
+  readonly correlation: readonly (readonly number[])[];
+  /** False for a `||` term, whose correlations are fixed at 0. */
+  readonly correlated: boolean;
+}
+
+export interface Integration {
+  readonly method: "none" | "laplace" | "adaptive-quadrature" | "nested-quadrature" | "quadrature-laplace";
+  /** The most nodes used along one dimension of one group. */
+  readonly nodes?: number;
+  /** The estimated error that the quadrature leaves in the log-likelihood. */
+  readonly error?: number;
+}
+
+export interface Warning {
+  readonly code: "aliased" | "separation" | "singular" | "boundary" | "not-converged" | "integration" | "unidentified";
+  readonly message: string;
+}
+
+/**
+ * Every parameter in one vector, laid out by `parameterLayout`: the coefficients, the zero-part coefficients, the log
+ * dispersion, then the lower triangle of each random term's covariance matrix. All values are finite, so that they can
+ * be computed with: an aliased coefficient is 0 with no variance, a diverging one is large with a huge variance, and
+ * a dispersion at its Poisson limit is extreme with no variance.
+ */
+export interface Parameters {
+  readonly values: Float64Array;
+  /** The square covariance matrix of `values`; zeros for a defined model. */
+  readonly covariance: Float64Array;
+  /** How many were estimated. */
+  readonly df: number;
+  /** Directions of `values` that the data cannot see. A linear function is estimable only if orthogonal to all. */
+  readonly aliases: readonly Float64Array[];
+}
+
+/** The fitted effects of one random term, level by level. */
+export interface GroupEffects {
+  readonly labels: readonly string[];
+  /** `modes[level * q + effect]` for a term of q effects. */
+  readonly modes: Float64Array;
+  /** Each level's q by q conditional covariance matrix, in turn. */
+  readonly covariances: Float64Array;
+}
+
+/** A fitted or defined model: plain data, never changed once made. */
+export interface Model {
+  readonly formula: string;
+  readonly family: Family;
+  readonly zeroInflation?: string;
+  readonly coefficients: readonly Estimate[];
+  /** On the logit of the probability of the zero component. */
+  readonly zeroCoefficients?: readonly Estimate[];
+  readonly varianceComponents: readonly VarianceComponent[];
+  /** nbinom2: the variance is mu + mu^2 / dispersion. nbinom1: it is mu (1 + dispersion). */
+  readonly dispersion?: number;
+  /** Marginal, with every constant. NaN for a defined model, as are `aic` and `bic`. */
+  readonly logLik: number;
+  readonly aic: number;
+  readonly bic: number;
+  /** 0 for a defined model. */
+  readonly nObs: number;
+  readonly omitted: Omitted;
+  readonly converged: boolean;
+  readonly singular: boolean;
+  /** What was asked for. `integration` says what was used. */
+  readonly quadrature: Quadrature;
+  readonly integration: Integration;
+  readonly warnings: readonly Warning[];
+
+  readonly spec: DesignSpec;
+  readonly parameters: Parameters;
+  /** A hash of the fitted rows' positions, responses and weights; empty for a defined model. */
+  readonly fingerprint: string;
+  /** One per variance component. Absent from a defined model, and from one saved without them. */
+  readonly effects?: readonly GroupEffects[];
+  /** The columns that the fit used. Absent from a defined model, and from one saved without them. */
+  readonly frame?: Frame;
+}
