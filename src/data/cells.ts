@@ -1,0 +1,180 @@
+// One column's cells, held compactly until the column rules have seen them all.
+import { CountmixError } from "../core/errors.ts";
+import { grouped, quote } from "../core/text.ts";
+import { parseIsoDate } from "./dates.ts";
+import { PlainNumbers } from "./numerals.ts";
+import type { DecimalMark, ReadOptions } from "./read-options.ts";
+
+/** Cells whose meaning is beyond doubt. NaN is missing. */
+export interface Values {
+  readonly type: "number" | "date";
+  readonly values: Float64Array;
+}
+
+/** Each different cell once, with the line where it first occurs. A code indexes `cells`; -1 is missing. */
+export interface Spellings {
+  readonly type?: undefined;
+  readonly cells: readonly string[];
+  readonly lines: readonly number[];
+  readonly codes: Int32Array;
+}
+
+export interface RawColumn {
+  readonly name: string;
+  readonly content: Values | Spellings | CountmixError;
+  /** The file itself says that this column is text, so digits in it are labels. */
+  readonly declaredText?: boolean;
+}
+
+/** What a reader of any format hands to the column rules. */
+export interface RawTable {
+  readonly format: "text" | "xlsx" | "parquet" | "arrow";
+  readonly rows: number;
+  readonly columns: readonly RawColumn[];
+  /** The decimal mark, where the options or the file as a whole settle it. */
+  readonly decimal?: DecimalMark;
+  readonly delimiter?: string;
+  readonly headerRow?: number;
+  readonly sheet?: string;
+  readonly sheets?: readonly string[];
+}
+
+const DEFAULT_MISSING = ["NA", "N/A", "n/a", "#N/A", "."];
+// These could be real labels, so they are missing only among numbers, dates and booleans.
+const MISSING_VALUE = /^(nan?|n\/a|n\.a\.|<na>|nat|null|\\N)$/i;
+// A JavaScript Map holds 2^24 entries.
+const MOST_LABELS = 16_000_000;
+
+export class MissingCodes {
+  private readonly codes: Set<string>;
+  private readonly defaults: boolean;
+
+  constructor({ missing = [], defaultMissing = true }: ReadOptions) {
+    this.defaults = defaultMissing;
+    this.codes = new Set(["", ...missing.map(tidy), ...(defaultMissing ? DEFAULT_MISSING : [])]);
+  }
+
+  has(cell: string): boolean {
+    return this.codes.has(cell);
+  }
+
+  hasAmongValues(cell: string): boolean {
+    return this.codes.has(cell) || (this.defaults && MISSING_VALUE.test(cell));
+  }
+}
+
+/** A cell without the differences that nobody can see: padding, kinds of space, and how accents are stored. */
+export function tidy(cell: string): string {
+  if (!/[^ -~]/.test(cell)) return cell.trim();
+  return cell
+    .replace(/[\0\u200b\ufeff]/g, "")
+    .replace(/\p{Zs}/gu, " ")
+    .trim()
+    .normalize("NFC");
+}
+
+function doubled<T extends Float64Array | Int32Array>(array: T): T {
+  const larger = new (array.constructor as new (length: number) => T)(2 * array.length);
+  larger.set(array);
+  return larger;
+}
+
+/** Collects any cells, at the cost of a dictionary. */
+export class SpellingCollector {
+  private readonly name: string;
+  private readonly missing: MissingCodes;
+  private readonly known = new Map<string, number>();
+  private readonly cells: string[] = [];
+  private readonly lines: number[] = [];
+  private codes: Int32Array;
+  private rows: number;
+  private previous = "";
+  private previousCode = -1;
+
+  /** The first `missingRows` rows are missing. */
+  constructor(name: string, missing: MissingCodes, missingRows = 0) {
+    this.name = name;
+    this.missing = missing;
+    this.rows = missingRows;
+    this.codes = new Int32Array(missingRows + 64).fill(-1);
+  }
+
+  add(cell: string, line: number): void {
+    if (cell !== this.previous) {
+      this.previous = cell;
+      this.previousCode = this.known.get(cell) ?? this.learn(cell, line);
+    }
+    if (this.rows === this.codes.length) this.codes = doubled(this.codes);
+    this.codes[this.rows++] = this.previousCode;
+  }
+
+  private learn(raw: string, line: number): number {
+    if (this.known.size >= MOST_LABELS) {
+      const message = `Column ${quote(this.name)} has more than ${grouped(MOST_LABELS)} different labels. Leave it out.`;
+      throw new CountmixError("too-large", message, { column: this.name, option: "columns" });
+    }
+    const cell = tidy(raw);
+    let code = -1;
+    if (cell !== raw) code = this.known.get(cell) ?? this.learn(cell, line);
+    else if (!this.missing.has(cell)) {
+      code = this.cells.push(cell) - 1;
+      this.lines.push(line);
+    }
+    this.known.set(raw, code);
+    return code;
+  }
+
+  finish(): Spellings {
+    return { cells: this.cells, lines: this.lines, codes: this.codes.subarray(0, this.rows) };
+  }
+}
+
+/** Collects plain numbers or ISO dates, without keeping their text. */
+export class ValueCollector {
+  private readonly numbers: PlainNumbers;
+  private readonly missing: MissingCodes;
+  private values = new Float64Array(64);
+  private type: Values["type"] | undefined;
+  rows = 0;
+
+  constructor(mark: DecimalMark | undefined, missing: MissingCodes) {
+    this.numbers = new PlainNumbers(mark);
+    this.missing = missing;
+  }
+
+  /** Whether every cell so far was missing, so that no text has been lost. */
+  get blank(): boolean {
+    return this.type === undefined;
+  }
+
+  /** False if the cell does not belong here. */
+  add(cell: string): boolean {
+    let value = this.type === "number" ? this.numbers.read(cell) : NaN;
+    if (Number.isNaN(value)) {
+      const trimmed = cell.trim();
+      value = this.read(trimmed);
+      const absent = this.blank ? this.missing.has(trimmed) : this.missing.hasAmongValues(trimmed);
+      if (absent) value = NaN;
+      else if (Number.isNaN(value)) return false;
+    }
+    if (this.rows === this.values.length) this.values = doubled(this.values);
+    this.values[this.rows++] = value;
+    return true;
+  }
+
+  private read(cell: string): number {
+    if (this.type === "date") return parseIsoDate(cell);
+    const value = this.numbers.read(cell);
+    if (this.type === "number") return value;
+    if (!Number.isNaN(value)) this.type = "number";
+    // Dates without times repeat, so a dictionary is quicker for them.
+    else if (cell.includes(":") && !Number.isNaN(parseIsoDate(cell))) this.type = "date";
+    return this.type === "date" ? parseIsoDate(cell) : value;
+  }
+
+  /** Nothing if the text of the cells is needed after all. */
+  finish(): Values | undefined {
+    if (this.numbers.mayHideLabels) return undefined;
+    return { type: this.type ?? "number", values: this.values.slice(0, this.rows) };
+  }
+}

@@ -1,0 +1,228 @@
+// What a column's cells mean: numbers, dates, booleans or labels. Every format passes through here.
+import { CountmixError } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
+import { MissingCodes } from "./cells.ts";
+import type { RawColumn, RawTable, Spellings } from "./cells.ts";
+import { formatDate, isDate, parseDate } from "./dates.ts";
+import { isNumeral, losesLabels, parseNumeral } from "./numerals.ts";
+import { DATE_ORDERS, setting, statedDecimal, statedType, typeSetting } from "./read-options.ts";
+import type { ColumnType, DecimalMark, ReadOptions } from "./read-options.ts";
+
+/** Numbers and dates, with NaN for missing; or labels or booleans, with null. */
+export type TableColumn = Float64Array | (string | null)[] | (boolean | null)[];
+
+export interface Reading {
+  readonly type: ColumnType;
+  readonly values: TableColumn;
+}
+
+/** A column under study. `present` indexes the cells that could be values: all but the likes of NaN and NULL. */
+interface Study extends Spellings {
+  readonly name: string;
+  readonly present: readonly number[];
+  readonly table: RawTable;
+  readonly options: ReadOptions;
+}
+
+const BOOLEAN = /^(true|false)$/i;
+const STATED_BOOLEAN = /^(?:(true|t|yes|y|1)|false|f|no|n|0)$/i;
+
+function place({ cells, lines, table }: Study, index: number): string {
+  return `${quote(cells[index])} ${table.format === "text" ? "on line" : "in row"} ${lines[index]}`;
+}
+
+function oddCell(study: Study, index: number, code: "ambiguous-file" | "invalid-file", rest: string, option: string) {
+  const details = { column: study.name, line: study.lines[index], value: study.cells[index], option };
+  return new CountmixError(code, `Column ${quote(study.name)} has ${place(study, index)}${rest}`, details);
+}
+
+function strayCell(study: Study, index: number, kind: string): CountmixError {
+  const missing = setting("missing", [...(study.options.missing ?? []), study.cells[index].slice(0, 80)]);
+  const rest =
+    `, which is not ${kind}. Correct it; or set ${missing} if it marks a missing value, or ` +
+    `${typeSetting(study.name, "text")} if the column holds labels.`;
+  return oddCell(study, index, "invalid-file", rest, "types");
+}
+
+function spreadNumbers({ codes, cells, present }: Study, values: readonly number[]): Float64Array {
+  const byCode = new Float64Array(cells.length + 1).fill(NaN);
+  present.forEach((code, index) => (byCode[code + 1] = values[index]));
+  const column = new Float64Array(codes.length);
+  for (let row = 0; row < codes.length; row++) column[row] = byCode[codes[row] + 1];
+  return column;
+}
+
+function spread<T>(codes: Int32Array, byCode: readonly (T | null)[]): (T | null)[] {
+  const column: (T | null)[] = [];
+  column.length = codes.length;
+  for (let row = 0; row < codes.length; row++) column[row] = codes[row] < 0 ? null : byCode[codes[row]];
+  return column;
+}
+
+function tally({ codes, cells }: Spellings): Int32Array {
+  const counts = new Int32Array(cells.length);
+  for (const code of codes) if (code >= 0) counts[code]++;
+  return counts;
+}
+
+/** One way to read the present cells. `stop` is the first cell that it fails on. */
+interface Attempt<Way> {
+  readonly way: Way;
+  readonly values: number[];
+  readonly stop?: number;
+}
+
+function attempt<Way>({ cells, present }: Study, way: Way, parse: (cell: string, way: Way) => number): Attempt<Way> {
+  const values = [];
+  for (const index of present) {
+    const value = parse(cells[index], way);
+    if (Number.isNaN(value)) return { way, values, stop: index };
+    values.push(value);
+  }
+  return { way, values };
+}
+
+function firstDifference<Way>({ present }: Study, [first, ...others]: readonly Attempt<Way>[]): number | undefined {
+  return present[first.values.findIndex((value, index) => others.some(({ values }) => values[index] !== value))];
+}
+
+/** The values of the present cells, which are all numerals. */
+function numbersOf(study: Study): number[] {
+  const stated = statedDecimal(study.options);
+  const marks: DecimalMark[] = stated ? [stated] : [".", ","];
+  const attempts = marks.map((mark) => attempt(study, mark, parseNumeral));
+  const sound = attempts.filter(({ stop }) => stop === undefined);
+  if (sound.length === 0) {
+    if (stated) throw strayCell(study, attempts[0].stop!, `a number with ${quote(stated)} as its decimal mark`);
+    const rest =
+      ` and ${place(study, attempts[1].stop!)}, so it mixes decimal commas and points. Use one mark, or set ` +
+      `${typeSetting(study.name, "text")} if these are labels.`;
+    throw oddCell(study, attempts[0].stop!, "ambiguous-file", rest, "types");
+  }
+  const doubtful = firstDifference(study, sound);
+  if (doubtful === undefined) return sound[0].values;
+  const mark = study.cells[doubtful].includes(",") ? "," : ".";
+  const decimal = sound.find(({ way }) => way === mark)!;
+  if (mark === study.table.decimal) return decimal.values;
+  const value = parseNumeral(study.cells[doubtful], mark);
+  const rest =
+    `, which could be ${value} or ${parseNumeral(study.cells[doubtful], mark === "," ? "." : ",")}. Set ` +
+    `${setting("decimal", mark)} for the first or ${setting("thousands", mark)} for the second.`;
+  throw oddCell(study, doubtful, "ambiguous-file", rest, "decimal");
+}
+
+function readDates(study: Study): Reading {
+  const { dateOrder } = study.options;
+  const attempts = (dateOrder ? [dateOrder] : DATE_ORDERS).map((order) => attempt(study, order, parseDate));
+  const sound = attempts.filter(({ stop }) => stop === undefined);
+  if (sound.length === 0) {
+    const furthest = Math.max(...attempts.map(({ stop }) => stop!));
+    const kind = isDate(study.cells[furthest]) ? `a date in ${dateOrder ?? "the others'"} order` : "a date";
+    throw strayCell(study, furthest, kind);
+  }
+  const doubtful = firstDifference(study, sound);
+  if (doubtful === undefined) return { type: "date", values: spreadNumbers(study, sound[0].values) };
+  const choices = sound.map(
+    ({ way }) => `${setting("dateOrder", way)} for ${formatDate(parseDate(study.cells[doubtful], way))}`,
+  );
+  const rest = `, and no date in it shows the order of day and month. Set ${choices.join(" or ")}.`;
+  throw oddCell(study, doubtful, "ambiguous-file", rest, "dateOrder");
+}
+
+function readBooleans(study: Study): Reading {
+  const byCode: (boolean | null)[] = study.cells.map(() => null);
+  for (const index of study.present) {
+    const match = STATED_BOOLEAN.exec(study.cells[index]);
+    if (!match) throw strayCell(study, index, "true or false");
+    byCode[index] = match[1] !== undefined;
+  }
+  return { type: "boolean", values: spread(study.codes, byCode) };
+}
+
+/** What is left of a label without its letter case, its width, doubled spaces and a full stop at its end. */
+function folded(label: string): string {
+  if (!/[^!-~]|\.$/.test(label)) return label.toLowerCase();
+  return label
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/\s+/g, " ")
+    .replace(/(?<=\p{L})\.$/u, "");
+}
+
+function readLabels(study: Study, spellings: ReadOptions["spellings"]): Reading {
+  const { cells, codes } = study;
+  if (spellings === "keep") return { type: "text", values: spread(codes, cells) };
+  const counts = tally(study);
+  const commonest = new Map<string, number>();
+  const keys = cells.map(folded);
+  keys.forEach((key, index) => {
+    const rival = commonest.get(key);
+    if (rival !== undefined && spellings !== "merge") {
+      const rest =
+        ` beside ${place(study, rival)}, which differ only in letter case or spelling. Set ` +
+        `${setting("spellings", "merge")} if they are the same, or ${setting("spellings", "keep")} if they differ.`;
+      throw oddCell(study, index, "ambiguous-file", rest, "spellings");
+    }
+    if (rival === undefined || counts[index] > counts[rival]) commonest.set(key, index);
+  });
+  const labels = commonest.size === cells.length ? cells : keys.map((key) => cells[commonest.get(key)!]);
+  return { type: "text", values: spread(codes, labels) };
+}
+
+/** The first cell that fails a test which at least `share` of the different cells pass; -1 if none fails. */
+function exception({ cells, present }: Study, test: (cell: string) => boolean, share: number): number | undefined {
+  const allowed = (1 - share) * present.length;
+  let first = -1;
+  let failures = 0;
+  for (const index of present) {
+    if (test(cells[index])) continue;
+    if (failures++ === 0) first = index;
+    if (failures > allowed) return undefined;
+  }
+  return first;
+}
+
+function readSpellings(study: Study, declaredText: boolean): Reading {
+  const { name, options } = study;
+  const type = statedType(options, name);
+  if (type === "text") return readLabels(study, options.spellings ?? "keep");
+  if (type === "date") return readDates(study);
+  if (type === "boolean") return readBooleans(study);
+  if (type === "number") {
+    const stray = exception(study, isNumeral, 0)!;
+    if (stray >= 0) throw strayCell(study, stray, "a number");
+    return { type, values: spreadNumbers(study, numbersOf(study)) };
+  }
+  if (study.present.length > 0 && exception(study, (cell) => BOOLEAN.test(cell), 1) === -1) return readBooleans(study);
+  if (!declaredText && exception(study, isNumeral, 1) === -1) {
+    const values = numbersOf(study);
+    const cells = study.present.map((index) => study.cells[index]);
+    return losesLabels(cells, values)
+      ? readLabels(study, "keep")
+      : { type: "number", values: spreadNumbers(study, values) };
+  }
+  if (study.present.length > 0 && exception(study, isDate, 0.75) !== undefined) return readDates(study);
+  return readLabels(study, options.spellings);
+}
+
+/** Applies codes such as -99 by value, so that they also catch -99.0. */
+function blankOut(values: Float64Array, { missing = [] }: ReadOptions, mark: DecimalMark): void {
+  for (const code of missing) {
+    const value = parseNumeral(code, mark);
+    for (let row = values.indexOf(value); row >= 0; row = values.indexOf(value, row + 1)) values[row] = NaN;
+  }
+}
+
+/** Throws a `CountmixError` if the column is ambiguous. */
+export function readColumn({ name, content, declaredText }: RawColumn, table: RawTable, options: ReadOptions): Reading {
+  if (content instanceof CountmixError) throw content;
+  let reading: Reading;
+  if (content.type) reading = content;
+  else {
+    const missing = new MissingCodes(options);
+    const present = [...content.cells.keys()].filter((index) => !missing.hasAmongValues(content.cells[index]));
+    reading = readSpellings({ ...content, name, present, table, options }, declaredText ?? false);
+  }
+  if (reading.type === "number") blankOut(reading.values as Float64Array, options, table.decimal ?? ".");
+  return reading;
+}

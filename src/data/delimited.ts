@@ -1,0 +1,144 @@
+// CSV and its relatives, a piece at a time: a large file is longer than a string can be.
+import Papa from "papaparse";
+import { CountmixError } from "../core/errors.ts";
+import type { RawTable } from "./cells.ts";
+import { headOf, readGrid } from "./grid.ts";
+import type { Batch } from "./grid.ts";
+import { evidentHeader, usualWidth } from "./header.ts";
+import type { Line } from "./header.ts";
+import { setting } from "./read-options.ts";
+import type { ReadOptions } from "./read-options.ts";
+
+const PIECE = 1 << 16;
+// Commas come after tabs and semicolons because they are also common inside cells.
+const DELIMITERS = ["\t", ";", ",", "|", " "];
+
+function countLines(text: string): number {
+  let count = 0;
+  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  return count;
+}
+
+/** The text in pieces, with every line ending in \n. */
+function* pieces(source: string | Uint8Array, encoding: string, fatal = true): Generator<string> {
+  const decoder = new TextDecoder(encoding, { fatal });
+  let afterReturn = false;
+  for (let start = 0; start < source.length; start += PIECE) {
+    const end = start + PIECE;
+    const text: string =
+      typeof source === "string"
+        ? source.slice(start === 0 && source[0] === "\ufeff" ? 1 : start, end)
+        : decoder.decode(source.subarray(start, end), { stream: end < source.length });
+    const rest = afterReturn && text[0] === "\n" ? text.slice(1) : text;
+    afterReturn = text.endsWith("\r");
+    yield rest.includes("\r") ? rest.replace(/\r\n?/g, "\n") : rest;
+  }
+}
+
+function wrongEncoding(encoding: string, line: number): CountmixError {
+  return new CountmixError(
+    "invalid-file",
+    `Line ${line} has bytes that are not ${encoding} text. Save the file as UTF-8, or give its encoding: Excel on ` +
+      `Windows often writes ${setting("encoding", "windows-1252")}, or ${setting("encoding", "utf-16le")} for ` +
+      `"Unicode Text".`,
+    { line, option: "encoding" },
+  );
+}
+
+function* checkedPieces(source: string | Uint8Array, encoding: string): Generator<string> {
+  try {
+    yield* pieces(source, encoding);
+  } catch {
+    // The decoder does not say where it failed, but without `fatal` it marks the place.
+    let line = 1;
+    for (const piece of pieces(source, encoding, false)) {
+      const [before, after] = piece.split("\ufffd", 2);
+      line += countLines(before);
+      if (after !== undefined) break;
+    }
+    throw wrongEncoding(encoding, line);
+  }
+}
+
+/** papaparse takes a quotation mark after a space for part of the cell. */
+function unpadQuotes(text: string, delimiter: string): string {
+  if (delimiter === " " || !text.includes(' "')) return text;
+  const code = delimiter.charCodeAt(0).toString(16).padStart(4, "0");
+  return text.replace(new RegExp(String.raw`(^|[\n\u${code}]) *("[^"]*(?:""[^"]*)*"?)`, "g"), "$1$2");
+}
+
+function badQuotes(line: number): CountmixError {
+  return new CountmixError(
+    "invalid-file",
+    `Line ${line} has a cell that opens with a quotation mark but does not close with one. Close it, and double any ` +
+      `quotation mark inside it; or set delimiter, if the cells are separated in an unusual way.`,
+    { line, option: "delimiter" },
+  );
+}
+
+function* batches(text: Iterable<string>, delimiter: string): Generator<Batch> {
+  let line = 1;
+  let pending = "";
+  let unfinished = 0;
+
+  function* parse(more: boolean): Generator<Batch> {
+    const input = unpadQuotes(pending, delimiter);
+    const parser = new Papa.Parser({ delimiter, newline: "\n", fastMode: false });
+    const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(input, 0, more);
+    pending = input.slice(meta.cursor);
+    unfinished = pending.length;
+    const broken = errors.find(({ row }) => row! < data.length)?.row;
+    const rows = broken === undefined ? data : data.slice(0, broken);
+    const multiline = input.includes('"') && countLines(input) !== rows.length;
+    const lines = [];
+    for (const cells of rows) {
+      lines.push(line++);
+      if (multiline) for (const cell of cells) line += countLines(cell);
+    }
+    yield { rows, lines };
+    if (broken !== undefined) throw badQuotes(line);
+  }
+
+  for (const piece of text) {
+    pending += piece;
+    // Waiting until an unfinished row has doubled keeps the time linear when a quotation never closes.
+    if (pending.length >= 2 * unfinished) yield* parse(true);
+  }
+  pending += "\n";
+  yield* parse(false);
+}
+
+/** The first rows if this were the delimiter, as far as they can be read. */
+function trialHead(start: string, delimiter: string, options: ReadOptions): Line[] {
+  const [first] = batches([start], delimiter);
+  return headOf([first], options);
+}
+
+function chooseDelimiter(start: string, options: ReadOptions): string {
+  let best = { delimiter: ",", rows: 0 };
+  for (const delimiter of DELIMITERS) {
+    if (!start.includes(delimiter) || (delimiter === " " && best.rows > 0)) continue;
+    const head = trialHead(start, delimiter, options);
+    const { width, rows } = usualWidth(head);
+    if (width < 2) continue;
+    const header = head[evidentHeader(head)];
+    if (header && header.cells.length > 1 && head.indexOf(header) + rows >= 0.8 * head.length - 1) return delimiter;
+    if (rows > best.rows && delimiter !== " ") best = { delimiter, rows };
+  }
+  return best.delimiter;
+}
+
+export function readDelimited(source: string | Uint8Array, options: ReadOptions): RawTable {
+  const encoding = options.encoding ?? "UTF-8";
+  let start = "";
+  let lines = 0;
+  for (const piece of checkedPieces(source, encoding)) {
+    start += piece;
+    lines += countLines(piece);
+    if (lines > (options.headerRow ?? 0) + 100) break;
+  }
+  if (lines <= (options.headerRow ?? 0) + 100) start += "\n";
+  if (/^[^\0\n]?\0[^\0]\0/.test(start)) throw wrongEncoding(encoding, 1);
+  const delimiter = options.delimiter ?? chooseDelimiter(start, options);
+  return { format: "text", ...readGrid(() => batches(checkedPieces(source, encoding), delimiter), options, delimiter) };
+}

@@ -1,0 +1,162 @@
+// From rows of text, as in a CSV file or a sheet, to columns.
+import { CountmixError } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
+import { MissingCodes, SpellingCollector, ValueCollector, tidy } from "./cells.ts";
+import type { RawColumn, RawTable } from "./cells.ts";
+import { findHeader, isBlank, tidyLine } from "./header.ts";
+import type { Header, Line } from "./header.ts";
+import { provenMarks } from "./numerals.ts";
+import { setting, statedDecimal, statedType } from "./read-options.ts";
+import type { DecimalMark, ReadOptions } from "./read-options.ts";
+import { selectColumns } from "./select.ts";
+import type { Selected } from "./select.ts";
+
+/** Some rows, each with the line on which it starts. */
+export interface Batch {
+  readonly rows: readonly (readonly string[])[];
+  readonly lines: readonly number[];
+}
+
+/** Rows that can be gone through more than once, so that they need never all be in memory. */
+export type Grid = () => Iterable<Batch>;
+
+const HEAD_ROWS = 200;
+const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)\s?:?$/i;
+
+/** The first rows that are not blank. */
+export function headOf(batches: Iterable<Batch>, { headerRow = 0, skipLines }: ReadOptions): Line[] {
+  const skipped = new Set(skipLines);
+  const head: Line[] = [];
+  for (const { rows, lines } of batches) {
+    for (let row = 0; row < rows.length; row++) {
+      if (lines[row] < headerRow || skipped.has(lines[row]) || isBlank(rows[row])) continue;
+      if (head.push(tidyLine(rows[row], lines[row])) === HEAD_ROWS) return head;
+    }
+  }
+  return head;
+}
+
+function oddLine(line: number, cause: string, options: ReadOptions, remedy = "Delete it"): CountmixError {
+  const skip = setting("skipLines", [...(options.skipLines ?? []), line]);
+  const message = `Line ${line} ${cause}. ${remedy}, or leave it out with ${skip}.`;
+  return new CountmixError("ambiguous-file", message, { line, option: "skipLines" });
+}
+
+function raggedLine(cells: readonly string[], line: number, header: Header, options: ReadOptions): CountmixError {
+  const count = cells.length === 1 ? `1 cell, ${quote(cells[0])}` : `${cells.length} cells`;
+  const others = header.line > 0 ? `the header on line ${header.line} has` : "the other lines have";
+  const cause = `has ${count}, but ${others} ${header.names.length}`;
+  const remedy =
+    cells.length > header.most ? "Put quotation marks around any cell that holds the delimiter" : "Complete the line";
+  const layout = line <= header.line + 2 ? "If the header is misread, set headerRow or delimiter. " : "";
+  return oddLine(line, cause, options, layout + remedy);
+}
+
+/** The rows below the header that hold data, each known to have a cell for every name. */
+function* dataRows(grid: Grid, header: Header, options: ReadOptions): Generator<Batch> {
+  const skipped = new Set(options.skipLines);
+  const { fewest, most } = header;
+  const named = header.names.length;
+  const lastName = header.cells.findLastIndex((cell) => cell !== "");
+  const firstLetter = header.cells[lastName]?.charCodeAt(0);
+  for (const batch of grid()) {
+    const rows = [];
+    const lines = [];
+    for (let row = 0; row < batch.rows.length; row++) {
+      const cells = batch.rows[row];
+      const line = batch.lines[row];
+      if (line <= header.line || (skipped.size > 0 && skipped.has(line)) || isBlank(cells)) continue;
+      const letter = cells[lastName]?.charCodeAt(0);
+      if ((letter === firstLetter || letter === 32) && header.line > 0) {
+        const repeats = header.cells.every((name, position) => tidy(cells[position] ?? "") === name);
+        if (repeats) throw oddLine(line, "repeats the header, as when two files are joined", options);
+      }
+      if (cells.length < fewest || cells.length > most || (cells.length > named && !isBlank(cells.slice(named)))) {
+        throw raggedLine(cells, line, header, options);
+      }
+      rows.push(cells);
+      lines.push(line);
+    }
+    if (rows.length > 0) yield { rows, lines };
+  }
+}
+
+/** A row of totals would be fitted as one more group, with a huge count. */
+function checkLastRow(last: Line, head: readonly Line[], options: ReadOptions): void {
+  const position = last.cells.findIndex((cell) => TOTAL.test(cell));
+  const label = last.cells[position];
+  if (position < 0 || head.some(({ line, cells }) => line < last.line && cells[position] === label)) return;
+  const remedy = `If it is data, give it another label; if not, delete it`;
+  throw oddLine(last.line, `looks like a row of totals: it is last, and is labelled ${quote(label)}`, options, remedy);
+}
+
+/** One column on its way in. It has no collector once it turns out to need the text of cells already gone by. */
+interface Intake extends Selected {
+  collector?: ValueCollector | SpellingCollector;
+}
+
+function take(intake: Intake, { rows, lines }: Batch, missing: MissingCodes): void {
+  const { position } = intake;
+  let { collector } = intake;
+  let row = 0;
+  if (collector instanceof ValueCollector) {
+    while (row < rows.length && collector.add(rows[row][position] ?? "")) row++;
+    if (row === rows.length) return;
+    collector = collector.blank ? new SpellingCollector(intake.name, missing, collector.rows) : undefined;
+    intake.collector = collector;
+  }
+  if (collector) for (; row < rows.length; row++) collector.add(rows[row][position] ?? "", lines[row]);
+}
+
+/** The decimal mark of the file as a whole. Semicolons are used where the comma is usual, so they imply nothing. */
+function decimalOf(body: readonly Line[], delimiter: string | undefined): DecimalMark | undefined {
+  if (delimiter === undefined) return ".";
+  const marks = provenMarks(body.flatMap(({ cells }) => cells));
+  if (marks.length === 1) return marks[0];
+  return delimiter === "," || (marks.length === 0 && delimiter !== ";") ? "." : undefined;
+}
+
+function isEmpty({ content }: RawColumn): boolean {
+  return "values" in content && content.values.every(Number.isNaN);
+}
+
+export function readGrid(grid: Grid, options: ReadOptions, delimiter?: string): Omit<RawTable, "format"> {
+  const head = headOf(grid(), options);
+  const header = findHeader(head, options);
+  const body = head.filter(({ line }) => line > header.line);
+  const decimal = statedDecimal(options) ?? decimalOf(body, delimiter);
+  const missing = new MissingCodes(options);
+  const intakes: Intake[] = selectColumns(header.names, options, header.line).map((column) => ({
+    ...column,
+    collector:
+      (statedType(options, column.name) ?? "number") === "number"
+        ? new ValueCollector(decimal, missing)
+        : new SpellingCollector(column.name, missing),
+  }));
+
+  let rows = 0;
+  let last: Line | undefined;
+  for (const batch of dataRows(grid, header, options)) {
+    for (const intake of intakes) take(intake, batch, missing);
+    rows += batch.rows.length;
+    last = tidyLine(batch.rows[batch.rows.length - 1], batch.lines[batch.rows.length - 1]);
+  }
+  if (!last) {
+    const message = `The file has no rows of data below its header on line ${header.line}.`;
+    throw new CountmixError("invalid-file", message, { line: header.line });
+  }
+  checkLastRow(last, body, options);
+
+  const contents = intakes.map((intake) => {
+    const content = intake.problem ?? intake.collector?.finish();
+    intake.collector = content ? undefined : new SpellingCollector(intake.name, missing);
+    return content;
+  });
+  if (contents.includes(undefined)) {
+    for (const batch of dataRows(grid, header, options)) for (const intake of intakes) take(intake, batch, missing);
+  }
+  const columns = intakes
+    .map(({ name, collector }, index) => ({ name, content: contents[index] ?? collector!.finish()! }))
+    .filter((column, index) => !(intakes[index].unnamed && isEmpty(column)));
+  return { rows, columns, decimal, delimiter, headerRow: header.line };
+}
