@@ -1,0 +1,79 @@
+// Builds dist/ from src/ and the engine that scripts/build-wasm.mjs has compiled.
+// Usage: node scripts/build.mjs [--no-types]
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { build } from "esbuild";
+import { BUNDLING, bundleWorker, replacing, ROOT, WORKER_MODULE, workerModule } from "./bundle-worker.mjs";
+import { fingerprint, sourcesIn } from "./fingerprint.mjs";
+
+process.chdir(ROOT);
+const ENTRIES = {
+  index: "src/index.ts",
+  plot: "src/plot/index.ts",
+  datasets: "src/datasets/index.ts",
+  loops: "src/wasm/loops.ts",
+  cli: "src/cli/main.ts",
+};
+
+/** Libraries are bundled so that a page needs no import map. These two are only ever loaded by Node. */
+const NODE_ONLY = ["commander", "linkedom"];
+
+/** The notices that the bundled libraries' licences ask for. */
+function notices(inputs) {
+  const folders = new Set(inputs.map((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]).filter(Boolean));
+  const texts = [...folders].sort().map((folder) => {
+    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
+    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
+    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${folder}/${file}`, "utf8"))];
+  });
+  return texts.map((parts) => parts.join("\n\n")).join(`\n\n${"-".repeat(80)}\n\n`);
+}
+
+/** One build for all entries, which therefore share one core: one error class, one engine and one pool. */
+async function bundle() {
+  const { worker } = await bundleWorker();
+  rmSync("dist/chunks", { recursive: true, force: true });
+  const { metafile } = await build({
+    ...BUNDLING,
+    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(path))),
+    outdir: "dist",
+    chunkNames: "chunks/[name]-[hash]",
+    format: "esm",
+    splitting: true,
+    external: ["node:*", ...NODE_ONLY],
+    plugins: [replacing(WORKER_MODULE, workerModule(worker))],
+  });
+  writeFileSync("dist/worker.js", worker.source);
+  writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));
+  writeFileSync("build/metafile.json", JSON.stringify(metafile));
+}
+
+function declare() {
+  rmSync("dist/types", { recursive: true, force: true });
+  const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
+  execFileSync(process.execPath, [tsc, "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"], {
+    stdio: "inherit",
+  });
+}
+
+const settings = [
+  "package.json",
+  "package-lock.json",
+  "tsconfig.json",
+  "scripts/build.mjs",
+  "scripts/bundle-worker.mjs",
+];
+const sources = fingerprint([...sourcesIn("src"), ...settings.filter((path) => existsSync(path))]);
+
+async function unlessCurrent(step, product) {
+  const stamp = `build/${step.name}.stamp`;
+  if (existsSync(product) && existsSync(stamp) && readFileSync(stamp, "utf8") === sources) return;
+  mkdirSync("build", { recursive: true });
+  rmSync(stamp, { force: true });
+  await step();
+  writeFileSync(stamp, sources);
+}
+
+await unlessCurrent(bundle, "dist/index.js");
+if (!process.argv.includes("--no-types")) await unlessCurrent(declare, "dist/types");
