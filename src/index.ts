@@ -7,3 +7,5 @@ export type { RunOptions } from "./core/options.ts";
 export { readTable } from "./data/read.ts";
 export type { Table, TableSource } from "./data/read.ts";
 export type { ColumnType, ReadOptions } from "./data/read-options.ts";
+export { configure, shutdown } from "./workers/pool.ts";
+export type { Configuration } from "./workers/pool.ts";

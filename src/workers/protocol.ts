@@ -1,0 +1,26 @@
+// What passes between the pool and a worker.
+import type { ErrorCode, ErrorDetails } from "../core/errors.ts";
+
+export type Task = (request: never, report: (progress: unknown) => void) => unknown;
+export type Job = (setup: never) => (first: number, count: number) => unknown;
+
+/** Comlink keeps only the message of what is thrown, so failures travel as values. */
+export type Outcome<T> =
+  | { readonly value: T }
+  | { readonly foreseen: { code: ErrorCode; message: string; details: ErrorDetails } }
+  | { readonly thrown: unknown };
+
+export interface Timed {
+  readonly result: unknown;
+  readonly milliseconds: number;
+}
+
+/** What a worker exposes. Beside Comlink's messages it posts `{ progress }`, in order with them. */
+export interface Service {
+  /** Takes the engine, holds the Web Lock of that name for life, and says which build it is. */
+  start(module: WebAssembly.Module, lock: string): Promise<Outcome<string>>;
+  task(name: string, request: unknown, reporting: boolean): Outcome<unknown>;
+  open(job: number, name: string, setup: unknown): Outcome<void>;
+  batch(job: number, first: number, count: number): Outcome<Timed>;
+  close(job: number): void;
+}

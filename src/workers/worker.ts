@@ -1,0 +1,61 @@
+// The script that every worker runs, in a browser and in Node. It is bundled apart from the rest.
+import { type Endpoint, expose, transfer } from "comlink";
+import { CountmixError } from "../core/errors.ts";
+import { adoptModule } from "../wasm/module.ts";
+import { executeTask, openJob } from "./execute.ts";
+import { holdLock, nodeThreads } from "./platform.ts";
+import type { Outcome, Service, Timed } from "./protocol.ts";
+
+/** A hash of this script, filled in by the build. */
+declare const WORKER_BUILD: string;
+
+/** Below this size a copy is cheaper than a transfer. */
+const TRANSFER_BYTES = 4096;
+
+const port = (nodeThreads()?.parentPort ?? globalThis) as Endpoint;
+const openJobs = new Map<number, { run: (first: number, count: number) => Timed; kept: Set<ArrayBufferLike> }>();
+
+function largeBuffers(root: unknown): Set<ArrayBufferLike> {
+  const buffers = new Set<ArrayBufferLike>();
+  const reached = new Set([root]);
+  for (const value of reached) {
+    if (ArrayBuffer.isView(value)) {
+      if (value.byteLength >= TRANSFER_BYTES) buffers.add(value.buffer);
+    } else if (typeof value === "object" && value !== null) {
+      const children = Array.isArray(value) ? value : value instanceof Map ? value.values() : Object.values(value);
+      for (const child of children) if (typeof child === "object") reached.add(child);
+    }
+  }
+  return buffers;
+}
+
+/** The outcome of `work`, with its buffers marked for transfer, except those that later batches still need. */
+function attempt<T>(work: () => T, kept?: Set<ArrayBufferLike>): Outcome<T> {
+  try {
+    const value = work();
+    const moved = [...largeBuffers(value)].filter((buffer) => !kept?.has(buffer));
+    return transfer({ value }, moved);
+  } catch (error) {
+    if (!(error instanceof CountmixError)) return { thrown: error };
+    return { foreseen: { code: error.code, message: error.message, details: error.details } };
+  }
+}
+
+const service: Service = {
+  async start(module, lock) {
+    adoptModule(module);
+    await holdLock(lock);
+    return { value: WORKER_BUILD };
+  },
+  task: (name, request, reporting) =>
+    attempt(() => executeTask(name, request, (progress) => reporting && port.postMessage({ progress }))),
+  open: (job, name, setup) =>
+    attempt(() => void openJobs.set(job, { run: openJob(name, setup), kept: largeBuffers(setup) })),
+  batch(job, first, count) {
+    const { run, kept } = openJobs.get(job)!;
+    return attempt(() => run(first, count), kept);
+  },
+  close: (job) => void openJobs.delete(job),
+};
+
+expose(service, port);
