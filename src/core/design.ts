@@ -21,6 +21,8 @@ export type VariableState =
 export interface DesignSpec extends ModelDescription {
   /** By the variable's text, such as `poly(DOY, 2)`. */
   readonly variables: readonly (readonly [string, VariableState])[];
+  /** Set for a binomial proportion, whose column of weights holds its trials. */
+  readonly weightsAreTrials?: boolean;
 }
 
 /** Dense when `rows` is absent; otherwise `values[k]` belongs to row `rows[k]`, ascending, and the rest are 0. */

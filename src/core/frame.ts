@@ -4,7 +4,7 @@ export type Data = readonly object[] | Readonly<Record<string, ArrayLike<unknown
 /** The part of an Apache Arrow or Flechette table that countmix uses. */
 export interface ArrowTable {
   readonly numRows: number;
-  readonly schema: { readonly fields: readonly { readonly name: string }[] };
+  readonly schema: { readonly fields: readonly { readonly name: string; readonly type?: unknown }[] };
   getChild(name: never): Iterable<unknown> | null | undefined;
 }
 
@@ -20,6 +20,8 @@ export interface CategoricalColumn {
   readonly codes: Int32Array;
   readonly levels: readonly string[];
   readonly logical: boolean;
+  /** Set when the cells were bigints too long for a double, which are numbers, or numbers mixed with other values. */
+  readonly origin?: "bigint" | "mixed";
 }
 
 export type FrameColumn = NumericColumn | CategoricalColumn;

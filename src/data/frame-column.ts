@@ -1,0 +1,116 @@
+// One column of JavaScript values to one column of a frame.
+import { CountmixError } from "../core/errors.ts";
+import type { CategoricalColumn, FrameColumn } from "../core/frame.ts";
+import { MAX_LEVELS, checkLimit } from "../core/limits.ts";
+import { quote } from "../core/text.ts";
+
+export const MILLISECONDS_A_DAY = 86_400_000;
+
+export function logicalColumn(codes: Int32Array): CategoricalColumn {
+  return { kind: "categorical", codes, levels: ["FALSE", "TRUE"], logical: true };
+}
+
+export function checkLevelCount(count: number, column: string): void {
+  if (count <= MAX_LEVELS) return;
+  checkLimit(count, MAX_LEVELS, `distinct labels in ${quote(column)}`, "Use a sample of the groups.", { column });
+}
+
+function isMissing(cell: unknown): boolean {
+  return cell === null || cell === undefined || Number.isNaN(cell);
+}
+
+/** The cell as a double, if that loses nothing. */
+function exactNumber(cell: unknown): number | undefined {
+  if (typeof cell === "number") return cell;
+  if (cell === null || cell === undefined) return NaN;
+  if (typeof cell === "bigint") return Number.isSafeInteger(Number(cell)) ? Number(cell) : undefined;
+  return cell instanceof Date ? cell.getTime() / MILLISECONDS_A_DAY : undefined;
+}
+
+function readNumbers(cells: ArrayLike<unknown>): FrameColumn | undefined {
+  const rows = cells.length;
+  const values = new Float64Array(rows);
+  for (let i = 0; i < rows; i++) {
+    const cell = cells[i];
+    if (typeof cell === "number") {
+      values[i] = cell;
+      continue;
+    }
+    const value = exactNumber(cell);
+    if (value === undefined) return undefined;
+    values[i] = value;
+  }
+  return { kind: "numeric", values };
+}
+
+function readBooleans(cells: ArrayLike<unknown>): FrameColumn | undefined {
+  const codes = new Int32Array(cells.length);
+  for (let i = 0; i < codes.length; i++) {
+    const cell = cells[i];
+    if (cell === true) codes[i] = 1;
+    else if (isMissing(cell)) codes[i] = -1;
+    else if (cell !== false) return undefined;
+  }
+  return logicalColumn(codes);
+}
+
+/** The label of a cell that is not a string; undefined when it is missing. */
+function labelOf(cell: unknown, column: string, row: number): string | undefined {
+  if (typeof cell === "boolean") return cell ? "TRUE" : "FALSE";
+  if (typeof cell === "bigint") return String(cell);
+  const value = exactNumber(cell);
+  if (value !== undefined) return Number.isNaN(value) ? undefined : String(value);
+  throw new CountmixError(
+    "invalid-data",
+    `Row ${row} of column ${quote(column)} holds a value of type ${Array.isArray(cell) ? "array" : typeof cell}. ` +
+      "A cell must be a number, a bigint, a string, a boolean, a Date or null.",
+    { column, row },
+  );
+}
+
+function readLabels(cells: ArrayLike<unknown>, column: string): CategoricalColumn {
+  const rows = cells.length;
+  const codes = new Int32Array(rows);
+  const levels: string[] = [];
+  const known = new Map<string, number>();
+  let [numbers, words] = [false, false];
+  let previous = "";
+  let code = -1;
+  for (let i = 0; i < rows; i++) {
+    const cell = cells[i];
+    let label: string | undefined;
+    if (typeof cell === "string") {
+      label = cell;
+      words = true;
+    } else {
+      label = labelOf(cell, column, i + 1);
+      if (label === undefined) {
+        codes[i] = -1;
+        continue;
+      }
+      if (typeof cell === "boolean") words = true;
+      else numbers = true;
+    }
+    // A group's rows usually come together, and comparing is cheaper than hashing.
+    if (code < 0 || label !== previous) {
+      previous = label;
+      code = known.get(label) ?? levels.length;
+      if (code === levels.length) {
+        checkLevelCount(levels.push(label), column);
+        known.set(label, code);
+      }
+    }
+    codes[i] = code;
+  }
+  if (!numbers) return { kind: "categorical", codes, levels, logical: false };
+  return { kind: "categorical", codes, levels, logical: false, origin: words ? "mixed" : "bigint" };
+}
+
+/** A copy of the cells. What mixes types becomes labels: whether that is a mistake depends on how a formula uses it. */
+export function readColumn(cells: ArrayLike<unknown>, name: string): FrameColumn {
+  if (ArrayBuffer.isView(cells) && typeof cells[0] === "number") {
+    return { kind: "numeric", values: new Float64Array(cells as ArrayLike<number>) };
+  }
+  if (typeof cells[0] === "string") return readLabels(cells, name);
+  return readNumbers(cells) ?? readBooleans(cells) ?? readLabels(cells, name);
+}

@@ -1,0 +1,158 @@
+// A model's description and a frame, to a design.
+import type { Design, DesignSpec, ModelDescription, Omitted, RandomTerm } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import type { Frame } from "../core/frame.ts";
+import { checkDesignSize } from "../core/limits.ts";
+import { grouped, quote } from "../core/text.ts";
+import type { Variable } from "../formula/expression.ts";
+import { codeModel } from "./coding.ts";
+import type { ModelCoding } from "./coding.ts";
+import { columnsOf, trialVariables, usedVariables, wantsGroup } from "./columns.ts";
+import type { Parts } from "./columns.ts";
+import { Evaluator } from "./evaluate.ts";
+import { groupLabels } from "./groups.ts";
+import type { Labels } from "./labels.ts";
+import { effectColumns, fixedColumns, numbersPerRow } from "./matrix.ts";
+import type { Values } from "./matrix.ts";
+import { applyReference } from "./reference.ts";
+import { dropEmptyRows, readResponse, readTrials, sumOffsets } from "./response.ts";
+import type { Observed } from "./response.ts";
+import { Rows } from "./rows.ts";
+import { predictorVariables, structureOf } from "./structure.ts";
+import type { Structure } from "./structure.ts";
+import { encodeVariable, learnVariable } from "./variables.ts";
+
+/** What is settled before the predictors are read: the rows, and what each observed. */
+interface Selection {
+  readonly structure: Structure;
+  readonly variables: readonly Variable[];
+  readonly evaluator: Evaluator;
+  readonly rows: Rows;
+  readonly observed: Observed;
+  readonly offsets: readonly Float64Array[];
+  readonly omitted: Omitted;
+}
+
+function selectRows(spec: DesignSpec, frame: Frame, parts: Parts): Selection {
+  const structure = structureOf(spec);
+  const variables = predictorVariables(structure);
+  checkDesignSize(frame.rows, structure.fixed.offsets.length, 0);
+  const evaluator = new Evaluator(frame, new Map(spec.variables));
+  const used = usedVariables(structure, parts);
+  const trials = parts.response === false && spec.family === "binomial" ? trialVariables(spec, structure) : undefined;
+  const hasTrials = trials !== undefined && columnsOf(trials).every((name) => frame.columns.has(name));
+  const rows = new Rows(frame, columnsOf(hasTrials ? [...used, ...trials] : used));
+  let observed: Observed = {};
+  if (parts.response !== false) observed = readResponse(spec, structure, evaluator, rows);
+  else if (hasTrials) observed = { trials: readTrials(trials, evaluator, rows) };
+  const offsets = structure.fixed.offsets.map(({ expression }) => evaluator.numbers(expression));
+  dropEmptyRows(spec, structure, observed, offsets, rows);
+  return { structure, variables, evaluator, rows, observed, offsets, omitted: rows.close() };
+}
+
+function checkSize({ fixed, zero, random }: ModelCoding, rows: number): void {
+  const [dense, sparse] = numbersPerRow(fixed);
+  const [zeroDense, zeroSparse] = zero ? numbersPerRow(zero) : [0, 0];
+  const effects = random.reduce((sum, { names }) => sum + names.length, 0);
+  checkDesignSize(rows, dense + zeroDense + effects, sparse + zeroSparse);
+}
+
+function randomTerms(selection: Selection, coding: ModelCoding, values: Values, parts: Parts): RandomTerm[] {
+  const { structure, evaluator, rows } = selection;
+  const groups = new Map<string, Labels>();
+  return structure.random.map((term, k) => {
+    const { group, correlated } = term;
+    const labels =
+      groups.get(group) ??
+      (wantsGroup(parts, group)
+        ? groupLabels(term, evaluator, rows)
+        : { codes: new Int32Array(rows.count), levels: [""] });
+    groups.set(group, labels);
+    const columns = effectColumns(coding.random[k], values, rows);
+    return { group, levels: labels.levels, codes: labels.codes, effects: coding.random[k].names, columns, correlated };
+  });
+}
+
+function assemble(spec: DesignSpec, selection: Selection, parts: Parts): Design {
+  const { structure, variables, evaluator, rows, observed, offsets, omitted } = selection;
+  const coding = codeModel(structure, evaluator.states);
+  checkSize(coding, rows.count);
+  const values = new Map<string, Int32Array | Float64Array[]>();
+  for (const variable of variables) {
+    const state = evaluator.states.get(variable.text)!;
+    values.set(variable.text, encodeVariable(variable, state, evaluator.column(variable.expression), rows));
+  }
+  const zeroOffsets = structure.zero?.offsets ?? [];
+  return {
+    family: spec.family,
+    rows: rows.count,
+    inputRows: evaluator.frame.rows,
+    kept: rows.kept,
+    y: observed.y && rows.take(observed.y),
+    trials: observed.trials && rows.take(observed.trials),
+    weights: observed.weights && rows.take(observed.weights),
+    fixed: {
+      columns: fixedColumns(coding.fixed, values, rows),
+      offset: sumOffsets(structure.fixed.offsets, offsets, rows, true),
+    },
+    zero: coding.zero && {
+      columns: fixedColumns(coding.zero, values, rows),
+      offset: sumOffsets(
+        zeroOffsets,
+        zeroOffsets.map(({ expression }) => evaluator.numbers(expression)),
+        rows,
+        false,
+      ),
+    },
+    random: randomTerms(selection, coding, values, parts),
+    omitted,
+  };
+}
+
+function noRows({ rows, missing, empty }: Omitted): CountmixError {
+  if (rows === 0) return new CountmixError("invalid-data", "The data has no rows.");
+  const causes = missing.slice(0, 8).map((each) => `${quote(each.column)} is missing in ${grouped(each.rows)}`);
+  if (empty > 0) causes.push(`${grouped(empty)} have no weight, trials or exposure`);
+  const message = `None of the ${grouped(rows)} rows can be used: ${causes.join(", ")}.`;
+  return new CountmixError("invalid-data", message, { column: missing.find((each) => each.rows === rows)?.column });
+}
+
+/** The design of training data, and the levels and transforms that give the same columns on any other data. */
+export function learnDesign(
+  description: ModelDescription,
+  frame: Frame,
+  reference?: Readonly<Record<string, string | number | boolean>>,
+): { spec: DesignSpec; design: Design } {
+  const { formula, family, zeroInflation, weights } = description;
+  const blank: DesignSpec = { formula, family, zeroInflation, weights, variables: [] };
+  const selection = selectRows(blank, frame, {});
+  const { variables, evaluator, rows, observed, omitted } = selection;
+  if (rows.count === 0) throw noRows(omitted);
+  // Each variable gives at least one number a row, so this refuses a vast design without evaluating it first.
+  checkDesignSize(rows.count, variables.length, 0);
+  const { states } = evaluator;
+  for (const variable of variables) {
+    const state = learnVariable(variable, evaluator.column(variable.expression), rows);
+    // A scale() has recorded its own state by now.
+    if (!states.has(variable.text)) states.set(variable.text, state);
+  }
+  if (reference !== undefined) applyReference(reference, variables, states);
+  const design = assemble(blank, selection, {});
+  const spec: DesignSpec = {
+    formula,
+    family,
+    ...(zeroInflation !== undefined && { zeroInflation }),
+    ...(weights !== undefined && { weights }),
+    ...(observed.weightsAreTrials !== undefined && { weightsAreTrials: observed.weightsAreTrials }),
+    variables: [...states],
+  };
+  return { spec, design };
+}
+
+/**
+ * The same columns on other data. Without the response no row is empty and an offset may be -Infinity; a binomial
+ * design then has `trials` if the frame holds `trialColumns(spec)`. A group left out has every row in the level "".
+ */
+export function applyDesign(spec: DesignSpec, frame: Frame, parts: Parts = {}): Design {
+  return assemble(spec, selectRows(spec, frame, parts), parts);
+}

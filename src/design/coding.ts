@@ -1,0 +1,132 @@
+// Which columns each term has, and their names: R's treatment contrasts. No rows are needed for this.
+import type { DesignSpec, VariableState } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import { MAX_COEFFICIENTS, MAX_EFFECTS, checkLimit } from "../core/limits.ts";
+import { quote } from "../core/text.ts";
+import type { Variable } from "../formula/expression.ts";
+import type { Predictor, Term } from "../formula/terms.ts";
+import { structureOf } from "./structure.ts";
+import type { Structure } from "./structure.ts";
+
+export const INTERCEPT = "(Intercept)";
+
+export interface CodedVariable {
+  readonly variable: Variable;
+  /** Absent unless it is a factor. */
+  readonly levels?: readonly string[];
+  /** 1 when a factor's first level has no column, and otherwise 0. */
+  readonly skipped: number;
+  readonly width: number;
+}
+
+/** Its columns are all products of its variables' columns, the first variable changing fastest. */
+export interface CodedTerm {
+  readonly label: string;
+  readonly variables: readonly CodedVariable[];
+  readonly width: number;
+}
+
+export interface Coding {
+  readonly intercept: boolean;
+  readonly terms: readonly CodedTerm[];
+  /** Of every column, the intercept first. */
+  readonly names: readonly string[];
+}
+
+export interface ModelCoding {
+  readonly fixed: Coding;
+  readonly zero?: Coding;
+  readonly random: readonly Coding[];
+}
+
+type States = ReadonlyMap<string, VariableState>;
+
+/** A factor loses its first level when the rest of its term lies within an earlier term, which stands in for it. */
+function hasMargin(term: Term, factor: Variable, earlier: ReadonlyMap<Variable, ReadonlySet<Term>>): boolean {
+  const rest = term.variables.filter((variable) => variable !== factor).map((variable) => earlier.get(variable));
+  if (rest.length === 0) return true;
+  for (const candidate of rest[0] ?? []) if (rest.every((terms) => terms?.has(candidate))) return true;
+  return false;
+}
+
+function basisWidth({ basis }: Variable): number {
+  if (basis === undefined) return 1;
+  return basis.kind === "poly" ? basis.degree : basis.df;
+}
+
+function codeTerms({ intercept, terms }: Predictor, states: States): CodedTerm[] {
+  const earlier = new Map<Variable, Set<Term>>();
+  const interacts = terms.length > 0 && terms[terms.length - 1].variables.length > 1;
+  // Without an intercept, the first factor keeps all its levels.
+  let constantTaken = intercept;
+  return terms.map((term) => {
+    let width = 1;
+    const variables = term.variables.map((variable): CodedVariable => {
+      const state = states.get(variable.text);
+      let coded: CodedVariable = { variable, levels: undefined, skipped: 0, width: basisWidth(variable) };
+      if (state?.kind === "factor") {
+        const skipped = Number(constantTaken && hasMargin(term, variable, earlier));
+        constantTaken = true;
+        coded = { variable, levels: state.levels, skipped, width: state.levels.length - skipped };
+      }
+      width *= coded.width;
+      return coded;
+    });
+    if (interacts)
+      for (const variable of term.variables) earlier.set(variable, (earlier.get(variable) ?? new Set()).add(term));
+    return { label: term.label, variables, width };
+  });
+}
+
+function variableNames({ variable: { text }, levels, skipped, width }: CodedVariable): string[] {
+  if (levels) return levels.slice(skipped).map((level) => text + level);
+  return width === 1 ? [text] : Array.from({ length: width }, (_, k) => `${text}${k + 1}`);
+}
+
+function code(predictor: Predictor, states: States, limit: number, what: string): Coding {
+  const { intercept } = predictor;
+  const terms = codeTerms(predictor, states);
+  const width = terms.reduce((sum, term) => sum + term.width, Number(intercept));
+  if (width > limit) {
+    const { label } = terms.reduce((widest, term) => (term.width > widest.width ? term : widest));
+    checkLimit(
+      width,
+      limit,
+      what,
+      `The widest term is ${quote(label)}. If it holds groups, put it right of a bar: (1 | group).`,
+    );
+  }
+  const names = new Set(intercept ? [INTERCEPT] : []);
+  for (const term of terms) {
+    const products = term.variables
+      .map(variableNames)
+      .reduce((a, b) => b.flatMap((last) => a.map((first) => `${first}:${last}`)));
+    for (const name of products) {
+      if (names.has(name)) {
+        throw new CountmixError(
+          "invalid-data",
+          `Two coefficients would be called ${quote(name)}. Rename a column or a level.`,
+        );
+      }
+      names.add(name);
+    }
+  }
+  return { intercept, terms, names: [...names] };
+}
+
+/** Refuses a model with too many coefficients or effects, before naming them. */
+export function codeModel(structure: Structure, states: States): ModelCoding {
+  const fixed = code(structure.fixed, states, MAX_COEFFICIENTS, "coefficients");
+  const zero = structure.zero && code(structure.zero, states, MAX_COEFFICIENTS, "coefficients");
+  const total = fixed.names.length + (zero?.names.length ?? 0);
+  checkLimit(total, MAX_COEFFICIENTS, "coefficients in the two parts together", "Use fewer terms.");
+  const random = structure.random.map(({ effects }) =>
+    code(effects, states, MAX_EFFECTS, "effects in one random term"),
+  );
+  return { fixed, zero, random };
+}
+
+/** The names of a model's coefficients and random effects. */
+export function codeSpec(spec: DesignSpec): ModelCoding {
+  return codeModel(structureOf(spec), new Map(spec.variables));
+}

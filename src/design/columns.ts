@@ -1,0 +1,70 @@
+// Which columns of the data a model reads, and for what.
+import type { DesignSpec, ModelDescription, VariableState } from "../core/design.ts";
+import type { Variable } from "../formula/expression.ts";
+import { structureOf } from "./structure.ts";
+import type { Structure } from "./structure.ts";
+
+/** Both default to true. */
+export interface Parts {
+  /** The response, with the weights. */
+  readonly response?: boolean;
+  /** What stands right of a bar: all of it, none, or that of the groups with these names. */
+  readonly groups?: boolean | readonly string[];
+}
+
+/** The fixed part of a model, for code that builds its own grid of predictors. */
+export interface FixedPart {
+  readonly variables: readonly {
+    readonly text: string;
+    readonly columns: readonly string[];
+    readonly state: VariableState;
+  }[];
+  /** `label` is the `term` of its design columns; `variables` are texts. The intercept is not listed. */
+  readonly terms: readonly { readonly label: string; readonly variables: readonly string[] }[];
+  readonly offsetColumns: readonly string[];
+}
+
+export function wantsGroup({ groups = true }: Parts, group: string): boolean {
+  return typeof groups === "boolean" ? groups : groups.includes(group);
+}
+
+export function columnsOf(variables: readonly (Variable | undefined)[]): string[] {
+  const names = new Set<string>();
+  for (const variable of variables) if (variable) for (const name of variable.columns) names.add(name);
+  return [...names];
+}
+
+export function usedVariables(structure: Structure, parts: Parts): (Variable | undefined)[] {
+  const { response, weights, predictors, random } = structure;
+  const used = parts.response === false ? [] : [response?.count, response?.failures, weights];
+  for (const { variables, offsets } of predictors) used.push(...variables, ...offsets);
+  for (const { group, factors } of random) if (wantsGroup(parts, group)) used.push(...factors);
+  return used;
+}
+
+/** The columns that a design with these parts needs. */
+export function usedColumns(description: ModelDescription, parts: Parts = {}): string[] {
+  return columnsOf(usedVariables(structureOf(description), parts));
+}
+
+/** The variables that add up to a binomial model's trials; none when each row is one trial. */
+export function trialVariables(spec: DesignSpec, { response, weights }: Structure): Variable[] {
+  if (response?.failures) return response.total ? [response.total] : [response.count, response.failures];
+  return spec.weightsAreTrials && weights ? [weights] : [];
+}
+
+/** The columns from which a design without its response takes the trials, when its frame has them all. */
+export function trialColumns(spec: DesignSpec): string[] {
+  return columnsOf(trialVariables(spec, structureOf(spec)));
+}
+
+/** The variables and terms of the fixed effects, or of the zero part. A logical is a factor of FALSE and TRUE. */
+export function fixedPart(spec: DesignSpec, part: "fixed" | "zero" = "fixed"): FixedPart {
+  const { variables = [], terms = [], offsets = [] } = structureOf(spec)[part] ?? {};
+  const states = new Map(spec.variables);
+  return {
+    variables: variables.map(({ text, columns }) => ({ text, columns, state: states.get(text)! })),
+    terms: terms.map((term) => ({ label: term.label, variables: term.variables.map(({ text }) => text) })),
+    offsetColumns: columnsOf(offsets),
+  };
+}

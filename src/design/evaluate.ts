@@ -1,0 +1,162 @@
+// The value of an expression in every row of a frame. Missing values and undefined results both pass through as missing.
+import type { VariableState } from "../core/design.ts";
+import type { Frame, FrameColumn } from "../core/frame.ts";
+import { logicalColumn } from "../data/frame-column.ts";
+import { unknownColumn } from "../data/frame.ts";
+import type { Expression, MathFunction, Scale } from "../formula/expression.ts";
+import { asLabels } from "./labels.ts";
+import type { Labels } from "./labels.ts";
+import { asNumbers } from "./numbers.ts";
+import { learnScale } from "./scale.ts";
+
+/** What has been learned, by the text of the variable. */
+export type States = Map<string, VariableState>;
+
+const ARITHMETIC = ["+", "-", "*", "/", "^", "%%", "%/%"];
+
+export function frameColumn(frame: Frame, name: string): FrameColumn {
+  const column = frame.columns.get(name);
+  if (column === undefined) throw unknownColumn(name, [...frame.columns.keys()]);
+  return column;
+}
+
+/** What a message calls the expression. */
+export function nameOf(expression: Expression): string {
+  if (expression.kind === "factor") return nameOf(expression.x);
+  return expression.kind === "column" ? expression.name : expression.text;
+}
+
+function numeric(values: Float64Array): FrameColumn {
+  return { kind: "numeric", values };
+}
+
+function constant(value: number | string | boolean, rows: number): FrameColumn {
+  if (typeof value === "number") return numeric(new Float64Array(rows).fill(value));
+  if (typeof value === "boolean") return logicalColumn(new Int32Array(rows).fill(Number(value)));
+  return { kind: "categorical", codes: new Int32Array(rows), levels: [value], logical: false };
+}
+
+function math(name: MathFunction, x: Float64Array): Float64Array {
+  const result = new Float64Array(x.length);
+  // Logarithms are most of the use, and a direct call is compiled inline.
+  if (name === "log") for (let i = 0; i < x.length; i++) result[i] = Math.log(x[i]);
+  else for (let i = 0, f = Math[name]; i < x.length; i++) result[i] = f(x[i]);
+  return result;
+}
+
+export function arithmetic(operator: string, a: Float64Array, b: Float64Array): Float64Array {
+  const rows = a.length;
+  const result = new Float64Array(rows);
+  if (operator === "+") for (let i = 0; i < rows; i++) result[i] = a[i] + b[i];
+  else if (operator === "-") for (let i = 0; i < rows; i++) result[i] = a[i] - b[i];
+  else if (operator === "*") for (let i = 0; i < rows; i++) result[i] = a[i] * b[i];
+  else if (operator === "/") for (let i = 0; i < rows; i++) result[i] = a[i] / b[i];
+  else if (operator === "^") for (let i = 0; i < rows; i++) result[i] = b[i] === 2 ? a[i] * a[i] : a[i] ** b[i];
+  else if (operator === "%/%") for (let i = 0; i < rows; i++) result[i] = Math.floor(a[i] / b[i]);
+  else for (let i = 0; i < rows; i++) result[i] = a[i] - b[i] * Math.floor(a[i] / b[i]);
+  return result;
+}
+
+function condition(operator: string, a: Float64Array, b: Float64Array): FrameColumn {
+  const codes = new Int32Array(a.length);
+  const [both, either] = [operator === "&", operator === "|"];
+  const less = Number(["<", "<=", "!="].includes(operator));
+  const equal = Number(["==", "<=", ">="].includes(operator));
+  const greater = Number([">", ">=", "!="].includes(operator));
+  for (let i = 0; i < codes.length; i++) {
+    if (Number.isNaN(a[i]) || Number.isNaN(b[i])) codes[i] = -1;
+    else if (both) codes[i] = Number(a[i] !== 0 && b[i] !== 0);
+    else if (either) codes[i] = Number(a[i] !== 0 || b[i] !== 0);
+    else codes[i] = a[i] < b[i] ? less : a[i] > b[i] ? greater : equal;
+  }
+  return logicalColumn(codes);
+}
+
+/** A number for each row, from one for each level. */
+function spread({ codes }: Labels, byLevel: readonly number[]): Float64Array {
+  const values = new Float64Array(codes.length);
+  for (let i = 0; i < codes.length; i++) values[i] = codes[i] < 0 ? NaN : byLevel[codes[i]];
+  return values;
+}
+
+/** For each row, the place of its label in `levels`, or -1. */
+function places(labels: Labels, levels: readonly string[]): Float64Array {
+  const place = new Map(levels.map((level, k) => [level, k]));
+  return spread(
+    labels,
+    labels.levels.map((level) => place.get(level) ?? -1),
+  );
+}
+
+function isText(column: FrameColumn): boolean {
+  return column.kind === "categorical" && !column.logical && column.origin === undefined;
+}
+
+/** Evaluates expressions on one frame, and learns the state of any `scale()` that `states` lacks. */
+export class Evaluator {
+  readonly frame: Frame;
+  readonly states: States;
+
+  constructor(frame: Frame, states: States) {
+    this.frame = frame;
+    this.states = states;
+  }
+
+  numbers(expression: Expression, remedy?: string): Float64Array {
+    return asNumbers(this.column(expression), nameOf(expression), remedy);
+  }
+
+  column(expression: Expression): FrameColumn {
+    const { rows } = this.frame;
+    switch (expression.kind) {
+      case "column":
+        return frameColumn(this.frame, expression.name);
+      case "constant":
+        return constant(expression.value, rows);
+      case "factor":
+        return this.column(expression.x);
+      case "math":
+        return numeric(math(expression.name, this.numbers(expression.x)));
+      case "negative":
+        return numeric(arithmetic("-", new Float64Array(rows), this.numbers(expression.x)));
+      case "not":
+        return condition("==", this.numbers(expression.x), new Float64Array(rows));
+      case "member": {
+        const labels = asLabels(this.column(expression.x), nameOf(expression.x));
+        return condition(">=", places(labels, expression.labels), new Float64Array(rows));
+      }
+      case "scale":
+        return numeric(this.scaled(expression));
+      case "chain":
+        return this.chain(expression.operators, expression.operands);
+    }
+  }
+
+  private scaled(expression: Scale): Float64Array {
+    const x = this.numbers(expression.x);
+    const known = this.states.get(expression.text);
+    const state = known?.kind === "scale" ? known : learnScale(expression, x);
+    this.states.set(expression.text, state);
+    const { center, scale } = state;
+    const values = new Float64Array(x.length);
+    for (let i = 0; i < x.length; i++) values[i] = (x[i] - center) / scale;
+    return values;
+  }
+
+  private chain(operators: readonly string[], operands: readonly Expression[]): FrameColumn {
+    const leftName = nameOf(operands[0]);
+    let left = this.column(operands[0]);
+    operators.forEach((operator, k) => {
+      const [right, rightName] = [this.column(operands[k + 1]), nameOf(operands[k + 1])];
+      const equality = operator === "==" || operator === "!=";
+      if (equality && left.kind === right.kind && (isText(left) || isText(right))) {
+        const [a, b] = [asLabels(left, leftName), asLabels(right, rightName)];
+        left = condition(operator, places(a, b.levels), places(b, b.levels));
+      } else {
+        const [a, b] = [asNumbers(left, leftName), asNumbers(right, rightName)];
+        left = ARITHMETIC.includes(operator) ? numeric(arithmetic(operator, a, b)) : condition(operator, a, b);
+      }
+    });
+    return left;
+  }
+}

@@ -1,0 +1,138 @@
+// The rows of a frame that a design keeps, and messages that point back to the input row.
+import type { Omitted } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import type { ErrorCode } from "../core/errors.ts";
+import type { Frame, FrameColumn } from "../core/frame.ts";
+import { printable, quote } from "../core/text.ts";
+import type { Variable } from "../formula/expression.ts";
+import { frameColumn } from "./evaluate.ts";
+import { asLabels, dropUnused } from "./labels.ts";
+import type { Labels } from "./labels.ts";
+
+function firstNotFinite(values: Float64Array): number {
+  for (let i = 0; i < values.length; i++) if (values[i] - values[i] !== 0) return i;
+  return -1;
+}
+
+function isMissing(column: FrameColumn, row: number): boolean {
+  return column.kind === "numeric" ? Number.isNaN(column.values[row]) : column.codes[row] < 0;
+}
+
+function cellOf(column: FrameColumn, row: number): number | string {
+  return column.kind === "numeric" ? column.values[row] : column.levels[column.codes[row]];
+}
+
+/** Starts with the rows that are complete in some columns. Empty rows are then dropped, and the selection is closed. */
+export class Rows {
+  /** After `close`: the input row of each kept row, unless all are kept. */
+  kept?: Int32Array;
+  count: number;
+  private readonly frame: Frame;
+  private readonly missing: { column: string; rows: number }[] = [];
+  /** The arrays that need no second look. */
+  private readonly finite = new Set<Float64Array>();
+  private dropped?: Uint8Array;
+  private empty = 0;
+
+  constructor(frame: Frame, names: readonly string[]) {
+    this.frame = frame;
+    this.count = frame.rows;
+    for (const name of names) {
+      const column = frameColumn(frame, name);
+      const first = column.kind === "numeric" ? firstNotFinite(column.values) : column.codes.indexOf(-1);
+      if (first >= 0) this.dropMissing(name, column, first);
+      else if (column.kind === "numeric") this.finite.add(column.values);
+    }
+  }
+
+  private dropMissing(name: string, column: FrameColumn, first: number): void {
+    let rows = 0;
+    for (let row = first; row < this.frame.rows; row++) {
+      if (!isMissing(column, row)) continue;
+      rows++;
+      if (this.has(row)) this.drop(row);
+    }
+    if (rows > 0) this.missing.push({ column: name, rows });
+  }
+
+  private drop(row: number): void {
+    (this.dropped ??= new Uint8Array(this.frame.rows))[row] = 1;
+    this.count--;
+  }
+
+  has(row: number): boolean {
+    return this.dropped === undefined || this.dropped[row] === 0;
+  }
+
+  dropEmpty(row: number): void {
+    this.drop(row);
+    this.empty++;
+  }
+
+  close(): Omitted {
+    if (this.dropped) {
+      this.kept = new Int32Array(this.count);
+      for (let row = 0, k = 0; k < this.count; row++) if (this.has(row)) this.kept[k++] = row;
+    }
+    return { rows: this.frame.rows - this.count, missing: this.missing, empty: this.empty };
+  }
+
+  inputRow(index: number): number {
+    return this.kept ? this.kept[index] : index;
+  }
+
+  /** The kept rows of an array, which is shared when all are kept. */
+  take(values: Float64Array): Float64Array {
+    const { kept } = this;
+    if (kept === undefined) return values;
+    const taken = new Float64Array(kept.length);
+    for (let i = 0; i < kept.length; i++) taken[i] = values[kept[i]];
+    return taken;
+  }
+
+  takeFinite(variable: Variable, values: Float64Array): Float64Array {
+    const taken = this.take(values);
+    return this.finite.has(values) ? taken : this.checkFinite(variable, taken);
+  }
+
+  /** `values` has one entry per kept row. */
+  checkFinite(variable: Variable, values: Float64Array): Float64Array {
+    const index = firstNotFinite(values);
+    if (index >= 0) throw this.notFinite(variable, this.inputRow(index), values[index]);
+    return values;
+  }
+
+  /** The kept rows as labels, with only the levels that occur in them. */
+  takeLabels(variable: Variable, column: FrameColumn): Labels {
+    const { kept } = this;
+    const { codes: all, levels } = asLabels(column, variable.text);
+    let codes = all;
+    if (kept) {
+      codes = new Int32Array(kept.length);
+      for (let i = 0; i < kept.length; i++) codes[i] = all[kept[i]];
+    }
+    const index = variable.expression.kind === "column" ? -1 : codes.indexOf(-1);
+    if (index >= 0) throw this.notFinite(variable, this.inputRow(index), NaN);
+    return dropUnused({ codes, levels });
+  }
+
+  notFinite(variable: Variable, row: number, value: number): CountmixError {
+    const remedy = /\blog/.test(variable.text) ? "A logarithm needs a positive number. " : "";
+    const message = `It must be a finite number. ${remedy}Correct the value, or make it missing to leave the row out.`;
+    return this.error("invalid-data", variable, row, value, message);
+  }
+
+  /** An error about a variable's value in an input row. It shows the cells that the value was computed from. */
+  error(code: ErrorCode, variable: Variable, row: number, value: number | string, advice: string): CountmixError {
+    const show = (cell: number | string): string => (typeof cell === "string" ? quote(cell) : String(cell));
+    const cells = variable.columns
+      .slice(0, 8)
+      .map((name) => [name, cellOf(frameColumn(this.frame, name), row)] as const);
+    const sources = cells.map(([name, cell]) => `column ${quote(name)} is ${show(cell)}`).join(" and ");
+    const computed = `${printable(variable.text.slice(0, 200))} is ${show(value)}${sources && `, because ${sources}`}`;
+    const direct = variable.expression.kind === "column" && variable.basis === undefined;
+    const [column, cell = value] = cells.find(([, each]) => !(Number(each) > 0)) ?? cells[0] ?? [];
+    const details = { column, row: row + 1, value: cell };
+    return new CountmixError(code, `In row ${row + 1}, ${direct ? sources : computed}. ${advice}`, details);
+  }
+}

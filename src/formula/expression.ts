@@ -1,0 +1,185 @@
+// The variables of a formula: arithmetic on columns, checked against a closed list of functions.
+import { MAX_POLY_DEGREE, MAX_SPLINE_DF } from "../core/limits.ts";
+import { quote, suggest } from "../core/text.ts";
+import { constantOf, itemsOf, matchArguments, sortedNumbers, wholeNumber } from "./arguments.ts";
+import { formulaError } from "./error.ts";
+import type { Call, Chain, Syntax } from "./syntax.ts";
+
+const MATH = ["log", "log2", "log10", "log1p", "exp", "sqrt", "abs"] as const;
+const FUNCTIONS = [...MATH, "I", "factor", "scale", "poly", "ns", "offset", "cbind"];
+
+export type MathFunction = (typeof MATH)[number];
+
+/** `true` is learned from the data. */
+export interface Scale {
+  readonly kind: "scale";
+  readonly text: string;
+  readonly x: Expression;
+  readonly center: boolean | number;
+  readonly scale: boolean | number;
+}
+
+export type Expression =
+  | Scale
+  | { readonly kind: "constant"; readonly text: string; readonly value: number | string | boolean }
+  | { readonly kind: "column"; readonly text: string; readonly name: string }
+  | { readonly kind: "math"; readonly text: string; readonly name: MathFunction; readonly x: Expression }
+  | { readonly kind: "negative" | "not" | "factor"; readonly text: string; readonly x: Expression }
+  | { readonly kind: "member"; readonly text: string; readonly x: Expression; readonly labels: readonly string[] }
+  | {
+      readonly kind: "chain";
+      readonly text: string;
+      readonly operators: readonly string[];
+      readonly operands: readonly Expression[];
+    };
+
+export interface Poly {
+  readonly kind: "poly";
+  readonly degree: number;
+  readonly raw: boolean;
+}
+
+export interface Spline {
+  readonly kind: "ns";
+  readonly df: number;
+  readonly knots?: readonly number[];
+  readonly boundary?: readonly number[];
+}
+
+/** One value per row, such as `log(age)`, which a `basis` then spreads over several columns. */
+export interface Variable {
+  readonly text: string;
+  readonly expression: Expression;
+  readonly basis?: Poly | Spline;
+  /** The columns of the data that it reads. */
+  readonly columns: readonly string[];
+}
+
+const MISPLACED = new Map([
+  ["poly", "poly() makes several columns, so it cannot be used inside arithmetic or another function."],
+  ["ns", "ns() makes several columns, so it cannot be used inside arithmetic or another function."],
+  ["offset", "offset() must be a term of its own, added to the fixed effects."],
+  ["cbind", "cbind(successes, failures) can only be the whole response."],
+]);
+
+function scaleSetting(source: string, node: Syntax | undefined, what: "center" | "scale"): boolean | number {
+  if (node === undefined) return true;
+  const value = constantOf(node);
+  if (typeof value === "boolean" || (typeof value === "number" && (what === "center" || value > 0))) return value;
+  const number = what === "center" ? "a number" : "a positive number";
+  throw formulaError(source, node.position, `${what} must be TRUE, FALSE or ${number}.`);
+}
+
+function readCall(source: string, call: Call): Expression {
+  const { name, text } = call;
+  const only = (): Expression => readExpression(source, matchArguments(source, call, ["x"])[0]);
+  if (name === "I") return only();
+  if (name === "factor" || name === "as.factor") {
+    if (call.arguments.length <= 1) return { kind: "factor", text, x: only() };
+    const message = `${name}() takes one argument. To choose the first level, use the option reference.`;
+    throw formulaError(source, call.arguments[1].position, message);
+  }
+  if (name === "scale") {
+    const [x, center, scale] = matchArguments(source, call, ["x", "center", "scale"]);
+    const settings = { center: scaleSetting(source, center, "center"), scale: scaleSetting(source, scale, "scale") };
+    return { kind: "scale", text, x: readExpression(source, x), ...settings };
+  }
+  if (name === "log") {
+    const [x, base] = matchArguments(source, call, ["x", "base"]);
+    const log = (node: Syntax): Expression => ({ kind: "math", text, name, x: readExpression(source, node) });
+    return base ? { kind: "chain", text, operators: ["/"], operands: [log(x), log(base)] } : log(x);
+  }
+  if (MATH.includes(name as MathFunction)) return { kind: "math", text, name: name as MathFunction, x: only() };
+  const message = MISPLACED.get(name) ?? `Unknown function ${quote(name)}. ${suggest(name, FUNCTIONS)}`;
+  throw formulaError(source, call.position, message);
+}
+
+function readMembership(source: string, { operands, text }: Chain): Expression {
+  const labels = itemsOf(operands[1]).map((item) => {
+    const value = constantOf(item);
+    if (value === undefined) throw formulaError(source, item.position, '%in% needs constants, as in c("a", "b").');
+    return typeof value === "boolean" ? String(value).toUpperCase() : String(value);
+  });
+  return { kind: "member", text, x: readExpression(source, operands[0]), labels };
+}
+
+function readChain(source: string, chain: Chain): Expression {
+  const operators = chain.operators.map(({ text }) => text);
+  if (operators.length === 1 && operators[0] === "%in%") return readMembership(source, chain);
+  for (const { text, position } of chain.operators) {
+    if (text === ":" || text === "%in%") throw formulaError(source, position, `${text} cannot be used in arithmetic.`);
+    if (text === "||" || text === "&&") throw formulaError(source, position, `In a condition, write ${text[0]}.`);
+  }
+  const operands = chain.operands.map((operand) => readExpression(source, operand));
+  return { kind: "chain", text: chain.text, operators, operands };
+}
+
+function readExpression(source: string, node: Syntax): Expression {
+  const { text } = node;
+  switch (node.kind) {
+    case "constant":
+      return { kind: "constant", text, value: node.value };
+    case "name":
+      if (text === ".") throw formulaError(source, node.position, '"." is not supported: name each column.');
+      return { kind: "column", text, name: node.name };
+    case "brackets":
+      return readExpression(source, node.inner);
+    case "unary": {
+      const x = readExpression(source, node.operand);
+      return node.operator === "+" ? x : { kind: node.operator === "-" ? "negative" : "not", text, x };
+    }
+    case "chain":
+      return readChain(source, node);
+    case "call":
+      return readCall(source, node);
+  }
+}
+
+/** The expression and everything inside it, the inner parts first. */
+export function partsOf(expression: Expression): Expression[] {
+  if (expression.kind === "chain") return [...expression.operands.flatMap(partsOf), expression];
+  return "x" in expression ? [...partsOf(expression.x), expression] : [expression];
+}
+
+export function variableOf(text: string, expression: Expression, basis?: Poly | Spline): Variable {
+  const columns = partsOf(expression).flatMap((part) => (part.kind === "column" ? [part.name] : []));
+  return { text, expression, basis, columns: [...new Set(columns)] };
+}
+
+function readPoly(source: string, call: Call): Variable {
+  const [x, degree, raw] = matchArguments(source, call, ["x", "degree", "raw"]);
+  if (raw && typeof constantOf(raw) !== "boolean")
+    throw formulaError(source, raw.position, "raw must be TRUE or FALSE.");
+  return variableOf(call.text, readExpression(source, x), {
+    kind: "poly",
+    degree: degree ? wholeNumber(source, degree, "The degree", MAX_POLY_DEGREE) : 1,
+    raw: raw !== undefined && constantOf(raw) === true,
+  });
+}
+
+function readSpline(source: string, call: Call): Variable {
+  const [x, dfNode, knotsNode, boundaryNode] = matchArguments(source, call, ["x", "df", "knots", "Boundary.knots"]);
+  const knots = knotsNode && sortedNumbers(source, knotsNode, "The knots");
+  const boundary = boundaryNode && sortedNumbers(source, boundaryNode, "The boundary knots");
+  if (boundary && (boundary.length !== 2 || boundary[0] === boundary[1])) {
+    throw formulaError(source, boundaryNode.position, "Boundary.knots must be two different numbers.");
+  }
+  if (knots && knots.length >= MAX_SPLINE_DF) {
+    throw formulaError(source, knotsNode.position, `ns() takes at most ${MAX_SPLINE_DF - 1} knots.`, "too-large");
+  }
+  const asked = dfNode ? wholeNumber(source, dfNode, "df", MAX_SPLINE_DF) : 1;
+  const df = knots ? knots.length + 1 : asked;
+  return variableOf(call.text, readExpression(source, x), { kind: "ns", df, knots, boundary });
+}
+
+/** A variable of one column, as a response, an offset or a group must be. */
+export function readVariable(source: string, node: Syntax): Variable {
+  return variableOf(node.text, readExpression(source, node));
+}
+
+/** A variable of a term, which may also be `poly()` or `ns()`. */
+export function readPredictor(source: string, node: Syntax): Variable {
+  if (node.kind === "call" && node.name === "poly") return readPoly(source, node);
+  if (node.kind === "call" && node.name === "ns") return readSpline(source, node);
+  return readVariable(source, node);
+}
