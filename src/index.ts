@@ -9,3 +9,8 @@ export type { Table, TableSource } from "./data/read.ts";
 export type { ColumnType, ReadOptions } from "./data/read-options.ts";
 export { configure, shutdown } from "./workers/pool.ts";
 export type { Configuration } from "./workers/pool.ts";
+export { inspectTable } from "./data/inspect.ts";
+export type { ColumnReport, TableReport } from "./data/inspect.ts";
+export { writeCsv } from "./data/write.ts";
+export type { CsvData } from "./data/write.ts";
+export { summary } from "./report/summary.ts";

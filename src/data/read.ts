@@ -1,5 +1,6 @@
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
+import { readBinary } from "./binary.ts";
 import type { RawTable } from "./cells.ts";
 import { readColumn } from "./column-rules.ts";
 import type { TableColumn } from "./column-rules.ts";
@@ -24,7 +25,10 @@ async function bytesOf(source: Exclude<TableSource, string>): Promise<Uint8Array
 
 export async function readRawTable(source: TableSource, options: ReadOptions): Promise<RawTable> {
   checkReadOptions(options);
-  if (typeof source !== "string") return readDelimited(await bytesOf(source), options);
+  if (typeof source !== "string") {
+    const bytes = await bytesOf(source);
+    return (await readBinary(bytes, options)) ?? readDelimited(bytes, options);
+  }
   if (source.length < 4096 && PATH.test(source)) {
     throw new CountmixError(
       "invalid-file",

@@ -1,0 +1,107 @@
+// The coefficient tables of a summary, each with a note on what its ratios are ratios of.
+import { isTruncated } from "../core/family.ts";
+import type { Estimate, Model } from "../core/model.ts";
+import { decimalsToSeparate, formatFixed, formatInterval, formatNumber, formatPValue } from "./format.ts";
+import { paragraph, textTable } from "./table.ts";
+import type { TextColumn } from "./table.ts";
+
+/** One linear predictor. */
+interface Part {
+  readonly title: string;
+  readonly estimates: readonly Estimate[];
+  readonly ratio: "Rate ratio" | "Odds ratio";
+  /** What exp(coefficient) multiplies. */
+  readonly quantity: string;
+  readonly conditional: boolean;
+}
+
+const INTERCEPT = "(Intercept)";
+
+function partsOf(model: Model): Part[] {
+  const { family, coefficients: estimates, zeroCoefficients } = model;
+  const conditional = model.varianceComponents.length > 0;
+  const truncated = isTruncated(family);
+  const title = zeroCoefficients ? "Count part" : "Fixed effects";
+  const outsideZeros = zeroCoefficients ? "mean count outside the extra zeros" : "mean count";
+  const main: Part =
+    family === "binomial"
+      ? { title: `${title} (log odds)`, estimates, ratio: "Odds ratio", quantity: "odds of success", conditional }
+      : {
+          title: `${title} (log scale)`,
+          estimates,
+          ratio: "Rate ratio",
+          quantity: truncated ? "mean count before truncation" : outsideZeros,
+          conditional,
+        };
+  if (!zeroCoefficients) return [main];
+  const quantity = truncated ? "odds of a zero" : "odds of an extra zero";
+  const zero = { title: `Zero part (log ${quantity})`, estimates: zeroCoefficients, quantity, conditional: false };
+  return [main, { ...zero, ratio: "Odds ratio" }];
+}
+
+function ratioCells({ estimate, confLow, confHigh }: Estimate): { ratio: string; interval: string } {
+  const [low, high] = [Math.exp(confLow), Math.exp(confHigh)];
+  const decimals = decimalsToSeparate(low, high);
+  const interval = Number.isNaN(low) && Number.isNaN(high) ? "" : formatInterval(low, high, decimals);
+  return { ratio: formatNumber(Math.exp(estimate), decimals), interval };
+}
+
+function table({ estimates, ratio }: Part, fitted: boolean): string {
+  const column = (heading: string, cell: (row: Estimate) => string): TextColumn => ({
+    heading,
+    cells: estimates.map((row) => (Number.isNaN(row.estimate) ? "" : cell(row))),
+  });
+  const ofFinite = (heading: string, cell: (row: Estimate) => string): TextColumn =>
+    column(heading, (row) => (Number.isFinite(row.estimate) ? cell(row) : ""));
+  const ofRatio = (heading: string, key: "ratio" | "interval"): TextColumn =>
+    column(heading, (row) => (row.term === INTERCEPT ? "" : ratioCells(row)[key]));
+
+  const columns: TextColumn[] = [
+    { heading: "Term", align: "left", cells: estimates.map(({ term }) => term) },
+    {
+      heading: fitted ? "Estimate" : "Value",
+      cells: estimates.map(({ estimate }) => (Number.isNaN(estimate) ? "aliased" : formatNumber(estimate, 4))),
+    },
+  ];
+  if (fitted) {
+    columns.push(
+      ofFinite("Std. error", (row) => formatNumber(row.stdError, 4)),
+      ofFinite("z", (row) => formatFixed(row.statistic, 2)),
+      ofFinite("p", (row) => formatPValue(row.pValue)),
+    );
+  }
+  if (estimates.some(({ term }) => term !== INTERCEPT)) {
+    const hasIntercept = estimates.some(({ term }) => term === INTERCEPT);
+    columns.push(ofRatio(hasIntercept ? ratio : "exp(coef)", "ratio"));
+    if (fitted) columns.push(ofRatio("95% interval", "interval"));
+  }
+  return textTable(columns);
+}
+
+function notes({ estimates, ratio, quantity, conditional }: Part, fitted: boolean): string {
+  const intercept = estimates.find(({ term }) => term === INTERCEPT);
+  const sentences = [];
+  if (estimates.length > Number(intercept !== undefined)) {
+    const held = conditional ? ", conditional on the random effects" : "";
+    sentences.push(`${ratio}s multiply the ${quantity}${held}.`);
+  }
+  if (estimates.some(({ term }) => term.includes(":"))) sentences.push("For an interaction it is a ratio of ratios.");
+  if (!intercept) {
+    sentences.push("With no intercept, exp(coef) for the levels of the first factor is a baseline, not a ratio.");
+  } else if (!Number.isNaN(intercept.estimate)) {
+    const { ratio: baseline, interval } = ratioCells(intercept);
+    sentences.push(
+      `exp(Intercept) = ${baseline}${fitted && interval ? ` (${interval})` : ""} is a baseline, not a ratio: the ` +
+        `${quantity} when every other term${conditional ? " and random effect" : ""} is 0.`,
+    );
+  }
+  return paragraph(sentences.join(" "));
+}
+
+/** One block of text for each linear predictor that has coefficients. */
+export function coefficientSections(model: Model): string[] {
+  const fitted = model.nObs > 0;
+  return partsOf(model)
+    .filter(({ estimates }) => estimates.length > 0)
+    .map((part) => `${part.title}\n${table(part, fitted)}\n\n${notes(part, fitted)}`);
+}

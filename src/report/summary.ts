@@ -1,0 +1,115 @@
+import { isTruncated } from "../core/family.ts";
+import type { Family } from "../core/family.ts";
+import type { Integration, Model, VarianceComponent } from "../core/model.ts";
+import { parameterLayout } from "../core/parameters.ts";
+import { grouped } from "../core/text.ts";
+import { formatFixed, formatInterval, formatNumber } from "./format.ts";
+import { coefficientSections } from "./summary-coefficients.ts";
+import { labelledLines, paragraph, textTable } from "./table.ts";
+import type { TextColumn } from "./table.ts";
+
+const Z_95 = 1.959963984540054;
+
+const DISTRIBUTIONS: Record<Family, string> = {
+  poisson: "Poisson",
+  nbinom2: "negative binomial",
+  nbinom1: "negative binomial",
+  binomial: "binomial",
+  truncatedPoisson: "Poisson",
+  truncatedNbinom2: "negative binomial",
+};
+
+const METHODS: Record<Integration["method"], string> = {
+  none: "none needed",
+  laplace: "Laplace approximation",
+  "adaptive-quadrature": "adaptive Gauss-Hermite quadrature",
+  "nested-quadrature": "nested adaptive quadrature",
+  "quadrature-laplace": "quadrature over the largest factor and Laplace over the others",
+};
+
+function title({ family, zeroCoefficients, varianceComponents, nObs, converged }: Model): string {
+  const words = [DISTRIBUTIONS[family]];
+  if (isTruncated(family) && zeroCoefficients) words.push("hurdle");
+  else if (isTruncated(family)) words.unshift("zero-truncated");
+  else if (zeroCoefficients) words.unshift("zero-inflated");
+  words.push(varianceComponents.length > 0 ? "mixed model" : "model");
+  const fitted = converged ? "fitted by maximum likelihood" : "NOT CONVERGED: do not rely on these estimates";
+  const name = words.join(" ");
+  return `${name[0].toUpperCase()}${name.slice(1)}, ${nObs > 0 ? fitted : "defined by its parameters"}`;
+}
+
+function rowsUsed({ nObs, omitted }: Model): string {
+  const reasons = omitted.missing.map(({ column, rows }) => `${grouped(rows)} missing ${column}`);
+  if (omitted.empty > 0) reasons.push(`${grouped(omitted.empty)} with no weight, trials or exposure`);
+  const leftOut = omitted.rows > 0 ? `${grouped(omitted.rows)} left out (${reasons.join(", ")})` : "none left out";
+  return `${grouped(nObs)} used, ${leftOut}`;
+}
+
+function integrationUsed({ method, nodes, error }: Integration): string {
+  const parts = [METHODS[method]];
+  if (nodes !== undefined && method !== "laplace") parts.push(`up to ${nodes} nodes`);
+  if (error !== undefined && method !== "none") {
+    parts.push(error < 1e-8 ? "estimated error below 1e-8" : `estimated error ${error.toExponential(0)}`);
+  }
+  return parts.join(", ");
+}
+
+function overview(model: Model): string {
+  const entries: [string, string][] = [["Formula", model.formula]];
+  if (model.zeroInflation) entries.push(["Zero part", model.zeroInflation]);
+  entries.push(["Family", `${model.family}, ${model.family === "binomial" ? "logit" : "log"} link`]);
+  if (model.spec.weights) entries.push(["Weights", model.spec.weights]);
+  if (model.nObs > 0) {
+    const criteria = `AIC ${formatFixed(model.aic, 2)}, BIC ${formatFixed(model.bic, 2)}`;
+    const parameters = `${grouped(model.parameters.df)} parameter${model.parameters.df === 1 ? "" : "s"}`;
+    entries.push(["Rows", rowsUsed(model)]);
+    if (model.varianceComponents.length > 0) entries.push(["Integration", integrationUsed(model.integration)]);
+    entries.push(["Log-likelihood", `${formatFixed(model.logLik, 2)} (${parameters}), ${criteria}`]);
+  }
+  return labelledLines(entries.map(([label, value]) => [label, value.replace(/\s+/g, " ")]));
+}
+
+function randomEffects(components: readonly VarianceComponent[], fitted: boolean): string {
+  const column = (heading: string, cell: (component: VarianceComponent, effect: number) => string): TextColumn => ({
+    heading,
+    cells: components.flatMap((component) => component.terms.map((_, effect) => cell(component, effect))),
+  });
+  const columns: TextColumn[] = [
+    { ...column("Group", ({ group }, effect) => (effect === 0 ? group : "")), align: "left" },
+    ...(fitted ? [column("Levels", ({ levels }, effect) => (effect === 0 ? grouped(levels) : ""))] : []),
+    { ...column("Term", ({ terms }, effect) => terms[effect]), align: "left" },
+    column("SD", ({ sd }, effect) => formatNumber(sd[effect])),
+    column("Variance", ({ sd }, effect) => formatNumber(sd[effect] ** 2)),
+  ];
+  const widest = Math.max(...components.map(({ terms }) => terms.length));
+  for (let other = 0; other < widest - 1; other++) {
+    const cell = ({ correlation, correlated }: VarianceComponent, effect: number): string => {
+      if (other >= effect) return "";
+      return correlated ? formatFixed(correlation[effect][other], 3) : "0 (fixed)";
+    };
+    columns.push(column(other === 0 ? "Correlation" : "", cell));
+  }
+  return `Random effects\n${textTable(columns)}`;
+}
+
+/** The interval is Wald's on the log scale, where the dispersion is estimated. */
+function dispersion(model: Model, value: number): string {
+  const { dispersion: index, size } = parameterLayout(model);
+  const margin = Math.exp(Z_95 * Math.sqrt(model.parameters.covariance[index * size + index]));
+  const interval = margin > 1 ? ` (95% interval ${formatInterval(value / margin, value * margin)})` : "";
+  const variance = model.family === "nbinom1" ? "mean (1 + dispersion)" : "mean + mean^2 / dispersion";
+  const given = model.varianceComponents.length > 0 ? "Given the random effects, variance" : "Variance";
+  const part = isTruncated(model.family) ? " before truncation" : model.zeroCoefficients ? " in the count part" : "";
+  return `Dispersion: ${formatNumber(value)}${interval}\n${given}${part} = ${variance}.`;
+}
+
+/** A fitted or defined model as plain text, aligned for a fixed-width font. */
+export function summary(model: Model): string {
+  const sections = [`${title(model)}\n${overview(model)}`, ...coefficientSections(model)];
+  if (model.varianceComponents.length > 0) sections.push(randomEffects(model.varianceComponents, model.nObs > 0));
+  if (model.dispersion !== undefined) sections.push(dispersion(model, model.dispersion));
+  if (model.warnings.length > 0) {
+    sections.push(["Warnings", ...model.warnings.map(({ message }) => paragraph(message, "- "))].join("\n"));
+  }
+  return sections.join("\n\n");
+}
