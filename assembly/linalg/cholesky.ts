@@ -12,7 +12,7 @@ const BLOCKED_FROM = 16;
  * diagonal entry becomes zero; returns how many did.
  */
 export function factorColumns(a: Vector, stride: i32, m: i32, n: i32, tolerance: f64): i32 {
-  if (n >= BLOCKED_FROM) return factorBlocked(a, stride, m, n, tolerance);
+  if (n >= BLOCKED_FROM || (n >= 8 && m >= 4 * BLOCKED_FROM)) return factorBlocked(a, stride, m, n, tolerance);
   let dropped = 0;
   for (let j = 0; j < n; j++) {
     const column = a.from(j * stride);

@@ -63,10 +63,10 @@ export function addPanelProduct(c: Vector, stride: i32, a: Vector, b: Vector, k:
   let bottom1 = top0;
   let bottom2 = top0;
   let bottom3 = top0;
-  const end = changetype<usize>(a.from(4 * k));
-  for (let left = changetype<usize>(a), right = changetype<usize>(b); left != end; left += 32, right += 32) {
-    const top = v128.load(left);
-    const bottom = v128.load(left, 16);
+  // Two columns a pass. The test between them also keeps V8 from hoisting the second's loads, which would spill.
+  for (let left = changetype<usize>(a), right = changetype<usize>(b); k > 0; k -= 2, left += 64, right += 64) {
+    let top = v128.load(left);
+    let bottom = v128.load(left, 16);
     let factor = v128.load64_splat(right);
     top0 = madd(top, factor, top0);
     bottom0 = madd(bottom, factor, bottom0);
@@ -77,6 +77,21 @@ export function addPanelProduct(c: Vector, stride: i32, a: Vector, b: Vector, k:
     top2 = madd(top, factor, top2);
     bottom2 = madd(bottom, factor, bottom2);
     factor = v128.load64_splat(right, 24);
+    top3 = madd(top, factor, top3);
+    bottom3 = madd(bottom, factor, bottom3);
+    if (k == 1) break;
+    top = v128.load(left, 32);
+    bottom = v128.load(left, 48);
+    factor = v128.load64_splat(right, 32);
+    top0 = madd(top, factor, top0);
+    bottom0 = madd(bottom, factor, bottom0);
+    factor = v128.load64_splat(right, 40);
+    top1 = madd(top, factor, top1);
+    bottom1 = madd(bottom, factor, bottom1);
+    factor = v128.load64_splat(right, 48);
+    top2 = madd(top, factor, top2);
+    bottom2 = madd(bottom, factor, bottom2);
+    factor = v128.load64_splat(right, 56);
     top3 = madd(top, factor, top3);
     bottom3 = madd(bottom, factor, bottom3);
   }

@@ -5,7 +5,7 @@ import { Vector } from "../core/vector";
 import { addPackedProduct } from "./panels";
 
 /** Packing pays once every dimension is about this large. */
-const PACKED_FROM = 32;
+const PACKED_FROM = 128;
 /** Terms of a long inner product taken at once, so that the operands stay in cache from block to block. */
 const CHUNK = 512;
 
@@ -272,7 +272,7 @@ export function addCrossProduct(
   k: i32,
   lowerOnly: bool,
 ): void {
-  if (min(min(m, n), k) >= 4 * PACKED_FROM) {
+  if (min(min(m, n), k) >= PACKED_FROM) {
     addPackedProduct(c, cStride, a, aStride, 1, b, 1, bStride, m, n, k, 1, lowerOnly);
     return;
   }

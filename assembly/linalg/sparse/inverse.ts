@@ -1,0 +1,70 @@
+// The inverse Z of L L' on the pattern of L (Takahashi, Fagan and Chen, 1973), from the last supernode to the first.
+// With Y = -L21 L11^-1:  Z21 = Z22 Y  and  Z11 = (L11 L11')^-1 + Y'Z21,  where Z22 is already known.
+import { Vector } from "../../core/vector";
+import { invert } from "../cholesky";
+import { scale } from "../level1";
+import { addCrossProduct, addProduct } from "../product";
+import { Storage } from "./storage";
+import { Supernodes } from "./symbolic";
+
+/** Columns of Y solved for together. */
+const STRIP = 8;
+
+/** The scratch that `invertSupernodes` needs, for Z22 and Y. */
+export function inverseScratch(nodes: Supernodes): i32 {
+  let most = 0;
+  for (let s = 0; s < nodes.count; s++) most = max(most, nodes.depth(s) * (nodes.depth(s) + nodes.width(s)));
+  return most;
+}
+
+/** Solves Y L11 = -L21 from the last column back. Y has a stride of `depth`. */
+function formMultipliers(y: Vector, l: Vector, depth: i32, width: i32): void {
+  const stride = width + depth;
+  for (let end = width; end > 0; end -= STRIP) {
+    const first = max(end - STRIP, 0);
+    for (let j = first; j < end; j++) y.from(j * depth).copy(l.from(width + j * stride), depth);
+    if (end < width) {
+      const known = l.from(end + first * stride);
+      addProduct(
+        y.from(first * depth),
+        depth,
+        y.from(end * depth),
+        depth,
+        known,
+        1,
+        stride,
+        depth,
+        end - first,
+        width - end,
+        1,
+      );
+    }
+    for (let j = end - 1; j >= first; j--) {
+      const column = y.from(j * depth);
+      const diagonal = l.from(j + j * stride);
+      if (j + 1 < end)
+        addProduct(column, depth, column.from(depth), depth, diagonal.from(1), 1, 0, depth, 1, end - j - 1, 1);
+      scale(column, -1 / diagonal[0], depth);
+    }
+  }
+}
+
+export function invertSupernodes(inverse: Storage, l: Storage, scratch: Vector): void {
+  const nodes = l.nodes;
+  for (let s = nodes.count - 1; s >= 0; s--) {
+    const width = nodes.width(s);
+    const depth = nodes.depth(s);
+    const stride = width + depth;
+    const z11 = inverse.matrix(s);
+    const z21 = z11.from(width);
+    for (let j = 0; j < width; j++) z11.from(j + j * stride).copy(l.matrix(s).from(j + j * stride), width - j);
+    invert(z11, stride, width);
+    if (depth == 0) continue;
+    const y = scratch.from(depth * depth);
+    inverse.gather(nodes.rowsOf(s), depth, scratch);
+    formMultipliers(y, l.matrix(s), depth, width);
+    for (let j = 0; j < width; j++) z21.from(j * stride).fill(0, depth);
+    addProduct(z21, stride, scratch, depth, y, 1, depth, depth, width, depth, 1);
+    addCrossProduct(z11, stride, y, depth, z21, stride, width, width, depth, true);
+  }
+}

@@ -1,0 +1,114 @@
+// The pattern of the factor, as supernodes: runs of columns that share their rows, each stored as one dense matrix.
+import { mark, release } from "../../core/arena";
+import { fail } from "../../core/host";
+import { Status } from "../../core/status";
+import { Indices } from "../../core/vector";
+import { Cliques, ENTRY_LIMIT, Incidence, inverted } from "./cliques";
+import { orderByDegree } from "./ordering";
+import { Tree } from "./tree";
+
+/**
+ * Whether a column with `needed` entries below the diagonal should join a supernode in which it would have `stored`.
+ * Dense arithmetic on zeros is cheaper than scattering: allow a few anywhere, and many where few columns can follow.
+ */
+function worthJoining(needed: f64, stored: f64, descendants: f64): bool {
+  return stored - needed <= 2 + stored / 8 || descendants * (stored * stored - needed * needed) <= 8 * needed * needed;
+}
+
+export class Supernodes {
+  readonly rank: Indices;
+  entries: f64 = 0;
+  flops: f64 = 0;
+  count: i32 = 0;
+  /** The supernode of each column. */
+  readonly owner: Indices;
+  /** Supernode s has columns first[s] to first[s + 1] - 1, and its matrix starts at valueStart[s]. */
+  readonly first: Indices;
+  readonly valueStart: Indices;
+  private rowStart: Indices;
+  private rows: Indices = Indices.none();
+  /** The most rows that any supernode has below its columns. */
+  deepest: i32 = 0;
+
+  constructor(pattern: Cliques) {
+    const size = pattern.size;
+    this.rank = Indices.create(size);
+    this.owner = Indices.create(size);
+    this.first = Indices.create(size + 1);
+    this.valueStart = Indices.create(size + 1);
+    this.rowStart = Indices.create(size + 1);
+
+    let position = mark();
+    const incidence = new Incidence(pattern);
+    orderByDegree(pattern, incidence, this.rank);
+    const tree = new Tree(pattern, incidence, this.rank);
+    for (let j = 0; j < size; j++) {
+      const height = f64(tree.below[j] + 1);
+      this.entries += height;
+      this.flops += height * height;
+    }
+    if (this.entries > ENTRY_LIMIT) fail(Status.FactorTooLarge, this.entries);
+    this.partition(tree, size);
+    release(position);
+
+    this.rows = Indices.create(this.rowStart[this.count]);
+    position = mark();
+    if (this.deepest > 0) this.listRows(pattern);
+    release(position);
+  }
+
+
+  @inline width(s: i32): i32 {
+    return this.first[s + 1] - this.first[s];
+  }
+
+  /** The number of rows below the columns. The supernode's matrix has a stride of width + depth. */
+  @inline depth(s: i32): i32 {
+    return this.rowStart[s + 1] - this.rowStart[s];
+  }
+
+  /** Those rows, ascending. */
+  @inline rowsOf(s: i32): Indices {
+    return this.rows.from(this.rowStart[s]);
+  }
+
+  private partition(tree: Tree, size: i32): void {
+    const lastOf = Indices.create(size);
+    for (let j = size - 1, last = -1; j >= 0; j--) {
+      const joins =
+        tree.parent[j] <= last && worthJoining(tree.below[j], last - j + tree.below[last], tree.descendants[j]);
+      if (!joins) last = j;
+      lastOf[j] = last;
+    }
+    for (let j = 0; j < size; j++) {
+      const s = this.count;
+      this.owner[j] = s;
+      if (lastOf[j] != j) continue;
+      const depth = tree.below[j];
+      this.first[s + 1] = j + 1;
+      this.rowStart[s + 1] = this.rowStart[s] + depth;
+      this.valueStart[s + 1] = this.valueStart[s] + this.width(s) * (this.width(s) + depth);
+      this.deepest = max(this.deepest, depth);
+      this.count++;
+    }
+  }
+
+  /** Row i is in every supernode on the way up from the leader of one of its cliques. */
+  private listRows(pattern: Cliques): void {
+    const incidence = new Incidence(pattern);
+    const leaders = pattern.leaders(this.rank);
+    const order = inverted(this.rank, pattern.size);
+    const listed = Indices.create(this.count);
+    for (let i = 0; i < pattern.size; i++) {
+      for (let slot = incidence.starts[order[i]], end = incidence.starts[order[i] + 1]; slot < end; slot++) {
+        for (let s = this.owner[leaders[incidence.cliques[slot]]]; s != this.owner[i];) {
+          const rows = this.rowsOf(s);
+          if (listed[s] > 0 && rows[listed[s] - 1] == i) break;
+          rows[listed[s]] = i;
+          listed.add(s, 1);
+          s = this.owner[rows[0]];
+        }
+      }
+    }
+  }
+}
