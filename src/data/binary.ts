@@ -1,7 +1,7 @@
 // xlsx, Parquet and Arrow. Each library is loaded only when a file of its kind turns up.
 import { CountmixError } from "../core/errors.ts";
 import { printable, quote, quoteList, suggest } from "../core/text.ts";
-import { MissingCodes, SpellingCollector } from "./cells.ts";
+import { MissingCodes, SpellingCollector, checkTableSize } from "./cells.ts";
 import type { RawColumn, RawTable, Values } from "./cells.ts";
 import { daysSince1970, formatDate } from "./dates.ts";
 import { readGrid } from "./grid.ts";
@@ -53,11 +53,14 @@ function typedColumn(name: string, cells: ArrayLike<unknown>, options: ReadOptio
 
 async function typedColumns(
   names: readonly string[],
+  rows: number,
   cellsAt: (position: number) => ArrayLike<unknown> | Promise<ArrayLike<unknown>>,
   options: ReadOptions,
 ): Promise<RawColumn[]> {
+  const selected = selectColumns(names, options);
+  checkTableSize(rows, selected.length);
   const columns = [];
-  for (const { name, position, problem } of selectColumns(names, options)) {
+  for (const { name, position, problem } of selected) {
     columns.push(problem ? { name, content: problem } : typedColumn(name, await cellsAt(position), options));
   }
   return columns;
@@ -114,7 +117,7 @@ const readParquet: Reader = async (bytes, options) => {
     });
     return cells;
   }
-  const columns = await typedColumns(names, cellsAt, options);
+  const columns = await typedColumns(names, rows, cellsAt, options);
   return { format: "parquet", rows, columns, decimal: statedDecimal(options) ?? "." };
 };
 
@@ -134,7 +137,7 @@ const readArrow: Reader = async (bytes, options) => {
   }
   const table = arrow.tableFromIPC(bytes, { useBigInt: true, useDate: true });
   const names = table.schema.fields.map(({ name }) => name);
-  const columns = await typedColumns(names, (position) => table.getChildAt(position).toArray(), options);
+  const columns = await typedColumns(names, table.numRows, (position) => table.getChildAt(position).toArray(), options);
   return { format: "arrow", rows: table.numRows, columns, decimal: statedDecimal(options) ?? "." };
 };
 

@@ -1,7 +1,8 @@
 // One column's cells, held compactly until the column rules have seen them all.
-import { CountmixError } from "../core/errors.ts";
-import { grouped, quote } from "../core/text.ts";
+import type { CountmixError } from "../core/errors.ts";
+import { MAX_CELLS, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import { parseIsoDate } from "./dates.ts";
+import { checkLevelCount } from "./frame-column.ts";
 import { PlainNumbers } from "./numerals.ts";
 import type { DecimalMark, ReadOptions } from "./read-options.ts";
 
@@ -39,11 +40,14 @@ export interface RawTable {
   readonly sheets?: readonly string[];
 }
 
+export function checkTableSize(rows: number, columns: number): void {
+  checkLimit(rows, MAX_ROWS, "rows in the file", "Use a sample of the groups.");
+  checkLimit(rows * columns, MAX_CELLS, "cells to read", "Read fewer columns.", { option: "columns" });
+}
+
 const DEFAULT_MISSING = ["NA", "N/A", "n/a", "#N/A", "."];
 // These could be real labels, so they are missing only among numbers, dates and booleans.
 const MISSING_VALUE = /^(nan?|n\/a|n\.a\.|<na>|nat|null|\\N)$/i;
-// A JavaScript Map holds 2^24 entries.
-const MOST_LABELS = 16_000_000;
 
 export class MissingCodes {
   private readonly codes: Set<string>;
@@ -109,10 +113,7 @@ export class SpellingCollector {
   }
 
   private learn(raw: string, line: number): number {
-    if (this.known.size >= MOST_LABELS) {
-      const message = `Column ${quote(this.name)} has more than ${grouped(MOST_LABELS)} different labels. Leave it out.`;
-      throw new CountmixError("too-large", message, { column: this.name, option: "columns" });
-    }
+    checkLevelCount(this.cells.length, this.name);
     const cell = tidy(raw);
     let code = -1;
     if (cell !== raw) code = this.known.get(cell) ?? this.learn(cell, line);

@@ -1,8 +1,8 @@
 // Dates as days since 1970-01-01. A time without a zone is taken as UTC, so no result depends on where it is read.
+import { MILLISECONDS_A_DAY } from "./frame-column.ts";
 import type { DateOrder } from "./read-options.ts";
 
 const MONTHS = "january february march april may june july august september october november december".split(" ");
-const MS_PER_DAY = 86_400_000;
 
 const TIME = String.raw`(?:(?:T|,? )(\d\d?):(\d\d)(?::(\d\d(?:[.,]\d+)?))? ?([ap]m)? ?(?:Z|UTC|([+-]\d\d):?(\d\d)?)?)?$`;
 const YEAR_FIRST = new RegExp(String.raw`^(\d{4})[-/.](\d\d?)[-/.](\d\d?)${TIME}`, "i");
@@ -25,7 +25,7 @@ function daysOf(match: RegExpExecArray, yearAt: number, monthAt: number, dayAt: 
   const day = Number(match[dayAt]);
   const midnight = Date.UTC(year, month - 1, day);
   if (year < 100 || month < 1 || month > 12 || day < 1 || midnight >= Date.UTC(year, month, 1)) return NaN;
-  if (match[4] === undefined) return midnight / MS_PER_DAY;
+  if (match[4] === undefined) return midnight / MILLISECONDS_A_DAY;
 
   let hours = Number(match[4]);
   let minutes = Number(match[5]);
@@ -36,7 +36,7 @@ function daysOf(match: RegExpExecArray, yearAt: number, monthAt: number, dayAt: 
     hours -= Number(match[8]);
     minutes -= Number(match[8][0] + (match[9] ?? "0"));
   }
-  return (midnight + ((hours * 60 + minutes) * 60 + seconds) * 1000) / MS_PER_DAY;
+  return (midnight + ((hours * 60 + minutes) * 60 + seconds) * 1000) / MILLISECONDS_A_DAY;
 }
 
 /** A date that starts with a four-digit year, as ISO 8601 does, or NaN. */
@@ -62,10 +62,10 @@ export function isDate(cell: string): boolean {
 
 /** The ISO form of a count of days, with the time only if it is not midnight. */
 export function formatDate(days: number): string {
-  const date = new Date(Math.round(days * MS_PER_DAY));
+  const date = new Date(Math.round(days * MILLISECONDS_A_DAY));
   return Number.isNaN(date.getTime()) ? String(days) : date.toISOString().replace(/T00:00:00\.000Z|\.000(?=Z)/, "");
 }
 
 export function daysSince1970(date: Date): number {
-  return date.getTime() / MS_PER_DAY;
+  return date.getTime() / MILLISECONDS_A_DAY;
 }

@@ -1,7 +1,7 @@
 // From rows of text, as in a CSV file or a sheet, to columns.
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
-import { MissingCodes, SpellingCollector, ValueCollector, tidy } from "./cells.ts";
+import { MissingCodes, SpellingCollector, ValueCollector, checkTableSize, tidy } from "./cells.ts";
 import type { RawColumn, RawTable } from "./cells.ts";
 import { findHeader, isBlank, tidyLine } from "./header.ts";
 import type { Header, Line } from "./header.ts";
@@ -48,7 +48,7 @@ function raggedLine(cells: readonly string[], line: number, header: Header, opti
   const cause = `has ${count}, but ${others} ${header.names.length}`;
   const remedy =
     cells.length > header.most ? "Put quotation marks around any cell that holds the delimiter" : "Complete the line";
-  const layout = line <= header.line + 2 ? "If the header is misread, set headerRow or delimiter. " : "";
+  const layout = line <= header.line + 2 ? "If the header is misread, set headerRow or set delimiter. " : "";
   return oddLine(line, cause, options, layout + remedy);
 }
 
@@ -137,8 +137,9 @@ export function readGrid(grid: Grid, options: ReadOptions, delimiter?: string): 
   let rows = 0;
   let last: Line | undefined;
   for (const batch of dataRows(grid, header, options)) {
-    for (const intake of intakes) take(intake, batch, missing);
     rows += batch.rows.length;
+    checkTableSize(rows, intakes.length);
+    for (const intake of intakes) take(intake, batch, missing);
     last = tidyLine(batch.rows[batch.rows.length - 1], batch.lines[batch.rows.length - 1]);
   }
   if (!last) {

@@ -1,0 +1,75 @@
+// Flags that several commands share, and parsers for their values.
+import { InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
+import { COLUMN_TYPES, DATE_ORDERS } from "../data/read-options.ts";
+import type { ColumnType, ReadOptions } from "../data/read-options.ts";
+
+export function numberFlag(text: string): number {
+  const value = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : NaN;
+  if (Number.isFinite(value)) return value;
+  throw new InvalidArgumentError("Give a number, such as 0.05.");
+}
+
+/** A whole number, 0 or more. The function that receives it checks its range. */
+export function wholeFlag(text: string): number {
+  if (/^\d+(e\d+)?$/i.test(text.trim()) && Number.isSafeInteger(Number(text))) return Number(text);
+  throw new InvalidArgumentError("Give a whole number, such as 12.");
+}
+
+/** Values separated by commas, in one flag or several. */
+export function listFlag<T>(parse: (text: string) => T): (text: string, earlier?: readonly T[]) => T[] {
+  return (text, earlier = []) => [...earlier, ...text.split(",").map((item) => parse(item.trim()))];
+}
+
+/** NAME=VALUE, once for each name. */
+export function pairsFlag<T>(
+  parse: (text: string) => T,
+): (text: string, earlier?: Readonly<Record<string, T>>) => Record<string, T> {
+  return (text, earlier = {}) => {
+    const split = text.indexOf("=");
+    if (split < 1) throw new InvalidArgumentError("Write it as NAME=VALUE.");
+    return { ...earlier, [text.slice(0, split).trim()]: parse(text.slice(split + 1).trim()) };
+  };
+}
+
+function columnType(text: string): ColumnType {
+  if (COLUMN_TYPES.includes(text as ColumnType)) return text as ColumnType;
+  throw new InvalidArgumentError(`The types are ${COLUMN_TYPES.join(", ")}.`);
+}
+
+/** The values of the flags that `addReadingFlags` adds. */
+export type ReadingFlags = Omit<ReadOptions, "columns">;
+
+function readingOptions(): Option[] {
+  return [
+    new Option("--delimiter <character>", 'what separates cells, or "tab"').argParser((text) =>
+      text === "tab" || text === "\\t" ? "\t" : text,
+    ),
+    new Option("--decimal <mark>", "the decimal mark").choices([".", ","]),
+    new Option("--thousands <mark>", "the mark between thousands").choices([".", ","]),
+    new Option("--encoding <name>", "such as windows-1252 or utf-16le (default: UTF-8)"),
+    new Option("--header-row <line>", "the line with the column names; 0 if there is none").argParser(wholeFlag),
+    new Option("--names <a,b,...>", "a name for every column").argParser(listFlag(String)),
+    new Option("--skip-lines <n,...>", "lines that are not data").argParser(listFlag(wholeFlag)),
+    new Option("--missing <code>", "another code for a missing value; may be repeated").argParser(
+      (code, earlier: string[] = []) => [...earlier, code],
+    ),
+    new Option("--no-default-missing", "keep NA, N/A, #N/A and . as values"),
+    new Option("--date-order <order>", "how to read 03/04/2024").choices(DATE_ORDERS),
+    new Option("--spellings <rule>", "whether Placebo and placebo are one level").choices(["merge", "keep"]),
+    new Option("--sheet <name>", "the sheet of a workbook, by name or number"),
+    new Option("--types <column=type>", `${COLUMN_TYPES.join(", ")}; may be repeated`).argParser(pairsFlag(columnType)),
+  ];
+}
+
+/** Adds a flag for each option of `readTable`. Call it last, so that the command's own flags lead its help. */
+export function addReadingFlags(command: Command): Command {
+  for (const option of readingOptions()) command.addOption(option.helpGroup("Reading the data:"));
+  return command;
+}
+
+/** The options for `readTable` among all of a command's flags. */
+export function readOptionsOf(flags: ReadingFlags): ReadOptions {
+  const keys = readingOptions().map((option) => option.attributeName() as keyof ReadingFlags);
+  return Object.fromEntries(keys.map((key) => [key, flags[key]]));
+}

@@ -1,0 +1,26 @@
+#!/usr/bin/env node
+// Each command's file declares its flags, and imports its machinery only when it runs, so that starting stays quick.
+import { createRequire } from "node:module";
+import { Command } from "commander";
+import { failureMessage } from "./failure.ts";
+import { note, watchPipes } from "./terminal.ts";
+
+const { version } = createRequire(import.meta.url)("countmix/package.json");
+
+const program = new Command("countmix")
+  .description("Fit and explain mixed-effects models for counts.")
+  .version(version, "-v, --version", "print the version")
+  .helpOption("-h, --help", "print this help")
+  .helpCommand("help [command]", "print the help of a command")
+  .configureOutput({ outputError: (text) => note(text.trimEnd().replace(/^error:/, "Error:")) })
+  .showHelpAfterError("Add --help to see the usage.");
+
+let running = program;
+program.hook("preAction", (_, command) => void (running = command));
+watchPipes();
+try {
+  await program.parseAsync();
+} catch (error) {
+  note(`Error: ${failureMessage(error, running)}`);
+  process.exitCode = 1;
+}

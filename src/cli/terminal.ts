@@ -1,0 +1,53 @@
+// Results go to standard output; everything else goes to standard error.
+import { once } from "node:events";
+import { printable } from "../core/text.ts";
+
+const REDRAW_MS = 100;
+const LOG_MS = 10_000;
+
+let lastProgress = 0;
+let progressShown = false;
+
+function clearProgress(): void {
+  if (progressShown) process.stderr.write("\r\x1b[K");
+  progressShown = false;
+}
+
+/** Writes a result as it is, waiting for a slow reader between pieces. */
+export async function print(content: string | Iterable<string>): Promise<void> {
+  clearProgress();
+  for (const piece of typeof content === "string" ? [content] : content) {
+    if (!process.stdout.write(piece)) await once(process.stdout, "drain");
+  }
+}
+
+/** A remark for the user. Only its line breaks may act on the terminal. */
+export function note(message: string): void {
+  clearProgress();
+  process.stderr.write(`${message.split("\n").map(printable).join("\n")}\n`);
+}
+
+export function warn(message: string): void {
+  note(`Warning: ${message}`);
+}
+
+/** Call it as often as you like: a terminal redraws one line, and a log gets a line every ten seconds. */
+export function progress(status: string): void {
+  const now = performance.now();
+  const { isTTY, columns } = process.stderr;
+  if (now - lastProgress < (isTTY ? REDRAW_MS : LOG_MS)) return;
+  lastProgress = now;
+  if (!isTTY) return note(status);
+  process.stderr.write(`\r${printable(status).slice(0, (columns || 80) - 1)}\x1b[K`);
+  progressShown = true;
+}
+
+/** A reader such as `head` may stop listening, which is no failure of ours. */
+export function watchPipes(): void {
+  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+    if (error.code === "EPIPE") process.exit();
+    note(`Error: Cannot write the results: ${error.message}.`);
+    process.exit(1);
+  });
+  process.stderr.on("error", () => {});
+}
