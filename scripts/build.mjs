@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { BUNDLING, bundleWorker, replacing, ROOT, WORKER_MODULE, workerModule } from "./bundle-worker.mjs";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
@@ -18,6 +19,23 @@ const ENTRIES = {
 
 /** Libraries are bundled so that a page needs no import map. These two are only ever loaded by Node. */
 const NODE_ONLY = ["commander", "linkedom"];
+
+/**
+ * The xlsx reader hands large sheets to fflate's own workers, which one bundle cannot start both in Node and under a
+ * Content-Security-Policy. It gets an `unzip` that stays on the thread, from a copy of fflate outside the main entry.
+ */
+const unzipInPlace = {
+  name: "unzip-in-place",
+  setup({ onResolve, onLoad }) {
+    const path = fileURLToPath(import.meta.resolve("fflate/browser"));
+    const contents = `export * from "fflate/browser";
+      import { unzipSync } from "fflate/browser";
+      export function unzip(bytes, done) { try { done(null, unzipSync(bytes)); } catch (error) { done(error); } }`;
+    onResolve({ filter: /^fflate$/ }, () => ({ path: "fflate", namespace: "in-place" }));
+    onResolve({ filter: /./, namespace: "in-place" }, () => ({ path, suffix: "?copy" }));
+    onLoad({ filter: /./, namespace: "in-place" }, () => ({ contents }));
+  },
+};
 
 /** The notices that the bundled libraries' licences ask for. */
 function notices(inputs) {
@@ -42,7 +60,7 @@ async function bundle() {
     format: "esm",
     splitting: true,
     external: ["node:*", ...NODE_ONLY],
-    plugins: [replacing(WORKER_MODULE, workerModule(worker))],
+    plugins: [replacing(WORKER_MODULE, workerModule(worker)), unzipInPlace],
   });
   writeFileSync("dist/worker.js", worker.source);
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));
