@@ -3,7 +3,7 @@ import { defineConfig, type Plugin } from "vitest/config";
 import { bundleWorker, WORKER_MODULE, workerModule } from "./scripts/bundle-worker.mjs";
 
 /** Gives src/workers/source.ts a worker bundled from the sources under test. */
-const freshWorker: Plugin = {
+export const freshWorker: Plugin = {
   name: "fresh-worker",
   async load(id) {
     if (!WORKER_MODULE.test(id)) return;
