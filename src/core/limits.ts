@@ -13,6 +13,8 @@ export const MAX_COEFFICIENTS = 2_500;
 export const MAX_RANDOM_TERMS = 32;
 /** In one random term. */
 export const MAX_EFFECTS = 32;
+/** The variances and covariances of all random terms together. */
+export const MAX_COVARIANCES = 1_000;
 /** Per dimension, for an explicit `quadrature`. */
 export const MAX_NODES = 100;
 /** In the Cholesky factor of crossed random effects. */

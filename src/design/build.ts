@@ -15,6 +15,7 @@ import type { Labels } from "./labels.ts";
 import { effectColumns, fixedColumns, numbersPerRow } from "./matrix.ts";
 import type { Values } from "./matrix.ts";
 import { applyReference } from "./reference.ts";
+import type { Reference } from "./reference.ts";
 import { dropEmptyRows, readResponse, readTrials, sumOffsets } from "./response.ts";
 import type { Observed } from "./response.ts";
 import { Rows } from "./rows.ts";
@@ -121,7 +122,7 @@ function noRows({ rows, missing, empty }: Omitted): CountmixError {
 export function learnDesign(
   description: ModelDescription,
   frame: Frame,
-  reference?: Readonly<Record<string, string | number | boolean>>,
+  reference?: Reference,
 ): { spec: DesignSpec; design: Design } {
   const { formula, family, zeroInflation, weights } = description;
   const blank: DesignSpec = { formula, family, zeroInflation, weights, variables: [] };

@@ -1,7 +1,8 @@
 // Which columns each term has, and their names: R's treatment contrasts. No rows are needed for this.
 import type { DesignSpec, VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import { MAX_COEFFICIENTS, MAX_EFFECTS, checkLimit } from "../core/limits.ts";
+import { MAX_COEFFICIENTS, MAX_COVARIANCES, MAX_EFFECTS, checkLimit } from "../core/limits.ts";
+import { triangleIndex } from "../core/parameters.ts";
 import { quote } from "../core/text.ts";
 import type { Variable } from "../formula/expression.ts";
 import type { Predictor, Term } from "../formula/terms.ts";
@@ -123,6 +124,8 @@ export function codeModel(structure: Structure, states: States): ModelCoding {
   const random = structure.random.map(({ effects }) =>
     code(effects, states, MAX_EFFECTS, "effects in one random term"),
   );
+  const covariances = random.reduce((sum, { names }) => sum + triangleIndex(names.length, 0), 0);
+  checkLimit(covariances, MAX_COVARIANCES, "variances and covariances", "Use fewer random effects.");
   return { fixed, zero, random };
 }
 

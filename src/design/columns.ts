@@ -1,6 +1,7 @@
 // Which columns of the data a model reads, and for what.
 import type { DesignSpec, ModelDescription, VariableState } from "../core/design.ts";
-import type { Variable } from "../formula/expression.ts";
+import { partsOf } from "../formula/expression.ts";
+import type { Scale, Variable } from "../formula/expression.ts";
 import { structureOf } from "./structure.ts";
 import type { Structure } from "./structure.ts";
 
@@ -40,6 +41,12 @@ export function usedVariables(structure: Structure, parts: Parts): (Variable | u
   for (const { variables, offsets } of predictors) used.push(...variables, ...offsets);
   for (const { group, factors } of random) if (wantsGroup(parts, group)) used.push(...factors);
   return used;
+}
+
+/** Every `scale()` in a model, however deep. Each has a state of its own. */
+export function scalesOf(structure: Structure): Scale[] {
+  const parts = usedVariables(structure, {}).flatMap((variable) => (variable ? partsOf(variable.expression) : []));
+  return parts.filter((part) => part.kind === "scale");
 }
 
 /** The columns that a design with these parts needs. */

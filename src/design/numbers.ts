@@ -2,6 +2,7 @@
 import { CountmixError } from "../core/errors.ts";
 import type { CategoricalColumn, FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
+import { parseNumeral } from "../data/numerals.ts";
 
 const DECIMAL = /^\s*[+-]?(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?\s*$/;
 
@@ -43,6 +44,14 @@ export function asNumbers(column: FrameColumn, name: string, remedy = CORRECT_IT
   return values;
 }
 
+/** Also reads "1,5" and "$3", which a file's column keeps when a stray word has made it text. */
+function looseNumber(level: string): number {
+  if (/^\p{L}/u.test(level)) return NaN;
+  if (DECIMAL.test(level)) return Number(level);
+  const value = parseNumeral(level, ".");
+  return Number.isNaN(value) ? parseNumeral(level, ",") : value;
+}
+
 function hasStrayWords(column: CategoricalColumn, numbers: readonly number[], distinct: number): boolean {
   if (column.origin === "mixed" || distinct >= Math.max(MANY_NUMBERS, 2 * (numbers.length - distinct))) return true;
   let [words, present] = [0, 0];
@@ -58,7 +67,7 @@ function hasStrayWords(column: CategoricalColumn, numbers: readonly number[], di
 export function isCategories(column: CategoricalColumn, name: string): boolean {
   if (column.origin === "bigint") return false;
   if (column.logical) return true;
-  const numbers = levelNumbers(column);
+  const numbers = column.levels.map(looseNumber);
   const distinct = numbers.filter((value) => !Number.isNaN(value)).length;
   if (distinct === 0 && column.origin !== "mixed") return true;
   const useFactor = "If the values are categories, wrap the column in factor().";

@@ -6,6 +6,9 @@ import type { Variable } from "../formula/expression.ts";
 import { nameOf } from "./evaluate.ts";
 import type { States } from "./evaluate.ts";
 
+/** The first level of some factors, by column. */
+export type Reference = Readonly<Record<string, string | number | boolean>>;
+
 /** The factors that a key of `reference` or `levels` stands for: a column's name, or a variable's text. */
 export function variablesCalled(key: string, variables: readonly Variable[]): Variable[] {
   return variables.filter(({ text, expression, basis }) => !basis && (text === key || nameOf(expression) === key));
@@ -17,7 +20,7 @@ export function levelLabel(value: unknown): string {
 }
 
 /** Moves each chosen level to the front of its factor's state. */
-export function applyReference(reference: object, variables: readonly Variable[], states: States): void {
+export function applyReference(reference: Reference, variables: readonly Variable[], states: States): void {
   if (typeof reference !== "object" || reference === null || Array.isArray(reference)) {
     throw invalidOption("reference", 'an object, such as { treatment: "placebo" }', reference);
   }

@@ -141,6 +141,14 @@ export function partsOf(expression: Expression): Expression[] {
   return "x" in expression ? [...partsOf(expression.x), expression] : [expression];
 }
 
+const CONDITIONS = ["==", "!=", "<", ">", "<=", ">=", "&", "|"];
+
+/** Whether the value is TRUE or FALSE, whatever the data. */
+export function isCondition(expression: Expression): boolean {
+  if (expression.kind === "chain") return CONDITIONS.includes(expression.operators[0]);
+  return expression.kind === "not" || expression.kind === "member";
+}
+
 export function variableOf(text: string, expression: Expression, basis?: Poly | Spline): Variable {
   const columns = partsOf(expression).flatMap((part) => (part.kind === "column" ? [part.name] : []));
   return { text, expression, basis, columns: [...new Set(columns)] };

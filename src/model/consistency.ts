@@ -1,0 +1,106 @@
+// Checks that the parts of a loaded model fit one another, so that no size from a file reaches the engine unchecked.
+import type { VariableState } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import { hasDispersion } from "../core/family.ts";
+import type { Frame } from "../core/frame.ts";
+import { MAX_NODES } from "../core/limits.ts";
+import type { Model } from "../core/model.ts";
+import { parameterLayout } from "../core/parameters.ts";
+import { quote } from "../core/text.ts";
+import { codeModel } from "../design/coding.ts";
+import { scalesOf, usedColumns } from "../design/columns.ts";
+import { predictorVariables, structureOf } from "../design/structure.ts";
+import type { Variable } from "../formula/expression.ts";
+import { damaged } from "./readers.ts";
+
+function ensure(holds: boolean, problem: string): void {
+  if (!holds) throw damaged(problem);
+}
+
+function same(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+function suits({ basis, expression }: Variable, state: VariableState | undefined): boolean {
+  if (basis?.kind === "ns") {
+    if (state?.kind !== "ns" || state.knots.length !== basis.df - 1 || state.boundary.length !== 2) return false;
+    const [low, high] = state.boundary;
+    return low < high && state.knots.every((knot, k) => knot > low && knot < high && !(knot < state.knots[k - 1]));
+  }
+  if (basis?.raw) return state?.kind === "numeric";
+  if (basis)
+    return state?.kind === "poly" && state.alpha.length === basis.degree && state.norm.length === basis.degree + 2;
+  if (state?.kind === "factor") return state.levels.length >= 2;
+  return expression.kind !== "factor" && (state?.kind === "numeric" || state?.kind === "scale");
+}
+
+function checkNames(model: Model): void {
+  const { spec } = model;
+  const described = (["formula", "family", "zeroInflation"] as const).every((key) => model[key] === spec[key]);
+  ensure(described, "its spec describes another model");
+  const structure = structureOf(spec);
+  const states = new Map(spec.variables);
+  for (const variable of predictorVariables(structure)) {
+    ensure(suits(variable, states.get(variable.text)), `the state of ${quote(variable.text)} is wrong`);
+  }
+  for (const { text } of scalesOf(structure)) ensure(states.get(text)?.kind === "scale", `${quote(text)} has no state`);
+  const { fixed, zero, random } = codeModel(structure, states);
+  const terms = [model.coefficients, model.zeroCoefficients].map((estimates) => estimates?.map(({ term }) => term));
+  ensure(same(terms, [fixed.names, zero?.names]), "its coefficients are not those of its formula");
+  const found = model.varianceComponents.map(({ group, terms: effects, correlated }) => [group, effects, correlated]);
+  const expected = structure.random.map(({ group, correlated }, k) => [group, random[k].names, correlated]);
+  ensure(same(found, expected), "its variance components are not those of its formula");
+}
+
+function checkSizes(model: Model): void {
+  const { varianceComponents, parameters, effects, quadrature } = model;
+  for (const { group, terms, sd, correlation } of varianceComponents) {
+    const sized = [sd, correlation, ...correlation].every(({ length }) => length === terms.length);
+    ensure(sized, `the variance component of ${quote(group)} has the wrong size`);
+  }
+  ensure(hasDispersion(model.family) === (model.dispersion !== undefined), "its dispersion does not suit its family");
+  ensure(
+    typeof quadrature === "string" || (quadrature >= 1 && quadrature <= MAX_NODES),
+    "its quadrature is out of range",
+  );
+  const { size } = parameterLayout(model);
+  const { values, covariance, aliases, df } = parameters;
+  const vectors = [values, ...aliases].every(({ length }) => length === size);
+  ensure(
+    vectors && covariance.length === size * size && aliases.length <= size && df <= size,
+    "its parameters have the wrong size",
+  );
+  if (effects === undefined) return;
+  ensure(effects.length === varianceComponents.length, "it has effects for other random terms");
+  effects.forEach(({ labels, modes, covariances }, k) => {
+    const { group, levels, terms } = varianceComponents[k];
+    const sized = labels.length === levels && modes.length === levels * terms.length;
+    ensure(
+      sized && covariances.length === modes.length * terms.length,
+      `the effects of ${quote(group)} have the wrong size`,
+    );
+  });
+}
+
+function checkFrame(model: Model, { rows, columns }: Frame): void {
+  ensure(rows === model.nObs + model.omitted.rows, "its data has the wrong number of rows");
+  for (const name of usedColumns(model.spec)) ensure(columns.has(name), `its data lacks the column ${quote(name)}`);
+  for (const [name, column] of columns) {
+    const intact =
+      column.kind === "numeric"
+        ? column.values.length === rows
+        : column.codes.length === rows && column.codes.every((code) => code < column.levels.length);
+    ensure(intact, `the column ${quote(name)} of its data is broken`);
+  }
+}
+
+export function checkConsistency(model: Model): void {
+  try {
+    checkNames(model);
+  } catch (error) {
+    if (!(error instanceof CountmixError) || error.code === "invalid-model") throw error;
+    throw damaged(`its formula is refused (${error.message.split("\n")[0]})`);
+  }
+  checkSizes(model);
+  if (model.frame) checkFrame(model, model.frame);
+}

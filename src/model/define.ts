@@ -1,0 +1,139 @@
+// A hypothetical model, from a formula and the values of its parameters.
+import { CountmixError } from "../core/errors.ts";
+import { FAMILIES, hasDispersion } from "../core/family.ts";
+import type { Family } from "../core/family.ts";
+import type { Estimate, Model } from "../core/model.ts";
+import { checkChoice, checkKeys, invalidOption } from "../core/options.ts";
+import { triangleIndex } from "../core/parameters.ts";
+import { quote, quoteList, suggest } from "../core/text.ts";
+import { codeModel } from "../design/coding.ts";
+import type { Coding } from "../design/coding.ts";
+import type { Reference } from "../design/reference.ts";
+import { structureOf } from "../design/structure.ts";
+import { assumeComponents, covarianceTriangle, isSingular } from "./assumed-components.ts";
+import type { ComponentDefinition } from "./assumed-components.ts";
+import { assumeSpec } from "./assumed-spec.ts";
+import type { Levels } from "./assumed-spec.ts";
+
+type Coefficients = Readonly<Record<string, number>>;
+
+export interface ModelDefinition {
+  /** Every coefficient by its name, on the log scale (the logit for the binomial family). */
+  coefficients: Coefficients;
+  /** One for each random term of the formula. */
+  varianceComponents?: readonly ComponentDefinition[];
+  family?: Family;
+  /** For a negative binomial family. */
+  dispersion?: number;
+  /** A one-sided formula, such as `"~ 1"`. */
+  zeroInflation?: string;
+  /** On the logit of the probability of the zero component. */
+  zeroCoefficients?: Coefficients;
+  /** The levels of each factor, the reference first: `{ treatment: ["placebo", "drug"] }`. */
+  levels?: Levels;
+  /** Another first level for some factors. */
+  reference?: Reference;
+}
+
+const KEYS = [
+  "coefficients",
+  "varianceComponents",
+  "family",
+  "dispersion",
+  "zeroInflation",
+  "zeroCoefficients",
+  "levels",
+  "reference",
+];
+
+function namesIn(option: string, given: Coefficients | undefined): string[] {
+  if (typeof given === "object" && given !== null && !Array.isArray(given)) return Object.keys(given);
+  throw invalidOption(option, 'an object of numbers, such as { "(Intercept)": 0.7 }', given);
+}
+
+function unknownCoefficient(option: string, term: string, { names, terms }: Coding): CountmixError {
+  const factor = terms
+    .flatMap(({ variables }) => variables)
+    .find(
+      ({ variable, levels }) => !levels && !variable.basis && term.startsWith(variable.text) && !term.includes(":"),
+    );
+  const hint = factor ? ` If ${quote(factor.variable.text)} is a factor, list its levels in the option levels.` : "";
+  const message = `${option} names ${quote(term)}, which the formula does not have. ${suggest(term, names)}${hint}`;
+  return new CountmixError("unknown-term", message, { option, value: term });
+}
+
+function readCoefficients(option: string, given: Coefficients, coding: Coding): Estimate[] {
+  const known = new Set(coding.names);
+  for (const term of Object.keys(given)) if (!known.has(term)) throw unknownCoefficient(option, term, coding);
+  const absent = coding.names.filter((term) => !Object.hasOwn(given, term));
+  if (absent.length > 0) {
+    const message = `${option} lacks ${quoteList(absent)}. Give every coefficient, with 0 for no effect.`;
+    throw new CountmixError("invalid-option", message, { option });
+  }
+  return coding.names.map((term) => {
+    const estimate = given[term];
+    if (Number.isFinite(estimate)) {
+      return { term, estimate, stdError: NaN, statistic: NaN, pValue: NaN, confLow: NaN, confHigh: NaN };
+    }
+    const message = `The coefficient ${quote(term)} must be a finite number; got ${quote(estimate)}.`;
+    throw new CountmixError("invalid-option", message, { option });
+  });
+}
+
+function checkDispersion(family: Family, dispersion: number | undefined): void {
+  if (!hasDispersion(family)) {
+    if (dispersion !== undefined) throw invalidOption("dispersion", `left out for the family "${family}"`, dispersion);
+  } else if (typeof dispersion !== "number" || !(dispersion > 0 && dispersion < Infinity)) {
+    throw invalidOption("dispersion", `a positive number for the family "${family}"`, dispersion);
+  }
+}
+
+/** A model with known parameters and no data, to predict, simulate and plan studies with. */
+export function defineModel(formula: string, definition: ModelDefinition): Model {
+  checkKeys(definition, KEYS);
+  const { dispersion, zeroInflation, levels, reference } = definition;
+  const family = checkChoice("family", definition.family ?? "poisson", FAMILIES);
+  checkDispersion(family, dispersion);
+  const description = { formula, family, ...(zeroInflation !== undefined && { zeroInflation }) };
+  const structure = structureOf(description);
+
+  const names = namesIn("coefficients", definition.coefficients);
+  if (structure.zero) names.push(...namesIn("zeroCoefficients", definition.zeroCoefficients));
+  else if (definition.zeroCoefficients !== undefined) {
+    throw invalidOption("zeroInflation", 'a one-sided formula, such as "~ 1", to go with zeroCoefficients', undefined);
+  }
+  const spec = assumeSpec(description, names, levels, reference);
+  const coding = codeModel(structure, new Map(spec.variables));
+  const coefficients = readCoefficients("coefficients", definition.coefficients, coding.fixed);
+  const zeroCoefficients =
+    coding.zero && readCoefficients("zeroCoefficients", definition.zeroCoefficients!, coding.zero);
+  const varianceComponents = assumeComponents(structure.random, coding.random, definition.varianceComponents);
+
+  const leading = [...coefficients, ...(zeroCoefficients ?? [])].map(({ estimate }) => estimate);
+  if (dispersion !== undefined) leading.push(Math.log(dispersion));
+  const values = Float64Array.from([...leading, ...varianceComponents.flatMap(covarianceTriangle)]);
+  const df = varianceComponents.reduce(
+    (sum, { terms, correlated }) => sum + (correlated ? triangleIndex(terms.length, 0) : terms.length),
+    leading.length,
+  );
+  return {
+    ...description,
+    coefficients,
+    ...(zeroCoefficients && { zeroCoefficients }),
+    varianceComponents,
+    ...(dispersion !== undefined && { dispersion }),
+    logLik: NaN,
+    aic: NaN,
+    bic: NaN,
+    nObs: 0,
+    omitted: { rows: 0, missing: [], empty: 0 },
+    converged: true,
+    singular: varianceComponents.some(isSingular),
+    quadrature: "auto",
+    integration: { method: "none" },
+    warnings: [],
+    spec,
+    parameters: { values, covariance: new Float64Array(values.length ** 2), df, aliases: [] },
+    fingerprint: "",
+  };
+}

@@ -1,0 +1,31 @@
+import { CountmixError } from "../core/errors.ts";
+import type { Model } from "../core/model.ts";
+import { checkChoice, checkKeys } from "../core/options.ts";
+import { fields } from "./readers.ts";
+import { FORMAT, VERSION, readModel, seal } from "./schema.ts";
+
+const EXTRAS = ["effects", "data"] as const;
+
+type Extra = (typeof EXTRAS)[number];
+
+export interface SaveOptions {
+  /** `"effects"` adds each group's label and fitted effects; `"data"` adds the columns that the fit used. */
+  include?: Extra | readonly Extra[];
+}
+
+/** Versioned JSON for `loadModel`. By default it holds no data rows and no group labels. */
+export function saveModel(model: Model, options: SaveOptions = {}): string {
+  checkKeys(options, ["include"]);
+  const include = [options.include ?? []].flat().map((extra) => checkChoice("include", extra, EXTRAS));
+  fields(model, "the value to save");
+  const effects = include.includes("effects") ? model.effects : undefined;
+  const frame = include.includes("data") ? model.frame : undefined;
+  const saved = readModel({ ...model, effects, frame }, "model");
+  for (const extra of include) {
+    if (extra === "data" ? frame : effects || saved.varianceComponents.length === 0) continue;
+    const message = `This model has no ${extra} to include: it was defined, or saved without them. Leave "${extra}" out of include.`;
+    throw new CountmixError("needs-data", message, { option: "include" });
+  }
+  const { json, checksum } = seal(saved);
+  return `{"format":"${FORMAT}","version":${VERSION},"checksum":"${checksum}","model":${json}}`;
+}
