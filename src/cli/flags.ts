@@ -1,11 +1,12 @@
 // Flags that several commands share, and parsers for their values.
 import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
+import { PLAIN_NUMBER } from "../data/numerals.ts";
 import { COLUMN_TYPES, DATE_ORDERS } from "../data/read-options.ts";
 import type { ColumnType, ReadOptions } from "../data/read-options.ts";
 
 export function numberFlag(text: string): number {
-  const value = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i.test(text.trim()) ? Number(text) : NaN;
+  const value = PLAIN_NUMBER.test(text.trim()) ? Number(text) : NaN;
   if (Number.isFinite(value)) return value;
   throw new InvalidArgumentError("Give a number, such as 0.05.");
 }

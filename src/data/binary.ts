@@ -129,13 +129,17 @@ const readArrow: Reader = async (bytes, options) => {
   ]);
   const codecs: [0 | 1, (input: Uint8Array, length: number) => Uint8Array][] = [
     [arrow.CompressionType.LZ4_FRAME, lz4.decompress],
-    [arrow.CompressionType.ZSTD, (input) => decompressZstd(input)],
+    [arrow.CompressionType.ZSTD, (input, length) => decompressZstd(input, new Uint8Array(length))],
   ];
   for (const [type, decode] of codecs) {
     // The registry is shared with the application, whose own codecs stay.
     if (!arrow.getCompressionCodec(type)) arrow.setCompressionCodec(type, { decode } as never);
   }
-  const table = arrow.tableFromIPC(bytes, { useBigInt: true, useDate: true });
+  // Columns are views into the bytes, which must therefore be aligned.
+  const table = arrow.tableFromIPC(bytes.byteOffset % 8 === 0 ? bytes : bytes.slice(), {
+    useBigInt: true,
+    useDate: true,
+  });
   const names = table.schema.fields.map(({ name }) => name);
   const columns = await typedColumns(names, table.numRows, (position) => table.getChildAt(position).toArray(), options);
   return { format: "arrow", rows: table.numRows, columns, decimal: statedDecimal(options) ?? "." };

@@ -51,19 +51,21 @@ const MISSING_VALUE = /^(nan?|n\/a|n\.a\.|<na>|nat|null|\\N)$/i;
 
 export class MissingCodes {
   private readonly codes: Set<string>;
+  private readonly longest: number;
   private readonly defaults: boolean;
 
   constructor({ missing = [], defaultMissing = true }: ReadOptions) {
     this.defaults = defaultMissing;
     this.codes = new Set(["", ...missing.map(tidy), ...(defaultMissing ? DEFAULT_MISSING : [])]);
+    this.longest = [...this.codes].reduce((most, code) => Math.max(most, code.length), 0);
   }
 
   has(cell: string): boolean {
-    return this.codes.has(cell);
+    return cell.length <= this.longest && this.codes.has(cell);
   }
 
   hasAmongValues(cell: string): boolean {
-    return this.codes.has(cell) || (this.defaults && MISSING_VALUE.test(cell));
+    return this.has(cell) || (this.defaults && cell.length <= 4 && MISSING_VALUE.test(cell));
   }
 }
 

@@ -4,7 +4,7 @@ import { quote } from "../core/text.ts";
 import { MissingCodes } from "./cells.ts";
 import type { RawColumn, RawTable, Spellings } from "./cells.ts";
 import { formatDate, isDate, parseDate } from "./dates.ts";
-import { isNumeral, losesLabels, parseNumeral } from "./numerals.ts";
+import { PLAIN_NUMBER, isNumeral, losesLabels, parseNumeral } from "./numerals.ts";
 import { DATE_ORDERS, setting, statedDecimal, statedType, typeSetting } from "./read-options.ts";
 import type { ColumnType, DecimalMark, ReadOptions } from "./read-options.ts";
 
@@ -24,6 +24,9 @@ interface Study extends Spellings {
   readonly options: ReadOptions;
 }
 
+/** With this share of its different cells numbers or dates, the rest of a column are mistakes. */
+const MOSTLY = 0.75;
+const UNUSUAL = /[^!-~]|\.$/;
 const BOOLEAN = /^(true|false)$/i;
 const STATED_BOOLEAN = /^(?:(true|t|yes|y|1)|false|f|no|n|0)$/i;
 
@@ -141,7 +144,7 @@ function readBooleans(study: Study): Reading {
 
 /** What is left of a label without its letter case, its width, doubled spaces and a full stop at its end. */
 function folded(label: string): string {
-  if (!/[^!-~]|\.$/.test(label)) return label.toLowerCase();
+  if (!UNUSUAL.test(label)) return label.toLowerCase();
   return label
     .normalize("NFKC")
     .toLowerCase()
@@ -149,9 +152,15 @@ function folded(label: string): string {
     .replace(/(?<=\p{L})\.$/u, "");
 }
 
+/** Spares the ids of a large file, which are usually of one letter case, a second dictionary. */
+function mayBeRespelled(labels: readonly string[]): boolean {
+  const occurs = (pattern: RegExp): boolean => labels.some((label) => pattern.test(label));
+  return occurs(UNUSUAL) || (occurs(/[a-z]/) && occurs(/[A-Z]/));
+}
+
 function readLabels(study: Study, spellings: ReadOptions["spellings"]): Reading {
   const { cells, codes } = study;
-  if (spellings === "keep") return { type: "text", values: spread(codes, cells) };
+  if (spellings === "keep" || !mayBeRespelled(cells)) return { type: "text", values: spread(codes, cells) };
   const counts = tally(study);
   const commonest = new Map<string, number>();
   const keys = cells.map(folded);
@@ -167,6 +176,13 @@ function readLabels(study: Study, spellings: ReadOptions["spellings"]): Reading 
   });
   const labels = commonest.size === cells.length ? cells : keys.map((key) => cells[commonest.get(key)!]);
   return { type: "text", values: spread(codes, labels) };
+}
+
+/** Numerals that must stay apart as labels, in the form in which a formula can still take them as numbers. */
+function readNumeralLabels({ cells, codes, present }: Study): Reading {
+  const byCode: (string | null)[] = cells.map(() => null);
+  for (const index of present) byCode[index] = cells[index].replace(/^(\d+),(\d\d?|\d{4,})$/, "$1.$2");
+  return { type: "text", values: spread(codes, byCode) };
 }
 
 /** The first cell that fails a test which at least `share` of the different cells pass; -1 if none fails. */
@@ -193,16 +209,22 @@ function readSpellings(study: Study, declaredText: boolean): Reading {
     if (stray >= 0) throw strayCell(study, stray, "a number");
     return { type, values: spreadNumbers(study, numbersOf(study)) };
   }
-  if (study.present.length > 0 && exception(study, (cell) => BOOLEAN.test(cell), 1) === -1) return readBooleans(study);
-  if (!declaredText && exception(study, isNumeral, 1) === -1) {
+  const cells = study.present.map((index) => study.cells[index]);
+  if (cells.length === 0) return readLabels(study, "keep");
+  if (cells.every((cell) => BOOLEAN.test(cell))) return readBooleans(study);
+  const stray = declaredText ? undefined : exception(study, isNumeral, MOSTLY);
+  if (stray === -1) {
     const values = numbersOf(study);
-    const cells = study.present.map((index) => study.cells[index]);
     return losesLabels(cells, values)
-      ? readLabels(study, "keep")
+      ? readNumeralLabels(study)
       : { type: "number", values: spreadNumbers(study, values) };
   }
-  if (study.present.length > 0 && exception(study, isDate, 0.75) !== undefined) return readDates(study);
-  return readLabels(study, options.spellings);
+  // Plain numbers around a word can wait: a formula that uses them names the word. It would not recognise 1,5 or $20.
+  // A few labels such as 5%, 10%, 20% and "control" are categories, though.
+  const dressed = (cell: string): boolean =>
+    (cells.length > 10 || cell.includes(",")) && !PLAIN_NUMBER.test(cell) && isNumeral(cell);
+  if (stray !== undefined && cells.some(dressed)) throw strayCell(study, stray, "a number");
+  return exception(study, isDate, MOSTLY) === undefined ? readLabels(study, options.spellings) : readDates(study);
 }
 
 /** Applies codes such as -99 by value, so that they also catch -99.0. */

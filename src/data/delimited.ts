@@ -28,11 +28,13 @@ function* pieces(source: string | Uint8Array, encoding: string, fatal = true): G
     const text: string =
       typeof source === "string"
         ? source.slice(start === 0 && source[0] === "\ufeff" ? 1 : start, end)
-        : decoder.decode(source.subarray(start, end), { stream: end < source.length });
+        : decoder.decode(source.subarray(start, end), { stream: true });
     const rest = afterReturn && text[0] === "\n" ? text.slice(1) : text;
     afterReturn = text.endsWith("\r");
     yield rest.includes("\r") ? rest.replace(/\r\n?/g, "\n") : rest;
   }
+  // Fails if the bytes stop in the middle of a character.
+  yield decoder.decode();
 }
 
 function wrongEncoding(encoding: string, line: number): CountmixError {

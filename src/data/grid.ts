@@ -149,7 +149,9 @@ export function readGrid(grid: Grid, options: ReadOptions, delimiter?: string): 
   checkLastRow(last, body, options);
 
   const contents = intakes.map((intake) => {
-    const content = intake.problem ?? intake.collector?.finish();
+    const collected = intake.collector?.finish();
+    const refused = collected?.type === "date" && statedType(options, intake.name) === "number";
+    const content = intake.problem ?? (refused ? undefined : collected);
     intake.collector = content ? undefined : new SpellingCollector(intake.name, missing);
     return content;
   });

@@ -12,6 +12,7 @@ export class PlainNumbers {
   private fewestDecimals = Infinity;
   private mostDecimals = 0;
   private trailingZero = false;
+  private negative = false;
 
   /** Without a mark, only whole numbers are plain. */
   constructor(mark: DecimalMark | undefined) {
@@ -20,7 +21,7 @@ export class PlainNumbers {
 
   /** Whether one value may have been written in two ways, as 1.1 and 1.10, which as labels differ. */
   get mayHideLabels(): boolean {
-    return this.trailingZero && this.fewestDecimals < this.mostDecimals;
+    return this.trailingZero && !this.negative && this.fewestDecimals < this.mostDecimals;
   }
 
   read(cell: string): number {
@@ -48,9 +49,14 @@ export class PlainNumbers {
       if (decimals > this.mostDecimals) this.mostDecimals = decimals;
       if (cell.charCodeAt(end - 1) === ZERO) this.trailingZero = true;
     }
-    return start === 1 ? -value : value;
+    if (start === 0) return value;
+    this.negative = true;
+    return -value;
   }
 }
+
+/** What any program reads as a number. */
+export const PLAIN_NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 
 const UNSIGNED = {
   ".": /^(?:(?:\d+|[1-9]\d{0,2}(?:[, '’]\d{3})+|[1-9]\d?(?:,\d\d)+,\d{3})(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?$/i,
@@ -59,7 +65,8 @@ const UNSIGNED = {
 
 /** A number in any usual dress (thousands marks, a currency sign, per cent, an accountant's minus), or NaN. */
 export function parseNumeral(cell: string, mark: DecimalMark): number {
-  if (!/[\p{Nd}]|inf/iu.test(cell)) return NaN;
+  if (mark === "." ? PLAIN_NUMBER.test(cell) : /^\d+$/.test(cell)) return Number(cell);
+  if (!/^[^a-z]*[\p{Nd}]|inf/iu.test(cell)) return NaN;
   const text = cell
     .replace(/[\uff01-\uff5e]/g, (wide) => wide.normalize("NFKC"))
     .replace(/[−–]/g, "-")
@@ -91,9 +98,12 @@ export function provenMarks(cells: Iterable<string>): DecimalMark[] {
 
 /** Whether turning these different cells into these values would lose a label: 007, a long id, or 1.1 beside 1.10. */
 export function losesLabels(cells: readonly string[], values: readonly number[]): boolean {
+  const isId = (cell: string, index: number): boolean =>
+    /^0\d+$/.test(cell) || (Math.abs(values[index]) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(cell));
+  if (cells.some(isId)) return true;
+  if (values.some((value) => value < 0)) return false;
   const spellings = new Map<number, string>();
   return cells.some((cell, index) => {
-    if (/^0\d+$/.test(cell) || (/^-?\d+$/.test(cell) && !Number.isSafeInteger(values[index]))) return true;
     if (!/^\d+([.,]\d+|e\d+)?$/i.test(cell)) return false;
     const spelling = cell.replace(/[.,]0+$/, "");
     const earlier = spellings.get(values[index]) ?? spelling;

@@ -1,12 +1,12 @@
 import { CountmixError } from "../core/errors.ts";
 import { grouped, quote } from "../core/text.ts";
+import { PLAIN_NUMBER } from "./numerals.ts";
 
 /** An object of columns, or an array of row objects such as `model.coefficients`. */
 export type CsvData = Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
 
 // A spreadsheet may split on any of these, whichever we meant, so each of them can start a cell.
 const FORMULA_START = /(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])/g;
-const PLAIN_NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
 const ROWS_PER_PIECE = 4096;
 
 function textCell(text: string): string {
