@@ -5,7 +5,7 @@ import { madd, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
 
 /** Rows worked on together, so that each panel fetched from memory is used many times. */
-export const BAND = 64;
+export const BAND = 32;
 /** Columns packed at once by a product: a panel of them stays in the first-level cache. */
 const DEPTH = 256;
 
