@@ -22,6 +22,8 @@ export const MAX_FACTOR_ENTRIES = 50_000_000;
 export const MAX_FORMULA_LENGTH = 100_000;
 /** Of brackets, calls and signs in a formula. */
 export const MAX_NESTING = 50;
+/** Variables in one interaction. */
+export const MAX_INTERACTION = 20;
 export const MAX_POLY_DEGREE = 20;
 export const MAX_SPLINE_DF = 100;
 /** The part of the engine's 4 GB that may grow with the rows. */

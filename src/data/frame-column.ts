@@ -27,16 +27,27 @@ function exactNumber(cell: unknown): number | undefined {
   return cell instanceof Date ? cell.getTime() / MILLISECONDS_A_DAY : undefined;
 }
 
-function readNumbers(cells: ArrayLike<unknown>): FrameColumn | undefined {
-  const rows = cells.length;
-  const values = new Float64Array(rows);
-  for (let i = 0; i < rows; i++) {
+/**
+ * Indexing is three times faster than `at`. But once it has met an array with nulls, V8 boxes every number of each later
+ * array, which triples the caller's memory. So only arrays up to this length are indexed.
+ */
+const INDEXED_ROWS = 1 << 20;
+
+/** Copies cells for as long as they are numbers, and returns how many that is. */
+function copyNumbers(cells: readonly unknown[], values: Float64Array): number {
+  for (let i = 0; i < values.length; i++) {
     const cell = cells[i];
-    if (typeof cell === "number") {
-      values[i] = cell;
-      continue;
-    }
-    const value = exactNumber(cell);
+    if (typeof cell !== "number") return i;
+    values[i] = cell;
+  }
+  return values.length;
+}
+
+function readNumbers(cells: readonly unknown[]): FrameColumn | undefined {
+  const values = new Float64Array(cells.length);
+  for (let i = values.length <= INDEXED_ROWS ? copyNumbers(cells, values) : 0; i < values.length; i++) {
+    const cell = cells.at(i);
+    const value = typeof cell === "number" ? cell : exactNumber(cell);
     if (value === undefined) return undefined;
     values[i] = value;
   }
@@ -112,5 +123,7 @@ export function readColumn(cells: ArrayLike<unknown>, name: string): FrameColumn
     return { kind: "numeric", values: new Float64Array(cells as ArrayLike<number>) };
   }
   if (typeof cells[0] === "string") return readLabels(cells, name);
-  return readNumbers(cells) ?? readBooleans(cells) ?? readLabels(cells, name);
+  return (
+    readNumbers(Array.isArray(cells) ? cells : Array.from(cells)) ?? readBooleans(cells) ?? readLabels(cells, name)
+  );
 }

@@ -53,13 +53,13 @@ export function unknownColumn(column: string, known: readonly string[]): Countmi
 function rowCells(rows: readonly object[], name: string): unknown[] | undefined {
   // A row's class may supply a cell through a getter, but what every object inherits is no cell.
   const inherited = name in Object.prototype;
-  const cells: unknown[] = [];
+  const cells: unknown[] = Array(rows.length);
   let found = rows.length === 0;
   for (let i = 0; i < rows.length; i++) {
     const row = rowAt(rows, i);
-    const absent = inherited && !Object.hasOwn(row, name);
-    found ||= !absent && name in row;
-    cells.push(absent ? undefined : row[name]);
+    if (inherited && !Object.hasOwn(row, name)) continue;
+    found ||= name in row;
+    cells[i] = row[name];
   }
   return found ? cells : undefined;
 }

@@ -81,7 +81,7 @@ function assemble(spec: DesignSpec, selection: Selection, parts: Parts): Design 
   const values = new Map<string, Int32Array | Float64Array[]>();
   for (const variable of variables) {
     const state = evaluator.states.get(variable.text)!;
-    values.set(variable.text, encodeVariable(variable, state, evaluator.column(variable.expression), rows));
+    values.set(variable.text, encodeVariable(variable, state, evaluator.variable(variable), rows));
   }
   const zeroOffsets = structure.zero?.offsets ?? [];
   return {
@@ -133,7 +133,7 @@ export function learnDesign(
   checkDesignSize(rows.count, variables.length, 0);
   const { states } = evaluator;
   for (const variable of variables) {
-    const state = learnVariable(variable, evaluator.column(variable.expression), rows);
+    const state = learnVariable(variable, evaluator.variable(variable), rows);
     // A scale() has recorded its own state by now.
     if (!states.has(variable.text)) states.set(variable.text, state);
   }

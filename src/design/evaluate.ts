@@ -1,9 +1,11 @@
 // The value of an expression in every row of a frame. Missing values and undefined results both pass through as missing.
 import type { VariableState } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
 import type { Frame, FrameColumn } from "../core/frame.ts";
+import { quote } from "../core/text.ts";
 import { logicalColumn } from "../data/frame-column.ts";
 import { unknownColumn } from "../data/frame.ts";
-import type { Expression, MathFunction, Scale } from "../formula/expression.ts";
+import type { Expression, MathFunction, Scale, Variable } from "../formula/expression.ts";
 import { asLabels } from "./labels.ts";
 import type { Labels } from "./labels.ts";
 import { asNumbers } from "./numbers.ts";
@@ -92,10 +94,26 @@ function isText(column: FrameColumn): boolean {
   return column.kind === "categorical" && !column.logical && column.origin === undefined;
 }
 
+/** A column with no value at all reads as numeric, but may as well be text. */
+function comparesLabels(...sides: FrameColumn[]): boolean {
+  return sides.some(isText) && sides.every((side) => side.kind === "categorical" || side.values.every(Number.isNaN));
+}
+
+function refuseText(expression: Expression): void {
+  if (expression.kind !== "constant" || typeof expression.value !== "string") return;
+  throw new CountmixError(
+    "formula",
+    `The formula has the text ${quote(expression.value)} where a number is needed. Text can only be compared, by == or ` +
+      "!=, with a column of text. Dates are numbers: days since 1970.",
+    { value: expression.value },
+  );
+}
+
 /** Evaluates expressions on one frame, and learns the state of any `scale()` that `states` lacks. */
 export class Evaluator {
   readonly frame: Frame;
   readonly states: States;
+  private readonly evaluated = new Map<Variable, FrameColumn>();
 
   constructor(frame: Frame, states: States) {
     this.frame = frame;
@@ -103,10 +121,18 @@ export class Evaluator {
   }
 
   numbers(expression: Expression, remedy?: string): Float64Array {
+    refuseText(expression);
     return asNumbers(this.column(expression), nameOf(expression), remedy);
   }
 
-  column(expression: Expression): FrameColumn {
+  /** Kept, because learning a variable and encoding it both ask. */
+  variable(variable: Variable): FrameColumn {
+    const column = this.evaluated.get(variable) ?? this.column(variable.expression);
+    this.evaluated.set(variable, column);
+    return column;
+  }
+
+  private column(expression: Expression): FrameColumn {
     const { rows } = this.frame;
     switch (expression.kind) {
       case "column":
@@ -148,11 +174,12 @@ export class Evaluator {
     let left = this.column(operands[0]);
     operators.forEach((operator, k) => {
       const [right, rightName] = [this.column(operands[k + 1]), nameOf(operands[k + 1])];
-      const equality = operator === "==" || operator === "!=";
-      if (equality && left.kind === right.kind && (isText(left) || isText(right))) {
+      if ((operator === "==" || operator === "!=") && comparesLabels(left, right)) {
         const [a, b] = [asLabels(left, leftName), asLabels(right, rightName)];
         left = condition(operator, places(a, b.levels), places(b, b.levels));
       } else {
+        refuseText(operands[0]);
+        refuseText(operands[k + 1]);
         const [a, b] = [asNumbers(left, leftName), asNumbers(right, rightName)];
         left = ARITHMETIC.includes(operator) ? numeric(arithmetic(operator, a, b)) : condition(operator, a, b);
       }

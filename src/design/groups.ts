@@ -23,7 +23,7 @@ function combine(left: Labels, right: Labels, group: string): Labels {
 
 /** The group of each kept row. */
 export function groupLabels({ group, factors }: RandomFormula, evaluator: Evaluator, rows: Rows): Labels {
-  const parts = factors.map((factor) => rows.takeLabels(factor, evaluator.column(factor.expression)));
+  const parts = factors.map((factor) => rows.takeLabels(factor, evaluator.variable(factor)));
   if (parts.length === 1) return parts[0];
   return parts
     .map(({ codes, levels }): Labels => ({ codes, levels: levels.map(escape) }))

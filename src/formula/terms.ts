@@ -1,5 +1,5 @@
 // Wilkinson's algebra of terms: + - * : / ^, giving R's terms in R's order.
-import { MAX_COEFFICIENTS } from "../core/limits.ts";
+import { MAX_COEFFICIENTS, MAX_INTERACTION } from "../core/limits.ts";
 import { grouped } from "../core/text.ts";
 import { matchArguments, wholeNumber } from "./arguments.ts";
 import { formulaError } from "./error.ts";
@@ -133,6 +133,7 @@ export class Expander {
       else if (text === "^") left = this.power(left, operand, position);
       else {
         const right = this.crossed(operand, negated);
+        this.work += left.size;
         const product = this.product(text === "/" ? [[...left].reduce(merge)] : left, right, position);
         if (text === ":") left = product;
         else this.add(left, text === "*" ? [...right, ...product] : product, position);
@@ -161,6 +162,14 @@ export class Expander {
 
   private add(target: TermSet, terms: Iterable<string>, position: number): void {
     for (const term of terms) {
+      if (term.length > MAX_INTERACTION) {
+        throw formulaError(
+          this.source,
+          position,
+          `An interaction has at most ${MAX_INTERACTION} variables.`,
+          "too-large",
+        );
+      }
       target.add(term);
       this.work += term.length;
     }

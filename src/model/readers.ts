@@ -18,7 +18,6 @@ function checked<T>(test: (value: unknown) => boolean, what: string): Reader<T> 
 
 export const text = checked<string>((value) => typeof value === "string", "a string");
 export const flag = checked<boolean>((value) => typeof value === "boolean", "true or false");
-export const finite = checked<number>(Number.isFinite, "a finite number");
 export const positive = checked<number>(
   (value) => Number.isFinite(value) && (value as number) > 0,
   "a positive number",
@@ -32,6 +31,12 @@ export const fields = checked<Record<string, unknown>>(
 export function number(value: unknown, path: string): number {
   if (typeof value === "number" || SPECIAL_NUMBERS.includes(value)) return Number(value);
   throw damaged(`${path} is not a number`);
+}
+
+export function finite(value: unknown, path: string): number {
+  const read = number(value, path);
+  if (Number.isFinite(read)) return read;
+  throw damaged(`${path} is not finite`);
 }
 
 export function oneOf<const T>(...choices: readonly T[]): Reader<T> {
