@@ -28,7 +28,7 @@ function flagWith(option: Option, value: string): string {
 }
 
 /** The message, with the options that it mentions as this command's flags. `blamed` is the option at fault. */
-export function withFlags(message: string, command: Command, blamed?: string): string {
+function withFlags(message: string, command: Command, blamed?: string): string {
   return message.replace(MENTION, (whole, lead = "", name?: string, value?: string, offset?: number) => {
     const option = command.options.find((each) => each.attributeName() === name);
     if (!option || !name) return whole;

@@ -20,7 +20,7 @@ export interface CategoricalColumn {
   readonly codes: Int32Array;
   readonly levels: readonly string[];
   readonly logical: boolean;
-  /** Set when the cells were bigints too long for a double, which are numbers, or numbers mixed with other values. */
+  /** "bigint": numbers whose labels a double would lose (long bigints; 01 in a file). "mixed": numbers among other values. */
   readonly origin?: "bigint" | "mixed";
 }
 

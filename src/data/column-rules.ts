@@ -4,6 +4,7 @@ import { quote } from "../core/text.ts";
 import { MissingCodes } from "./cells.ts";
 import type { RawColumn, RawTable, Spellings } from "./cells.ts";
 import { formatDate, isDate, parseDate } from "./dates.ts";
+import { numeralColumns } from "./frame-column.ts";
 import { PLAIN_NUMBER, isNumeral, losesLabels, parseNumeral } from "./numerals.ts";
 import { DATE_ORDERS, setting, statedDecimal, statedType, typeSetting } from "./read-options.ts";
 import type { ColumnType, DecimalMark, ReadOptions } from "./read-options.ts";
@@ -179,10 +180,15 @@ function readLabels(study: Study, spellings: ReadOptions["spellings"]): Reading 
 }
 
 /** Numerals that must stay apart as labels, in the form in which a formula can still take them as numbers. */
-function readNumeralLabels({ cells, codes, present }: Study): Reading {
+function readNumeralLabels({ cells, codes, present }: Study, numbers: readonly number[]): Reading {
   const byCode: (string | null)[] = cells.map(() => null);
-  for (const index of present) byCode[index] = cells[index].replace(/^(\d+),(\d\d?|\d{4,})$/, "$1.$2");
-  return { type: "text", values: spread(codes, byCode) };
+  present.forEach((code, index) => {
+    const pointed = cells[code].replace(",", ".");
+    byCode[code] = Number(pointed) === numbers[index] ? pointed : String(numbers[index]);
+  });
+  const values = spread(codes, byCode);
+  numeralColumns.add(values);
+  return { type: "text", values };
 }
 
 /** The first cell that fails a test which at least `share` of the different cells pass; -1 if none fails. */
@@ -216,7 +222,7 @@ function readSpellings(study: Study, declaredText: boolean): Reading {
   if (stray === -1) {
     const values = numbersOf(study);
     return losesLabels(cells, values)
-      ? readNumeralLabels(study)
+      ? readNumeralLabels(study, values)
       : { type: "number", values: spreadNumbers(study, values) };
   }
   // Plain numbers around a word can wait: a formula that uses them names the word. It would not recognise 1,5 or $20.

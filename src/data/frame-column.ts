@@ -6,6 +6,12 @@ import { quote } from "../core/text.ts";
 
 export const MILLISECONDS_A_DAY = 86_400_000;
 
+/**
+ * Columns of strings that were numerals in a file, kept as text so that 01 and 1 stay apart as labels. Like long
+ * bigints, they are numbers wherever a formula does not use them as labels.
+ */
+export const numeralColumns = new WeakSet<object>();
+
 export function logicalColumn(codes: Int32Array): CategoricalColumn {
   return { kind: "categorical", codes, levels: ["FALSE", "TRUE"], logical: true };
 }
@@ -113,6 +119,7 @@ function readLabels(cells: ArrayLike<unknown>, column: string): CategoricalColum
     }
     codes[i] = code;
   }
+  if (numeralColumns.has(cells)) [numbers, words] = [true, false];
   if (!numbers) return { kind: "categorical", codes, levels, logical: false };
   return { kind: "categorical", codes, levels, logical: false, origin: words ? "mixed" : "bigint" };
 }

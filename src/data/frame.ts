@@ -3,7 +3,7 @@ import { CountmixError } from "../core/errors.ts";
 import type { ArrowTable, Data, Frame, FrameColumn } from "../core/frame.ts";
 import { MAX_CELLS, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
-import { MILLISECONDS_A_DAY, readColumn } from "./frame-column.ts";
+import { MILLISECONDS_A_DAY, numeralColumns, readColumn } from "./frame-column.ts";
 
 type Row = Readonly<Record<string, unknown>>;
 
@@ -129,9 +129,11 @@ function plainCells(column: FrameColumn): ArrayLike<unknown> {
   if (column.kind === "numeric") return column.values.slice();
   const cells = column.levels.map((level) => {
     if (column.logical) return level === "TRUE";
-    return column.origin === "bigint" && /^-?\d+$/.test(level) ? BigInt(level) : level;
+    return column.origin === "bigint" && /^(0|-?[1-9]\d*)$/.test(level) ? BigInt(level) : level;
   });
-  return Array.from(column.codes, (code) => (code < 0 ? null : cells[code]));
+  const plain = Array.from(column.codes, (code) => (code < 0 ? null : cells[code]));
+  if (column.origin === "bigint") numeralColumns.add(plain);
+  return plain;
 }
 
 /** A frame as plain columns that the caller may keep. A missing number is NaN, and a missing label null. */

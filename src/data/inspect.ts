@@ -4,6 +4,7 @@ import type { RawColumn, RawTable } from "./cells.ts";
 import { readColumn } from "./column-rules.ts";
 import type { Reading } from "./column-rules.ts";
 import { formatDate } from "./dates.ts";
+import { numeralColumns } from "./frame-column.ts";
 import { readRawTable } from "./read.ts";
 import type { Table, TableSource } from "./read.ts";
 import type { ColumnType, ReadOptions } from "./read-options.ts";
@@ -13,6 +14,8 @@ export interface ColumnReport {
   readonly name: string;
   /** `"text"` for a column with a problem. */
   readonly type: ColumnType;
+  /** The text is numerals such as 007, which a formula takes as labels right of a bar and as numbers elsewhere. */
+  readonly numerals: boolean;
   /** How many cells are missing. */
   readonly missing: number;
   /** How many different values there are, counted no further than 10,000. */
@@ -41,7 +44,7 @@ function describe(name: string, { type, values }: Reading): ColumnReport {
     else if (seen.size < MOST_DISTINCT) seen.add(value);
   }
   const examples = [...seen].slice(0, EXAMPLES).map((value) => (type === "date" ? formatDate(+value) : String(value)));
-  return { name, type, missing, distinct: seen.size, examples };
+  return { name, type, numerals: numeralColumns.has(values), missing, distinct: seen.size, examples };
 }
 
 function describeProblem({ name, content }: RawColumn, { code, message, details }: CountmixError): ColumnReport {
@@ -50,7 +53,7 @@ function describeProblem({ name, content }: RawColumn, { code, message, details 
   for (const cell of codes) if (cell < 0) missing++;
   const distinct = Math.min(cells.length, MOST_DISTINCT);
   const examples = cells.slice(0, EXAMPLES);
-  return { name, type: "text", missing, distinct, examples, problem: { code, message, details } };
+  return { name, type: "text", numerals: false, missing, distinct, examples, problem: { code, message, details } };
 }
 
 /**
