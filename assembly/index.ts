@@ -1,1 +1,2 @@
 export * from "./exports/input";
+export * from "./exports/distributions";

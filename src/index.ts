@@ -20,3 +20,5 @@ export type { ComponentDefinition } from "./model/assumed-components.ts";
 export { saveModel } from "./model/save.ts";
 export type { SaveOptions } from "./model/save.ts";
 export { loadModel } from "./model/load.ts";
+export { poisson } from "./predict/poisson.ts";
+export type { Elementwise, Numbers, PoissonDistribution } from "./predict/poisson.ts";

@@ -1,3 +1,4 @@
+import { Random } from "../math/random";
 import { Cells, Need } from "./cells";
 
 /** In the order of `FAMILIES` in `src/core/family.ts`. */
@@ -42,4 +43,31 @@ export abstract class Family {
    * cannot produce (zero, when truncated) gets the value -1e300 and derivatives of 0.
    */
   abstract evaluate(cells: Cells, length: i32, need: Need): void;
+
+  // The distribution itself, at the current phi. Here y is a whole number from 0, and eta may be infinite.
+
+  /** log P(Y = y), every constant included; -Infinity outside the support. */
+  abstract logPmf(y: f64, eta: f64, trials: f64): f64;
+
+  abstract mean(eta: f64, trials: f64): f64;
+
+  abstract variance(eta: f64, trials: f64): f64;
+
+  /** P(Y > y) if `upper`, or else P(Y <= y). Each keeps its relative accuracy when it is tiny. */
+  abstract tail(y: f64, eta: f64, trials: f64, upper: bool): f64;
+
+  /** Twice the log-probability that y would gain if the mean were y. */
+  abstract deviance(y: f64, eta: f64, trials: f64): f64;
+
+  abstract sample(random: Random, eta: f64, trials: f64): f64;
+
+  /** P(Y <= y), for any whole y. */
+  cdf(y: f64, eta: f64, trials: f64): f64 {
+    return y < 0 ? 0 : this.tail(y, eta, trials, false);
+  }
+
+  /** P(Y > y), for any whole y. */
+  upperTail(y: f64, eta: f64, trials: f64): f64 {
+    return y < 0 ? 1 : this.tail(y, eta, trials, true);
+  }
 }

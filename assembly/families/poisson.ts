@@ -1,18 +1,19 @@
 import { choose, madd, mul, neg, splat, sub } from "../core/lanes";
-import { constantAt } from "../math/constants";
-import { logCount, logSaturated } from "../math/gamma";
+import { gammaTail } from "../math/beta";
+import { logCount, logFactorial, logSaturated } from "../math/gamma";
+import { Random } from "../math/random";
+import { devianceTerm, logPoisson } from "../math/saddle";
+import { samplePoisson } from "../math/samplers";
 import { Cells, Need } from "./cells";
+import { isLarge, LOG_CAP } from "./extremes";
 import { Family, FamilyKind } from "./family";
-
-/** Above this count, rounding in y (eta - log y) - (mean - y) would pass 1e-10. */
-const LARGE_COUNT = memory.data<f64>([3e4]);
 
 /** y (eta - log y) - (mean - y): the log-density less its value at mean = y. */
 @inline
-export function poissonValue(y: v128, logY: v128, eta: v128, mean: v128): v128 {
+function poissonValue(y: v128, logY: v128, eta: v128, mean: v128): v128 {
   const gap = sub(eta, logY);
   const value = sub(mul(y, gap), sub(mean, y));
-  const large = f64x2.gt(y, constantAt(LARGE_COUNT, 0));
+  const large = isLarge(y);
   if (!v128.any_true(large)) return value;
   // Near the fit the two terms cancel, so use the series of y (1 + gap - exp(gap)).
   const cubic = madd(
@@ -55,5 +56,33 @@ export class Poisson extends Family {
       d2.setPair(i, neg(mean));
     }
     if (need == Need.Third) cells.d3.copy(d2, length);
+  }
+
+  logPmf(y: f64, eta: f64, trials: f64): f64 {
+    const mean = Math.exp(eta);
+    // The textbook formula serves where its terms are small, or where one of them dwarfs the others.
+    const plain = y > 0 && eta < LOG_CAP && (y < 16 || eta < 0);
+    return plain ? y * eta - mean - logFactorial(y) : logPoisson(y, mean);
+  }
+
+  mean(eta: f64, trials: f64): f64 {
+    return Math.exp(eta);
+  }
+
+  variance(eta: f64, trials: f64): f64 {
+    return Math.exp(eta);
+  }
+
+  tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {
+    return gammaTail(y + 1, Math.exp(eta), !upper);
+  }
+
+  deviance(y: f64, eta: f64, trials: f64): f64 {
+    const mean = Math.exp(eta);
+    return 2 * (eta < -LOG_CAP ? logSaturated(y) - this.logPmf(y, eta, 0) : devianceTerm(y, mean, y - mean));
+  }
+
+  sample(random: Random, eta: f64, trials: f64): f64 {
+    return samplePoisson(random, Math.exp(eta));
   }
 }

@@ -18,6 +18,12 @@ const SIMPLE = memory.data<f64>([1, 2]);
 
 
 @inline
+export function zero(): v128 {
+  return f64x2.splat(0);
+}
+
+
+@inline
 export function one(): v128 {
   return constantAt(SIMPLE, 0);
 }

@@ -37,3 +37,8 @@ export function expLanes(x: v128): v128 {
 export function expFast(x: f64): f64 {
   return low(expLanes(splat(x)));
 }
+
+/** 1 / (1 + exp(-x)), for any x. */
+export function logistic(x: f64): f64 {
+  return 1 / (1 + Math.exp(-x));
+}

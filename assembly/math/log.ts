@@ -1,7 +1,7 @@
 // log x = log c + 2 atanh((x - c) / (x + c)), with c = x rounded to 8 bits of mantissa. Read as an integer, the bits
 // of c are a piecewise linear log2 c, and a table corrects that. Near 1, c is 1, which keeps relative accuracy.
 // Relative error below 6e-16, all from rounding: the series is cut at 2e-19.
-import { add, div, low, madd, mul, splat, sub } from "../core/lanes";
+import { add, choose, div, low, madd, mul, splat, sub } from "../core/lanes";
 import { constantAt, lookUp, one, two } from "./constants";
 
 const BITS = 8;
@@ -56,7 +56,34 @@ export function log1pLanes(x: v128): v128 {
   return assemble(leading, div(sub(x, sub(c, unit)), add(sum, c)));
 }
 
+/** The log of a ratio, given also the ratio less 1: accurate both near 0 and near 1. */
+@inline
+export function logRatioLanes(ratio: v128, lessOne: v128): v128 {
+  const unit = one();
+  const leading = leadingBits(ratio);
+  const c = i64x2.shl(leading, DROPPED);
+  const offset = choose(f64x2.lt(add(c, c), unit), sub(ratio, c), sub(lessOne, sub(c, unit)));
+  return assemble(leading, div(offset, add(ratio, c)));
+}
+
+const REMAINDER = memory.data<f64>([1e-4, -1.0 / 2, 1.0 / 3, -1.0 / 4]);
+
+/** log(1 + x) - x, given the first term. Relative error below 2e-11. */
+@inline
+export function logRemainder(log1pX: v128, x: v128): v128 {
+  const difference = sub(log1pX, x);
+  const small = f64x2.lt(f64x2.abs(x), constantAt(REMAINDER, 0));
+  if (!v128.any_true(small)) return difference;
+  const series = madd(x, madd(x, constantAt(REMAINDER, 3), constantAt(REMAINDER, 2)), constantAt(REMAINDER, 1));
+  return choose(small, mul(mul(x, x), series), difference);
+}
+
 /** log of any number; one lane of `logLanes`, bit for bit, where that applies. */
 export function logFast(x: f64): f64 {
   return x >= 2.3e-308 && x <= 8.9e307 ? low(logLanes(splat(x))) : Math.log(x);
+}
+
+/** log(1 + exp(x)), for any x. */
+export function softplus(x: f64): f64 {
+  return max(x, 0) + low(log1pLanes(splat(Math.exp(-abs(x)))));
 }

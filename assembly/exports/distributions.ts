@@ -1,0 +1,46 @@
+// Distributions that TypeScript needs for tests and intervals, and the kernels of the public `poisson` object.
+import { Vector } from "../core/vector";
+import { betaTailInverse, gammaTail, gammaTailInverse } from "../math/beta";
+import { poissonQuantile } from "../math/poisson";
+import { logPoisson } from "../math/saddle";
+
+export { normalCdf, normalQuantile, normalTwoTails } from "../math/normal";
+export { poissonLogLikelihood, sumPoissonLogPmf } from "../math/poisson";
+
+export function chiSquaredUpper(x: f64, df: f64): f64 {
+  if (isNaN(x) || !(df >= 0)) return NaN;
+  return df == 0 ? f64(x <= 0) : gammaTail(df / 2, x / 2, true);
+}
+
+export function chiSquaredQuantile(p: f64, df: f64): f64 {
+  if (!(p >= 0 && p <= 1 && df >= 0)) return NaN;
+  return df == 0 ? 0 : 2 * gammaTailInverse(p, df / 2);
+}
+
+export function betaQuantile(p: f64, a: f64, b: f64): f64 {
+  if (!(p >= 0 && p <= 1 && a >= 0 && b >= 0)) return NaN;
+  if (a == 0 || b == 0) return f64(a > 0);
+  return 1 / (1 + b / betaTailInverse(p, a, b));
+}
+
+/** In the order of `POISSON_QUANTITIES` in `src/wasm/distributions.ts`. */
+const enum Quantity {
+  Pmf,
+  LogPmf,
+  Cdf,
+  UpperTail,
+  Quantile,
+}
+
+export function poissonValue(quantity: Quantity, x: f64, mean: f64): f64 {
+  if (quantity == Quantity.Pmf) return Math.exp(logPoisson(x, mean));
+  if (quantity == Quantity.LogPmf) return logPoisson(x, mean);
+  if (quantity == Quantity.Quantile) return poissonQuantile(x, mean);
+  const atMost = quantity == Quantity.Cdf;
+  return x < 0 || x > 1e301 ? f64(x > 0 == atMost) : gammaTail(floor(x) + 1, mean, atMost);
+}
+
+/** Replaces each x with its `poissonValue`, at its own mean or at `means[0]` if `shared`. */
+export function poissonValues(quantity: Quantity, values: Vector, means: Vector, shared: bool, length: i32): void {
+  for (let i = 0; i < length; i++) values[i] = poissonValue(quantity, values[i], means[shared ? 0 : i]);
+}

@@ -1,0 +1,83 @@
+// What the two negative binomials share. With size r and mean mu, and x = (y - mu) / (r + mu),
+//   log P(y) = logSaturated(y) + C(y, r) + y (eta - log y) + (y + r) log(1 + x),
+// where C is `Rising`. The last two terms vanish at mu = y, and as r grows they become the Poisson's.
+import { add, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
+import { betaTail } from "../math/beta";
+import { logCount } from "../math/gamma";
+import { log1pLanes } from "../math/log";
+import { Random } from "../math/random";
+import { betaDrop, betaPeak } from "../math/saddle";
+import { sampleGamma, samplePoisson } from "../math/samplers";
+import { beyondCaps, capped, isLarge } from "./extremes";
+import { Family } from "./family";
+
+/** |phi| at the Poisson limit: counts of 1e10 are then Poisson to rounding. */
+export const LIMIT_PHI = 60.0;
+
+/** y (eta - log y) + (y + r) log(1 + x), given that last log. */
+@inline
+export function nbinomValue(y: v128, logY: v128, eta: v128, size: v128, x: v128, log1pX: v128): v128 {
+  const value = madd(y, sub(eta, logY), mul(add(y, size), log1pX));
+  const large = isLarge(y);
+  if (!v128.any_true(large)) return value;
+  // The terms in y cancel: eta - log y + log(1 + x) = log(1 - r x / y).
+  const shortfall = div(mul(size, x), y);
+  const merged = madd(y, log1pLanes(neg(shortfall)), mul(size, log1pX));
+  return choose(v128.and(large, f64x2.lt(shortfall, splat(0.5))), merged, value);
+}
+
+/** A Poisson count whose mean is exp(eta) times a gamma variable of mean 1 and shape `size`. */
+export abstract class NegativeBinomial extends Family {
+  private knownPhi: f64 = 0;
+  private knownDispersion: f64 = 1;
+
+  /** exp(phi), kept within 1e±43 so that no step of an optimiser can overflow a density. */
+  get dispersion(): f64 {
+    if (this.phi != this.knownPhi) {
+      this.knownPhi = this.phi;
+      this.knownDispersion = Math.exp(min(max(this.phi, -100), 100));
+    }
+    return this.knownDispersion;
+  }
+
+  abstract size(mean: f64): f64;
+
+  /** The slope of log P(y) in eta as the mean goes to 0. */
+  abstract lowSlope(y: f64): f64;
+
+  anchor(y: f64, trials: f64): f64 {
+    return logCount(y);
+  }
+
+  logPmf(y: f64, eta: f64, trials: f64): f64 {
+    const mean = Math.exp(capped(eta));
+    const size = this.size(mean);
+    const beyond = beyondCaps(eta, this.lowSlope(y), -size);
+    if (y == 0) return eta == -Infinity ? 0 : beyond - size * Math.log1p(mean / size);
+    return betaPeak(y, size) - logCount(y) - betaDrop(y, size, mean, y - mean) + beyond;
+  }
+
+  mean(eta: f64, trials: f64): f64 {
+    return Math.exp(eta);
+  }
+
+  tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {
+    if (abs(eta) == Infinity) return f64(eta > 0 == upper);
+    const mean = Math.exp(capped(eta));
+    return betaTail(y + 1, this.size(mean), mean, !upper);
+  }
+
+  /** The size is held at its fitted value. */
+  deviance(y: f64, eta: f64, trials: f64): f64 {
+    const mean = Math.exp(capped(eta));
+    const size = this.size(mean);
+    return 2 * (betaDrop(y, size, mean, y - mean) - beyondCaps(eta, this.lowSlope(y), -size));
+  }
+
+  sample(random: Random, eta: f64, trials: f64): f64 {
+    const mean = Math.exp(eta);
+    if (mean == 0 || mean == Infinity) return mean;
+    const size = this.size(mean);
+    return samplePoisson(random, mean * (sampleGamma(random, size) / size));
+  }
+}

@@ -1,0 +1,112 @@
+// Two-part models: a count is zero with probability pi = logistic(zeta), and otherwise comes from the family.
+// That is zero inflation for an ordinary family, and a hurdle for a truncated one.
+import { add, atLeast, choose, div, madd, mul, neg, sub } from "../core/lanes";
+import { constantAt, one, zero } from "../math/constants";
+import { expLanes, logistic } from "../math/exp";
+import { log1pLanes, softplus } from "../math/log";
+import { Random } from "../math/random";
+import { Cells, Need } from "./cells";
+import { Family } from "./family";
+
+/** A part whose log-odds are below this has a share of exactly 0, which no derivative of 1e150 can magnify. */
+const NEGLIGIBLE = memory.data<f64>([-300]);
+
+/**
+ * Turns cells that `Family.evaluate` has just filled into those of the two-part model, less the term log(1 - pi) that
+ * every row has. A positive count is left as it is; a zero with value l becomes log(exp(zeta) + exp(l)).
+ */
+export function mixZeros(cells: Cells, length: i32, need: Need): void {
+  for (let i = 0; i < length; i += 2) {
+    const isZero = f64x2.eq(cells.y.pair(i), zero());
+    if (!v128.any_true(isZero)) {
+      if (need == Need.Mode) continue;
+      cells.dz.setPair(i, zero());
+      cells.dzz.setPair(i, zero());
+      cells.d1z.setPair(i, zero());
+      cells.dzp.setPair(i, zero());
+      if (need == Need.Third) cells.d2z.setPair(i, zero());
+      continue;
+    }
+    const value = cells.value.pair(i);
+    const zeta = cells.zeta.pair(i);
+    const logOdds = neg(f64x2.abs(sub(value, zeta)));
+    const least = constantAt(NEGLIGIBLE, 0);
+    const odds = v128.and(expLanes(atLeast(logOdds, least)), v128.andnot(isZero, f64x2.lt(logOdds, least)));
+    const larger = div(one(), add(one(), odds));
+    const smaller = mul(odds, larger);
+    const zeroLeads = v128.and(isZero, f64x2.gt(zeta, value));
+    // w is the family's share of the zero. Its derivative in l is k = w (1 - w), and that of k is k (1 - 2 w).
+    const w = choose(zeroLeads, smaller, larger);
+    const k = mul(smaller, larger);
+    const d1 = cells.d1.pair(i);
+    const d2 = cells.d2.pair(i);
+    const kD1 = mul(k, d1);
+    cells.value.setPair(i, add(choose(zeroLeads, zeta, value), log1pLanes(odds)));
+    cells.d1.setPair(i, mul(w, d1));
+    cells.d2.setPair(i, madd(w, d2, mul(kD1, d1)));
+    if (need == Need.Mode) continue;
+    const z = choose(zeroLeads, larger, smaller);
+    const dp = cells.dp.pair(i);
+    const d1p = cells.d1p.pair(i);
+    const kDp = mul(k, dp);
+    cells.dz.setPair(i, z);
+    cells.dzz.setPair(i, k);
+    cells.d1z.setPair(i, neg(kD1));
+    cells.dzp.setPair(i, neg(kDp));
+    cells.dp.setPair(i, mul(w, dp));
+    cells.dpp.setPair(i, madd(w, cells.dpp.pair(i), mul(kDp, dp)));
+    cells.d1p.setPair(i, madd(w, d1p, mul(kD1, dp)));
+    if (need == Need.Hessian) continue;
+    // The second derivative of w in eta.
+    const w2 = madd(k, d2, mul(mul(kD1, d1), sub(z, w)));
+    const twice = add(kD1, kD1);
+    cells.d2z.setPair(i, neg(w2));
+    cells.d3.setPair(i, madd(w, cells.d3.pair(i), madd(twice, d2, mul(w2, d1))));
+    cells.d2p.setPair(i, madd(w, cells.d2p.pair(i), madd(twice, d1p, mul(w2, dp))));
+  }
+}
+
+// The methods of `Family` for a two-part model. At zeta = -Infinity each gives just what the family gives, random
+// draws included, so callers need no second path for models with one part.
+
+export function twoPartLogPmf(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
+  const own = family.logPmf(y, eta, trials);
+  if (zeta == -Infinity) return own;
+  const counted = own - softplus(zeta);
+  if (y > 0) return counted;
+  const excess = -softplus(-zeta);
+  return min(max(excess, counted) + softplus(-abs(excess - counted)), 0);
+}
+
+export function twoPartMean(family: Family, eta: f64, zeta: f64, trials: f64): f64 {
+  const mean = family.mean(eta, trials);
+  return zeta == -Infinity ? mean : zeta == Infinity ? 0 : logistic(-zeta) * mean;
+}
+
+export function twoPartVariance(family: Family, eta: f64, zeta: f64, trials: f64): f64 {
+  const variance = family.variance(eta, trials);
+  if (zeta == -Infinity) return variance;
+  const mean = family.mean(eta, trials);
+  return zeta == Infinity ? 0 : logistic(-zeta) * (variance + logistic(zeta) * mean * mean);
+}
+
+export function twoPartCdf(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
+  const own = family.cdf(y, eta, trials);
+  return y < 0 || zeta == -Infinity ? own : min(logistic(zeta) + logistic(-zeta) * own, 1);
+}
+
+export function twoPartUpperTail(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
+  const own = family.upperTail(y, eta, trials);
+  return y < 0 || zeta == -Infinity ? own : logistic(-zeta) * own;
+}
+
+/** The saturated model is sure of a zero, and gives any other count wholly to the family. */
+export function twoPartDeviance(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
+  if (zeta == -Infinity) return family.deviance(y, eta, trials);
+  if (y == 0) return -2 * twoPartLogPmf(family, 0, eta, zeta, trials);
+  return family.deviance(y, eta, trials) + 2 * softplus(zeta);
+}
+
+export function twoPartSample(family: Family, random: Random, eta: f64, zeta: f64, trials: f64): f64 {
+  return zeta != -Infinity && random.uniform() < logistic(zeta) ? 0 : family.sample(random, eta, trials);
+}
