@@ -37,7 +37,7 @@ export function poissonValue(quantity: Quantity, x: f64, mean: f64): f64 {
   if (quantity == Quantity.LogPmf) return logPoisson(x, mean);
   if (quantity == Quantity.Quantile) return poissonQuantile(x, mean);
   const atMost = quantity == Quantity.Cdf;
-  return x < 0 || x > 1e301 ? f64(x > 0 == atMost) : gammaTail(floor(x) + 1, mean, atMost);
+  return x < 0 || x > 1e251 ? f64(x > 0 == atMost) : gammaTail(floor(x) + 1, mean, atMost);
 }
 
 /** Replaces each x with its `poissonValue`, at its own mean or at `means[0]` if `shared`. */

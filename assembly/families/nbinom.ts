@@ -1,7 +1,7 @@
 // What the two negative binomials share. With size r and mean mu, and x = (y - mu) / (r + mu),
 //   log P(y) = logSaturated(y) + C(y, r) + y (eta - log y) + (y + r) log(1 + x),
 // where C is `Rising`. The last two terms vanish at mu = y, and as r grows they become the Poisson's.
-import { add, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
+import { add, atLeast, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
 import { betaTail } from "../math/beta";
 import { logCount } from "../math/gamma";
 import { log1pLanes } from "../math/log";
@@ -17,8 +17,9 @@ export const LIMIT_PHI = 60.0;
 /** y (eta - log y) + (y + r) log(1 + x), given that last log. */
 @inline
 export function nbinomValue(y: v128, logY: v128, eta: v128, size: v128, x: v128, log1pX: v128): v128 {
-  const value = madd(y, sub(eta, logY), mul(add(y, size), log1pX));
-  const large = isLarge(y);
+  const linear = mul(y, sub(eta, logY));
+  const value = madd(add(y, size), log1pX, linear);
+  const large = isLarge(atLeast(y, linear));
   if (!v128.any_true(large)) return value;
   // The terms in y cancel: eta - log y + log(1 + x) = log(1 - r x / y).
   const shortfall = div(mul(size, x), y);
