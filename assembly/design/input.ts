@@ -13,8 +13,8 @@ export class Column {
 
 /** One `(terms | group)`. Terms on the same grouping factor share one `codes`. */
 export class Term {
-  /** One per effect; an absent vector is the intercept. */
-  readonly columns: Vector[] = [];
+  /** One per effect; null is the intercept. */
+  readonly columns: (Vector | null)[] = [];
 
   constructor(
     /** The level of each row, from 0. A level may have no rows. */
@@ -22,6 +22,11 @@ export class Term {
     readonly levels: i32,
     readonly correlated: bool,
   ) {}
+
+  /** The column of effect a; absent for the intercept. */
+  effect(a: i32): Vector {
+    return changetype<Vector>(this.columns[a]);
+  }
 }
 
 export class Input {

@@ -1,0 +1,87 @@
+import { Vector } from "../core/vector";
+import { addScaled, dot, scale } from "../linalg/level1";
+
+/** A residual this small, beside the columns it was computed from, is rounding error. */
+const DEPENDENT = 1e-11;
+
+/** What is done to a column before it is used. */
+export const enum Treatment {
+  None,
+  Scale,
+  Orthogonalise,
+}
+
+/**
+ * Columns Q = X T with mean square 1 and no correlation, by modified Gram-Schmidt, one column at a time. T and its
+ * inverse R are upper triangular, so the first k columns of Q span the first k of X.
+ */
+@final
+export class Orthonormal {
+  size: i32 = 0;
+  /** T: coefficients on Q to coefficients on X. Its stride is `capacity`, as is R's. */
+  readonly toUser: Vector;
+  /** R. */
+  readonly fromUser: Vector;
+  private readonly norms: Vector;
+
+  constructor(
+    readonly matrix: Vector,
+    readonly stride: i32,
+    readonly rows: i32,
+    readonly capacity: i32,
+  ) {
+    this.toUser = Vector.create(capacity * capacity);
+    this.fromUser = Vector.create(capacity * capacity);
+    this.norms = Vector.create(capacity);
+  }
+
+  /** Where the caller writes the column to be appended. */
+  get next(): Vector {
+    return this.matrix.from(this.size * this.stride);
+  }
+
+  /** Takes in `next`, unless it depends on the columns before it. */
+  append(treatment: Treatment): bool {
+    const j = this.size;
+    const t = this.toUser.from(j * this.capacity);
+    const r = this.fromUser.from(j * this.capacity);
+    t.fill(0, j);
+    r.fill(0, j);
+    t[j] = 1;
+    let norm = treatment == Treatment.None ? 1 : this.norm();
+    this.norms[j] = norm;
+    if (treatment == Treatment.Orthogonalise && j > 0) {
+      norm = this.project(t, r);
+      // After heavy cancellation, what is left holds rounding error along the earlier columns.
+      if (norm < 1e-3 * this.norms[j]) norm = this.project(t, r);
+    }
+    let magnitude = 0.0;
+    for (let k = 0; k <= j; k++) magnitude += abs(t[k]) * this.norms[k];
+    if (!(norm > DEPENDENT * magnitude)) return false;
+    if (norm != 1) scale(this.next, 1 / norm, this.rows);
+    scale(t, 1 / norm, j + 1);
+    r[j] = norm;
+    this.size++;
+    return true;
+  }
+
+  private norm(): f64 {
+    return sqrt(dot(this.next, this.next, this.rows) / this.rows);
+  }
+
+  private project(t: Vector, r: Vector): f64 {
+    for (let k = 0; k < this.size; k++) {
+      const earlier = this.matrix.from(k * this.stride);
+      const overlap = dot(earlier, this.next, this.rows) / this.rows;
+      addScaled(this.next, -overlap, earlier, this.rows);
+      addScaled(t, -overlap, this.toUser.from(k * this.capacity), k + 1);
+      r.add(k, overlap);
+    }
+    return this.norm();
+  }
+}
+
+/** A stride for columns of this length: even, with room for a spare lane, and off the powers of two. */
+export function columnStride(rows: i32): i32 {
+  return (rows | 15) + 3;
+}

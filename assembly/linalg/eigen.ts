@@ -1,0 +1,43 @@
+import { Vector } from "../core/vector";
+
+/**
+ * Diagonalises a small symmetric matrix (n by n, both triangles) by Jacobi rotations. The eigenvalues are left on its
+ * diagonal, and the eigenvectors in the columns of `vectors`.
+ */
+export function diagonalise(a: Vector, n: i32, vectors: Vector): void {
+  vectors.fill(0, n * n);
+  for (let i = 0; i < n; i++) vectors[i * (n + 1)] = 1;
+  for (let sweep = 0, rotated = true; rotated && sweep < 50; sweep++) {
+    rotated = false;
+    for (let p = 0; p < n; p++) {
+      for (let q = p + 1; q < n; q++) {
+        const off = a[q + p * n];
+        const first = a[p * (n + 1)];
+        const second = a[q * (n + 1)];
+        if (!(abs(off) > 1e-15 * sqrt(abs(first * second)) + 1e-150)) continue;
+        rotated = true;
+        const ratio = (second - first) / (2 * off);
+        const tangent = copysign(1.0, ratio) / (abs(ratio) + sqrt(1 + ratio * ratio));
+        const cosine = 1 / sqrt(1 + tangent * tangent);
+        rotate(a.from(p * n), a.from(q * n), 1, n, cosine, tangent * cosine);
+        rotate(a.from(p), a.from(q), n, n, cosine, tangent * cosine);
+        rotate(vectors.from(p * n), vectors.from(q * n), 1, n, cosine, tangent * cosine);
+        a[q + p * n] = 0;
+        a[p + q * n] = 0;
+      }
+    }
+  }
+}
+
+function rotate(x: Vector, y: Vector, step: i32, n: i32, cosine: f64, sine: f64): void {
+  for (let i = 0; i < n * step; i += step) {
+    const first = x[i];
+    x[i] = cosine * first - sine * y[i];
+    y[i] = sine * first + cosine * y[i];
+  }
+}
+
+/** Copies the lower triangle of an n by n matrix into the upper. */
+export function mirror(a: Vector, n: i32): void {
+  for (let j = 0; j < n; j++) for (let i = j + 1; i < n; i++) a[j + i * n] = a[i + j * n];
+}
