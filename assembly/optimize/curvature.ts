@@ -1,0 +1,162 @@
+import { mark, release } from "../core/arena";
+import { Vector } from "../core/vector";
+import { backSolve, factor, forwardSolve, invert } from "../linalg/cholesky";
+import { diagonalise } from "../linalg/eigen";
+import { addScaled, dot } from "../linalg/level1";
+import { addProduct } from "../linalg/product";
+
+/** No eigenvalue counts as smaller than this. */
+const FLOOR = 1e-10;
+/** The longest step along an eigenvector. */
+const RADIUS = 1.5;
+/** The shortest step along a direction of upward curvature, where the gradient may vanish by symmetry. */
+const ESCAPE = 0.2;
+
+/**
+ * An information matrix, ready to give Newton steps whatever its shape. The first `head` parameters are eliminated by
+ * Cholesky; what that leaves of the few others is diagonalised, so that each direction can be treated on its own.
+ */
+@final
+export class Curvature {
+  readonly tail: i32;
+  /** The multiple of its diagonal that had to be added to the head block. */
+  ridge: f64 = 0;
+  /** Whether the function curves upward in some direction. */
+  saddle: bool = false;
+  /** The Newton decrement g' H^-1 g of the last step: the squared distance to the maximum, in standard errors. */
+  decrement: f64 = 0;
+  private readonly root: Vector;
+  private readonly coupling: Vector;
+  private readonly schur: Vector;
+  private readonly vectors: Vector;
+  private readonly reduced: Vector;
+
+  constructor(
+    readonly size: i32,
+    readonly head: i32,
+  ) {
+    const tail = size - head;
+    this.tail = tail;
+    this.root = Vector.create(head * head);
+    this.coupling = Vector.create(head * tail);
+    this.schur = Vector.create(tail * tail);
+    this.vectors = Vector.create(tail * tail);
+    this.reduced = Vector.create(tail);
+  }
+
+  eigenvalue(k: i32): f64 {
+    return this.schur[k * (this.tail + 1)];
+  }
+
+  /** Over the tail parameters. */
+  eigenvector(k: i32): Vector {
+    return this.vectors.from(k * this.tail);
+  }
+
+  /** Returns false if the matrix is not finite. */
+  decompose(information: Vector): bool {
+    const size = this.size;
+    const head = this.head;
+    const tail = this.tail;
+    if (!isFinite(dot(information, information, size * size))) return false;
+    for (
+      this.ridge = 0;
+      !this.factorHead(information);
+      this.ridge = this.ridge < 1e-9 ? 1e-14 + 100 * this.ridge : 8 * this.ridge
+    ) {
+      if (this.ridge > 1e100) return false;
+    }
+    for (let j = 0; j < tail; j++) {
+      const line = this.coupling.from(j * head);
+      line.copy(information.from((head + j) * size), head);
+      forwardSolve(this.root, head, head, line);
+      for (let i = 0; i <= j; i++) {
+        const entry = information[head + i + (head + j) * size] - dot(this.coupling.from(i * head), line, head);
+        this.schur[i + j * tail] = entry;
+        this.schur[j + i * tail] = entry;
+      }
+    }
+    diagonalise(this.schur, tail, this.vectors);
+    this.saddle = false;
+    for (let k = 0; k < tail; k++) if (this.curvesUp(k)) this.saddle = true;
+    return true;
+  }
+
+  /** A step uphill: Newton's, where the function is concave and the step is not too long. */
+  step(gradient: Vector, step: Vector): void {
+    const head = this.head;
+    const tail = this.tail;
+    const reduced = this.reduced;
+    step.copy(gradient, head);
+    forwardSolve(this.root, head, head, step);
+    let decrement = dot(step, step, head);
+    for (let j = 0; j < tail; j++) reduced[j] = gradient[head + j] - dot(this.coupling.from(j * head), step, head);
+    step.from(head).fill(0, tail);
+    for (let k = 0; k < tail; k++) {
+      const slope = dot(this.eigenvector(k), reduced, tail);
+      const length = min(abs(slope) / this.magnitude(k), RADIUS);
+      decrement += abs(slope) * length;
+      addScaled(
+        step.from(head),
+        copysign(this.curvesUp(k) ? max(length, ESCAPE) : length, slope),
+        this.eigenvector(k),
+        tail,
+      );
+    }
+    for (let j = 0; j < tail; j++) addScaled(step, -step[head + j], this.coupling.from(j * head), head);
+    backSolve(this.root, head, head, step);
+    this.decrement = decrement;
+  }
+
+  /** Changes the decomposed matrix into the positive definite one that `step` used in its place. */
+  makePositive(information: Vector): void {
+    const size = this.size;
+    const tail = this.tail;
+    for (let j = 0; j < this.head; j++) information[j * (size + 1)] = this.ridged(information[j * (size + 1)]);
+    const corner = information.from(this.head * (size + 1));
+    for (let k = 0; k < tail; k++) {
+      const v = this.eigenvector(k);
+      addProduct(corner, size, v, tail, v, 0, 1, tail, tail, 1, this.magnitude(k) - this.eigenvalue(k));
+    }
+  }
+
+  /** The inverse of that positive definite matrix. */
+  inverse(target: Vector): void {
+    const size = this.size;
+    const head = this.head;
+    target.fill(0, size * size);
+    for (let j = 0; j < head; j++) target.from(j * size).copy(this.root.from(j * head), head);
+    invert(target, size, head);
+    const position = mark();
+    const direction = Vector.create(size);
+    for (let k = 0; k < this.tail; k++) {
+      direction.fill(0, head);
+      direction.from(head).copy(this.eigenvector(k), this.tail);
+      addProduct(direction, head, this.coupling, head, direction.from(head), 1, 0, head, 1, this.tail, -1);
+      backSolve(this.root, head, head, direction);
+      addProduct(target, size, direction, size, direction, 0, 1, size, size, 1, 1 / this.magnitude(k));
+    }
+    release(position);
+  }
+
+  private magnitude(k: i32): f64 {
+    return max(abs(this.eigenvalue(k)), FLOOR);
+  }
+
+  private curvesUp(k: i32): bool {
+    return this.eigenvalue(k) < -1e-5;
+  }
+
+  private ridged(diagonal: f64): f64 {
+    return diagonal + this.ridge * (abs(diagonal) + 1e-6);
+  }
+
+  private factorHead(information: Vector): bool {
+    const head = this.head;
+    for (let j = 0; j < head; j++) {
+      this.root.from(j * head).copy(information.from(j * this.size), head);
+      this.root[j * (head + 1)] = this.ridged(this.root[j * (head + 1)]);
+    }
+    return factor(this.root, head, head);
+  }
+}

@@ -1,0 +1,122 @@
+// The information matrix of an objective that has an exact gradient but no Hessian.
+import { Vector } from "../core/vector";
+import { backSolve, factor, forwardSolve } from "../linalg/cholesky";
+import { mirror } from "../linalg/eigen";
+import { addScaled, dot, scale } from "../linalg/level1";
+import { addProduct } from "../linalg/product";
+import { Objective } from "./objective";
+
+/** A difference spans this many standard errors, and moves no linear predictor further than this either. */
+const SPAN = 5e-4;
+
+/** The largest change that a step makes to a linear predictor through any one parameter. */
+export function reach(objective: Objective, step: Vector): f64 {
+  let longest = 0.0;
+  for (let j = 0; j < objective.size; j++) longest = max(longest, abs(step[j]) * objective.units[j]);
+  return longest;
+}
+
+
+@final
+export class Differences {
+  private readonly point: Vector;
+  private readonly change: Vector;
+  private readonly root: Vector;
+  private readonly whitened: Vector;
+
+  constructor(private readonly objective: Objective) {
+    const size = objective.size;
+    this.point = Vector.create(size);
+    this.change = Vector.create(size);
+    this.root = Vector.create(size * size);
+    this.whitened = Vector.create(size * size);
+  }
+
+  /** A first guess: the objective's own for as many columns as it offers, and differences for the rest. */
+  guess(x: Vector, gradient: Vector): void {
+    const objective = this.objective;
+    const size = objective.size;
+    const information = objective.information;
+    const known = objective.approximate();
+    if (objective.freeze(true)) objective.evaluate(x, gradient);
+    for (let j = known; j < size; j++) {
+      this.point.fill(0, size);
+      this.point[j] = 1 / objective.units[j];
+      const column = information.from(j * size);
+      this.differentiate(x, gradient, column);
+      scale(column, objective.units[j], size);
+      for (let i = 0; i < j; i++) information[j + i * size] = column[i];
+    }
+    mirror(information, size);
+    objective.freeze(false);
+  }
+
+  /**
+   * Replaces a positive definite guess L L' by the real thing. Differencing along the columns of L^-T, in which the guess
+   * is the identity, keeps the errors of well-determined directions out of poorly determined ones.
+   */
+  measure(x: Vector, gradient: Vector): void {
+    const objective = this.objective;
+    const size = objective.size;
+    const information = objective.information;
+    const root = this.root;
+    const whitened = this.whitened;
+    root.copy(information, size * size);
+    if (!factor(root, size, size)) {
+      root.fill(0, size * size);
+      for (let j = 0; j < size; j++) root[j * (size + 1)] = sqrt(abs(information[j * (size + 1)])) + 1e-5;
+    }
+    if (objective.freeze(true)) objective.evaluate(x, gradient);
+    for (let j = 0; j < size; j++) {
+      root.from(j * size).fill(0, j);
+      this.point.fill(0, size);
+      this.point[j] = 1;
+      backSolve(root, size, size, this.point);
+      this.differentiate(x, gradient, whitened.from(j * size));
+      forwardSolve(root, size, size, whitened.from(j * size));
+    }
+    objective.freeze(false);
+    // With W the differences, the answer is the symmetric part of L W L'.
+    information.fill(0, size * size);
+    addProduct(information, size, root, size, whitened, 1, size, size, size, size, 1);
+    whitened.fill(0, size * size);
+    addProduct(whitened, size, information, size, root, size, 1, size, size, size, 0.5);
+    for (let j = 0; j < size; j++) {
+      for (let i = 0; i < size; i++) information[i + j * size] = whitened[i + j * size] + whitened[j + i * size];
+    }
+  }
+
+  /** The BFGS update for a `step` that took the gradient from `before` to `after`. */
+  update(step: Vector, before: Vector, after: Vector): void {
+    const size = this.objective.size;
+    const information = this.objective.information;
+    const predicted = this.point;
+    const change = this.change;
+    predicted.fill(0, size);
+    addProduct(predicted, size, information, size, step, 1, 0, size, 1, size, 1);
+    change.copy(before, size);
+    addScaled(change, -1, after, size);
+    const expected = dot(step, predicted, size);
+    const observed = dot(step, change, size);
+    if (!(expected > 0)) return;
+    // Powell's damping keeps the matrix positive definite where the function is not concave.
+    if (observed < 0.2 * expected) {
+      const share = (0.8 * expected) / (expected - observed);
+      scale(change, share, size);
+      addScaled(change, 1 - share, predicted, size);
+    }
+    addProduct(information, size, predicted, size, predicted, 0, 1, size, size, 1, -1 / expected);
+    addProduct(information, size, change, size, change, 0, 1, size, size, 1, 1 / dot(step, change, size));
+  }
+
+  /** target = minus the derivative of the gradient along the direction held in `point`. */
+  private differentiate(x: Vector, gradient: Vector, target: Vector): void {
+    const size = this.objective.size;
+    const length = SPAN / max(1, reach(this.objective, this.point));
+    scale(this.point, length, size);
+    addScaled(this.point, 1, x, size);
+    this.objective.evaluate(this.point, target);
+    addScaled(target, -1, gradient, size);
+    scale(target, -1 / length, size);
+  }
+}

@@ -1,0 +1,133 @@
+import { progress } from "../core/host";
+import { Vector } from "../core/vector";
+import { addScaled, dot, scale } from "../linalg/level1";
+import { Curvature } from "./curvature";
+import { Differences, reach } from "./differences";
+import { Objective } from "./objective";
+
+/** No step moves a linear predictor further than this through one parameter, or than half of where it stands. */
+const LONGEST_STEP = 4.0;
+/** Where rounding stops progress, a decrement below this (0.005 standard errors) still counts as converged. */
+const GOOD_ENOUGH = 2.5e-5;
+
+/**
+ * Newton's method with a line search. Where the objective has no Hessian, BFGS updates stand in for it on the way, and
+ * differences of the gradient give it at the end. Convergence is judged by the Newton decrement, which has no units.
+ */
+@final
+export class Maximiser {
+  /** Stop when the decrement is below this. The last step is still taken, which leaves far less. */
+  tolerance: f64;
+  iterations: i32 = 0;
+  limit: i32 = 200;
+  /** Whether to tell the host of each iteration. */
+  reports: bool = false;
+  /** False leaves the final information at its BFGS estimate, for a search that is only a stage or needs no errors. */
+  measures: bool = true;
+  value: f64 = NaN;
+  readonly gradient: Vector;
+  /** The last Newton step. It stays long at convergence along a direction in which the maximum is at infinity. */
+  readonly step: Vector;
+  /** The decomposed information at the end. */
+  readonly curvature: Curvature;
+  private readonly differences: Differences | null;
+  private readonly trial: Vector;
+  private readonly trialGradient: Vector;
+
+  constructor(readonly objective: Objective) {
+    const size = objective.size;
+    this.tolerance = objective.analytic ? 1e-8 : 1e-6;
+    this.gradient = Vector.create(size);
+    this.step = Vector.create(size);
+    this.trial = Vector.create(size);
+    this.trialGradient = Vector.create(size);
+    this.curvature = new Curvature(size, objective.concave);
+    this.differences = objective.analytic ? null : new Differences(objective);
+  }
+
+  /** Moves x to the maximum, and says whether it got there. `informed`: `objective.information` holds a good guess. */
+  run(x: Vector, informed: bool = false): bool {
+    const objective = this.objective;
+    const curvature = this.curvature;
+    const differences = this.differences;
+    this.value = objective.evaluate(x, this.gradient);
+    if (!isFinite(this.value)) return false;
+    if (differences && !informed) differences.guess(x, this.gradient);
+    // Steps since the information was exact.
+    let age = differences ? 1 : 0;
+    let previous = Infinity;
+    let stalls = 0;
+    let stuck = false;
+    for (const last = this.iterations + this.limit; this.iterations < last;) {
+      if (!curvature.decompose(objective.information)) return false;
+      curvature.step(this.gradient, this.step);
+      if (differences) curvature.makePositive(objective.information);
+      const decrement = curvature.decrement;
+      if (!isFinite(decrement)) return false;
+      const arrived = decrement < this.tolerance || (decrement < GOOD_ENOUGH && stalls >= 2);
+
+      if ((arrived || stuck) && objective.coarse) {
+        objective.aim(0);
+        this.value = objective.evaluate(x, this.gradient);
+        stuck = false;
+      } else if (differences && age > 0 && ((arrived && this.measures) || stuck || age > 10 + objective.size)) {
+        differences.measure(x, this.gradient);
+        age = 0;
+        stuck = false;
+      } else if (stuck || (arrived && !curvature.saddle)) {
+        if (arrived && !curvature.saddle) this.takeLastStep(x);
+        return decrement < max(GOOD_ENOUGH, this.tolerance) && curvature.ridge < 1e-4;
+      } else {
+        stalls = decrement > 0.9 * previous && decrement < GOOD_ENOUGH ? stalls + 1 : 0;
+        previous = decrement;
+        stuck = !this.search(x, arrived);
+        if (differences && !stuck) age++;
+        this.iterations++;
+        if (this.reports) progress(this.iterations, this.value);
+      }
+    }
+    if (differences && this.measures) differences.measure(x, this.gradient);
+    curvature.decompose(objective.information);
+    return false;
+  }
+
+  private takeLastStep(x: Vector): void {
+    // A long step with nothing to gain follows a flat or endless direction: there is no better point along it.
+    if (reach(this.objective, this.step) > 0.05) return;
+    addScaled(x, 1, this.step, this.objective.size);
+    this.value += 0.5 * this.curvature.decrement;
+  }
+
+  /** Backtracks along the step. Leaving a saddle takes a real gain; elsewhere a loss within the noise is accepted. */
+  private search(x: Vector, fromSaddle: bool): bool {
+    const objective = this.objective;
+    const size = objective.size;
+    const step = this.step;
+    const noise = objective.noise;
+    objective.aim(this.curvature.decrement);
+    scale(step, min(1, max(LONGEST_STEP, 0.5 * reach(objective, x)) / reach(objective, step)), size);
+    for (let attempts = fromSaddle ? 8 : 20; attempts > 0; attempts--) {
+      this.trial.copy(x, size);
+      addScaled(this.trial, 1, step, size);
+      const value = objective.evaluate(this.trial, this.trialGradient);
+      const gain = value - this.value;
+      const slope = dot(this.gradient, step, size);
+      const slopeAfter = dot(this.trialGradient, step, size);
+      // Where values are too noisy to compare, the slopes at both ends still show an overshoot.
+      const hidden = gain > -noise - min(objective.noise, 2 * noise) && slopeAfter > -0.8 * slope;
+      if (isFinite(value + slopeAfter) && (fromSaddle ? gain > 1e-8 : gain > 1e-2 * slope || hidden)) {
+        const differences = this.differences;
+        if (differences) differences.update(step, this.gradient, this.trialGradient);
+        x.copy(this.trial, size);
+        this.gradient.copy(this.trialGradient, size);
+        this.value = value;
+        return true;
+      }
+      // The peak of the parabola through what is known, kept within bounds.
+      const peak = (0.5 * slope) / (slope - gain);
+      scale(step, peak > 0.2 ? min(peak, 0.6) : 0.2, size);
+    }
+    this.value = objective.evaluate(x, this.gradient);
+    return false;
+  }
+}

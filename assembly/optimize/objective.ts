@@ -1,0 +1,44 @@
+import { Vector } from "../core/vector";
+
+/** A smooth function to maximise, on the scale of a log-likelihood. */
+export abstract class Objective {
+  /** Minus the Hessian, both triangles. If `analytic`, each `evaluate` fills it; otherwise the optimiser keeps it. */
+  readonly information: Vector;
+  /** How far a unit of each parameter moves a linear predictor. */
+  readonly units: Vector;
+  /** How far the last value may be from the truth. */
+  noise: f64 = 0;
+  /** Whether the last evaluation cut corners because of `aim`. */
+  coarse: bool = false;
+
+  constructor(
+    readonly size: i32,
+    /** The function is close to concave in this many first parameters, and may have any shape in the few others. */
+    readonly concave: i32,
+    readonly analytic: bool,
+  ) {
+    const units = Vector.create(size);
+    units.fill(1, size);
+    this.units = units;
+    this.information = Vector.create(size * size);
+  }
+
+  /** Returns the value, which is not finite where the function cannot be evaluated, and fills the gradient. */
+  abstract evaluate(x: Vector, gradient: Vector): f64;
+
+  /** Says that about `decrement` / 2 is still to be gained, so that evaluations need be only so accurate. */
+  aim(decrement: f64): void {}
+
+  /**
+   * While frozen, the function keeps its rules of integration and so is smooth enough to difference. Returns whether the
+   * last evaluation must be repeated to serve as the base of differences.
+   */
+  freeze(frozen: bool): bool {
+    return false;
+  }
+
+  /** Fills the first columns of `information` roughly, at the last point evaluated. Returns how many. */
+  approximate(): i32 {
+    return 0;
+  }
+}
