@@ -1,0 +1,69 @@
+import { MOST_NODES } from "./hermite";
+
+/** Values of `Accuracy.nodes`, beside a count per dimension. */
+export const AUTOMATIC = 0;
+export const LAPLACE = 1;
+
+/**
+ * Each of `units` groups' share of the error budget. Few groups get less than an equal share: it costs little, and their
+ * standard errors are the ones that a single group's error can move.
+ */
+export function shareOf(units: f64): f64 {
+  return 1 / (units + 200);
+}
+
+/**
+ * How finely to integrate, and how finely the last evaluation did.
+ *
+ * Each group's rule checks itself at no cost. With h the log of the integrand and x a standardised axis, integration by
+ * parts gives E[h'] = 0 and E[x h'] = -1 exactly. What a rule gets for these two is the derivative of its own result in
+ * its centre and its width, so it is wrong by about as much as they are, over a few times the root of the number
+ * of nodes (a factor set by comparison with dense grids).
+ */
+@final
+export class Accuracy {
+  /** The error allowed in the log-likelihood. */
+  budget: f64 = 1e-3;
+  frozen: bool = false;
+  error: f64 = 0;
+  mostNodes: i32 = 0;
+  /** Whether a rule grew in the last evaluation. */
+  changed: bool = false;
+
+  constructor(readonly nodes: i32) {}
+
+  begin(): void {
+    this.error = 0;
+    this.mostNodes = 0;
+    this.changed = false;
+  }
+
+  /** The nodes that an axis starts from. */
+  initial(least: i32): i32 {
+    return this.nodes == AUTOMATIC ? least : this.nodes;
+  }
+
+  /** The error along one axis, from E[h'] and E[x h'] + 1. */
+  @inline estimate(shift: f64, stretch: f64, count: i32): f64 {
+    return (abs(shift) + abs(stretch)) / (3 * sqrt(f64(count)));
+  }
+
+  /** The nodes to try next along an axis: `count` itself if it will do, or if it may not change. */
+  @inline refined(count: i32, error: f64, allowed: f64, paired: bool): i32 {
+    this.mostNodes = max(this.mostNodes, count);
+    return error > allowed && this.nodes == AUTOMATIC && !this.frozen
+      ? this.grown(count, error / allowed, paired)
+      : count;
+  }
+
+  private grown(count: i32, excess: f64, paired: bool): i32 {
+    let next = count;
+    for (; excess > 1 && next < 2 * count; excess /= 8) {
+      next += max(1, next >> 2);
+      if (paired) next += next & 1;
+    }
+    next = min(next, MOST_NODES);
+    if (next > count) this.changed = true;
+    return next;
+  }
+}

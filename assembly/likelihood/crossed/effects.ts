@@ -1,0 +1,67 @@
+import { mark, release } from "../../core/arena";
+import { Vector } from "../../core/vector";
+import { Problem } from "../../design/problem";
+import { addProduct } from "../../linalg/product";
+
+/** The joint conditional mode of u, and each level's block of the inverse curvature there, factor by factor. */
+@final
+export class Effects {
+  private readonly modes: Vector[] = [];
+  private readonly covariances: Vector[] = [];
+
+  /** Starts at the prior, where a level with no rows stays. */
+  constructor(private readonly problem: Problem) {
+    for (let f = 0; f < problem.factors.length; f++) {
+      const q = problem.factors[f].q;
+      const levels = problem.factors[f].levels;
+      const covariances = Vector.create(i64(levels) * q * q);
+      for (let level = 0; level < levels; level++)
+        for (let a = 0; a < q; a++) covariances[level * q * q + a * (q + 1)] = 1;
+      this.modes.push(Vector.create(i64(levels) * q));
+      this.covariances.push(covariances);
+    }
+  }
+
+
+  @inline mode(f: i32, level: i32): Vector {
+    return this.modes[f].from(level * this.problem.factors[f].q);
+  }
+
+
+  @inline covariance(f: i32, level: i32): Vector {
+    const q = this.problem.factors[f].q;
+    return this.covariances[f].from(level * q * q);
+  }
+
+  /** Adds to zeroed arrays the effects b of one of the user's terms, and their covariances, level by level. */
+  toUser(term: i32, modes: Vector, covariances: Vector): void {
+    const component = this.problem.components[term];
+    const factor = component.factor;
+    const f = this.problem.factors.indexOf(factor);
+    const size = component.size;
+    const position = mark();
+    const root = Vector.create(size * size);
+    const half = Vector.create(size * size);
+    component.userRoot(factor.root, root);
+    addProduct(
+      modes,
+      size,
+      root,
+      size,
+      this.modes[f].from(component.offset),
+      1,
+      factor.q,
+      size,
+      factor.levels,
+      size,
+      1,
+    );
+    for (let level = 0; level < factor.levels; level++) {
+      const own = this.covariance(f, level).from(component.offset * (factor.q + 1));
+      half.fill(0, size * size);
+      addProduct(half, size, root, size, own, 1, factor.q, size, size, size, 1);
+      addProduct(covariances.from(level * size * size), size, half, size, root, size, 1, size, size, size, 1);
+    }
+    release(position);
+  }
+}

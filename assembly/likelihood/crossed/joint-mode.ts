@@ -1,0 +1,113 @@
+import { Vector } from "../../core/vector";
+import { Problem } from "../../design/problem";
+import { Need } from "../../families/cells";
+import { addScaled, dot, largest, scale } from "../../linalg/level1";
+import { Elimination } from "./elimination";
+import { Remainder } from "./remainder";
+
+/** No step moves a row's predictor further than this. */
+const LONGEST_STEP = 4.0;
+
+/** The maximum over v of J = sum of F - v'v / 2, by Newton's method from the last maximum. */
+@final
+export class JointMode {
+  readonly v: Vector;
+  /** Every row's predictor without the leading factor, and F' there. */
+  readonly eta: Vector;
+  readonly slopes: Vector;
+  /** The gradient of J that is left. */
+  readonly gradient: Vector;
+  private readonly step: Vector;
+  /** Whether a factorisation costs so much more than a pass over the rows that an old one is worth steering by. */
+  private readonly costly: bool;
+  private factored: bool = false;
+  /** Whether the last factorisation was of S itself, which away from the mode of a mixture may not be positive definite. */
+  private exact: bool = false;
+  private error: f64 = 0;
+
+  constructor(
+    private readonly problem: Problem,
+    readonly remainder: Remainder,
+  ) {
+    this.v = Vector.create(remainder.size);
+    this.eta = Vector.create(problem.rows);
+    this.slopes = Vector.create(problem.rows);
+    this.gradient = Vector.create(remainder.size);
+    this.step = Vector.create(remainder.size);
+    this.costly = remainder.matrix.flops > 100.0 * problem.rows;
+  }
+
+  /** Goes on until the Newton decrement is below `precision`, and leaves S factored there. Returns whether it got there. */
+  find(leading: Elimination, precision: f64): bool {
+    const size = this.remainder.size;
+    this.remainder.prepare();
+    let fresh = !this.costly || !this.factored;
+    let value = this.sweep(leading, fresh);
+    if (!isFinite(value) || !this.factored) {
+      this.v.fill(0, size);
+      value = this.sweep(leading, (fresh = true));
+    }
+    for (let iteration = 0, previous = Infinity; iteration < 200 && isFinite(value) && this.factored; iteration++) {
+      this.step.copy(this.gradient, size);
+      this.remainder.matrix.solve(this.step);
+      const decrement = dot(this.step, this.gradient, size);
+      const slow = decrement > 0.1 * previous;
+      if (decrement < precision || (slow && fresh && decrement < 1e-7)) {
+        if (!fresh) this.sweep(leading, true);
+        return this.exact;
+      }
+      previous = decrement;
+      fresh = !this.costly || slow;
+      value = this.climb(leading, value, decrement, fresh);
+    }
+    this.factored = false;
+    this.v.fill(0, size);
+    return false;
+  }
+
+  private climb(leading: Elimination, before: f64, decrement: f64, fresh: bool): f64 {
+    const size = this.remainder.size;
+    const step = this.step;
+    if (decrement > 1) {
+      this.eta.fill(0, this.problem.rows);
+      this.remainder.addTimes(step, this.eta);
+      scale(step, min(1, LONGEST_STEP / largest(this.eta, this.problem.rows)), size);
+    }
+    const noise = this.error + 1e-12 * abs(before);
+    addScaled(this.v, 1, step, size);
+    let value = this.sweep(leading, fresh);
+    for (let attempt = 0; attempt < 30 && !(value >= before - noise) && decrement > 1e-7; attempt++) {
+      if (decrement < 1e-2 && abs(dot(this.gradient, step, size)) < 0.5 * decrement) break;
+      scale(step, 0.5, size);
+      addScaled(this.v, -1, step, size);
+      value = this.sweep(leading, fresh);
+    }
+    return value;
+  }
+
+  /** Returns J and fills its gradient. `fresh`: also assembles and factors S. */
+  private sweep(leading: Elimination, fresh: bool, ridge: f64 = 1): f64 {
+    const remainder = this.remainder;
+    const size = remainder.size;
+    this.eta.copy(this.problem.eta, this.problem.rows);
+    remainder.addTimes(this.v, this.eta);
+    let value = leading.prepare(this.eta) - 0.5 * dot(this.v, this.v, size);
+    if (fresh) remainder.matrix.reset(ridge);
+    this.error = 0;
+    for (let g = 0, groups = this.problem.order.groups; g < groups; g++) {
+      value += leading.integrate(g, Need.Mode);
+      this.error += leading.error;
+      leading.writeSlopes(this.slopes);
+      if (!fresh) continue;
+      leading.describeCurvature();
+      remainder.assemble(g, leading);
+    }
+    this.gradient.fill(0, size);
+    addScaled(this.gradient, -1, this.v, size);
+    remainder.addTransposed(this.slopes, this.gradient);
+    if (!fresh) return value;
+    this.factored = remainder.matrix.factor();
+    this.exact = this.factored && ridge == 1;
+    return this.factored || ridge > 1e12 || !isFinite(value) ? value : this.sweep(leading, true, 8 * ridge);
+  }
+}

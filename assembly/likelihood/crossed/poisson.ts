@@ -1,0 +1,103 @@
+import { Vector } from "../../core/vector";
+import { Problem } from "../../design/problem";
+import { Need } from "../../families/cells";
+import { dot } from "../../linalg/level1";
+import { Accuracy, shareOf } from "../accuracy";
+import { PoissonIntegral } from "../group/poisson-integral";
+import { PoissonTotals } from "../group/poisson-totals";
+import { RowTerms } from "../rows";
+import { Elimination } from "./elimination";
+
+/**
+ * A Poisson intercept, by quadrature or Laplace. With p each row's share of the group's mean M and E the posterior mean
+ * of the total, F is a function of log M alone beside a linear term, so F'' = -E diag(p) + (E + d2) p p'.
+ */
+@final
+export class PoissonElimination extends Elimination {
+  private readonly totals: PoissonTotals;
+  private readonly integral: PoissonIntegral;
+  private readonly fitted: Vector;
+  private group: i32 = 0;
+  /** 1 / M. */
+  private inverse: f64 = 0;
+
+  constructor(problem: Problem, rows: RowTerms, accuracy: Accuracy) {
+    super(problem, rows);
+    this.totals = new PoissonTotals(problem);
+    this.integral = new PoissonIntegral(accuracy, problem.order.groups, shareOf(problem.order.groups));
+    this.fitted = Vector.create(problem.rows);
+  }
+
+  prepare(eta: Vector): f64 {
+    return this.totals.update(eta);
+  }
+
+  integrate(group: i32, need: Need): f64 {
+    const f = this.integral;
+    const mean = this.totals.groupMeans[group];
+    this.select(group);
+    this.group = group;
+    this.inverse = mean > 0 ? 1 / mean : 0;
+    f.integrate(group, this.totals.groupCounts[group], mean, this.problem.factors[0].root[0]);
+    this.correction = f.correction;
+    this.error = f.error;
+    return f.value;
+  }
+
+  writeSlopes(slopes: Vector): void {
+    this.totals.fit(this.group, this.integral.expected * this.inverse, this.fitted, slopes);
+  }
+
+  describeCurvature(): void {
+    const f = this.integral;
+    const means = this.totals.means.from(this.first);
+    this.setRank(1);
+    this.scales[0] = f.expected + f.d2;
+    const shares = this.vectors;
+    const weights = this.weights;
+    for (let i = 0, count = this.count; i < count; i++) {
+      shares[i] = means[i] * this.inverse;
+      weights[i] = shares[i] * f.expected;
+    }
+  }
+
+  differentiate(gradient: Vector): void {
+    const f = this.integral;
+    const count = this.count;
+    const shares = this.vectors;
+    const variances = this.variances;
+    const covariances = this.covariances;
+    const counts = this.totals.counts.from(this.first);
+    const score = this.rows.score[0].from(this.first);
+    // tr(C F'') = -E diagonal + (E + d2) total.
+    const diagonal = dot(shares, variances, count);
+    const total = dot(shares, covariances, count);
+    const scale = this.scales[0];
+    const halfExpected = 0.5 * f.expected;
+    const common = f.c1 - f.expected + 0.5 * (scale * diagonal + (f.d3 - f.d2) * total) - scale * total;
+    for (let i = 0; i < count; i++) {
+      score[i] = counts[i] + shares[i] * (common + scale * covariances[i] - halfExpected * variances[i]);
+    }
+    gradient.add(this.problem.factors[0].first, f.ds + f.cs + 0.5 * (f.d1s * (diagonal - total) + f.d2s * total));
+  }
+
+  addDirectional(direction: Vector, gradient: Vector): void {
+    const f = this.integral;
+    const count = this.count;
+    const means = this.totals.means.from(this.first);
+    const own = direction.from(this.first);
+    const score = this.rows.score[0].from(this.first);
+    const average = dot(means, own, count) * this.inverse;
+    const common = (f.expected + f.d2) * average * this.inverse;
+    const ratio = f.expected * this.inverse;
+    for (let i = 0; i < count; i++) score.add(i, means[i] * (common - ratio * own[i]));
+    gradient.add(this.problem.factors[0].first, f.d1s * average);
+  }
+
+  writeEffects(u: Vector, covariance: Vector): void {
+    const f = this.integral;
+    const response = this.problem.factors[0].root[0] * f.d2;
+    u[0] = f.mode;
+    covariance[0] = 1 / f.precision + response * response * dot(this.vectors, this.covariances, this.count);
+  }
+}

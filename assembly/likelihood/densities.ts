@@ -1,0 +1,64 @@
+import { atMost, splat } from "../core/lanes";
+import { Vector } from "../core/vector";
+import { Problem } from "../design/problem";
+import { Cells, Need } from "../families/cells";
+import { mixZeros } from "../families/zeros";
+import { multiply } from "../linalg/level1";
+import { expLanes } from "../math/exp";
+
+/** What `Cells.mean` may not pass. */
+export const LARGEST_MEAN = 1e150;
+
+/** The model's weighted log-densities over a batch of cells: the family, then the zero component, then the weights. */
+@final
+export class Densities {
+  readonly cells: Cells;
+  /** The weight of each cell, in weighted models. */
+  weights: Vector;
+
+  constructor(
+    private readonly problem: Problem,
+    capacity: i32,
+  ) {
+    this.cells = new Cells(capacity);
+    this.weights = problem.weights.exists ? Vector.create(capacity) : Vector.none();
+  }
+
+  evaluate(length: i32, need: Need): void {
+    const problem = this.problem;
+    problem.family.evaluate(this.cells, length, need);
+    if (problem.input.twoPart) mixZeros(this.cells, length, need);
+    if (this.weights.exists) this.weigh(length, need);
+  }
+
+  /** One cell per row, from row `first`, at the `cells.eta` that the caller wrote. Rows are read in place. */
+  evaluateRows(first: i32, count: i32, need: Need): void {
+    const problem = this.problem;
+    const cells = this.cells;
+    cells.y = problem.y.from(first);
+    cells.anchor = problem.anchor.from(first);
+    if (problem.input.twoPart) cells.zeta = problem.zeta.from(first);
+    if (this.weights.exists) this.weights = problem.weights.from(first);
+    const eta = cells.eta;
+    const mean = cells.mean;
+    const cap = splat(LARGEST_MEAN);
+    for (let i = 0; i < count; i += 2) mean.setPair(i, atMost(expLanes(eta.pair(i)), cap));
+    this.evaluate(count + (count & 1), need);
+  }
+
+  private weigh(length: i32, need: Need): void {
+    const cells = this.cells;
+    const blocks = this.problem.blocks;
+    this.scale(cells.value, length);
+    for (let b = 0, count = need == Need.Mode ? 1 : blocks.length; b < count; b++) {
+      const part = blocks[b].part;
+      this.scale(cells.first(part), length);
+      for (let a = 0; a <= b; a++) this.scale(cells.second(blocks[a].part, part), length);
+      if (need == Need.Third) this.scale(cells.third(part), length);
+    }
+  }
+
+  private scale(values: Vector, length: i32): void {
+    multiply(values, values, this.weights, length);
+  }
+}

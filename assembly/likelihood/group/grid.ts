@@ -1,0 +1,171 @@
+import { add, atMost, even, mul, splat } from "../../core/lanes";
+import { Scratch } from "../../core/scratch";
+import { Indices, Vector } from "../../core/vector";
+import { Cells, Need } from "../../families/cells";
+import { addProduct } from "../../linalg/product";
+import { expFast, expLanes } from "../../math/exp";
+import { Densities, LARGEST_MEAN } from "../densities";
+import { hermiteLogWeights, hermiteNodes, MOST_NODES } from "../hermite";
+import { GroupMode } from "./mode";
+
+/** A group is worked through in chunks of rows with at most this many cells, unless one row has more. */
+const CHUNK_CELLS = 2048;
+const AXIS = MOST_NODES + 2;
+
+/**
+ * A product of Gauss-Hermite rules laid over one group's posterior, and the group's densities on it. The cells of a row are
+ * contiguous, one per node, with the first axis running fastest. That axis is padded to whole pairs.
+ */
+@final
+export class Grid {
+  /** The number of nodes. */
+  size: i32 = 0;
+  /** Nodes by effects: standard coordinates, and u = mode + spread x. */
+  x: Vector = Vector.none();
+  u: Vector = Vector.none();
+  logWeights: Vector = Vector.none();
+  /** The most rows that `load` takes at once. */
+  chunk: i32 = 0;
+
+  private readonly rule: Indices;
+  private densities: Densities;
+  private readonly space: Scratch = new Scratch();
+  /** Per axis, the last slope of a row's predictor along it, that times each node, and the exponential of that. */
+  private readonly slopes: Vector;
+  private readonly shifts: Vector;
+  private readonly growths: Vector;
+  private loaded: i32 = -1;
+  private loadedNeed: Need = Need.Mode;
+
+  constructor(private readonly mode: GroupMode) {
+    this.rule = Indices.create(mode.q);
+    this.densities = new Densities(mode.problem, 64);
+    this.slopes = Vector.create(mode.q);
+    this.shifts = Vector.create(mode.q * AXIS);
+    this.growths = Vector.create(mode.q * AXIS);
+  }
+
+
+  @inline get cells(): Cells {
+    return this.densities.cells;
+  }
+
+  /** Lays `rule[a]` nodes along each axis a, around the current mode. */
+  place(rule: Indices): void {
+    const mode = this.mode;
+    const q = mode.q;
+    let same = true;
+    for (let a = 0; a < q; a++) same = same && rule[a] == this.rule[a];
+    if (!same) this.lay(rule);
+    const size = this.size;
+    for (let a = 0; a < q; a++) this.u.from(a * size).fill(mode.u[a], size);
+    addProduct(this.u, size, this.x, size, mode.spread, q, 1, size, q, q, 1);
+    this.chunk = max(1, min(mode.count, CHUNK_CELLS / size));
+    const needed = this.chunk * size;
+    if (needed > this.cells.capacity)
+      this.densities = new Densities(mode.problem, max(needed, 2 * this.cells.capacity));
+    this.slopes.fill(NaN, q);
+    this.loaded = -1;
+  }
+
+  /** Evaluates the chunk that starts at the group's row `from`, unless it is there already. Returns its rows. */
+  load(from: i32, need: Need): i32 {
+    const count = min(this.chunk, this.mode.count - from);
+    if (this.loaded == from && this.loadedNeed >= need) return count;
+    if (this.loaded != from) for (let i = 0; i < count; i++) this.fillRow(from + i, i * this.size);
+    this.densities.evaluate(count * this.size, need);
+    this.loaded = from;
+    this.loadedNeed = need;
+    return count;
+  }
+
+  private lay(rule: Indices): void {
+    const q = this.mode.q;
+    this.rule.copy(rule, q);
+    let size = even(rule[0]);
+    for (let a = 1; a < q; a++) size *= rule[a];
+    this.size = size;
+    this.logWeights = this.space.zeros(size * (2 * q + 1));
+    this.x = this.logWeights.from(size);
+    this.u = this.x.from(size * q);
+    for (let a = 0, run = 1; a < q; a++) {
+      const count = a == 0 ? even(rule[0]) : rule[a];
+      const nodes = hermiteNodes(rule[a]);
+      const logWeights = hermiteLogWeights(rule[a]);
+      for (let k = 0; k < size;) {
+        for (let j = 0; j < count; j++) {
+          for (const end = k + run; k < end; k++) {
+            this.x[k + a * size] = nodes[j];
+            this.logWeights.add(k, logWeights[j]);
+          }
+        }
+      }
+      run *= count;
+    }
+  }
+
+  /** A row's mean factors over the axes, so it takes one `exp` per node of each axis, not one per node of the grid. */
+  @inline private fillRow(row: i32, cell: i32): void {
+    const mode = this.mode;
+    const problem = mode.problem;
+    const q = mode.q;
+    const cells = this.cells;
+    const eta = cells.eta.from(cell);
+    const mean = cells.mean.from(cell);
+    const i = mode.first + row;
+    const cap = splat(LARGEST_MEAN);
+    let centre = mode.eta[i] + mode.shift;
+    for (let b = 0; b < q; b++) {
+      centre += mode.loading(b)[row] * mode.u[b];
+      let slope = 0.0;
+      for (let a = 0; a <= b; a++) slope += mode.loading(a)[row] * mode.spread[a + b * q];
+      if (slope != this.slopes[b]) this.setAxis(b, slope);
+    }
+
+    let run = even(this.rule[0]);
+    const centres = splat(centre);
+    const centreMeans = splat(expFast(centre));
+    for (let k = 0; k < run; k += 2) {
+      eta.setPair(k, add(centres, this.shifts.pair(k)));
+      mean.setPair(k, atMost(mul(centreMeans, this.growths.pair(k)), cap));
+    }
+    for (let b = 1; b < q; run *= this.rule[b++]) {
+      // Downwards, so that the first run is overwritten last.
+      for (let j = this.rule[b] - 1; j >= 0; j--) {
+        const shift = this.shifts.both(b * AXIS + j);
+        const growth = this.growths.both(b * AXIS + j);
+        const etaRun = eta.from(j * run);
+        const meanRun = mean.from(j * run);
+        for (let k = 0; k < run; k += 2) {
+          etaRun.setPair(k, add(eta.pair(k), shift));
+          meanRun.setPair(k, atMost(mul(mean.pair(k), growth), cap));
+        }
+      }
+    }
+
+    const y = cells.y.from(cell);
+    const anchor = cells.anchor.from(cell);
+    const ys = problem.y.both(i);
+    const anchors = problem.anchor.both(i);
+    for (let k = 0; k < run; k += 2) {
+      y.setPair(k, ys);
+      anchor.setPair(k, anchors);
+    }
+    if (problem.zeta.exists) cells.zeta.from(cell).fill(problem.zeta[i], run);
+    if (problem.weights.exists) this.densities.weights.from(cell).fill(problem.weights[i], run);
+  }
+
+  private setAxis(b: i32, slope: f64): void {
+    const count = this.rule[b];
+    const nodes = hermiteNodes(count);
+    const shifts = this.shifts.from(b * AXIS);
+    const growths = this.growths.from(b * AXIS);
+    const slopes = splat(slope);
+    this.slopes[b] = slope;
+    for (let k = 0; k < count; k += 2) {
+      const shift = mul(slopes, nodes.pair(k));
+      shifts.setPair(k, shift);
+      growths.setPair(k, expLanes(shift));
+    }
+  }
+}

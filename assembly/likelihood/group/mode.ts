@@ -1,0 +1,199 @@
+import { madd, splat, total } from "../../core/lanes";
+import { Vector } from "../../core/vector";
+import { Factor } from "../../design/factor";
+import { Problem } from "../../design/problem";
+import { Cells, Need } from "../../families/cells";
+import { backSolve, factor, solve } from "../../linalg/cholesky";
+import { addScaled, dot, scale, sum } from "../../linalg/level1";
+import { Densities } from "../densities";
+
+/** No step moves a row's predictor further than this. */
+const LONGEST_STEP = 4.0;
+
+/** The mode of h(u) = sum of log-densities - u'u / 2, one group of the leading factor at a time. */
+@final
+export class GroupMode {
+  readonly factor: Factor;
+  readonly q: i32;
+  /** Every row's predictor without the group's effects, and a constant added to it. */
+  eta: Vector;
+  shift: f64 = 0;
+
+  /** The current group's rows. */
+  first: i32 = 0;
+  count: i32 = 0;
+  /** Its rows of Z L, with the factor's stride. */
+  loadings: Vector = Vector.none();
+  u: Vector = Vector.none();
+  /** h, its gradient, and the Cholesky factor R of minus its Hessian. */
+  value: f64 = 0;
+  readonly gradient: Vector;
+  readonly root: Vector;
+  /** R^-T, upper triangular: u + `spread` x has independent standard x under the normal approximation. */
+  readonly spread: Vector;
+
+  private readonly densities: Densities;
+  private readonly modes: Vector;
+  private readonly step: Vector;
+  private allLoadings: Vector = Vector.none();
+
+  constructor(readonly problem: Problem) {
+    const q = problem.factors[0].q;
+    this.factor = problem.factors[0];
+    this.q = q;
+    this.eta = problem.eta;
+    this.gradient = Vector.create(q);
+    this.root = Vector.create(q * q);
+    this.spread = Vector.create(q * q);
+    this.densities = new Densities(problem, problem.order.largest + 1);
+    this.modes = Vector.create(i64(problem.order.groups) * q);
+    this.step = Vector.create(q);
+  }
+
+  /** The group's rows at the last point evaluated. */
+  @inline get cells(): Cells {
+    return this.densities.cells;
+  }
+
+
+  @inline loading(a: i32): Vector {
+    return this.loadings.from(a * this.factor.stride);
+  }
+
+  /** The group's rows of column a of Z. */
+  @inline effect(a: i32): Vector {
+    return this.factor.effect(a).from(this.first);
+  }
+
+  /** Minus the second derivative of the group's log-densities along a shift of all its predictors. */
+  get information(): f64 {
+    return abs(sum(this.cells.d2, this.count));
+  }
+
+  /** Call when the parameters have changed. */
+  prepare(): void {
+    this.allLoadings = this.factor.loadings();
+  }
+
+  /**
+   * Newton's method from the group's last mode, until the decrement is below `precision`. Everything is left at the last
+   * point evaluated; `polish` then takes the step that remains.
+   */
+  find(group: i32, precision: f64, need: Need): void {
+    const q = this.q;
+    const starts = this.problem.order.starts;
+    const u = this.modes.from(group * q);
+    const step = this.step;
+    this.first = starts[group];
+    this.count = starts[group + 1] - this.first;
+    this.loadings = this.allLoadings.from(this.first);
+    this.u = u;
+    this.evaluate(need);
+    // A mode left by far-off parameters can be a much worse start than none.
+    if (!(this.value > -1e4) && dot(u, u, q) != 0) this.restartIfBetter(need);
+    for (let iteration = 0, previous = Infinity; ; iteration++) {
+      this.factorise();
+      step.copy(this.gradient, q);
+      solve(this.root, q, q, step);
+      const decrement = dot(step, this.gradient, q);
+      if (!(decrement > precision) || (decrement < 1e-9 && decrement > 0.1 * previous) || iteration == 400) break;
+      previous = decrement;
+      this.climb(decrement, need);
+    }
+    this.spread.fill(0, q * q);
+    for (let b = 0; b < q; b++) {
+      this.spread[b * (q + 1)] = 1;
+      backSolve(this.root, q, b + 1, this.spread.from(b * q));
+    }
+  }
+
+  polish(): void {
+    addScaled(this.u, 1, this.step, this.q);
+  }
+
+  private restartIfBetter(need: Need): void {
+    const before = this.value;
+    this.step.copy(this.u, this.q);
+    this.u.fill(0, this.q);
+    this.evaluate(need);
+    if (!(before > this.value)) return;
+    this.u.copy(this.step, this.q);
+    this.evaluate(need);
+  }
+
+  private climb(decrement: f64, need: Need): void {
+    const q = this.q;
+    const step = this.step;
+    const before = this.value;
+    if (decrement > 1) {
+      let reach = 0.0;
+      for (let i = 0; i < this.count; i++) {
+        let change = 0.0;
+        for (let a = 0; a < q; a++) change += this.loading(a)[i] * step[a];
+        reach = max(reach, abs(change));
+      }
+      scale(step, min(1, LONGEST_STEP / reach), q);
+    }
+    addScaled(this.u, 1, step, q);
+    this.evaluate(need);
+    // Near the mode, values differ by less than their rounding; there a step is bad only if the slope says so too.
+    for (let attempt = 0; attempt < 30 && !(this.value >= before); attempt++) {
+      if (decrement < 1e-2 && abs(dot(this.gradient, step, q)) < 0.5 * decrement) return;
+      if (decrement < 1e-9) return;
+      scale(step, 0.5, q);
+      addScaled(this.u, -1, step, q);
+      this.evaluate(need);
+    }
+  }
+
+  private evaluate(need: Need): void {
+    const q = this.q;
+    const count = this.count;
+    const cells = this.cells;
+    const base = this.eta.from(this.first);
+    const eta = cells.eta;
+    const u = this.u;
+    const stride = this.factor.stride;
+    const loadings = this.loadings;
+    const shift = splat(this.shift);
+    for (let i = 0; i < count; i += 2) {
+      let predictor = f64x2.add(base.pair(i), shift);
+      for (let a = 0; a < q; a++) predictor = madd(loadings.pair(i + a * stride), u.both(a), predictor);
+      eta.setPair(i, predictor);
+    }
+    this.densities.evaluateRows(this.first, count, need);
+    let value = sum(cells.value, count);
+    for (let a = 0; a < q; a++) {
+      value -= 0.5 * u[a] * u[a];
+      this.gradient[a] = dot(this.loading(a), cells.d1, count) - u[a];
+    }
+    this.value = value;
+  }
+
+  /** Where a mixture makes h convex, the rows that do so are given the opposite sign, which still leads uphill. */
+  private factorise(): void {
+    this.addCurvature(this.cells.d2);
+    if (factor(this.root, this.q, this.q)) return;
+    const concave = this.cells.eta;
+    for (let i = 0; i < this.count; i++) concave[i] = -abs(this.cells.d2[i]);
+    this.addCurvature(concave);
+    if (!factor(this.root, this.q, this.q)) this.root.fill(NaN, this.q * this.q);
+  }
+
+  private addCurvature(d2: Vector): void {
+    const q = this.q;
+    const count = this.count;
+    for (let b = 0; b < q; b++) {
+      for (let a = b; a < q; a++)
+        this.root[a + b * q] = f64(a == b) - tripleDot(this.loading(a), this.loading(b), d2, count);
+    }
+  }
+}
+
+/** The sum of a b c. */
+export function tripleDot(a: Vector, b: Vector, c: Vector, count: i32): f64 {
+  let pairs = splat(0);
+  for (let i = 0; i + 1 < count; i += 2) pairs = madd(f64x2.mul(a.pair(i), b.pair(i)), c.pair(i), pairs);
+  const last = count - 1;
+  return total(pairs) + (count & 1 ? a[last] * b[last] * c[last] : 0);
+}

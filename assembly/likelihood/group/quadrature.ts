@@ -1,0 +1,161 @@
+import { madd, splat } from "../../core/lanes";
+import { Scratch } from "../../core/scratch";
+import { Indices, Vector } from "../../core/vector";
+import { Need, Part } from "../../families/cells";
+import { dot } from "../../linalg/level1";
+import { addCrossProduct, addProduct } from "../../linalg/product";
+import { logFast } from "../../math/log";
+import { Accuracy } from "../accuracy";
+import { Grid } from "./grid";
+import { GroupMode, tripleDot } from "./mode";
+import { balance, normalise } from "./posterior";
+
+/** A rule with this many nodes grows no further. */
+const LARGEST_GRID = 10000;
+const ONE = changetype<Vector>(memory.data<f64>([1]));
+
+/** Adaptive Gauss-Hermite quadrature over one group's effects. Each group keeps its own rule, which grows as needed. */
+@final
+export class GroupQuadrature {
+  readonly grid: Grid;
+  /** The posterior weight of each node. */
+  weights: Vector = Vector.none();
+  /** Nodes by effects: Z' d1, the score in b = L u. */
+  effectScores: Vector = Vector.none();
+  /** Nodes by effects: the gradient of the log-integrand in u, and in the grid's x. */
+  slopes: Vector = Vector.none();
+  axisSlopes: Vector = Vector.none();
+  error: f64 = 0;
+
+  private readonly rules: Indices;
+  private readonly space: Scratch = new Scratch();
+
+  constructor(
+    readonly mode: GroupMode,
+    private readonly accuracy: Accuracy,
+    /** Each group's share of the error budget. */
+    private readonly share: f64,
+  ) {
+    const q = mode.q;
+    const groups = mode.problem.order.groups;
+    const rules = Indices.create(i64(groups) * q);
+    for (let k = 0; k < groups * q; k++) rules[k] = accuracy.initial(k % q == 0 ? 4 : 3);
+    this.grid = new Grid(mode);
+    this.rules = rules;
+  }
+
+  /** The log of the integral for the group whose mode was just found. */
+  integrate(group: i32, need: Need): f64 {
+    const mode = this.mode;
+    const rule = this.rules.from(group * mode.q);
+    let value: f64;
+    do value = this.apply(rule, need);
+    while (this.refine(rule));
+    let volume = 1.0;
+    for (let a = 0; a < mode.q; a++) volume *= mode.spread[a * (mode.q + 1)];
+    return value + logFast(volume);
+  }
+
+  /** See `balance`. */
+  balanceWeights(): void {
+    const size = this.grid.size;
+    for (let a = 0; a < this.mode.q; a++) balance(this.weights, this.axisSlopes.from(a * size), size);
+  }
+
+  /** Writes each row's posterior mean score in one predictor. */
+  rowScores(part: Part, target: Vector): void {
+    const grid = this.grid;
+    const size = grid.size;
+    const rows = this.mode.count;
+    target.fill(0, rows);
+    for (let from = 0; from < rows; from += grid.chunk) {
+      const count = grid.load(from, part == Part.Count ? Need.Mode : Need.Hessian);
+      addCrossProduct(
+        target.from(from),
+        count,
+        grid.cells.first(part),
+        size,
+        this.weights,
+        size,
+        count,
+        1,
+        size,
+        false,
+      );
+    }
+  }
+
+  /** The posterior mean score in the factor's parameter k. */
+  rootScore(k: i32): f64 {
+    const factor = this.mode.factor;
+    const size = this.grid.size;
+    return tripleDot(
+      this.weights,
+      this.effectScores.from(factor.row[k] * size),
+      this.grid.u.from(factor.column[k] * size),
+      size,
+    );
+  }
+
+  /** E[x_a h_b] + (1 if a is b), with h_b the slope along axis b: 0 under the true posterior. */
+  stretch(a: i32, b: i32): f64 {
+    const size = this.grid.size;
+    return tripleDot(this.weights, this.grid.x.from(a * size), this.axisSlopes.from(b * size), size) + f64(a == b);
+  }
+
+  private apply(rule: Indices, need: Need): f64 {
+    const mode = this.mode;
+    const grid = this.grid;
+    const q = mode.q;
+    grid.place(rule);
+    const size = grid.size;
+    const weights = this.space.zeros(size * (3 * q + 1));
+    this.weights = weights;
+    this.effectScores = weights.from(size);
+    this.slopes = this.effectScores.from(size * q);
+    this.axisSlopes = this.slopes.from(size * q);
+    for (let from = 0; from < mode.count; from += grid.chunk) {
+      const count = grid.load(from, grid.chunk < mode.count ? Need.Mode : need);
+      const z = mode.effect(0).from(from);
+      addProduct(weights, size, grid.cells.value, size, ONE, 0, 0, size, 1, count, 1);
+      addProduct(this.effectScores, size, grid.cells.d1, size, z, 1, mode.factor.stride, size, q, count, 1);
+    }
+    const minusHalf = splat(-0.5);
+    for (let k = 0; k < size; k += 2) {
+      let square = splat(0);
+      for (let a = 0; a < q; a++) {
+        const u = grid.u.pair(k + a * size);
+        square = madd(u, u, square);
+        this.slopes.setPair(k + a * size, f64x2.neg(u));
+      }
+      weights.addPair(k, madd(minusHalf, square, grid.logWeights.pair(k)));
+    }
+    addProduct(this.slopes, size, this.effectScores, size, mode.factor.root, 1, q, size, q, q, 1);
+    addProduct(this.axisSlopes, size, this.slopes, size, mode.spread, 1, q, size, q, q, 1);
+    return normalise(weights, size);
+  }
+
+  /** Estimates the error, and adds nodes to the axes that need them. Returns whether it did. */
+  private refine(rule: Indices): bool {
+    const accuracy = this.accuracy;
+    const mode = this.mode;
+    const q = mode.q;
+    const size = this.grid.size;
+    // Rounding in the densities, about 1e-16 of the counts times their logs, shows as error too.
+    const allowed = (accuracy.budget * this.share) / q + 1e-14 * mode.information;
+    let grown = false;
+    this.error = 0;
+    for (let a = 0; a < q; a++) {
+      const error = accuracy.estimate(
+        dot(this.weights, this.axisSlopes.from(a * size), size),
+        this.stretch(a, a),
+        rule[a],
+      );
+      const next = accuracy.refined(rule[a], error, size < LARGEST_GRID ? allowed : Infinity, a == 0);
+      this.error += error;
+      grown = grown || next > rule[a];
+      rule[a] = next;
+    }
+    return grown;
+  }
+}

@@ -1,0 +1,117 @@
+import { madd, splat, total } from "../../core/lanes";
+import { Vector } from "../../core/vector";
+import { Cliques } from "../../design/cliques";
+import { columnStride } from "../../design/orthonormal";
+import { Predictors } from "../../design/predictors";
+import { Problem } from "../../design/problem";
+import { Accuracy, LAPLACE, shareOf } from "../accuracy";
+import { PoissonIntegral } from "../group/poisson-integral";
+import { PoissonTotals } from "../group/poisson-totals";
+import { Likelihood, Method } from "../likelihood";
+
+/**
+ * Poisson with one random intercept: one `exp` a row, and an integral that costs nothing per row. A group depends on the
+ * coefficients through log M, whose gradient is the mean of the group's rows of X, weighted by their means. So the
+ * information is X' diag(fitted) X less a Gram matrix of those group means.
+ */
+@final
+export class PoissonInterceptLikelihood extends Likelihood {
+  private readonly totals: PoissonTotals;
+  private readonly integral: PoissonIntegral;
+  /** One row per group: the weighted mean of its rows of X. */
+  private readonly averages: Predictors;
+  private cliques: Cliques | null = null;
+  /** Per group, what its row of `averages` adds to the information: with itself, and with sigma. */
+  private readonly square: Vector;
+  private readonly cross: Vector;
+  private readonly withSigma: Vector;
+
+  constructor(problem: Problem, accuracy: Accuracy) {
+    super(problem, accuracy, accuracy.nodes == LAPLACE ? Method.Laplace : Method.Quadrature, true);
+    const x = problem.blocks[0].x;
+    const groups = problem.order.groups;
+    const stride = columnStride(groups);
+    const averages = new Predictors(groups, Vector.create(i64(stride) * x.dense), stride, x.dense);
+    this.totals = new PoissonTotals(problem);
+    this.integral = new PoissonIntegral(accuracy, groups, shareOf(groups));
+    this.averages = averages;
+    this.square = Vector.create(groups);
+    this.cross = Vector.create(groups);
+    this.withSigma = Vector.create(x.size);
+    if (x.sparse > 0) this.addSparseColumns(x);
+  }
+
+  private addSparseColumns(x: Predictors): void {
+    const problem = this.problem;
+    const averages = this.averages;
+    const cliques = x.cliques(problem.order);
+    this.cliques = cliques;
+    averages.sparse = x.sparse;
+    averages.starts = cliques.starts;
+    averages.columns = cliques.members;
+    averages.values = Vector.create(cliques.starts[averages.rows]);
+  }
+
+  protected integrate(gradient: Vector): f64 {
+    const problem = this.problem;
+    const totals = this.totals;
+    const f = this.integral;
+    const sigma = problem.factors[0].root[0];
+    const fitted = this.rows.weight(0, 0);
+    const score = this.rows.score[0];
+    let value = totals.update(problem.eta);
+    let first = 0.0;
+    let second = 0.0;
+    let error = 0.0;
+    for (let g = 0, groups = problem.order.groups; g < groups; g++) {
+      const mean = totals.groupMeans[g];
+      if (mean == 0) continue;
+      const inverse = 1 / mean;
+      f.integrate(g, totals.groupCounts[g], mean, sigma);
+      value += f.value + f.correction;
+      first += f.ds + f.cs;
+      second += f.dss + f.css;
+      error += f.error;
+      const expected = f.expected - f.c1;
+      totals.fit(g, expected * inverse, fitted, score);
+      this.square[g] = -(expected + f.d2 + f.c11);
+      this.cross[g] = -(f.d1s + f.c1s);
+      this.averageRows(g, inverse);
+    }
+    this.accuracy.error = error;
+
+    const size = this.size;
+    const last = size - 1;
+    this.averages.addGram(this.square, this.averages, this.information, size);
+    this.withSigma.fill(0, last);
+    this.averages.addTransposed(this.cross, this.withSigma);
+    for (let j = 0; j < last; j++) this.information[last + j * size] = this.withSigma[j];
+    this.information[last * (size + 1)] = -second;
+    gradient[last] = first;
+    return value;
+  }
+
+
+  @inline private averageRows(g: i32, inverse: f64): void {
+    const x = this.problem.blocks[0].x;
+    const starts = this.problem.order.starts;
+    const first = starts[g];
+    const count = starts[g + 1] - first;
+    const means = this.totals.means.from(first);
+    const averages = this.averages;
+    let column = x.matrix.from(first);
+    for (let j = 0, dense = x.dense; j < dense; j++, column = column.from(x.stride)) {
+      let pairs = splat(0);
+      for (let i = 0; i + 1 < count; i += 2) pairs = madd(means.pair(i), column.pair(i), pairs);
+      averages.column(j)[g] = inverse * (total(pairs) + (count & 1 ? means[count - 1] * column[count - 1] : 0));
+    }
+    const cliques = this.cliques;
+    if (!cliques) return;
+    const own = averages.values.from(cliques.starts[g]);
+    own.fill(0, cliques.size(g));
+    for (let i = 0, e = x.starts[first]; i < count; i++) {
+      for (const end = x.starts[first + i + 1]; e < end; e++)
+        own.add(cliques.slots[e], inverse * means[i] * x.values[e]);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import { Vector } from "../core/vector";
+import { Problem } from "../design/problem";
+import { dot, sum } from "../linalg/level1";
+import { Objective } from "../optimize/objective";
+import { Accuracy, AUTOMATIC } from "./accuracy";
+import { RowTerms } from "./rows";
+
+/** In the order of `METHODS` in `src/wasm/fit.ts`. */
+export const enum Method {
+  None,
+  Laplace,
+  Quadrature,
+  NestedQuadrature,
+  QuadratureLaplace,
+}
+
+/** The marginal log-likelihood of a problem, with every constant, as a function of the engine's parameters. */
+export abstract class Likelihood extends Objective {
+  /** The error that quadrature may leave in the final value, beside 5e-8 of that value. */
+  tolerance: f64 = 1e-3;
+  protected readonly rows: RowTerms;
+  /** The last argument of `aim`. */
+  protected remaining: f64 = 0;
+  private readonly rounding: f64;
+  private magnitude: f64 = 0;
+
+  constructor(
+    readonly problem: Problem,
+    readonly accuracy: Accuracy,
+    readonly method: Method,
+    analytic: bool,
+  ) {
+    super(problem.size, concaveCoefficients(problem), analytic);
+    const counts = problem.weights.exists
+      ? dot(problem.y, problem.weights, problem.rows)
+      : sum(problem.y, problem.rows);
+    this.rows = new RowTerms(problem, analytic);
+    this.rounding = 1e-14 * (counts + problem.rows);
+    for (let b = 0; b < problem.blocks.length; b++) {
+      const block = problem.blocks[b];
+      for (let j = 0; j < block.x.size; j++) this.units[block.first + j] = block.basis.unit(j);
+    }
+  }
+
+  /**
+   * Integrates the random effects out at the problem's current parameters. Fills `rows`, and adds to the gradient and to
+   * the lower triangle of the information whatever does not pass through them.
+   */
+  protected abstract integrate(gradient: Vector): f64;
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    const accuracy = this.accuracy;
+    const finest = this.tolerance * (1 + 5e-5 * this.magnitude);
+    accuracy.budget = max(finest, this.remaining > 2 ? 0.01 * this.remaining : 0);
+    accuracy.begin();
+    this.problem.setParameters(x);
+    gradient.fill(0, this.size);
+    if (this.analytic) this.information.fill(0, this.size * this.size);
+    const value = this.integrate(gradient) + this.rows.finish(gradient, this.information);
+    if (isFinite(value)) this.magnitude = min(abs(value), 10.0 * this.problem.rows);
+    this.noise = this.rounding + 1e-13 * abs(value) + accuracy.error;
+    this.coarse = accuracy.nodes == AUTOMATIC && accuracy.budget > finest && accuracy.error > 0;
+    return value;
+  }
+
+  aim(decrement: f64): void {
+    this.remaining = decrement;
+  }
+
+  freeze(frozen: bool): bool {
+    this.accuracy.frozen = frozen;
+    return this.accuracy.changed;
+  }
+}
+
+/** A mixture is not concave in its zero part, which is left to the optimiser's care for any shape unless it is large. */
+function concaveCoefficients(problem: Problem): i32 {
+  const count = problem.blocks[0].x.size;
+  const zero = problem.input.twoPart ? problem.blocks[1].x.size : 0;
+  return zero > 20 ? count + zero : count;
+}

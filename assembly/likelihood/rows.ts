@@ -1,0 +1,111 @@
+import { add, div, madd, mul, splat, sub } from "../core/lanes";
+import { Vector } from "../core/vector";
+import { Problem } from "../design/problem";
+import { mirror } from "../linalg/eigen";
+import { dot, sum } from "../linalg/level1";
+import { expLanes } from "../math/exp";
+import { log1pLanes } from "../math/log";
+
+/**
+ * Derivatives of the log-likelihood in each row's linear predictors. Every likelihood fills these; the chain rule through
+ * the design matrices, and the terms that no random effect touches, are then the same for all.
+ */
+@final
+export class RowTerms {
+  /** The first derivative, per block. */
+  readonly score: Vector[] = [];
+  private readonly weights: Vector[] = [];
+  private constant: f64 = NaN;
+  private readonly logs: Vector;
+
+  /** `curved`: whether there are second derivatives too. */
+  constructor(
+    private readonly problem: Problem,
+    private readonly curved: bool,
+  ) {
+    this.logs = problem.input.twoPart ? Vector.create(problem.rows) : Vector.none();
+    for (let b = 0; b < problem.blocks.length; b++) {
+      this.score.push(Vector.create(problem.rows));
+      if (curved) for (let a = 0; a <= b; a++) this.weights.push(Vector.create(problem.rows));
+    }
+  }
+
+  /** Minus the second derivative in blocks a and b, for a <= b. */
+  @inline weight(a: i32, b: i32): Vector {
+    return this.weights[(b * (b + 1)) / 2 + a];
+  }
+
+  clearScores(): void {
+    for (let b = 0; b < this.score.length; b++) this.score[b].fill(0, this.problem.rows);
+  }
+
+  /** gradient += X' score, block by block. */
+  addScores(gradient: Vector): void {
+    const blocks = this.problem.blocks;
+    for (let b = 0; b < blocks.length; b++) blocks[b].x.addTransposed(this.score[b], gradient.from(blocks[b].first));
+  }
+
+  /** Adds all that is held to the gradient and the information, of which it reads the lower triangle and fills both. */
+  finish(gradient: Vector, information: Vector): f64 {
+    const problem = this.problem;
+    const blocks = problem.blocks;
+    const size = problem.size;
+    const value = this.familyConstants(gradient, information) + (problem.input.twoPart ? this.notZeroComponent() : 0);
+    this.addScores(gradient);
+    if (!this.curved) return value;
+    for (let b = 0; b < blocks.length; b++) {
+      for (let a = 0; a <= b; a++) {
+        blocks[b].x.addGram(
+          this.weight(a, b),
+          blocks[a].x,
+          information.from(blocks[b].first + blocks[a].first * size),
+          size,
+        );
+      }
+    }
+    mirror(information, size);
+    return value;
+  }
+
+  private familyConstants(gradient: Vector, information: Vector): f64 {
+    const problem = this.problem;
+    const family = problem.family;
+    if (!family.hasDispersion && !isNaN(this.constant)) return this.constant;
+    let value = 0.0;
+    let first = 0.0;
+    let second = 0.0;
+    for (let i = 0, rows = problem.rows; i < rows; i++) {
+      const y = problem.y[i];
+      if (y == 0) continue;
+      const weight = problem.weightOf(i);
+      value += weight * family.constant(y, problem.trialsOf(i));
+      first += weight * family.constantDp;
+      second += weight * family.constantDpp;
+    }
+    if (family.hasDispersion) {
+      const phi = problem.coefficients - 1;
+      gradient.add(phi, first);
+      if (this.curved) information.add(phi * (problem.size + 1), -second);
+    }
+    return (this.constant = value);
+  }
+
+  /** The log(1 - pi) that every row of a two-part model has. */
+  private notZeroComponent(): f64 {
+    const problem = this.problem;
+    const rows = problem.rows;
+    const weights = problem.weights;
+    const score = this.score[1];
+    const curvature = this.curved ? this.weight(1, 1) : Vector.none();
+    const one = splat(1);
+    for (let i = 0; i < rows; i += 2) {
+      const odds = expLanes(problem.zeta.pair(i));
+      const rest = div(one, add(one, odds));
+      const share = mul(mul(odds, rest), weights.exists ? weights.pair(i) : one);
+      this.logs.setPair(i, log1pLanes(odds));
+      score.setPair(i, sub(score.pair(i), share));
+      if (curvature.exists) curvature.setPair(i, madd(share, rest, curvature.pair(i)));
+    }
+    return -(weights.exists ? dot(weights, this.logs, rows) : sum(this.logs, rows));
+  }
+}
