@@ -1,2 +1,3 @@
 export * from "./exports/input";
 export * from "./exports/distributions";
+export * from "./exports/fit";

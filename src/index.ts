@@ -22,3 +22,6 @@ export type { SaveOptions } from "./model/save.ts";
 export { loadModel } from "./model/load.ts";
 export { poisson } from "./predict/poisson.ts";
 export type { Elementwise, Numbers, PoissonDistribution } from "./predict/poisson.ts";
+export { fitSync } from "./fit/run.ts";
+export type { FitProgress } from "./fit/run.ts";
+export type { FitOptions } from "./fit/request.ts";

@@ -1,3 +1,4 @@
+import type { Design } from "./design.ts";
 import { hasDispersion } from "./family.ts";
 import type { Family } from "./family.ts";
 import type { Model } from "./model.ts";
@@ -26,6 +27,11 @@ export function layoutOf(family: Family, fixed: number, zero: number, effectsPer
 export function parameterLayout(model: Model): Layout {
   const effectsPerTerm = model.varianceComponents.map(({ terms }) => terms.length);
   return layoutOf(model.family, model.coefficients.length, model.zeroCoefficients?.length ?? 0, effectsPerTerm);
+}
+
+export function designLayout({ family, fixed, zero, random }: Design): Layout {
+  const effectsPerTerm = random.map(({ columns }) => columns.length);
+  return layoutOf(family, fixed.columns.length, zero?.columns.length ?? 0, effectsPerTerm);
 }
 
 /** The place of entry (i, j) of a symmetric matrix whose lower triangle is stored row by row. */

@@ -1,0 +1,71 @@
+// Fitting an `Input`, and reading the result. Parameters are the user's; targets are zeroed vectors.
+import { Indices, Vector } from "../core/vector";
+import { Basis } from "../design/basis";
+import { Input } from "../design/input";
+import { Fit } from "../fit/fit";
+import { Separation } from "../fit/separation";
+import { Effects } from "../likelihood/crossed/effects";
+
+export function runFit(input: Input, nodes: i32, start: Vector, reports: bool): Fit {
+  const fit = new Fit(input, nodes);
+  fit.maximiser.reports = reports;
+  fit.run(start);
+  return fit;
+}
+
+/** The fields that `readOutcome` in `src/wasm/fit.ts` names. */
+export function fitOutcome(fit: Fit, target: Vector): void {
+  const accuracy = fit.likelihood.accuracy;
+  target[0] = fit.logLik;
+  target[1] = f64(fit.converged);
+  target[2] = f64(fit.singular);
+  target[3] = f64(fit.atLimit);
+  target[4] = f64(fit.drifting);
+  target[5] = f64(fit.unidentified);
+  target[6] = fit.likelihood.method;
+  target[7] = accuracy.mostNodes;
+  target[8] = accuracy.error;
+  target[9] = fit.maximiser.iterations;
+  target[10] = fit.problem.size;
+}
+
+export function fitParameters(fit: Fit, values: Vector, covariance: Vector): void {
+  fit.values(values);
+  fit.covariance(covariance);
+}
+
+export function fitEffects(fit: Fit): Effects {
+  return fit.effects();
+}
+
+export function termEffects(effects: Effects, term: i32, modes: Vector, covariances: Vector): void {
+  effects.toUser(term, modes, covariances);
+}
+
+/** Block 0 is the count part, and block 1 the zero part. */
+export function fitBasis(fit: Fit, block: i32): Basis {
+  return fit.problem.blocks[block].basis;
+}
+
+export function aliasedColumns(basis: Basis): Indices {
+  return basis.aliased;
+}
+
+export function aliasDirection(basis: Basis, column: i32, direction: Vector): void {
+  basis.alias(column, direction);
+}
+
+/** Also writes the last step in the block's coefficients, which points where they are heading. */
+export function findSeparation(fit: Fit, block: i32, heading: Vector): Separation {
+  const own = fit.problem.blocks[block];
+  own.basis.toUser(fit.maximiser.step.from(own.first), heading);
+  return new Separation(fit, own);
+}
+
+export function looseRows(separation: Separation): Indices {
+  return separation.loose;
+}
+
+export function heldBasis(separation: Separation): Basis {
+  return separation.basis;
+}

@@ -1,0 +1,185 @@
+import { mark, release } from "../core/arena";
+import { Vector } from "../core/vector";
+import { Input } from "../design/input";
+import { Problem } from "../design/problem";
+import { changeToUser, covarianceToUser, fromUser, toUser, userSize } from "../design/scale";
+import { Accuracy, LAPLACE } from "../likelihood/accuracy";
+import { chooseLikelihood } from "../likelihood/choose";
+import { Effects } from "../likelihood/crossed/effects";
+import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
+import { Likelihood, Method } from "../likelihood/likelihood";
+import { largest } from "../linalg/level1";
+import { Maximiser } from "../optimize/maximiser";
+import { startingValues } from "./start";
+
+/**
+ * A maximum-likelihood fit. Making one costs about a pass over the rows, so a replicate loop makes a new one for each
+ * replicate, between a `mark` and a `release`, and no replicate can depend on the one before.
+ */
+@final
+export class Fit {
+  readonly problem: Problem;
+  readonly likelihood: Likelihood;
+  readonly maximiser: Maximiser;
+  /** The engine's parameters. */
+  readonly x: Vector;
+  converged: bool = false;
+  /** Whether a variance is 0, or some effects are perfectly correlated. */
+  singular: bool = false;
+  /** Whether the dispersion is at the family's Poisson limit. */
+  atLimit: bool = false;
+  /** The Laplace approximation, once a stage has needed it. */
+  private approximation: CrossedLikelihood | null = null;
+
+  /** `nodes` is AUTOMATIC, LAPLACE, or a count per dimension. */
+  constructor(input: Input, nodes: i32) {
+    const problem = new Problem(input);
+    const likelihood = chooseLikelihood(problem, nodes);
+    this.problem = problem;
+    this.likelihood = likelihood;
+    this.maximiser = new Maximiser(likelihood);
+    this.x = Vector.create(problem.size);
+  }
+
+  get logLik(): f64 {
+    return this.maximiser.value;
+  }
+
+  /** `start` holds the user's parameters of a similar fit, or is absent. */
+  run(start: Vector): void {
+    const likelihood = this.likelihood;
+    if (start.exists) this.startFrom(start);
+    else startingValues(this.problem, this.x);
+    likelihood.aim(start.exists ? 0 : 10.0 + this.problem.order.groups);
+    const informed = likelihood.method == Method.NestedQuadrature && this.approach();
+    this.converged = this.maximiser.run(this.x, informed);
+    if (!isFinite(this.logLik)) return;
+    this.settleDispersion();
+    this.settleVariances();
+  }
+
+  /** Whether the search ended still heading for infinity in some row's predictor, with nothing more to gain. */
+  get drifting(): bool {
+    const problem = this.problem;
+    const position = mark();
+    const change = Vector.create(problem.rows);
+    let drifting = this.maximiser.curvature.ridge > 0;
+    for (let b = 0; b < 1 + i32(problem.input.twoPart); b++) {
+      problem.blocks[b].x.addTimes(this.maximiser.step.from(problem.blocks[b].first), change);
+      drifting = drifting || largest(change, problem.rows) > 0.02;
+      change.fill(0, problem.rows);
+    }
+    release(position);
+    return drifting;
+  }
+
+  /** Whether the likelihood is flat along a direction that changes the variances. */
+  get unidentified(): bool {
+    const problem = this.problem;
+    const curvature = this.maximiser.curvature;
+    const position = mark();
+    const direction = Vector.create(problem.size);
+    const change = Vector.create(userSize(problem));
+    let found = false;
+    for (let k = 0; k < curvature.tail; k++) {
+      if (curvature.eigenvalue(k) > (this.likelihood.analytic ? 1e-4 : 1e-3)) continue;
+      direction.from(curvature.head).copy(curvature.eigenvector(k), curvature.tail);
+      const start = changeToUser(problem, this.x, direction, change);
+      found = found || largest(change.from(start), userSize(problem) - start) > 1e-2;
+    }
+    release(position);
+    return found;
+  }
+
+  /** The user's parameters. */
+  values(target: Vector): void {
+    toUser(this.problem, this.x, target);
+  }
+
+  /** The inverse of the observed information, for the engine's parameters. A dispersion at its limit counts as known. */
+  engineCovariance(target: Vector): void {
+    const size = this.problem.size;
+    const phi = this.problem.coefficients - 1;
+    this.maximiser.curvature.inverse(target);
+    if (this.atLimit) for (let j = 0; j < size; j++) target[j + phi * size] = target[phi + j * size] = 0;
+  }
+
+  /** The same for the user's parameters. */
+  covariance(target: Vector): void {
+    const position = mark();
+    const own = Vector.create(this.problem.size * this.problem.size);
+    this.engineCovariance(own);
+    covarianceToUser(this.problem, this.x, own, target);
+    release(position);
+  }
+
+  /** The conditional modes and their covariances. */
+  effects(): Effects {
+    return this.laplace().effects(this.x);
+  }
+
+  private laplace(): CrossedLikelihood {
+    const likelihood = this.likelihood;
+    if (this.approximation) return this.approximation!;
+    if (likelihood instanceof CrossedLikelihood)
+      return (this.approximation = (likelihood as CrossedLikelihood).laplace());
+    return (this.approximation = new CrossedLikelihood(this.problem, new Accuracy(LAPLACE)));
+  }
+
+  /** Gets near the maximum by Laplace, which is cheaper, and hands on what that has learned of the information. */
+  private approach(): bool {
+    const laplace = this.laplace();
+    const maximiser = new Maximiser(laplace);
+    maximiser.tolerance = 0.1;
+    maximiser.measures = false;
+    maximiser.reports = this.maximiser.reports;
+    maximiser.run(this.x);
+    this.maximiser.iterations = maximiser.iterations;
+    this.likelihood.information.copy(laplace.information, laplace.size * laplace.size);
+    this.likelihood.aim(0);
+    return isFinite(maximiser.value);
+  }
+
+  /** A boundary is a poor place to start from: the gradient vanishes there whatever the data. */
+  private startFrom(start: Vector): void {
+    const problem = this.problem;
+    const x = this.x;
+    fromUser(problem, start, x);
+    const phi = problem.coefficients - 1;
+    if (problem.family.hasDispersion && abs(x[phi] - problem.family.limitPhi) < 1) x[phi] = copysign(3.0, x[phi]);
+    for (let f = 0; f < problem.factors.length; f++) {
+      const factor = problem.factors[f];
+      for (let k = 0; k < factor.parameters; k++) {
+        if (factor.row[k] == factor.column[k] && x[factor.first + k] < 1e-3) x[factor.first + k] = 0.1;
+      }
+    }
+  }
+
+  /** A dispersion that is on its way to the Poisson limit is put there. */
+  private settleDispersion(): void {
+    const problem = this.problem;
+    const phi = problem.coefficients - 1;
+    if (!problem.family.hasDispersion || this.likelihood.information[phi * (problem.size + 1)] > 1e-2) return;
+    const found = this.x[phi];
+    this.x[phi] = problem.family.limitPhi;
+    const value = this.likelihood.evaluate(this.x, Vector.create(problem.size));
+    this.atLimit = value > this.logLik - 1e-6 - this.likelihood.noise;
+    if (this.atLimit) this.maximiser.value = value;
+    else this.x[phi] = found;
+  }
+
+  /** An entry of L that is a thousandth of its standard error from 0 is 0: Newton's method only ever gets close. */
+  private settleVariances(): void {
+    const problem = this.problem;
+    const x = this.x;
+    for (let f = 0; f < problem.factors.length; f++) {
+      const factor = problem.factors[f];
+      for (let k = 0; k < factor.parameters; k++) {
+        const j = factor.first + k;
+        if (abs(x[j]) > 0.05 || x[j] * x[j] * abs(this.likelihood.information[j * (problem.size + 1)]) > 1e-6) continue;
+        x[j] = 0;
+        if (factor.row[k] == factor.column[k]) this.singular = true;
+      }
+    }
+  }
+}

@@ -1,0 +1,196 @@
+// Starting values by moments. They only have to put Newton's method within a few steps of the maximum.
+import { mark, release } from "../core/arena";
+import { add, div, mul, splat } from "../core/lanes";
+import { Vector } from "../core/vector";
+import { Factor } from "../design/factor";
+import { Block, Problem } from "../design/problem";
+import { FamilyKind } from "../families/family";
+import { addScaled, dot, scale, sum } from "../linalg/level1";
+import { expFast, expLanes } from "../math/exp";
+import { logFast, logLanes } from "../math/log";
+
+export function startingValues(problem: Problem, x: Vector): void {
+  const position = mark();
+  new Start(problem, x).run();
+  release(position);
+}
+
+function clamp(value: f64, least: f64, most: f64): f64 {
+  return value > least ? min(value, most) : least;
+}
+
+
+@final
+class Start {
+  /** Each row's mean as far as it is known, and the information that the row has on its predictor. */
+  private readonly means: Vector;
+  private readonly information: Vector;
+  private readonly work: Vector;
+  private readonly binomial: bool;
+
+  constructor(
+    private readonly problem: Problem,
+    private readonly x: Vector,
+  ) {
+    const binomial = problem.family.kind == FamilyKind.Binomial;
+    const means = Vector.create(problem.rows);
+    this.binomial = binomial;
+    this.means = means;
+    this.information = binomial ? Vector.create(problem.rows) : means;
+    this.work = Vector.create(problem.rows);
+  }
+
+  run(): void {
+    const problem = this.problem;
+    this.x.fill(0, problem.size);
+    let shift = this.binomial ? this.regressLogits() : this.regressLogs();
+    let variance = 0.0;
+    for (let f = problem.factors.length - 1; f >= 0; f--) variance += this.startFactor(problem.factors[f]);
+    if (problem.input.twoPart) shift -= logFast(1 - this.startZeros());
+    if (problem.family.hasDispersion) this.startDispersion();
+    this.addConstant(problem.blocks[0], this.binomial ? shift : shift - 0.5 * variance);
+  }
+
+  /** Least squares on log((y + 1) / (m + 1)), with m the mean of a model with no predictors. Returns the intercept to add. */
+  private regressLogs(): f64 {
+    const problem = this.problem;
+    const rows = problem.rows;
+    const count = sum(problem.y, rows) + 0.1;
+    this.setMeans(count);
+    // Adding 1 shrinks the effects on small counts.
+    const stretch = splat(min(2, 1 + rows / count));
+    const one = splat(1);
+    for (let i = 0; i < rows; i += 2) {
+      this.work.setPair(i, mul(stretch, logLanes(div(add(problem.y.pair(i), one), add(this.means.pair(i), one)))));
+    }
+    problem.blocks[0].basis.project(this.work, this.x);
+    return this.setMeans(count);
+  }
+
+  /** The means at the current coefficients, scaled to add up to `count`. Returns the log of that scale. */
+  private setMeans(count: f64): f64 {
+    const rows = this.problem.rows;
+    const means = this.means;
+    this.problem.blocks[0].predict(this.x, means);
+    for (let i = 0; i < rows; i += 2) means.setPair(i, expLanes(means.pair(i)));
+    const ratio = count / sum(means, rows);
+    scale(means, ratio, rows);
+    return logFast(ratio);
+  }
+
+  private regressLogits(): f64 {
+    const problem = this.problem;
+    const rows = problem.rows;
+    const block = problem.blocks[0];
+    const successes = sum(problem.y, rows);
+    const trials = problem.trials.exists ? sum(problem.trials, rows) : rows;
+    for (let i = 0; i < rows; i++)
+      this.work[i] = logFast((problem.y[i] + 0.5) / (problem.trialsOf(i) - problem.y[i] + 0.5));
+    const shift = logFast((successes + 0.5) / (trials - successes + 0.5)) - sum(this.work, rows) / rows;
+    if (block.offset.exists) addScaled(this.work, -1, block.offset, rows);
+    block.basis.project(this.work, this.x);
+    block.predict(this.x, this.work);
+    for (let i = 0; i < rows; i++) {
+      const p = 1 / (1 + expFast(-this.work[i] - shift));
+      this.means[i] = problem.trialsOf(i) * p;
+      this.information[i] = this.means[i] * (1 - p);
+    }
+    return shift;
+  }
+
+  /** Sets a diagonal L, and moves the means by each level's likely intercept. Returns the variance it adds to a row. */
+  private startFactor(factor: Factor): f64 {
+    const levels = factor.levels;
+    const scores = Vector.create(levels);
+    const informations = Vector.create(levels);
+    let total = 0.0;
+    for (let k = 0; k < factor.parameters; k++) {
+      const a = factor.row[k];
+      if (a != factor.column[k]) continue;
+      this.sumByLevel(factor, a, scores, informations);
+      // A level's score has variance I + I^2 sigma^2, to first order.
+      const excess =
+        (dot(scores, scores, levels) - sum(informations, levels)) / dot(informations, informations, levels);
+      let variance = this.binomial ? 1.5 * excess : logFast(1 + max(excess, 0));
+      const intercept = !this.binomial && a == 0 && !factor.components[0].term.effect(0).exists;
+      if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
+      variance = clamp(variance, 0.01, intercept ? 16 : 4);
+      this.x[factor.first + k] = sqrt(variance);
+      total += variance;
+      if (!intercept) continue;
+      for (let level = 0; level < levels; level++)
+        scores[level] = 1 + scores[level] / (informations[level] + 1 / variance);
+      for (let i = 0; i < this.problem.rows; i++) this.means[i] *= scores[factor.codes[i]];
+    }
+    return total;
+  }
+
+  private sumByLevel(factor: Factor, a: i32, scores: Vector, informations: Vector): void {
+    const y = this.problem.y;
+    const z = factor.effect(a);
+    const codes = factor.codes;
+    const means = this.means;
+    const information = this.information;
+    scores.fill(0, factor.levels);
+    informations.fill(0, factor.levels);
+    for (let i = 0, rows = this.problem.rows; i < rows; i++) {
+      scores.add(codes[i], z[i] * (y[i] - means[i]));
+      informations.add(codes[i], z[i] * z[i] * information[i]);
+    }
+  }
+
+  /** The variance of log(observed / expected), less its noise. Unlike the moments, it can see a large SD in few levels. */
+  private spreadOfLogs(scores: Vector, means: Vector, levels: i32): f64 {
+    let first = 0.0;
+    let second = 0.0;
+    for (let level = 0; level < levels; level++) {
+      const count = scores[level] + means[level] + 0.5;
+      const ratio = logFast(max(count, 0.5) / (means[level] + 0.5));
+      first += ratio;
+      second += ratio * ratio - 1 / max(count, 1);
+    }
+    return (second - (first * first) / levels) / levels;
+  }
+
+  /** The share of zeros beyond those that the means explain. Returns the share of the mean that the zero component takes. */
+  private startZeros(): f64 {
+    const problem = this.problem;
+    let zeros = 0.0;
+    let expected = 0.0;
+    for (let i = 0; i < problem.rows; i++) {
+      zeros += f64(problem.y[i] == 0);
+      if (!problem.truncated) expected += expFast(-this.means[i]);
+    }
+    const share = clamp(((problem.truncated ? 1 : 1.3) * (zeros - expected)) / (problem.rows - expected), 0.05, 0.9);
+    const block = problem.blocks[1];
+    const offset = block.offset.exists ? sum(block.offset, problem.rows) / problem.rows : 0;
+    this.addConstant(block, logFast(share / (1 - share)) - offset);
+    return this.binomial ? 0 : problem.truncated ? 0.5 * share : share;
+  }
+
+  private startDispersion(): void {
+    const problem = this.problem;
+    const rows = problem.rows;
+    const linear = problem.family.kind == FamilyKind.Nbinom1;
+    // Rows count by 1 / (1 + m)^2, so that the largest means do not decide alone.
+    let excess = 0.0;
+    let weight = 0.0;
+    for (let i = 0; i < rows; i++) {
+      const mean = this.means[i];
+      const residual = problem.y[i] - mean;
+      const share = 1 / (linear ? 1 + mean : (1 + mean) * (1 + mean));
+      excess += share * (residual * residual - mean);
+      weight += share * (linear ? mean : mean * mean);
+    }
+    const phi = logFast(clamp((1.3 * excess) / weight, 0.1, linear ? 1e6 : 5));
+    this.x[problem.coefficients - 1] = linear ? phi : -phi;
+  }
+
+  /** Raises a predictor by a constant, as nearly as its columns can. */
+  private addConstant(block: Block, value: f64): void {
+    const change = Vector.create(block.x.size);
+    this.work.fill(value, this.problem.rows);
+    block.basis.project(this.work, change);
+    addScaled(this.x.from(block.first), 1, change, block.x.size);
+  }
+}

@@ -1,0 +1,84 @@
+// From the engine's numbers to a `Model`.
+import type { DesignSpec, LinearPart } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import type { Frame } from "../core/frame.ts";
+import type { Estimate, Model, Quadrature, VarianceComponent, Warning } from "../core/model.ts";
+import { designLayout } from "../core/parameters.ts";
+import type { EngineFit } from "../wasm/fit.ts";
+import { cleanAliases } from "./aliases.ts";
+import { describeCovariance } from "./components.ts";
+import { unboundedEstimate, waldEstimate } from "./estimates.ts";
+import { fingerprint } from "./fingerprint.ts";
+import { divergingColumns, separationWarning } from "./separation.ts";
+import { aliasWarning, outcomeWarnings } from "./warnings.ts";
+
+/** The model, without its frame. */
+export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, quadrature: Quadrature): Model {
+  const { design, outcome } = fit;
+  const { logLik, df } = outcome;
+  if (!Number.isFinite(logLik)) {
+    const message =
+      "The likelihood overflows for these data. Look for an offset that is not on the log scale, or for a wild value in a predictor.";
+    throw new CountmixError("not-estimable", message);
+  }
+  const layout = designLayout(design);
+  const { values, covariance } = fit.parameters();
+  const warnings: Warning[] = [];
+  const directions: Float64Array[] = [];
+
+  function estimatesOf(part: LinearPart, first: number): Estimate[] {
+    const aliases = cleanAliases(fit.aliases(part), part);
+    const limits = new Map<number, number>();
+    for (const [column, own] of aliases) {
+      const direction = new Float64Array(layout.size);
+      direction.set(own, first);
+      directions.push(direction);
+      limits.set(column, NaN);
+    }
+    if (aliases.size > 0) warnings.push(aliasWarning(aliases, part, part === design.zero));
+    if (outcome.drifting) {
+      const separation = fit.separation(part);
+      const diverging = divergingColumns(separation, aliases, part);
+      for (const [column, limit] of diverging) limits.set(column, limit);
+      if (diverging.size > 0)
+        warnings.push(separationWarning(spec, frame, design, part, separation.loose, diverging.keys()));
+    }
+    return part.columns.map(({ name }, column) => {
+      const j = first + column;
+      const limit = limits.get(column);
+      if (limit !== undefined) return unboundedEstimate(name, limit);
+      return waldEstimate(name, values[j], Math.sqrt(covariance[j * (layout.size + 1)]));
+    });
+  }
+
+  const coefficients = estimatesOf(design.fixed, 0);
+  const zeroCoefficients = design.zero && estimatesOf(design.zero, layout.zero);
+  const varianceComponents = design.random.map(({ group, levels, effects, correlated }, term): VarianceComponent => {
+    const lower = values.subarray(layout.components[term]);
+    return { group, levels: levels.length, terms: effects, ...describeCovariance(lower, effects.length), correlated };
+  });
+  const phi = values[layout.dispersion];
+  return {
+    formula: spec.formula,
+    family: spec.family,
+    ...(zeroCoefficients && { zeroInflation: spec.zeroInflation }),
+    coefficients,
+    ...(zeroCoefficients && { zeroCoefficients }),
+    varianceComponents,
+    ...(layout.dispersion >= 0 && { dispersion: Math.exp(outcome.atLimit ? phi * Infinity : phi) }),
+    logLik,
+    aic: 2 * df - 2 * logLik,
+    bic: Math.log(design.rows) * df - 2 * logLik,
+    nObs: design.rows,
+    omitted: design.omitted,
+    converged: outcome.converged,
+    singular: outcome.singular,
+    quadrature,
+    integration: outcome.integration,
+    warnings: [...warnings, ...outcomeWarnings(outcome, design, varianceComponents, quadrature === "auto")],
+    spec,
+    parameters: { values, covariance, df, aliases: directions },
+    fingerprint: fingerprint(design),
+    effects: fit.effects(),
+  };
+}

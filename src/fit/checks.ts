@@ -1,0 +1,34 @@
+// Designs that cannot be fitted, refused before the work starts.
+import type { Design } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import { isTruncated } from "../core/family.ts";
+import { checkLimit } from "../core/limits.ts";
+import type { Quadrature } from "../core/model.ts";
+
+/** Nodes in one group's grid, or along one path through a nested design. */
+const MAX_GRID = 100_000;
+
+export function checkGrid({ random }: Design, quadrature: Quadrature): void {
+  if (typeof quadrature !== "number" || random.length === 0) return;
+  const leading = random.reduce((best, term) => (term.levels.length > best.levels.length ? term : best));
+  const effects = random.reduce((sum, term) => sum + (term.codes === leading.codes ? term.columns.length : 0), 0);
+  const dimensions = Math.max(effects, Math.min(new Set(random.map(({ codes }) => codes)).size, 4));
+  const remedy = `That is ${quadrature} in each of ${dimensions} dimensions. Use fewer, or quadrature "auto".`;
+  checkLimit(quadrature ** dimensions, MAX_GRID, "nodes", remedy, { option: "quadrature" });
+}
+
+/** Counts that are all at the edge of what the family allows say nothing about any predictor. */
+export function checkVariation({ y, trials, family, zero }: Design): void {
+  const counts = y!;
+  let found: string | undefined;
+  if (counts.every((count) => count === 0)) found = "Every count is 0";
+  else if (family === "binomial" && counts.every((count, i) => count === (trials?.[i] ?? 1)))
+    found = "Every trial is a success";
+  else if (isTruncated(family) && !zero && counts.every((count) => count === 1))
+    found = "Every count is 1, the least possible";
+  if (found === undefined) return;
+  throw new CountmixError(
+    "not-estimable",
+    `${found}, so no effect can be estimated. Check that the formula names the right response.`,
+  );
+}

@@ -1,0 +1,53 @@
+// What is done on the caller's thread before a fit: checking the options, and copying the columns that the model uses.
+import type { ModelDescription } from "../core/design.ts";
+import { FAMILIES } from "../core/family.ts";
+import type { Family } from "../core/family.ts";
+import type { Data, Frame } from "../core/frame.ts";
+import { checkLimit, MAX_NODES } from "../core/limits.ts";
+import type { Quadrature } from "../core/model.ts";
+import { checkChoice, checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
+import { toFrame } from "../data/frame.ts";
+import { usedColumns } from "../design/columns.ts";
+import type { Reference } from "../design/reference.ts";
+
+export interface FitOptions {
+  /** By default `"poisson"`. */
+  family?: Family;
+  /** A one-sided formula for the zero component, such as `"~ mined"`. With a truncated family it makes a hurdle model. */
+  zeroInflation?: string;
+  /** By default `"auto"`, which integrates to tolerance. `"laplace"` matches lme4 and glmmTMB. */
+  quadrature?: Quadrature;
+  /** The column whose values multiply each row's log-likelihood. */
+  weights?: string;
+  /** The reference level of some factors, by column. */
+  reference?: Reference;
+}
+
+/** All that a fit needs. It survives `structuredClone`. */
+export interface FitRequest {
+  readonly description: ModelDescription;
+  readonly quadrature: Quadrature;
+  readonly reference?: Reference;
+  readonly frame: Frame;
+}
+
+const KEYS = ["family", "zeroInflation", "quadrature", "weights", "reference", ...RUN_OPTIONS];
+
+export function checkQuadrature(value: unknown = "auto"): Quadrature {
+  if (value === "auto" || value === "laplace") return value;
+  if (typeof value !== "number" || !Number.isInteger(value) || value < 1) {
+    throw invalidOption("quadrature", '"auto", "laplace" or a whole number of nodes', value);
+  }
+  checkLimit(value, MAX_NODES, "nodes", 'Use quadrature "auto", which adds nodes where they are needed.', {
+    option: "quadrature",
+  });
+  return value;
+}
+
+export function prepareFit(formula: string, data: Data, options: FitOptions = {}): FitRequest {
+  checkKeys(options, KEYS);
+  const { family = "poisson", zeroInflation, weights, reference } = options;
+  const description = { formula, family: checkChoice("family", family, FAMILIES), zeroInflation, weights };
+  const quadrature = checkQuadrature(options.quadrature);
+  return { description, quadrature, reference, frame: toFrame(data, usedColumns(description)) };
+}

@@ -1,0 +1,136 @@
+// A fit in the engine, read back as plain arrays.
+import type { Design, LinearPart } from "../core/design.ts";
+import type { GroupEffects, Integration, Quadrature } from "../core/model.ts";
+import { designLayout } from "../core/parameters.ts";
+import type { Engine, Pointer } from "./engine.ts";
+
+/** In the order of `Method` in `assembly/likelihood/likelihood.ts`. */
+const METHODS = ["none", "laplace", "adaptive-quadrature", "nested-quadrature", "quadrature-laplace"] as const;
+
+export interface Outcome {
+  readonly logLik: number;
+  readonly converged: boolean;
+  readonly singular: boolean;
+  /** The dispersion is at the Poisson limit. */
+  readonly atLimit: boolean;
+  /** Some predictor may be heading for infinity: `separation` settles it. */
+  readonly drifting: boolean;
+  readonly unidentified: boolean;
+  readonly integration: Integration;
+  readonly iterations: number;
+  readonly df: number;
+}
+
+/** By column: for one that depends on earlier ones, the change in the part's coefficients that no row would notice. */
+export type Aliases = ReadonlyMap<number, Float64Array>;
+
+export interface Separation {
+  /** 1 for each design row whose predictor is at infinity. */
+  readonly loose: Int32Array;
+  /** The aliases of the other rows. */
+  readonly aliases: Aliases;
+  /** The direction in which the coefficients were moving. */
+  readonly heading: Float64Array;
+}
+
+/** The engine's code for a choice of quadrature. */
+export function nodesOf(quadrature: Quadrature): number {
+  return quadrature === "auto" ? 0 : quadrature === "laplace" ? 1 : quadrature;
+}
+
+/** Valid for as long as the job that made it. */
+export class EngineFit {
+  readonly engine: Engine;
+  readonly design: Design;
+  readonly pointer: Pointer;
+  readonly outcome: Outcome;
+
+  /** `input` is the design as `writeInput` wrote it; `start` holds the parameters of a similar fit. */
+  constructor(engine: Engine, design: Design, input: Pointer, quadrature: Quadrature, start?: Float64Array) {
+    this.engine = engine;
+    this.design = design;
+    const reports = engine.onIteration !== undefined;
+    this.pointer = engine.kernels.runFit(input, nodesOf(quadrature), engine.write(start), reports);
+    this.outcome = this.readOutcome();
+  }
+
+  parameters(): { values: Float64Array; covariance: Float64Array } {
+    const { engine } = this;
+    const { size } = designLayout(this.design);
+    const values = engine.kernels.createVector(size);
+    const covariance = engine.kernels.createVector(size * size);
+    engine.kernels.fitParameters(this.pointer, values, covariance);
+    return { values: engine.read(values, size), covariance: engine.read(covariance, size * size) };
+  }
+
+  effects(): GroupEffects[] {
+    const { engine } = this;
+    const { kernels } = engine;
+    if (this.design.random.length === 0) return [];
+    const effects = kernels.fitEffects(this.pointer);
+    return this.design.random.map(({ levels, columns }, term) => {
+      const count = levels.length * columns.length;
+      const modes = kernels.createVector(count);
+      const covariances = kernels.createVector(count * columns.length);
+      kernels.termEffects(effects, term, modes, covariances);
+      return {
+        labels: levels,
+        modes: engine.read(modes, count),
+        covariances: engine.read(covariances, count * columns.length),
+      };
+    });
+  }
+
+  aliases(part: LinearPart): Aliases {
+    return this.readAliases(this.engine.kernels.fitBasis(this.pointer, this.block(part)), part);
+  }
+
+  separation(part: LinearPart): Separation {
+    const { engine } = this;
+    const { kernels } = engine;
+    const heading = kernels.createVector(part.columns.length);
+    const found = kernels.findSeparation(this.pointer, this.block(part), heading);
+    return {
+      loose: engine.readIndices(kernels.looseRows(found), this.design.rows),
+      aliases: this.readAliases(kernels.heldBasis(found), part),
+      heading: engine.read(heading, part.columns.length),
+    };
+  }
+
+  private block(part: LinearPart): number {
+    return part === this.design.fixed ? 0 : 1;
+  }
+
+  private readAliases(basis: Pointer, { columns }: LinearPart): Aliases {
+    const { engine } = this;
+    const aliases = new Map<number, Float64Array>();
+    const direction = engine.kernels.createVector(columns.length);
+    engine.readIndices(engine.kernels.aliasedColumns(basis), columns.length).forEach((aliased, column) => {
+      if (!aliased) return;
+      engine.kernels.aliasDirection(basis, column, direction);
+      aliases.set(column, engine.read(direction, columns.length));
+    });
+    return aliases;
+  }
+
+  private readOutcome(): Outcome {
+    const { engine } = this;
+    const fields = engine.kernels.createVector(11);
+    engine.kernels.fitOutcome(this.pointer, fields);
+    const [logLik, converged, singular, atLimit, drifting, unidentified, code, nodes, error, iterations, df] =
+      engine.view(fields, 11);
+    const method = METHODS[code];
+    return {
+      logLik,
+      converged: converged === 1,
+      singular: singular === 1,
+      atLimit: atLimit === 1,
+      drifting: drifting === 1,
+      unidentified: unidentified === 1,
+      integration:
+        method === "none" || method === "laplace" ? { method } : { method, nodes: Math.max(nodes, 1), error },
+      iterations,
+      df,
+    };
+  }
+}
