@@ -2,7 +2,9 @@
 // Each command's file declares its flags, and imports its machinery only when it runs, so that starting stays quick.
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addDemoCommand } from "./demo.ts";
 import { failureMessage } from "./failure.ts";
+import { addFitCommand } from "./fit.ts";
 import { note, watchPipes } from "./terminal.ts";
 
 const { version } = createRequire(import.meta.url)("countmix/package.json");
@@ -14,6 +16,9 @@ const program = new Command("countmix")
   .helpCommand("help [command]", "print the help of a command")
   .configureOutput({ outputError: (text) => note(text.trimEnd().replace(/^error:/, "Error:")) })
   .showHelpAfterError("Add --help to see the usage.");
+
+addFitCommand(program);
+addDemoCommand(program);
 
 let running = program;
 program.hook("preAction", (_, command) => void (running = command));

@@ -1,0 +1,97 @@
+import { InvalidArgumentError, Option } from "commander";
+import type { Command } from "commander";
+import { CountmixError } from "../core/errors.ts";
+import { FAMILIES } from "../core/family.ts";
+import type { Family } from "../core/family.ts";
+import type { Model, Quadrature } from "../core/model.ts";
+import { grouped, quote } from "../core/text.ts";
+import { readData } from "./data.ts";
+import { checkOutputs, writeOutput } from "./files.ts";
+import { addReadingFlags, listFlag, pairsFlag } from "./flags.ts";
+import type { ReadingFlags } from "./flags.ts";
+import { print, warn } from "./terminal.ts";
+
+type Extra = "effects" | "data";
+
+interface FitFlags extends ReadingFlags {
+  family: Family;
+  zeroInflation?: string;
+  quadrature?: Quadrature;
+  weights?: string;
+  reference?: Record<string, string>;
+  json?: boolean;
+  save?: string;
+  include?: Extra[];
+}
+
+function quadratureFlag(text: string): Quadrature {
+  if (text === "auto" || text === "laplace") return text;
+  if (/^\d+$/.test(text)) return Number(text);
+  throw new InvalidArgumentError("Give auto, laplace or a number of nodes.");
+}
+
+function extraFlag(text: string): Extra {
+  if (text === "effects" || text === "data") return text;
+  throw new InvalidArgumentError("Give effects, data or effects,data.");
+}
+
+function warnAbout({ omitted, warnings }: Model): void {
+  if (omitted.rows > 0) {
+    const columns = omitted.missing.map(({ column }) => quote(column)).join(", ");
+    const rows = omitted.rows === 1 ? "1 row was" : `${grouped(omitted.rows)} rows were`;
+    warn(`${rows} left out${columns && `; values are missing in ${columns}`}.`);
+  }
+  for (const { message } of warnings) warn(message);
+}
+
+/** The summary or the JSON on standard output, and the warnings on standard error unless they would show twice. */
+export async function printModel(model: Model, json = false): Promise<void> {
+  const text = json
+    ? (await import("../model/json.ts")).modelToJson(model)
+    : (await import("../report/summary.ts")).summary(model);
+  await print(`${text}\n`);
+  if (json || !process.stdout.isTTY || !process.stderr.isTTY) warnAbout(model);
+}
+
+async function run(path: string, formula: string, flags: FitFlags): Promise<void> {
+  const { family, zeroInflation, quadrature, weights, reference, save, include } = flags;
+  if (include && save === undefined) {
+    throw new CountmixError("invalid-option", "--include says what --save adds to its file, so give --save too.");
+  }
+  if (!formula.includes("~") && path.includes("~")) {
+    throw new CountmixError("formula", "Give the data first, then the formula.");
+  }
+  const [{ usedColumns }, { fitSync }] = await Promise.all([import("../design/columns.ts"), import("../fit/run.ts")]);
+  const data = await readData(path, flags, usedColumns({ formula, family, zeroInflation, weights }));
+  await checkOutputs(save);
+  const model = fitSync(formula, data, { family, zeroInflation, quadrature, weights, reference });
+  // Files come first, since a closed pipe ends the process.
+  if (save !== undefined) {
+    const { saveModel } = await import("../model/save.ts");
+    await writeOutput(save, `${saveModel(model, { include })}\n`);
+  }
+  if (save === "-") warnAbout(model);
+  else await printModel(model, flags.json);
+}
+
+export function addFitCommand(program: Command): void {
+  const command = program
+    .command("fit")
+    .description("fit a model and print its summary")
+    .argument("<data>", "a CSV, TSV, xlsx, Parquet or Arrow file, or - for standard input")
+    .argument("<formula>", "in lme4's language, inside quotation marks")
+    .addOption(new Option("--family <name>", "the distribution of the counts").choices(FAMILIES).default("poisson"))
+    .option("--zero-inflation <formula>", 'add a zero part, such as "~ 1"; with a truncated family, a hurdle')
+    .option("--quadrature <rule>", "auto (the default), laplace, or nodes per dimension", quadratureFlag)
+    .option("--weights <column>", "the column of row weights")
+    .option("--reference <column=level>", "the level to compare with; may be repeated", pairsFlag(String))
+    .option("--json", "print JSON instead of the summary")
+    .option("--save <file>", "also save the model, for the other commands")
+    .option("--include <effects,data>", "what --save adds: group labels and effects, data rows", listFlag(extraFlag))
+    .addHelpText(
+      "after",
+      '\nExample:\n  countmix fit trial.csv "seizures ~ treatment + offset(log(weeks)) + (1 | subject)"',
+    )
+    .action(run);
+  addReadingFlags(command);
+}
