@@ -1,6 +1,9 @@
 import { CountmixError } from "../core/errors.ts";
-import type { Model } from "../core/model.ts";
+import type { Model, Warning } from "../core/model.ts";
 import { checkChoice, checkKeys } from "../core/options.ts";
+import { quote } from "../core/text.ts";
+import { columnsOf } from "../design/columns.ts";
+import { structureOf } from "../design/structure.ts";
 import { fields } from "./readers.ts";
 import { FORMAT, VERSION, readModel, seal } from "./schema.ts";
 
@@ -11,6 +14,19 @@ type Extra = (typeof EXTRAS)[number];
 export interface SaveOptions {
   /** `"effects"` adds each group's label and fitted effects; `"data"` adds the columns that the fit used. */
   include?: Extra | readonly Extra[];
+}
+
+const UNNAMED_SEPARATION =
+  "The counts of some groups are all at an extreme, so some coefficients have no finite estimate. The other estimates " +
+  "are valid. The groups are not named, because the model was saved without their labels.";
+
+/** A separation warning names the cells responsible, and those are groups when a predictor reads a grouping column. */
+function withoutLabels({ warnings, spec }: Model): Warning[] {
+  const columns = columnsOf(structureOf(spec).random.flatMap(({ factors }) => factors));
+  return warnings.map(({ code, message }) => {
+    const namesGroups = code === "separation" && columns.some((column) => message.includes(`${quote(column)} is `));
+    return { code, message: namesGroups ? UNNAMED_SEPARATION : message };
+  });
 }
 
 /** Versioned JSON for `loadModel`. By default it holds no data rows and no group labels. */
@@ -26,6 +42,6 @@ export function saveModel(model: Model, options: SaveOptions = {}): string {
     const message = `This model has no ${extra} to include: it was defined, or saved without them. Leave "${extra}" out of include.`;
     throw new CountmixError("needs-data", message, { option: "include" });
   }
-  const { json, checksum } = seal(saved);
+  const { json, checksum } = seal(include.length > 0 ? saved : { ...saved, warnings: withoutLabels(saved) });
   return `{"format":"${FORMAT}","version":${VERSION},"checksum":"${checksum}","model":${json}}`;
 }

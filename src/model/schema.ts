@@ -123,7 +123,7 @@ export const readModel = record<Model>({
   spec,
   parameters: record<Parameters>({
     values: finiteArray,
-    covariance: finiteArray,
+    covariance: typed(Float64Array, number),
     df: count,
     aliases: list(finiteArray),
   }),
