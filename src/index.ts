@@ -25,3 +25,4 @@ export type { Elementwise, Numbers, PoissonDistribution } from "./predict/poisso
 export { fitSync } from "./fit/run.ts";
 export type { FitProgress } from "./fit/run.ts";
 export type { FitOptions } from "./fit/request.ts";
+export { fit } from "./workers/fit.ts";

@@ -46,7 +46,10 @@ export function checkQuadrature(value: unknown = "auto"): Quadrature {
 
 export function prepareFit(formula: string, data: Data, options: FitOptions = {}): FitRequest {
   checkKeys(options, KEYS);
-  const { family = "poisson", zeroInflation, weights, reference } = options;
+  const { family = "poisson", zeroInflation, weights } = options;
+  // A worker reads the request later, by when the caller may have changed its own object.
+  const isRecord = options.reference instanceof Object && !Array.isArray(options.reference);
+  const reference = isRecord ? { ...options.reference } : options.reference;
   const description = { formula, family: checkChoice("family", family, FAMILIES), zeroInflation, weights };
   const quadrature = checkQuadrature(options.quadrature);
   return { description, quadrature, reference, frame: toFrame(data, usedColumns(description)) };

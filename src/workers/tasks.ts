@@ -1,10 +1,12 @@
 // What workers can be asked to do. Requests, setups and results must survive structuredClone. The typed arrays of a
 // result are moved to the caller, so a job returns new ones for every batch.
+import { runFit } from "../fit/run.ts";
 import type { Job, Task } from "./protocol.ts";
 
 /** For `runTask`. */
 export const tasks = {
   // (request, report) => result
+  fit: runFit,
 } satisfies Record<string, Task>;
 
 /** For `runBatches`. A batch may run on any worker, and twice: its result depends on `first` and `count` alone. */

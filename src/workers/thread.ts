@@ -31,6 +31,14 @@ function startError(url: string | URL | undefined, cause: string): CountmixError
   return new CountmixError("worker", `A worker could not start (${cause}). ${remedy}`);
 }
 
+function copyError({ message }: Error): CountmixError {
+  return new CountmixError(
+    "invalid-option",
+    `An argument could not be copied to a worker: ${quote(message)}. Pass plain data, not a function or a reactive ` +
+      "proxy (keep a model in shallowRef in Vue, or in $state.raw in Svelte).",
+  );
+}
+
 /** One worker, which does one thing at a time. Unlike a bare Comlink call, a call rejects if the worker dies. */
 export class Thread {
   /** Why the worker is gone, once it is. */
@@ -108,7 +116,7 @@ export class Thread {
     if (this.loss !== undefined) throw new Error(this.loss);
     const outcome = await new Promise<Outcome<T>>((resolve, reject) => {
       this.interrupt = reject;
-      send().then(resolve, reject);
+      send().then(resolve, (error) => reject(error.name === "DataCloneError" ? copyError(error) : error));
     }).finally(() => (this.interrupt = undefined));
     if ("value" in outcome) return outcome.value;
     if ("thrown" in outcome) throw outcome.thrown;

@@ -119,7 +119,7 @@ test("shutdown cancels what is pending, and the next call starts afresh", async 
 });
 
 test("a request that cannot be copied rejects, and the worker lives on", async () => {
-  await expect(runTask("count", () => 1)).rejects.toMatchObject({ name: "DataCloneError" });
+  await expect(runTask("count", () => 1)).rejects.toMatchObject({ code: "invalid-option" });
   expect(await runTask("count", 1)).toBe(1);
   expect(started).toHaveLength(1);
 });
