@@ -60,6 +60,7 @@ export abstract class Likelihood extends Objective {
     if (isFinite(value)) this.magnitude = min(abs(value), 10.0 * this.problem.rows);
     this.noise = this.rounding + 1e-13 * abs(value) + accuracy.error;
     this.coarse = accuracy.nodes == AUTOMATIC && accuracy.budget > finest && accuracy.error > 0;
+    this.revised = accuracy.changed;
     return value;
   }
 
@@ -67,9 +68,8 @@ export abstract class Likelihood extends Objective {
     this.remaining = decrement;
   }
 
-  freeze(frozen: bool): bool {
+  freeze(frozen: bool): void {
     this.accuracy.frozen = frozen;
-    return this.accuracy.changed;
   }
 }
 

@@ -38,7 +38,8 @@ export class Differences {
     const size = objective.size;
     const information = objective.information;
     const known = objective.approximate();
-    if (objective.freeze(true)) objective.evaluate(x, gradient);
+    objective.freeze(true);
+    if (objective.revised) objective.evaluate(x, gradient);
     for (let j = known; j < size; j++) {
       this.point.fill(0, size);
       this.point[j] = 1 / objective.units[j];
@@ -66,7 +67,8 @@ export class Differences {
       root.fill(0, size * size);
       for (let j = 0; j < size; j++) root[j * (size + 1)] = sqrt(abs(information[j * (size + 1)])) + 1e-5;
     }
-    if (objective.freeze(true)) objective.evaluate(x, gradient);
+    objective.freeze(true);
+    if (objective.revised) objective.evaluate(x, gradient);
     for (let j = 0; j < size; j++) {
       root.from(j * size).fill(0, j);
       this.point.fill(0, size);

@@ -114,13 +114,18 @@ export class Maximiser {
       const slope = dot(this.gradient, step, size);
       const slopeAfter = dot(this.trialGradient, step, size);
       // Where values are too noisy to compare, the slopes at both ends still show an overshoot.
-      const hidden = gain > -noise - min(objective.noise, 2 * noise) && slopeAfter > -0.8 * slope;
+      const hidden = gain > -10 * noise && slopeAfter > -0.8 * slope;
       if (isFinite(value + slopeAfter) && (fromSaddle ? gain > 1e-8 : gain > 1e-2 * slope || hidden)) {
         const differences = this.differences;
         if (differences) differences.update(step, this.gradient, this.trialGradient);
         x.copy(this.trial, size);
         this.gradient.copy(this.trialGradient, size);
         this.value = value;
+        return true;
+      }
+      // The loss may be no more than the new rules' correction to the old value.
+      if (objective.revised && !fromSaddle && gain > -1 && slope < 1) {
+        this.value = objective.evaluate(x, this.gradient);
         return true;
       }
       // The peak of the parabola through what is known, kept within bounds.

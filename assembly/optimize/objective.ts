@@ -10,6 +10,8 @@ export abstract class Objective {
   noise: f64 = 0;
   /** Whether the last evaluation cut corners because of `aim`. */
   coarse: bool = false;
+  /** Whether the last evaluation changed a rule of integration, which leaves earlier results slightly out of step. */
+  revised: bool = false;
 
   constructor(
     readonly size: i32,
@@ -29,13 +31,8 @@ export abstract class Objective {
   /** Says that about `decrement` / 2 is still to be gained, so that evaluations need be only so accurate. */
   aim(decrement: f64): void {}
 
-  /**
-   * While frozen, the function keeps its rules of integration and so is smooth enough to difference. Returns whether the
-   * last evaluation must be repeated to serve as the base of differences.
-   */
-  freeze(frozen: bool): bool {
-    return false;
-  }
+  /** While frozen, the function keeps its rules of integration, and so is smooth enough to difference. */
+  freeze(frozen: bool): void {}
 
   /** Fills the first columns of `information` roughly, at the last point evaluated. Returns how many. */
   approximate(): i32 {
