@@ -43,7 +43,8 @@ export function failureMessage(error: unknown, command: Command): string {
   if (error instanceof CountmixError) {
     // Lines after the first repeat a formula, with a pointer under it.
     const [first, ...rest] = error.message.split("\n");
-    return [withFlags(first, command, error.details.option), ...rest].join("\n");
+    const rows = error.details.row === undefined ? "" : " (Row 1 is the first row of data below the header.)";
+    return [withFlags(first, command, error.details.option) + rows, ...rest].join("\n");
   }
   return `countmix failed unexpectedly (${String(error)}). Please report this, with the command that you ran.`;
 }

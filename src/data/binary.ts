@@ -4,18 +4,19 @@ import { printable, quote, quoteList, suggest } from "../core/text.ts";
 import { MissingCodes, SpellingCollector, checkTableSize } from "./cells.ts";
 import type { RawColumn, RawTable, Values } from "./cells.ts";
 import { daysSince1970, formatDate } from "./dates.ts";
-import { readGrid } from "./grid.ts";
+import { HEAD_ROWS, readGrid } from "./grid.ts";
+import { provenMarks } from "./numerals.ts";
 import { setting, statedDecimal, statedType } from "./read-options.ts";
-import type { ReadOptions } from "./read-options.ts";
+import type { DecimalMark, ReadOptions } from "./read-options.ts";
 import { selectColumns } from "./select.ts";
 
 type Reader = (bytes: Uint8Array, options: ReadOptions) => Promise<RawTable>;
 
 /** A typed cell as a text file would have it. */
-function cellText(cell: unknown, options: ReadOptions): string {
+function cellText(cell: unknown, decimal: DecimalMark | undefined): string {
   if (cell === null || cell === undefined || Number.isNaN(cell)) return "";
   if (cell instanceof Date) return formatDate(daysSince1970(cell));
-  return typeof cell === "number" && statedDecimal(options) === "," ? String(cell).replace(".", ",") : String(cell);
+  return typeof cell === "number" && decimal === "," ? String(cell).replace(".", ",") : String(cell);
 }
 
 /** Nothing unless every cell is a date or a number that a double holds exactly. */
@@ -46,7 +47,7 @@ function typedColumn(name: string, cells: ArrayLike<unknown>, options: ReadOptio
       return { name, content: new CountmixError("unsupported", message, { column: name, option: "columns" }) };
     }
     declaredText ||= typeof cell === "string";
-    collector.add(cellText(cell, options), row + 1);
+    collector.add(cellText(cell, statedDecimal(options)), row + 1);
   }
   return { name, content: collector.finish(), declaredText };
 }
@@ -89,9 +90,21 @@ const readXlsx: Reader = async (bytes, options) => {
   const { default: readWorkbook } = await import("read-excel-file/universal");
   const sheets = await readWorkbook(bytes);
   const { sheet, data } = sheets[chooseSheet(sheets, options)];
-  const rows = data.map((cells) => cells.map((cell) => cellText(cell, options)));
+  // Only numbers that were typed as text say anything about the writer's decimal mark.
+  const texts = data.slice(0, HEAD_ROWS).flatMap((cells) => cells.filter((cell) => typeof cell === "string"));
+  const decimal = statedDecimal(options) ?? (provenMarks(texts).includes(",") ? "," : ".");
+  const rows = data.map((cells) => cells.map((cell) => cellText(cell, decimal)));
   const batch = { rows, lines: rows.map((_, row) => row + 1) };
-  return { format: "xlsx", sheet, sheets: sheets.map((each) => each.sheet), ...readGrid(() => [batch], options) };
+  return {
+    format: "xlsx",
+    sheet,
+    sheets: sheets.map((each) => each.sheet),
+    ...readGrid(
+      () => [batch],
+      options,
+      () => decimal,
+    ),
+  };
 };
 
 const readParquet: Reader = async (bytes, options) => {

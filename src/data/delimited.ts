@@ -3,11 +3,12 @@ import Papa from "papaparse";
 import { CountmixError } from "../core/errors.ts";
 import type { RawTable } from "./cells.ts";
 import { headOf, readGrid } from "./grid.ts";
-import type { Batch } from "./grid.ts";
+import type { Batch, Grid } from "./grid.ts";
 import { evidentHeader, usualWidth } from "./header.ts";
 import type { Line } from "./header.ts";
+import { provenMarks } from "./numerals.ts";
 import { setting } from "./read-options.ts";
-import type { ReadOptions } from "./read-options.ts";
+import type { DecimalMark, ReadOptions } from "./read-options.ts";
 
 const PIECE = 1 << 16;
 // Commas come after tabs and semicolons because they are also common inside cells.
@@ -130,6 +131,13 @@ function chooseDelimiter(start: string, options: ReadOptions): string {
   return best.delimiter;
 }
 
+/** Semicolons are used where the decimal comma is usual, so with them no mark goes without saying. */
+function decimalOf(body: readonly Line[], delimiter: string): DecimalMark | undefined {
+  const marks = provenMarks(body.flatMap(({ cells }) => cells));
+  if (marks.length === 1) return marks[0];
+  return delimiter === "," || (marks.length === 0 && delimiter !== ";") ? "." : undefined;
+}
+
 export function readDelimited(source: string | Uint8Array, options: ReadOptions): RawTable {
   const encoding = options.encoding ?? "UTF-8";
   let start = "";
@@ -142,5 +150,6 @@ export function readDelimited(source: string | Uint8Array, options: ReadOptions)
   if (lines <= (options.headerRow ?? 0) + 100) start += "\n";
   if (/^[^\0\n]?\0[^\0]\0/.test(start)) throw wrongEncoding(encoding, 1);
   const delimiter = options.delimiter ?? chooseDelimiter(start, options);
-  return { format: "text", ...readGrid(() => batches(checkedPieces(source, encoding), delimiter), options, delimiter) };
+  const grid: Grid = () => batches(checkedPieces(source, encoding), delimiter);
+  return { format: "text", delimiter, ...readGrid(grid, options, (body) => decimalOf(body, delimiter)) };
 }

@@ -5,7 +5,6 @@ import { MissingCodes, SpellingCollector, ValueCollector, checkTableSize, tidy }
 import type { RawColumn, RawTable } from "./cells.ts";
 import { findHeader, isBlank, tidyLine } from "./header.ts";
 import type { Header, Line } from "./header.ts";
-import { provenMarks } from "./numerals.ts";
 import { setting, statedDecimal, statedType } from "./read-options.ts";
 import type { DecimalMark, ReadOptions } from "./read-options.ts";
 import { selectColumns } from "./select.ts";
@@ -20,7 +19,7 @@ export interface Batch {
 /** Rows that can be gone through more than once, so that they need never all be in memory. */
 export type Grid = () => Iterable<Batch>;
 
-const HEAD_ROWS = 200;
+export const HEAD_ROWS = 200;
 const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)\s?:?$/i;
 
 /** The first rows that are not blank. */
@@ -108,23 +107,20 @@ function take(intake: Intake, { rows, lines }: Batch, missing: MissingCodes): vo
   if (collector) for (; row < rows.length; row++) collector.add(rows[row][position] ?? "", lines[row]);
 }
 
-/** The decimal mark of the file as a whole. Semicolons are used where the comma is usual, so they imply nothing. */
-function decimalOf(body: readonly Line[], delimiter: string | undefined): DecimalMark | undefined {
-  if (delimiter === undefined) return ".";
-  const marks = provenMarks(body.flatMap(({ cells }) => cells));
-  if (marks.length === 1) return marks[0];
-  return delimiter === "," || (marks.length === 0 && delimiter !== ";") ? "." : undefined;
-}
-
 function isEmpty({ content }: RawColumn): boolean {
   return "values" in content && content.values.every(Number.isNaN);
 }
 
-export function readGrid(grid: Grid, options: ReadOptions, delimiter?: string): Omit<RawTable, "format"> {
+/** `decimalOf` says which decimal mark, if any, the first rows of data show. */
+export function readGrid(
+  grid: Grid,
+  options: ReadOptions,
+  decimalOf: (body: readonly Line[]) => DecimalMark | undefined,
+): Omit<RawTable, "format"> {
   const head = headOf(grid(), options);
   const header = findHeader(head, options);
   const body = head.filter(({ line }) => line > header.line);
-  const decimal = statedDecimal(options) ?? decimalOf(body, delimiter);
+  const decimal = statedDecimal(options) ?? decimalOf(body);
   const missing = new MissingCodes(options);
   const intakes: Intake[] = selectColumns(header.names, options, header.line).map((column) => ({
     ...column,
@@ -161,5 +157,5 @@ export function readGrid(grid: Grid, options: ReadOptions, delimiter?: string): 
   const columns = intakes
     .map(({ name, collector }, index) => ({ name, content: contents[index] ?? collector!.finish()! }))
     .filter((column, index) => !(intakes[index].unnamed && isEmpty(column)));
-  return { rows, columns, decimal, delimiter, headerRow: header.line };
+  return { rows, columns, decimal, headerRow: header.line };
 }

@@ -86,16 +86,17 @@ function notes({ estimates, ratio, quantity, conditional }: Part, fitted: boolea
     sentences.push(`${ratio}s multiply the ${quantity}${held}.`);
   }
   if (estimates.some(({ term }) => term.includes(":"))) sentences.push("For an interaction it is a ratio of ratios.");
+  const paragraphs = sentences.length > 0 ? [sentences.join(" ")] : [];
   if (!intercept) {
-    sentences.push("With no intercept, exp(coef) for the levels of the first factor is a baseline, not a ratio.");
+    paragraphs.push("With no intercept, exp(coef) for the levels of the first factor is a baseline, not a ratio.");
   } else if (!Number.isNaN(intercept.estimate)) {
     const { ratio: baseline, interval } = ratioCells(intercept);
-    sentences.push(
+    paragraphs.push(
       `exp(Intercept) = ${baseline}${fitted && interval ? ` (${interval})` : ""} is a baseline, not a ratio: the ` +
         `${quantity} when every other term${conditional ? " and random effect" : ""} is 0.`,
     );
   }
-  return paragraph(sentences.join(" "));
+  return paragraphs.map((text) => paragraph(text)).join("\n");
 }
 
 /** One block of text for each linear predictor that has coefficients. */

@@ -1,3 +1,4 @@
+import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Integration, Model, VarianceComponent } from "../core/model.ts";
@@ -105,6 +106,10 @@ function dispersion(model: Model, value: number): string {
 
 /** A fitted or defined model as plain text, aligned for a fixed-width font. */
 export function summary(model: Model): string {
+  if (!Array.isArray(model?.coefficients)) {
+    const remedy = model instanceof Promise ? "It is a promise: await it first." : "Pass what fit or loadModel gave.";
+    throw new CountmixError("invalid-model", `summary needs a model. ${remedy}`);
+  }
   const sections = [`${title(model)}\n${overview(model)}`, ...coefficientSections(model)];
   if (model.varianceComponents.length > 0) sections.push(randomEffects(model.varianceComponents, model.nObs > 0));
   if (model.dispersion !== undefined) sections.push(dispersion(model, model.dispersion));

@@ -35,7 +35,14 @@ test("a workbook with two tables needs a sheet", async () => {
   const bytes = fixture("two-tables.xlsx");
   await expect(readTable(bytes)).rejects.toThrow(/"Counts", "Pilot".*sheet: "Counts"/);
   await expect(readTable(bytes, { sheet: "Pilto" })).rejects.toThrow(/Did you mean "Pilot"/);
-  for (const sheet of ["Pilot", 3]) expect([...(await readTable(bytes, { sheet })).x]).toEqual([2.5]);
+  for (const sheet of ["Pilot", 3]) expect([...(await readTable(bytes, { sheet, columns: ["x"] })).x]).toEqual([2.125]);
+});
+
+test("numbers typed as text in a sheet are judged as in a text file", async () => {
+  const bytes = fixture("two-tables.xlsx");
+  await expect(readTable(bytes, { sheet: "Pilot" })).rejects.toThrow(/"15.955" in row 2, which could be/);
+  const { x, typed, income } = await readTable(bytes, { sheet: "Pilot", thousands: "." });
+  expect([...x, ...typed, ...income]).toEqual([2.125, 0.5, 15955]);
 });
 
 test("a list column stops the reading only if it is wanted, and declared text stays text", async () => {

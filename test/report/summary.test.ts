@@ -67,9 +67,9 @@ Term         Estimate  Std. error     z        p  Rate ratio    95% interval
 (Intercept)    0.6931      0.1000  6.93  <0.0001
 x              0.4055      0.2000  2.03   0.0426       1.500  1.014 to 2.220
 
-Rate ratios multiply the mean count, conditional on the random effects. exp(Intercept) = 2.000
-(1.644 to 2.433) is a baseline, not a ratio: the mean count when every other term and random effect
-is 0.
+Rate ratios multiply the mean count, conditional on the random effects.
+exp(Intercept) = 2.000 (1.644 to 2.433) is a baseline, not a ratio: the mean count when every other
+term and random effect is 0.
 
 Random effects
 Group  Levels  Term            SD  Variance  Correlation
@@ -82,6 +82,10 @@ test("a defined model has no errors, rows or likelihood", () => {
   expect(text).toContain("defined by its parameters");
   expect(text).toContain("x 0.4055 1.500");
   expect(text).not.toMatch(/NA|interval|Rows|likelihood|Levels/);
+});
+
+test("a fit that was not awaited is refused", () => {
+  expect(() => summary(Promise.resolve(define()))).toThrow(/await it first/);
 });
 
 test("a binomial model has odds ratios", () => {
