@@ -1,8 +1,8 @@
 // Approximate minimum degree (Amestoy, Davis and Duff, 1996). The graph is held as elements, at first the given
 // cliques: eliminating a variable replaces all its elements by their union, the front.
 import { Indices } from "../../core/vector";
-import { Buckets } from "./buckets";
 import { Cliques, ENTRY_LIMIT, Incidence, unset } from "./cliques";
+import { Queue } from "./queue";
 
 /** Once a front holds this share of the variables left, their order no longer matters. */
 const FULL_SHARE = 0.8;
@@ -18,7 +18,7 @@ export class Elimination {
   /** Variables given a rank so far, and those still in the graph. */
   ranked: i32 = 0;
   private remaining: i32 = 0;
-  private queue: Buckets;
+  private queue: Queue;
 
   // Variable v lies in the elements lists[listStart[v] ..][0 .. listLength[v]), some perhaps absorbed by now.
   private lists: Indices;
@@ -54,7 +54,7 @@ export class Elimination {
     const size = pattern.size;
     const elements = pattern.count + size;
     const total = incidence.starts[size];
-    this.queue = new Buckets(size);
+    this.queue = new Queue(size);
     this.lists = Indices.create(total + (total >> 3));
     this.listStart = Indices.create(size);
     this.listLength = Indices.create(size);

@@ -2,7 +2,7 @@ import { Indices } from "../../core/vector";
 import { unset } from "./cliques";
 
 /** A priority queue of the indices below `size`, with integer keys of at most `size`: one linked list per key. */
-export class Buckets {
+export class Queue {
   private heads: Indices;
   private next: Indices;
   private previous: Indices;
