@@ -1,3 +1,4 @@
 export * from "./exports/input";
 export * from "./exports/distributions";
 export * from "./exports/fit";
+export * from "./exports/loops";

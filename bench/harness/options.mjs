@@ -7,10 +7,15 @@ export function positive(text) {
   return value;
 }
 
-/** Adds a list of shapes to choose from, `--scale` and `--seed`. */
-export function withShapes(command, names) {
+/** Adds `--scale` and `--seed`. */
+export function withData(command) {
   return command
-    .addArgument(new Argument("[shapes...]", "the shapes to run; all of them by default").choices(names))
     .option("--scale <factor>", "multiplies the rows and the levels of each grouping factor", positive, 1)
     .option("--seed <number>", "seeds the data", positive, 1);
+}
+
+/** Also adds a list of shapes to choose from. */
+export function withShapes(command, names) {
+  const choice = new Argument("[shapes...]", "the shapes to run; all of them by default").choices(names);
+  return withData(command).addArgument(choice);
 }
