@@ -1,0 +1,185 @@
+// The parts of an `Input` that share no random effect, and so are independent.
+import { Buckets } from "../core/buckets";
+import { Indices, Vector } from "../core/vector";
+import { Column, Input, Term } from "./input";
+
+/** Rows are in one cluster when a chain of shared levels joins them. With no random term, each row is its own. */
+@final
+export class Clusters {
+  count: i32 = 0;
+  /** The cluster of each row, numbered by first appearance. */
+  readonly codes: Indices;
+  private members: Buckets | null = null;
+  private picker: RowPicker | null = null;
+
+  constructor(input: Input) {
+    const rows = input.rows;
+    const links = Indices.create(rows);
+    this.codes = links;
+    for (let i = 0; i < rows; i++) links[i] = i;
+    for (let t = 0; t < input.terms.length; t++) {
+      const codes = input.terms[t].codes;
+      const seen = Indices.create(input.terms[t].levels);
+      for (let i = 0; i < rows; i++) {
+        if (seen[codes[i]] == 0) seen[codes[i]] = i + 1;
+        const a = root(links, i);
+        const b = root(links, seen[codes[i]] - 1);
+        links[max(a, b)] = min(a, b);
+      }
+    }
+    // A link points to an earlier row, which by then holds its cluster's number.
+    for (let i = 0; i < rows; i++) links[i] = links[i] == i ? this.count++ : links[links[i]];
+    this.members = new Buckets(links, rows, this.count);
+    this.picker = new RowPicker(input);
+  }
+
+  size(cluster: i32): i32 {
+    return this.members!.starts[cluster + 1] - this.members!.starts[cluster];
+  }
+
+  /** In ascending order. */
+  rows(cluster: i32): Indices {
+    return this.members!.items.from(this.members!.starts[cluster]);
+  }
+
+  /** The cluster as an input of its own, with every column and only its own levels. It may be released after use. */
+  subset(cluster: i32): Input {
+    return this.picker!.pick(this.rows(cluster), this.size(cluster));
+  }
+}
+
+function root(links: Indices, i: i32): i32 {
+  while (links[i] != i) {
+    links[i] = links[links[i]];
+    i = links[i];
+  }
+  return i;
+}
+
+/** Takes rows out of an input, in time that does not depend on how many others it has. */
+@final
+export class RowPicker {
+  private readonly fixed: ColumnPicker;
+  private readonly zero: ColumnPicker;
+  /** By level: its number among the picked rows, plus 1. All 0 between calls. */
+  private readonly renumbered: Indices;
+
+  constructor(private readonly input: Input) {
+    let levels = 0;
+    for (let t = 0; t < input.terms.length; t++) levels = max(levels, input.terms[t].levels);
+    this.renumbered = Indices.create(levels);
+    this.fixed = new ColumnPicker(input.fixed, input.rows);
+    this.zero = new ColumnPicker(input.zero, input.rows);
+  }
+
+  pick(rows: Indices, count: i32): Input {
+    const input = this.input;
+    const part = new Input(count, input.family, input.twoPart);
+    part.y = gather(input.y, rows, count);
+    part.trials = gather(input.trials, rows, count);
+    part.weights = gather(input.weights, rows, count);
+    part.offset = gather(input.offset, rows, count);
+    part.zeroOffset = gather(input.zeroOffset, rows, count);
+    this.fixed.pick(rows, count, part.fixed);
+    this.zero.pick(rows, count, part.zero);
+    for (let t = 0; t < input.terms.length; t++) {
+      const whole = input.terms[t];
+      let first = 0;
+      while (input.terms[first].codes != whole.codes) first++;
+      const term =
+        first < t
+          ? new Term(part.terms[first].codes, part.terms[first].levels, whole.correlated)
+          : this.renumber(whole, rows, count);
+      for (let a = 0; a < whole.columns.length; a++) term.columns.push(gather(whole.effect(a), rows, count));
+      part.terms.push(term);
+    }
+    return part;
+  }
+
+  private renumber(term: Term, rows: Indices, count: i32): Term {
+    const renumbered = this.renumbered;
+    const codes = Indices.create(count);
+    let levels = 0;
+    for (let k = 0; k < count; k++) {
+      const level = term.codes[rows[k]];
+      if (renumbered[level] == 0) renumbered[level] = ++levels;
+      codes[k] = renumbered[level] - 1;
+    }
+    for (let k = 0; k < count; k++) renumbered[term.codes[rows[k]]] = 0;
+    return new Term(codes, levels, term.correlated);
+  }
+}
+
+function gather(values: Vector, rows: Indices, count: i32): Vector {
+  if (!values.exists) return values;
+  const picked = Vector.create(count);
+  for (let k = 0; k < count; k++) picked[k] = values[rows[k]];
+  return picked;
+}
+
+/** The entries of the sparse columns, by row. */
+@final
+export class SparseRows {
+  /** Row i has entries `starts[i] .. starts[i + 1]`. */
+  readonly starts: Indices;
+  readonly columns: Indices;
+  readonly values: Vector;
+
+  constructor(source: Column[], rows: i32) {
+    const starts = Indices.create(rows + 2);
+    for (let j = 0; j < source.length; j++) {
+      if (source[j].rows.exists) for (let k = 0; k < source[j].length; k++) starts.add(source[j].rows[k] + 2, 1);
+    }
+    for (let i = 0; i < rows; i++) starts.add(i + 2, starts[i + 1]);
+    this.starts = starts;
+    this.columns = Indices.create(starts[rows + 1]);
+    this.values = Vector.create(starts[rows + 1]);
+    for (let j = 0; j < source.length; j++) {
+      const column = source[j];
+      for (let k = 0; column.rows.exists && k < column.length; k++) {
+        const next = column.rows[k] + 1;
+        this.columns[starts[next]] = j;
+        this.values[starts[next]] = column.values[k];
+        starts.add(next, 1);
+      }
+    }
+  }
+}
+
+
+@final
+class ColumnPicker {
+  private readonly sparse: SparseRows;
+
+  constructor(
+    private readonly source: Column[],
+    rows: i32,
+  ) {
+    this.sparse = new SparseRows(source, rows);
+  }
+
+  pick(rows: Indices, count: i32, target: Column[]): void {
+    const source = this.source;
+    const sparse = this.sparse;
+    const lengths = Indices.create(source.length);
+    for (let k = 0; k < count; k++) {
+      for (let e = sparse.starts[rows[k]]; e < sparse.starts[rows[k] + 1]; e++) lengths.add(sparse.columns[e], 1);
+    }
+    for (let j = 0; j < source.length; j++) {
+      target.push(
+        source[j].rows.exists
+          ? new Column(Vector.create(lengths[j]), Indices.create(lengths[j]), lengths[j])
+          : new Column(gather(source[j].values, rows, count), Indices.none(), count),
+      );
+      lengths[j] = 0;
+    }
+    for (let k = 0; k < count; k++) {
+      for (let e = sparse.starts[rows[k]]; e < sparse.starts[rows[k] + 1]; e++) {
+        const j = sparse.columns[e];
+        target[j].rows[lengths[j]] = k;
+        target[j].values[lengths[j]] = sparse.values[e];
+        lengths.add(j, 1);
+      }
+    }
+  }
+}
