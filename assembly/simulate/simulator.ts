@@ -1,0 +1,75 @@
+import { Vector } from "../core/vector";
+import { Input } from "../design/input";
+import { Family } from "../families/family";
+import { createFamily } from "../families/index";
+import { twoPartSample } from "../families/zeros";
+import { Random } from "../math/random";
+import { addEffects, fixedPredictor, zeroPredictor } from "../predict/linear";
+import { EffectSource } from "./effects";
+
+/** The uses of random numbers within one replicate. Streams from `Free` on are the caller's. */
+export const enum Stream {
+  Effects,
+  Counts,
+  Groups,
+  Free,
+}
+
+/**
+ * Draws counts for the rows of an input, in their order. The scope is marginal until `effects[t].setLevels` says
+ * otherwise for a term. The input's counts and weights play no part. Drawing does not allocate.
+ */
+@final
+export class Simulator {
+  readonly family: Family;
+  /** One per random term. */
+  readonly effects: EffectSource[] = [];
+  /** The count part's predictor without the random effects, and with those of the last draw. */
+  readonly fixedEta: Vector;
+  readonly eta: Vector;
+  /** The zero part's predictor; absent if there is none. */
+  readonly zeta: Vector;
+  private readonly random: Random = new Random();
+
+  /** `parameters` are the user's. */
+  constructor(
+    readonly input: Input,
+    parameters: Vector,
+  ) {
+    this.family = createFamily(input.family);
+    this.fixedEta = fixedPredictor(input, parameters);
+    this.eta = Vector.create(input.rows);
+    this.zeta = zeroPredictor(input, parameters);
+    for (let t = 0; t < input.terms.length; t++) this.effects.push(new EffectSource(input.terms[t]));
+    let next = input.fixed.length + input.zero.length;
+    if (this.family.hasDispersion) this.family.phi = parameters[next++];
+    for (let t = 0; t < this.effects.length; t++) next += this.effects[t].setCovariance(parameters.from(next));
+  }
+
+  /** Fills `counts`. They depend on the seed and the replicate alone. */
+  draw(seed: f64, replicate: f64, counts: Vector): void {
+    const random = this.random;
+    const rows = this.input.rows;
+    const trials = this.input.trials;
+    const eta = this.eta;
+    const zeta = this.zeta;
+    const family = this.family;
+    random.reseed(seed, replicate, Stream.Effects);
+    eta.copy(this.fixedEta, rows);
+    for (let t = 0; t < this.effects.length; t++) {
+      const source = this.effects[t];
+      source.draw(random);
+      addEffects(source.term, source.values, rows, eta);
+    }
+    random.reseed(seed, replicate, Stream.Counts);
+    for (let i = 0; i < rows; i++) {
+      counts[i] = twoPartSample(
+        family,
+        random,
+        eta[i],
+        zeta.exists ? zeta[i] : -Infinity,
+        trials.exists ? trials[i] : 1,
+      );
+    }
+  }
+}
