@@ -2,3 +2,4 @@ export * from "./exports/input";
 export * from "./exports/distributions";
 export * from "./exports/fit";
 export * from "./exports/loops";
+export * from "./exports/inference";

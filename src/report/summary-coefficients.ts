@@ -1,42 +1,16 @@
 // The coefficient tables of a summary, each with a note on what its ratios are ratios of.
-import { isTruncated } from "../core/family.ts";
 import type { Estimate, Model } from "../core/model.ts";
+import { linearParts } from "../inference/parts.ts";
+import type { Part } from "../inference/parts.ts";
 import { decimalsToSeparate, formatFixed, formatInterval, formatNumber, formatPValue } from "./format.ts";
 import { paragraph, textTable } from "./table.ts";
 import type { TextColumn } from "./table.ts";
 
-/** One linear predictor. */
-interface Part {
-  readonly title: string;
-  readonly estimates: readonly Estimate[];
-  readonly ratio: "Rate ratio" | "Odds ratio";
-  /** What exp(coefficient) multiplies. */
-  readonly quantity: string;
-  readonly conditional: boolean;
-}
-
 const INTERCEPT = "(Intercept)";
 
-function partsOf(model: Model): Part[] {
-  const { family, coefficients: estimates, zeroCoefficients } = model;
-  const conditional = model.varianceComponents.length > 0;
-  const truncated = isTruncated(family);
-  const title = zeroCoefficients ? "Count part" : "Fixed effects";
-  const outsideZeros = zeroCoefficients ? "mean count outside the extra zeros" : "mean count";
-  const main: Part =
-    family === "binomial"
-      ? { title: `${title} (log odds)`, estimates, ratio: "Odds ratio", quantity: "odds of success", conditional }
-      : {
-          title: `${title} (log scale)`,
-          estimates,
-          ratio: "Rate ratio",
-          quantity: truncated ? "mean count before truncation" : outsideZeros,
-          conditional,
-        };
-  if (!zeroCoefficients) return [main];
-  const quantity = truncated ? "odds of a zero" : "odds of an extra zero";
-  const zero = { title: `Zero part (log ${quantity})`, estimates: zeroCoefficients, quantity, conditional: false };
-  return [main, { ...zero, ratio: "Odds ratio" }];
+function title({ name, quantity }: Part, { family, zeroCoefficients }: Model): string {
+  if (name === "zero") return `Zero part (log ${quantity})`;
+  return `${zeroCoefficients ? "Count part" : "Fixed effects"} (log ${family === "binomial" ? "odds" : "scale"})`;
 }
 
 function ratioCells({ estimate, confLow, confHigh }: Estimate): { ratio: string; interval: string } {
@@ -102,7 +76,7 @@ function notes({ estimates, ratio, quantity, conditional }: Part, fitted: boolea
 /** One block of text for each linear predictor that has coefficients. */
 export function coefficientSections(model: Model): string[] {
   const fitted = model.nObs > 0;
-  return partsOf(model)
+  return linearParts(model)
     .filter(({ estimates }) => estimates.length > 0)
-    .map((part) => `${part.title}\n${table(part, fitted)}\n\n${notes(part, fitted)}`);
+    .map((part) => `${title(part, model)}\n${table(part, fitted)}\n\n${notes(part, fitted)}`);
 }

@@ -1,0 +1,105 @@
+// The likelihood-ratio test and information criteria of two fits.
+import { CountmixError } from "../core/errors.ts";
+import type { Model } from "../core/model.ts";
+import { grouped } from "../core/text.ts";
+import { fittedDesign } from "../fit/rows.ts";
+import { runFit } from "../fit/run.ts";
+import { chiSquaredUpper } from "../wasm/distributions.ts";
+import { nesting } from "./nesting.ts";
+
+export interface Comparison {
+  /** Twice the larger model's gain in log-likelihood. NaN, as is `pValue`, when there is no valid test. */
+  readonly statistic: number;
+  /** How many more parameters the larger model has. */
+  readonly df: number;
+  readonly pValue: number;
+  /** Whether one model was found to be a special case of the other. */
+  readonly nested: boolean;
+  /** Whether the smaller model lies on the edge of the larger, so that `pValue` comes from a mixture. */
+  readonly boundary: boolean;
+  /** These three are in the order of the arguments. Lower AIC and BIC are better. */
+  readonly logLik: readonly [number, number];
+  readonly aic: readonly [number, number];
+  readonly bic: readonly [number, number];
+  /** How the test was made, or why none was. */
+  readonly message: string;
+}
+
+type Test = Omit<Comparison, "df" | "logLik" | "aic" | "bic">;
+
+/** Two searches for the same maximum agree to about this, in the statistic. */
+const SAME_FIT = 1e-5;
+/** A larger model that fits worse by more than this has missed its maximum. */
+const MISSED = 0.1;
+
+function checkComparable(a: Model, b: Model): void {
+  let problem: string | undefined;
+  if (!(a?.nObs > 0 && b?.nObs > 0)) problem = "compare needs two fitted models: a defined model has no likelihood.";
+  else if (a.nObs !== b.nObs) {
+    problem =
+      `The models were fitted to different rows (${grouped(a.nObs)} and ${grouped(b.nObs)}), so their likelihoods cannot be compared. ` +
+      "Drop the rows that either model leaves out, and fit both again.";
+  } else if (a.fingerprint !== b.fingerprint) {
+    problem =
+      "The models were fitted to different rows, responses or weights, so their likelihoods cannot be compared. " +
+      "Fit both to the same complete rows, in the same order.";
+  }
+  if (problem) throw new CountmixError("not-comparable", problem);
+}
+
+function untested(reason: string, nested = false): Test {
+  return { statistic: NaN, pValue: NaN, nested, boundary: false, message: `No test: ${reason}` };
+}
+
+function byLaplace({ integration, logLik, spec, frame }: Model): number {
+  if (integration.method === "laplace" || integration.method === "none") return logLik;
+  return runFit({ description: spec, quadrature: "laplace", frame: frame! }).logLik;
+}
+
+function describeTest(df: number, edges: number): string {
+  if (edges === 0) return `Likelihood-ratio test against chi-squared on ${df} df.`;
+  return (
+    `Likelihood-ratio test against an equal mixture of chi-squared on ${df - 1} and ${df} df, because the smaller model ` +
+    `lies on the edge of the larger.${edges > 1 ? " With several parameters on the edge, the p-value is an upper bound." : ""}`
+  );
+}
+
+function test(small: Model, large: Model, df: number): Test {
+  if (!small.frame || !large.frame) {
+    return untested('nesting is judged on the fitted rows. Save both models with include: ["data"].');
+  }
+  const edges = nesting(fittedDesign(small, "compare"), fittedDesign(large, "compare"));
+  if (typeof edges === "string") {
+    return untested(`the models are not nested, since one cannot reproduce the other's ${edges}. Use AIC or BIC.`);
+  }
+  if (df === 0) return untested("these are two forms of the same model.", true);
+  if (!small.converged || !large.converged) return untested("a fit did not converge.", true);
+  // Laplace's error can exceed the difference under test, and mostly cancels only if both sides make it.
+  const methods = [small, large].map(({ integration }) => integration.method).filter((method) => method !== "none");
+  const mixed = methods.includes("laplace") && methods.some((method) => method !== "laplace");
+  const gain = 2 * (mixed ? byLaplace(large) - byLaplace(small) : large.logLik - small.logLik);
+  if (!(gain > -MISSED)) return untested("the larger model fits worse, so its fit missed the maximum.", true);
+  const statistic = gain > SAME_FIT ? gain : 0;
+  const tail = chiSquaredUpper(statistic, df);
+  const refitted = mixed ? " One model was fitted by Laplace, so the other was refitted that way for the test." : "";
+  return {
+    statistic,
+    pValue: edges > 0 ? (tail + chiSquaredUpper(statistic, df - 1)) / 2 : tail,
+    nested: true,
+    boundary: edges > 0,
+    message: describeTest(df, edges) + refitted,
+  };
+}
+
+/** Tests a model against one that contains it, given in either order. Models that are not nested get AIC and BIC only. */
+export function compare(smaller: Model, larger: Model): Comparison {
+  checkComparable(smaller, larger);
+  const df = larger.parameters.df - smaller.parameters.df;
+  return {
+    ...(df < 0 ? test(larger, smaller, -df) : test(smaller, larger, df)),
+    df: Math.abs(df),
+    logLik: [smaller.logLik, larger.logLik],
+    aic: [smaller.aic, larger.aic],
+    bic: [smaller.bic, larger.bic],
+  };
+}

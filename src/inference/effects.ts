@@ -1,0 +1,36 @@
+import { CountmixError } from "../core/errors.ts";
+import type { Model } from "../core/model.ts";
+import { sortLevels } from "../design/labels.ts";
+
+export interface RandomEffect {
+  readonly group: string;
+  readonly level: string;
+  readonly term: string;
+  /** The mode of the effect given the data, on the scale of the coefficients. */
+  readonly estimate: number;
+  /** Its SD given the data, with the model's parameters taken as known. */
+  readonly stdError: number;
+}
+
+/** The fitted effect of every level, by random term, then level, then effect. */
+export function randomEffects({ effects, varianceComponents, nObs }: Model): RandomEffect[] {
+  if (!effects && varianceComponents.length > 0) {
+    const remedy = nObs === 0 ? "A defined model has none." : 'Save the model with include: ["effects"] to keep them.';
+    throw new CountmixError("needs-data", `randomEffects needs the groups' fitted effects. ${remedy}`);
+  }
+  const rows: RandomEffect[] = [];
+  varianceComponents.forEach(({ group, terms }, component) => {
+    const { labels, modes, covariances } = effects![component];
+    const q = terms.length;
+    const places = new Map(labels.map((label, place) => [label, place]));
+    const numeric = labels.every((label) => Number.isFinite(Number(label)));
+    for (const level of sortLevels(labels, numeric)) {
+      const first = places.get(level)! * q;
+      for (let a = 0; a < q; a++) {
+        const stdError = Math.sqrt(covariances[(first + a) * q + a]);
+        rows.push({ group, level, term: terms[a], estimate: modes[first + a], stdError });
+      }
+    }
+  });
+  return rows;
+}
