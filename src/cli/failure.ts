@@ -48,3 +48,9 @@ export function failureMessage(error: unknown, command: Command): string {
   }
   return `countmix failed unexpectedly (${String(error)}). Please report this, with the command that you ran.`;
 }
+
+/** commander's complaint about the arguments, in our style. */
+export function usageMessage(text: string): string {
+  const message = text.trimEnd().replace(/^error:/, "Error:");
+  return message.includes("too many arguments") ? `${message} Put a formula inside quotation marks.` : message;
+}

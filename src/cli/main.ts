@@ -3,7 +3,7 @@
 import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addDemoCommand } from "./demo.ts";
-import { failureMessage } from "./failure.ts";
+import { failureMessage, usageMessage } from "./failure.ts";
 import { addFitCommand } from "./fit.ts";
 import { note, watchPipes } from "./terminal.ts";
 
@@ -14,7 +14,7 @@ const program = new Command("countmix")
   .version(version, "-v, --version", "print the version")
   .helpOption("-h, --help", "print this help")
   .helpCommand("help [command]", "print the help of a command")
-  .configureOutput({ outputError: (text) => note(text.trimEnd().replace(/^error:/, "Error:")) })
+  .configureOutput({ outputError: (text) => note(usageMessage(text)) })
   .showHelpAfterError("Add --help to see the usage.");
 
 addFitCommand(program);

@@ -20,6 +20,8 @@ export interface Batch {
 export type Grid = () => Iterable<Batch>;
 
 export const HEAD_ROWS = 200;
+const WIDE = 100;
+const WIDE_HEAD_ROWS = 25;
 const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)\s?:?$/i;
 
 /** The first rows that are not blank. */
@@ -29,7 +31,8 @@ export function headOf(batches: Iterable<Batch>, { headerRow = 0, skipLines }: R
   for (const { rows, lines } of batches) {
     for (let row = 0; row < rows.length; row++) {
       if (lines[row] < headerRow || skipped.has(lines[row]) || isBlank(rows[row])) continue;
-      if (head.push(tidyLine(rows[row], lines[row])) === HEAD_ROWS) return head;
+      head.push(tidyLine(rows[row], lines[row]));
+      if (head.length >= (rows[row].length > WIDE ? WIDE_HEAD_ROWS : HEAD_ROWS)) return head;
     }
   }
   return head;

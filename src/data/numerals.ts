@@ -88,7 +88,7 @@ export function isNumeral(cell: string): boolean {
 export function provenMarks(cells: Iterable<string>): DecimalMark[] {
   const marks = new Set<DecimalMark>();
   for (const cell of cells) {
-    if (!/[.,]/.test(cell)) continue;
+    if (!/[.,]/.test(cell) || (marks.has(".") && PLAIN_NUMBER.test(cell))) continue;
     const point = !Number.isNaN(parseNumeral(cell, "."));
     const comma = !Number.isNaN(parseNumeral(cell, ","));
     if (point !== comma) marks.add(point ? "." : ",");

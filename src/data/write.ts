@@ -6,7 +6,7 @@ import { PLAIN_NUMBER } from "./numerals.ts";
 export type CsvData = Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
 
 // A spreadsheet may split on any of these, whichever we meant, so each of them can start a cell.
-const FORMULA_START = /(^|[;\t\r\n])([\s"]*[=+\-@＝＋－＠])/g;
+const FORMULA_START = /(^|[;\t\r\n])((?:[^\S\t\r\n]|")*[=+\-@＝＋－＠])/g;
 const ROWS_PER_PIECE = 4096;
 
 function textCell(text: string): string {

@@ -75,6 +75,7 @@ test.each([
   [["fit", "-", "y ~ 1", "--quadrature", "2.5"], SMALL, /--quadrature.*number of nodes/],
   [["fit", "-", "y ~ 1", "--quadrature", "0"], SMALL, /--quadrature must be/],
   [["fit", "-", "y ~ 1", "--save", "absent/model.json"], SMALL, /Cannot write "absent\/model.json"/],
+  [["fit", "trial.csv", "y", "~", "x"], "", /inside quotation marks/],
   [["fti"], "", /Did you mean fit/],
 ])("%j fails with a message", (args, input, message) => {
   const { stdout, stderr, status } = run(args, input);
