@@ -46,6 +46,11 @@ export abstract class NegativeBinomial extends Family {
   /** The slope of log P(y) in eta as the mean goes to 0. */
   abstract lowSlope(y: f64): f64;
 
+  /** log P(y) at mean y, for y > 0. */
+  peak(y: f64, size: f64): f64 {
+    return betaPeak(y, size) - logCount(y);
+  }
+
   anchor(y: f64, trials: f64): f64 {
     return logCount(y);
   }
@@ -55,7 +60,7 @@ export abstract class NegativeBinomial extends Family {
     const size = this.size(mean);
     const beyond = beyondCaps(eta, this.lowSlope(y), -size);
     if (y == 0) return eta == -Infinity ? 0 : beyond - size * Math.log1p(mean / size);
-    return betaPeak(y, size) - logCount(y) - betaDrop(y, size, mean, y - mean) + beyond;
+    return this.peak(y, size) - betaDrop(y, size, mean, y - mean) + beyond;
   }
 
   mean(eta: f64, trials: f64): f64 {
@@ -78,7 +83,7 @@ export abstract class NegativeBinomial extends Family {
   sample(random: Random, eta: f64, trials: f64): f64 {
     const mean = Math.exp(eta);
     if (mean == 0 || mean == Infinity) return mean;
-    const size = this.size(mean);
+    const size = min(max(this.size(mean), 1e-250), 1e250);
     return samplePoisson(random, mean * (sampleGamma(random, size) / size));
   }
 }

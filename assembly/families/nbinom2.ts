@@ -12,6 +12,18 @@ import { LIMIT_PHI, NegativeBinomial, nbinomValue } from "./nbinom";
 /** For each small count: the size last seen, then the constant and its two derivatives. One more entry is scratch. */
 const CONSTANTS = memory.data((TABULATED + 1) << 5, 16);
 
+function constantEntry(y: f64, size: f64): Vector {
+  const entry = changetype<Vector>(CONSTANTS).from((y < TABULATED ? i32(y) : TABULATED) << 2);
+  if (y >= TABULATED || entry[0] != size) {
+    const terms = Rising.at(splat(y), splat(size));
+    entry[0] = size;
+    entry[1] = logSaturated(y) + low(terms.value);
+    entry[2] = low(terms.d1);
+    entry[3] = low(terms.d2);
+  }
+  return entry;
+}
+
 /** Variance mu + mu^2 / size, with phi the log of the size. */
 @final
 export class Nbinom2 extends NegativeBinomial {
@@ -32,16 +44,12 @@ export class Nbinom2 extends NegativeBinomial {
     return mean * (1 + mean / this.dispersion);
   }
 
+  peak(y: f64, size: f64): f64 {
+    return y < TABULATED ? constantEntry(y, size)[1] : super.peak(y, size);
+  }
+
   constant(y: f64, trials: f64): f64 {
-    const size = this.dispersion;
-    const entry = changetype<Vector>(CONSTANTS).from((y < TABULATED ? i32(y) : TABULATED) << 2);
-    if (y >= TABULATED || entry[0] != size) {
-      const terms = Rising.at(splat(y), splat(size));
-      entry[0] = size;
-      entry[1] = logSaturated(y) + low(terms.value);
-      entry[2] = low(terms.d1);
-      entry[3] = low(terms.d2);
-    }
+    const entry = constantEntry(y, this.dispersion);
     this.constantDp = entry[2];
     this.constantDpp = entry[3];
     return entry[1];

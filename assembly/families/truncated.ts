@@ -17,7 +17,7 @@ const BERNOULLI = memory.data<f64>([1.0 / 2, -1.0 / 12, 1.0 / 720, -1.0 / 30240,
 /** T and what its derivatives are made of, for two lanes. */
 @unmanaged
 @final
-export class Truncation {
+class Truncation {
   value: v128;
   w: v128;
   /** 1 - w, to full relative accuracy: a count of 1 at a tiny mean has derivatives of this size. */
@@ -111,10 +111,10 @@ export abstract class Truncated extends Family {
 
   variance(eta: f64, trials: f64): f64 {
     const mean = this.mean(eta, 0);
-    if (mean == Infinity) return mean;
     if (!(mean < 1.005)) {
+      const second = this.whole.variance(eta, 0) / this.positive(eta);
       const zero = Math.exp(this.whole.logPmf(0, eta, 0));
-      return this.whole.variance(eta, 0) / this.positive(eta) - mean * zero * mean;
+      return second == Infinity ? second : second - mean * zero * mean;
     }
     // Nearly every count is 1, and the formula above cancels; but each count is 100 times rarer than the one before.
     let first = 0.0;
@@ -155,9 +155,10 @@ export abstract class Truncated extends Family {
 
   /** Events arrive at rate h in a window of length 1. Drawing when the first comes needs no rejection at any mean. */
   sample(random: Random, eta: f64, trials: f64): f64 {
-    if (eta < -LOG_CAP || eta == Infinity) return eta < 0 ? 1 : eta;
+    const mean = Math.exp(eta);
+    if (eta < -LOG_CAP || mean == Infinity) return max(mean, 1);
     const hazard = -this.whole.logPmf(0, eta, 0);
     const first = -Math.log1p(random.uniform() * Math.expm1(-hazard)) / hazard;
-    return this.sampleFromFirst(random, Math.exp(eta), max(1 - first, 0));
+    return this.sampleFromFirst(random, mean, max(1 - first, 0));
   }
 }

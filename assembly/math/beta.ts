@@ -18,7 +18,7 @@ function fraction(a: f64, b: f64, t: f64, u: f64, excess: f64): f64 {
   let sum = (a / (a + 1)) * (excess + 1);
   let change = -1.0;
   let previous = 1.0;
-  for (let m = 1.0; abs(change) > 1e-17 * sum; m++) {
+  for (let m = 1.0; m == 1 || abs(change) > 1e-17 * sum; m++) {
     const inverse = 1 / (a + (2 * m - 1));
     const shared = m * ((b - m) * t);
     const numerator = shared * ((a + (m - 1)) * inverse) * ((a + b + (m - 1)) * inverse * t);
@@ -31,6 +31,11 @@ function fraction(a: f64, b: f64, t: f64, u: f64, excess: f64): f64 {
   return 1 / sum;
 }
 
+/** a - x exp(s), given gap = a - x. A short move keeps digits that x exp(s) rounds away, which a narrow peak needs. */
+function movedGap(a: f64, x: f64, gap: f64, s: f64): f64 {
+  return abs(s) < 0.5 ? gap - x * Math.expm1(s) : a - x * Math.exp(s);
+}
+
 /** The probability between x and x exp(span): the kernel is the density of log x. */
 function massBetween(a: f64, b: f64, x: f64, gap: f64, span: f64, panels: f64): f64 {
   const peak = betaPeak(a, b);
@@ -40,7 +45,7 @@ function massBetween(a: f64, b: f64, x: f64, gap: f64, span: f64, panels: f64): 
     for (let j = 0; j < 12; j++) {
       const entry = LEGENDRE + ((j >> 1) << 4);
       const s = half * (j & 1 ? centre + load<f64>(entry) : centre - load<f64>(entry));
-      sum += load<f64>(entry, 8) * Math.exp(peak - betaDrop(a, b, x * Math.exp(s), gap - x * Math.expm1(s)));
+      sum += load<f64>(entry, 8) * Math.exp(peak - betaDrop(a, b, x * Math.exp(s), movedGap(a, x, gap, s)));
     }
   }
   return sum * abs(half);
@@ -77,7 +82,7 @@ export function betaTail(a: f64, b: f64, x: f64, upper: bool): f64 {
     span = outwards * max(outwards * (Math.log((a + 1) * (b / (b + 1))) - Math.log(x)) + 0.5, 0);
   }
   if (span == 0) return fractionTail(a, b, x, gap, upper);
-  const beyond = fractionTail(a, b, x * Math.exp(span), gap - x * Math.expm1(span), upper);
+  const beyond = fractionTail(a, b, x * Math.exp(span), movedGap(a, x, gap, span), upper);
   return min(beyond + massBetween(a, b, x, gap, span, ceil(abs(span) / 1.5)), 1);
 }
 

@@ -29,9 +29,19 @@ function tabulate(): void {
   let factorial = 1.0;
   for (let y = 1; y < TABULATED; y++) {
     const log = Math.log(y);
-    const error = computeStirlingError(y);
-    const saturated = -(LOG_SQRT_2PI + 0.5 * log + error);
+    const leading = LOG_SQRT_2PI + 0.5 * log;
     factorial *= y;
+    let error: f64, saturated: f64;
+    if (y < ASYMPTOTIC) {
+      // y^y and y! are exact here.
+      let power = 1.0;
+      for (let k = 0; k < y; k++) power *= y;
+      saturated = Math.log((power / factorial) * Math.exp(-y));
+      error = -(leading + saturated);
+    } else {
+      error = computeStirlingError(y);
+      saturated = -(leading + error);
+    }
     store<f64>(LOGS + (y << 3), log);
     store<f64>(ERRORS + (y << 3), error);
     store<f64>(SATURATED + (y << 3), saturated);
@@ -40,7 +50,7 @@ function tabulate(): void {
 }
 
 function computeStirlingError(x: f64): f64 {
-  if (x >= ASYMPTOTIC) {
+  if (!(x < ASYMPTOTIC)) {
     const inverse = 1 / x;
     let sum = 0.0;
     for (let j = STIRLING_TERMS - 1; j >= 0; j--) sum = sum * (inverse * inverse) + load<f64>(STIRLING + (j << 3));

@@ -28,7 +28,7 @@ const RESULT = memory.data(offsetof<Rising>(), 16);
 function addStirling(result: Rising, r: v128, x: v128, sign: f64): void {
   const unit = one();
   const inverse = div(unit, x);
-  // Capped to keep the powers clear of subnormal numbers, long after they have stopped counting.
+  // The floor keeps the powers clear of subnormal numbers, long after they have stopped counting.
   const square = atLeast(mul(inverse, inverse), splat(1e-20));
   let power = mul(splat(sign), inverse);
   let order = unit;

@@ -14,7 +14,7 @@ export interface Elementwise {
   (x: Numbers, mean: Numbers): number | Float64Array;
 }
 
-/** The Poisson distribution. Results are good to 1e-12 relative, in far tails and at any mean from 0. */
+/** The Poisson distribution. Results are good to 1e-12 relative, in far tails too, for means up to 1e15. */
 export interface PoissonDistribution {
   /** P(Y = y), for a whole number y from 0. */
   readonly pmf: Elementwise;

@@ -1,6 +1,6 @@
 import { high, low } from "../../core/lanes";
 import { expFast, expLanes } from "../../math/exp";
-import { log1pLanes, logFast, logLanes } from "../../math/log";
+import { log1pLanes, logFast, logLanes, logRatioLanes, logRemainder } from "../../math/log";
 import { expectClose } from "../close";
 
 // The references are AssemblyScript's own functions, good to 1.2e-16, which the tolerances include.
@@ -49,6 +49,25 @@ describe("log", () => {
       const result = log1pLanes(f64x2(wide, narrow));
       expectClose(low(result), Math.log1p(wide), 6e-16, 0);
       expectClose(high(result), Math.log1p(narrow), 6e-16, 0);
+    }
+  });
+
+  it("keeps the bound for a ratio, near 0 and near 1", () => {
+    for (let i = 0; i < POINTS; i++) {
+      const tiny = Math.exp(-700 * spread(i) - 1);
+      const x = (spread(i) - 0.5) / f64(1 << (i % 30));
+      const result = logRatioLanes(f64x2(tiny, 1 + x), f64x2(tiny - 1, x));
+      expectClose(low(result), Math.log(tiny), 6e-16, 0);
+      expectClose(high(result), Math.log1p(x), 6e-16, 0);
+    }
+  });
+
+  it("keeps the digits of log(1 + x) - x on both sides of its switch", () => {
+    for (let i = 0; i < 2000; i++) {
+      const x = (spread(i) - 0.5) / f64(1 << (i % 30));
+      let series = 0.0;
+      for (let k = 60.0; k >= 2; k--) series = 1 / k - x * series;
+      expectClose(low(logRemainder(log1pLanes(f64x2(x, 1)), f64x2(x, 1))), -x * x * series, 2e-11, 0);
     }
   });
 
