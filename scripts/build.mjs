@@ -3,6 +3,7 @@
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
+import { normalize, relative, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import { BUNDLING, bundleWorker, replacing, ROOT, WORKER_MODULE, workerModule } from "./bundle-worker.mjs";
@@ -48,6 +49,27 @@ function notices(inputs) {
   return texts.map((parts) => parts.join("\n\n")).join(`\n\n${"-".repeat(80)}\n\n`);
 }
 
+/**
+ * esbuild makes a chunk for each set of entries that share a file, which would cut the core into dozens of downloads.
+ * It stays whole if every entry that uses some of it, lazily loaded ones included, imports all of it.
+ */
+const wholeCore = {
+  name: "whole-core",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
+      const file = resolve(resolveDir, path);
+      const isEntry = kind === "entry-point" || kind === "dynamic-import";
+      if (isEntry && !file.endsWith(normalize(ENTRIES.datasets)))
+        return { path: relative(ROOT, file), namespace: "entry" };
+    });
+    onLoad({ filter: /./, namespace: "entry" }, ({ path }) => {
+      const hashbang = readFileSync(path, "utf8").match(/^#!.*\n/) ?? "";
+      const contents = `${hashbang}import "./${ENTRIES.index}"; export * from ${JSON.stringify(`./${path}`)};`;
+      return { contents, resolveDir: ROOT };
+    });
+  },
+};
+
 /** One build for all entries, which therefore share one core: one error class, one engine and one pool. */
 async function bundle() {
   const { worker } = await bundleWorker();
@@ -60,7 +82,7 @@ async function bundle() {
     format: "esm",
     splitting: true,
     external: ["node:*", ...NODE_ONLY],
-    plugins: [replacing(WORKER_MODULE, workerModule(worker)), unzipInPlace],
+    plugins: [replacing(WORKER_MODULE, workerModule(worker)), unzipInPlace, wholeCore],
   });
   writeFileSync("dist/worker.js", worker.source);
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));
