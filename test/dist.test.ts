@@ -1,0 +1,79 @@
+// What the build must hold to: the size of the main entry, what stays out of it, and how it behaves in a process.
+import { spawnSync } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { gzipSync } from "node:zlib";
+import { expect, test } from "vitest";
+import { BINARY } from "../src/wasm/generated/engine.ts";
+import { FORMULA, LOG_LIK } from "./support/epilepsy.ts";
+import { countingWorkbook } from "./support/workbook.ts";
+
+const { outputs } = JSON.parse(readFileSync("build/metafile.json", "utf8"));
+
+function loadedWith(entry) {
+  const files = new Set([entry]);
+  for (const file of files) {
+    for (const { path, kind } of outputs[file]?.imports ?? []) if (kind === "import-statement") files.add(path);
+  }
+  return [...files];
+}
+
+function runModule(code, input) {
+  const prelude = `import * as countmix from "countmix"; import { epilepsy } from "countmix/datasets";
+    const formula = ${JSON.stringify(FORMULA)};`;
+  const options = { encoding: "utf8", timeout: 50_000, input };
+  const { status, stdout, stderr } = spawnSync(
+    process.execPath,
+    ["--input-type=module", "-e", prelude + code],
+    options,
+  );
+  expect({ status, stderr }).toEqual({ status: 0, stderr: "" });
+  return JSON.parse(stdout);
+}
+
+test("the main entry, with the engine and the worker, is at most 150 kB gzipped", () => {
+  const sizes = loadedWith("dist/index.js").map((path) => gzipSync(readFileSync(path)).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(150_000);
+});
+
+test("the main entry loads no other package, no heavy reader and no plotting code", () => {
+  const files = loadedWith("dist/index.js");
+  expect(files.filter((path) => !path.startsWith("dist/"))).toEqual([]);
+  const inputs = files.flatMap((path) => Object.keys(outputs[path].inputs));
+  expect(inputs.filter((path) => /excel|hyparquet|flechette|observablehq|^src\/(plot|cli)\//.test(path))).toEqual([]);
+});
+
+test("the engine's bytes are shipped once", () => {
+  const texts = [...Object.keys(outputs), "dist/worker.js"].map((path) => readFileSync(path, "utf8"));
+  const unwrapped = texts.join().replace(/\\+n?\n?/g, "");
+  expect(unwrapped.split(BINARY.slice(0, 200))).toHaveLength(2);
+});
+
+test("importing starts no worker", () => {
+  expect(runModule("console.log(process.report.getReport().workers.length)")).toBe(0);
+});
+
+test("Node lives until each fit is done, and then exits by itself", () => {
+  const logLik = runModule(`countmix.fit(formula, epilepsy).then(() => setTimeout(() => {
+    countmix.fit(formula, epilepsy).then((model) => console.log(model.logLik));
+  }, 20));`);
+  expect(logLik).toBeCloseTo(LOG_LIK, 2);
+});
+
+test("Node exits after a fit that is cancelled while its worker starts", () => {
+  const code = runModule(`const controller = new AbortController();
+    countmix.fit(formula, epilepsy, { signal: controller.signal }).catch(({ code }) => console.log(\`"\${code}"\`));
+    controller.abort();`);
+  expect(code).toBe("cancelled");
+});
+
+test("a runtime with no workers fits on the calling thread", () => {
+  const logLik = runModule(`delete process.getBuiltinModule;
+    console.log((await countmix.fit(formula, epilepsy)).logLik);`);
+  expect(logLik).toBeCloseTo(LOG_LIK, 2);
+});
+
+test("the bundled reader takes a large workbook in Node", () => {
+  const code = `const bytes = Buffer.concat(await process.stdin.toArray());
+    console.log((await countmix.readTable(bytes)).y.at(-1));`;
+  expect(runModule(code, countingWorkbook(30_000))).toBe(30_000);
+});
