@@ -1,0 +1,87 @@
+// The installed package in pages with no bundler and no import map.
+import { describe, expect, onTestFinished, test } from "vitest";
+import { codeBlocks } from "../support/markdown.ts";
+import { launchFirefox } from "./support/browsers.mjs";
+import { DIST, FIT, FITTED, host, hostModule, outcomeAt, project, script, visit } from "./support/site.ts";
+
+async function firefox() {
+  const browser = await launchFirefox();
+  onTestFinished(() => browser.close());
+  return browser;
+}
+
+/** Makes `large`, 500 copies of the trial, and keeps the workers that start in `started`. */
+const LARGE = `
+  const copies = (column) => Array.from({ length: 500 }, (_, copy) => column(copy)).flat();
+  const large = Object.fromEntries(Object.entries(epilepsy).map(([name, values]) => [name, copies(() => values)]));
+  large.subject = copies((copy) => epilepsy.subject.map((subject) => subject + 100 * copy));
+  const started = [];
+  globalThis.Worker = class extends Worker {
+    constructor(...args) { super(...args); started.push(this); }
+  };`;
+
+describe.each([
+  ["Chromium", () => undefined],
+  ["Firefox", firefox],
+])("in %s", (_, launch) => {
+  test("the page in the docs shows its fit", async () => {
+    const url = await host(project, { files: { "/index.html": codeBlocks("docs/embedding.md", "html")[0] } });
+    const { page, errors } = await visit(url, await launch());
+    const text = () => page.evaluate("document.querySelector('pre').textContent");
+    await expect.poll(text, { timeout: 60_000 }).toContain("progabide");
+    expect(errors).toEqual([]);
+  });
+
+  test("a worker gives the calling thread's answer, with no cross-origin isolation", async () => {
+    const body = `${LARGE}
+      const model = await countmix.fit(formula, epilepsy);
+      const same = JSON.stringify(model) === JSON.stringify(countmix.fitSync(formula, epilepsy));
+      return [model.logLik, same, started.length, crossOriginIsolated];`;
+    const { outcome, errors } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
+    expect({ outcome, errors }).toEqual({ outcome: [FITTED, true, 1, false], errors: [] });
+  });
+
+  test("a fit is cancelled, and the next one works", async () => {
+    const body = `${LARGE}
+      const controller = new AbortController();
+      const options = { signal: controller.signal, onProgress: () => controller.abort() };
+      const error = await countmix.fit(formula, large, options).catch((error) => error);
+      return [error.code, (await countmix.fit(formula, epilepsy)).logLik];`;
+    const { outcome, errors } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
+    expect({ outcome, errors }).toEqual({ outcome: ["cancelled", FITTED], errors: [] });
+  });
+
+  test("a worker that ends without a word is replaced", async () => {
+    const body = `${LARGE}
+      await countmix.fit(formula, epilepsy);
+      await new Promise(async function watched(resolve) {
+        if ((await navigator.locks.query()).pending.length > 0) resolve();
+        else watched(resolve);
+      });
+      started[0].terminate();
+      return [(await countmix.fit(formula, epilepsy)).logLik, started.length];`;
+    const { outcome } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
+    expect(outcome).toEqual([FITTED, 2]);
+  });
+});
+
+test("it loads from another origin", async () => {
+  const cdn = await host(project, { headers: { "Access-Control-Allow-Origin": "*" } });
+  expect(await outcomeAt(await hostModule(script(FIT, cdn + DIST)))).toMatchObject({
+    outcome: FITTED,
+    errors: [],
+    workers: 1,
+  });
+});
+
+test("it works in a sandboxed page, which has no origin", async () => {
+  const headers = { "Content-Security-Policy": "sandbox allow-scripts", "Access-Control-Allow-Origin": "*" };
+  const url = await hostModule(script(FIT, DIST), { headers });
+  expect(await outcomeAt(url)).toMatchObject({ outcome: FITTED, errors: [], workers: 1 });
+});
+
+test("it works inside the user's own worker", async () => {
+  const main = `new Worker("/own.js", { type: "module" }).onmessage = ({ data }) => (globalThis.outcome = data);`;
+  const url = await hostModule(main, { files: { "/own.js": script(FIT, DIST) } });
+  expect(await outcomeAt(url)).toMatchObject({ outcome: FITTED, errors: [], workers: 2 });
+});
