@@ -3,3 +3,4 @@ export * from "./exports/distributions";
 export * from "./exports/fit";
 export * from "./exports/loops";
 export * from "./exports/inference";
+export * from "./exports/simulate";

@@ -16,7 +16,8 @@ export class EffectSource {
   readonly root: Vector;
   private population: bool = true;
   private means: Vector = Vector.none();
-  private roots: Vector = Vector.none();
+  /** The Cholesky factor of each level's covariance matrix, if it has its own. */
+  roots: Vector = Vector.none();
 
   constructor(readonly term: Term) {
     const q = term.columns.length;

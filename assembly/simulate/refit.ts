@@ -49,6 +49,8 @@ export class Refit {
   constructor(input: Input, nodes: i32, start: Vector, errors: bool) {
     if (isDegenerate(input)) return this;
     this.attempt(input, nodes, start, errors);
+    // Separation is judged by the information, so that must be measured after all.
+    if (!errors && this.fit!.drifting) this.attempt(input, nodes, start, true);
     // The true parameters are nearly always the better start, but what counts is whether the data can be fitted.
     if (this.outcome == Outcome.NotConverged && start.exists) this.attempt(input, nodes, Vector.none(), true);
   }
@@ -63,6 +65,7 @@ export class Refit {
     fit.maximiser.measures = errors;
     fit.run(start);
     this.fit = fit;
+    this.separations.fill(null);
     if (!fit.converged || !isFinite(fit.logLik)) this.outcome = Outcome.NotConverged;
     else if (fit.drifting && this.findsSeparation(fit)) this.outcome = Outcome.Separated;
     else this.outcome = fit.singular ? Outcome.Singular : Outcome.Ok;

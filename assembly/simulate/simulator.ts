@@ -12,6 +12,7 @@ export const enum Stream {
   Effects,
   Counts,
   Groups,
+  Posterior,
   Free,
 }
 
@@ -29,7 +30,7 @@ export class Simulator {
   readonly eta: Vector;
   /** The zero part's predictor; absent if there is none. */
   readonly zeta: Vector;
-  private readonly random: Random = new Random();
+  readonly random: Random = new Random();
 
   /** `parameters` are the user's. */
   constructor(
@@ -48,21 +49,33 @@ export class Simulator {
 
   /** Fills `counts`. They depend on the seed and the replicate alone. */
   draw(seed: f64, replicate: f64, counts: Vector): void {
-    const random = this.random;
+    this.drawEffects(seed, replicate, Stream.Effects);
+    this.drawCounts(seed, replicate, counts);
+  }
+
+  drawEffects(seed: f64, replicate: f64, stream: Stream): void {
+    this.random.reseed(seed, replicate, stream);
+    for (let t = 0; t < this.effects.length; t++) this.effects[t].draw(this.random);
+  }
+
+  /** Sets `eta` from the effects as they stand. */
+  applyEffects(): void {
     const rows = this.input.rows;
+    this.eta.copy(this.fixedEta, rows);
+    for (let t = 0; t < this.effects.length; t++)
+      addEffects(this.effects[t].term, this.effects[t].values, rows, this.eta);
+  }
+
+  /** Draws counts given the effects as they stand. */
+  drawCounts(seed: f64, replicate: f64, counts: Vector): void {
+    const random = this.random;
     const trials = this.input.trials;
     const eta = this.eta;
     const zeta = this.zeta;
     const family = this.family;
-    random.reseed(seed, replicate, Stream.Effects);
-    eta.copy(this.fixedEta, rows);
-    for (let t = 0; t < this.effects.length; t++) {
-      const source = this.effects[t];
-      source.draw(random);
-      addEffects(source.term, source.values, rows, eta);
-    }
+    this.applyEffects();
     random.reseed(seed, replicate, Stream.Counts);
-    for (let i = 0; i < rows; i++) {
+    for (let i = 0, rows = this.input.rows; i < rows; i++) {
       counts[i] = twoPartSample(
         family,
         random,

@@ -123,10 +123,11 @@ export function learnDesign(
   description: ModelDescription,
   frame: Frame,
   reference?: Reference,
+  parts: Parts = {},
 ): { spec: DesignSpec; design: Design } {
   const { formula, family, zeroInflation, weights } = description;
   const blank: DesignSpec = { formula, family, zeroInflation, weights, variables: [] };
-  const selection = selectRows(blank, frame, {});
+  const selection = selectRows(blank, frame, parts);
   const { variables, evaluator, rows, observed, omitted } = selection;
   if (rows.count === 0) throw noRows(omitted);
   // Each variable gives at least one number a row, so this refuses a vast design without evaluating it first.
@@ -138,7 +139,7 @@ export function learnDesign(
     if (!states.has(variable.text)) states.set(variable.text, state);
   }
   if (reference !== undefined) applyReference(reference, variables, states);
-  const design = assemble(blank, selection, {});
+  const design = assemble(blank, selection, parts);
   const spec: DesignSpec = {
     formula,
     family,

@@ -1,6 +1,8 @@
 // What workers can be asked to do. Requests, setups and results must survive structuredClone. The typed arrays of a
 // result are moved to the caller, so a job returns new ones for every batch.
 import { runFit } from "../fit/run.ts";
+import { simulationJob } from "../simulate/counts.ts";
+import { refitJob } from "../simulate/refits.ts";
 import type { Job, Task } from "./protocol.ts";
 
 /** For `runTask`. */
@@ -12,4 +14,6 @@ export const tasks = {
 /** For `runBatches`. A batch may run on any worker, and twice: its result depends on `first` and `count` alone. */
 export const jobs = {
   // (setup) => (first, count) => result
+  simulate: simulationJob,
+  refits: refitJob,
 } satisfies Record<string, Job>;

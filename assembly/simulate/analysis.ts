@@ -1,0 +1,153 @@
+// What is done with each replicate's counts, and the record that is kept of it.
+import { Indices, Vector } from "../core/vector";
+import { Basis } from "../design/basis";
+import { Column, Input } from "../design/input";
+import { RowOrder } from "../design/order";
+import { Fit } from "../fit/fit";
+import { Separation } from "../fit/separation";
+import { factor, forwardSolve } from "../linalg/cholesky";
+import { dot } from "../linalg/level1";
+import { Outcome, Refit } from "./refit";
+
+/** The start of a record. Then come the values, limits and variances of the user's parameters (`src/simulate/records.ts`). */
+const enum Field {
+  Outcome,
+  Singular,
+  Statistic,
+  Values,
+}
+
+/** A column that adds less than this share to a linear combination is there by rounding. */
+const NEGLIGIBLE = 1e-7;
+/** A larger model that fits worse by more than this, in the statistic, has missed its maximum. */
+const MISSED = 0.1;
+
+function norm(column: Column): f64 {
+  return sqrt(dot(column.values, column.values, column.length));
+}
+
+function aliasedIn(columns: Column[], rows: i32): Indices {
+  return new Basis(columns, new RowOrder(rows, Indices.none(), 0), Vector.none(), false).aliased;
+}
+
+/** Puts NaN in `marks` for each coefficient that is tangled in an alias of `basis`, other than the `known` aliases. */
+function markAliases(basis: Basis, known: Indices, marks: Vector): void {
+  const columns = basis.columns;
+  for (let j = 0; j < columns.length; j++) {
+    if (!basis.aliased[j] || known[j]) continue;
+    const direction = Vector.create(columns.length);
+    const least = NEGLIGIBLE * norm(columns[j]);
+    basis.alias(j, direction);
+    for (let k = 0; k < columns.length; k++) if (k == j || abs(direction[k]) * norm(columns[k]) > least) marks[k] = NaN;
+  }
+}
+
+/** Sets the limit of each diverging coefficient: an infinity, or NaN for a difference of two that diverge. */
+function markDiverging(fit: Fit, b: i32, separation: Separation, limits: Vector): void {
+  const block = fit.problem.blocks[b];
+  const columns = block.basis.columns;
+  const marks = Vector.create(columns.length);
+  const heading = Vector.create(columns.length);
+  markAliases(separation.basis, block.basis.aliased, marks);
+  block.basis.toUser(fit.maximiser.step.from(block.first), heading);
+  let fastest = 0.0;
+  for (let j = 0; j < columns.length; j++) fastest = max(fastest, abs((heading[j] *= norm(columns[j]))));
+  for (let j = 0; j < columns.length; j++) {
+    if (isNaN(marks[j])) limits.add(j, abs(heading[j]) > 1e-4 * fastest ? heading[j] * Infinity : NaN);
+  }
+}
+
+/** A model to refit, and optionally a test of it. */
+@final
+export class Analysis {
+  /** A smaller model on the same rows, for a likelihood-ratio test. */
+  smaller: Analysis | null = null;
+  /** The parameters of a Wald test. */
+  tested: Indices = Indices.none();
+  testedCount: i32 = 0;
+  /** By part, the columns that are aliased whatever the counts. */
+  private readonly aliased: Indices[] = [];
+
+  /** `size` counts the user's parameters, and `start` holds some to start from, or is absent. */
+  constructor(
+    readonly input: Input,
+    private readonly nodes: i32,
+    private readonly start: Vector,
+    private readonly size: i32,
+    private readonly errors: bool,
+  ) {
+    this.aliased.push(aliasedIn(input.fixed, input.rows));
+    if (input.twoPart) this.aliased.push(aliasedIn(input.zero, input.rows));
+  }
+
+  get width(): i32 {
+    return Field.Values + 3 * this.size;
+  }
+
+  /** Makes both models read their counts from one vector, and returns it. */
+  shareCounts(): Vector {
+    const counts = Vector.create(this.input.rows);
+    this.input.y = counts;
+    if (this.smaller) this.smaller!.input.y = counts;
+    return counts;
+  }
+
+  /** Fits `input`, which is this analysis's own or a resample of it, and fills a zeroed record. It allocates. */
+  run(input: Input, record: Vector): void {
+    const refit = new Refit(input, this.nodes, this.start, this.errors);
+    record[Field.Outcome] = refit.outcome;
+    record[Field.Statistic] = NaN;
+    if (refit.outcome > Outcome.Separated) return;
+    const fit = refit.fit!;
+    const size = this.size;
+    const values = record.from(Field.Values);
+    const limits = values.from(size);
+    record[Field.Singular] = f64(fit.singular);
+    fit.values(values);
+    this.findLimits(refit, values, limits);
+    if (this.smaller) this.compare(fit, this.smaller!, record);
+    if (!this.errors) return;
+    const covariance = Vector.create(size * size);
+    fit.covariance(covariance);
+    for (let j = 0; j < size; j++) limits[size + j] = covariance[j * (size + 1)];
+    if (this.testedCount > 0) record[Field.Statistic] = this.wald(values, limits, covariance);
+  }
+
+  /** What must be added to each finite value to make it the estimate: 0, an infinity, or NaN where there is none. */
+  private findLimits(refit: Refit, values: Vector, limits: Vector): void {
+    const fit = refit.fit!;
+    let first = 0;
+    for (let b = 0; b < this.aliased.length; b++) {
+      const basis = fit.problem.blocks[b].basis;
+      const separation = refit.separations[b];
+      markAliases(basis, this.aliased[b], limits.from(first));
+      if (separation) markDiverging(fit, b, separation, limits.from(first));
+      for (let j = 0; j < basis.columns.length; j++) if (basis.aliased[j]) limits[first + j] = NaN;
+      first += basis.columns.length;
+    }
+    if (fit.atLimit) limits[first] = values[first] * Infinity;
+  }
+
+  private compare(fit: Fit, smaller: Analysis, record: Vector): void {
+    const refit = new Refit(smaller.input, smaller.nodes, smaller.start, false);
+    const statistic = refit.outcome > Outcome.Separated ? NaN : 2 * (fit.logLik - refit.fit!.logLik);
+    if (statistic > -MISSED) record[Field.Statistic] = max(statistic, 0);
+    else record[Field.Outcome] = max(refit.outcome, Outcome.NotConverged);
+  }
+
+  /** b' V^-1 b over the tested parameters; NaN if one of them has no finite estimate. */
+  private wald(values: Vector, limits: Vector, covariance: Vector): f64 {
+    const tested = this.tested;
+    const count = this.testedCount;
+    const b = Vector.create(count);
+    const v = Vector.create(count * count);
+    for (let j = 0; j < count; j++) {
+      if (limits[tested[j]] != 0) return NaN;
+      b[j] = values[tested[j]];
+      for (let k = 0; k < count; k++) v[k + j * count] = covariance[tested[k] + tested[j] * this.size];
+    }
+    if (!factor(v, count, count)) return NaN;
+    forwardSolve(v, count, count, b);
+    return dot(b, b, count);
+  }
+}

@@ -1,0 +1,176 @@
+// The bootstrap of a fitted model.
+import { checkLimit } from "../core/limits.ts";
+import type { Model } from "../core/model.ts";
+import { checkChoice, checkFraction, checkKeys, invalidOption } from "../core/options.ts";
+import { fittedDesign } from "../fit/rows.ts";
+import { Moments, shareError } from "./moments.ts";
+import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "./options.ts";
+import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
+import { modelValues, quantitiesOf } from "./quantities.ts";
+import type { Quantity } from "./quantities.ts";
+import { describeRefits } from "./refits.ts";
+import type { Collector, Plan, Refits } from "./refits.ts";
+import { unweightedDesign, wholeGroups } from "./rows.ts";
+
+export const BOOTSTRAP_METHODS = ["parametric", "groups"] as const;
+
+export interface BootstrapOptions extends ReplicateOptions {
+  /** `"parametric"` (the default) draws new groups and counts from the model. `"groups"` resamples the data's own. */
+  method?: (typeof BOOTSTRAP_METHODS)[number];
+  /** The factor whose levels are resampled. By default the one that holds all others. */
+  group?: string;
+  /** Of the intervals; by default 0.95. */
+  level?: number;
+}
+
+/** An estimate with its percentile interval. */
+export interface BootstrapEstimate {
+  readonly term: string;
+  readonly estimate: number;
+  /** The mean of the finite draws, less the estimate. */
+  readonly bias: number;
+  /** The standard deviation of the finite draws. */
+  readonly stdError: number;
+  readonly confLow: number;
+  readonly confHigh: number;
+  /** How much each figure would vary from seed to seed. */
+  readonly mcError: Readonly<Record<"bias" | "stdError" | "confLow" | "confHigh", number>>;
+  /** How many replicates gave it a value, and how many of those values are infinite. */
+  readonly used: number;
+  readonly infinite: number;
+  /** Its value in each replicate; NaN where there was none. */
+  readonly draws: Float64Array;
+}
+
+export interface Bootstrap extends Refits {
+  readonly method: (typeof BOOTSTRAP_METHODS)[number];
+  readonly level: number;
+  readonly coefficients: readonly BootstrapEstimate[];
+  readonly zeroCoefficients: readonly BootstrapEstimate[];
+  /** exp(coefficient), without the intercept. Conditional on the random effects. */
+  readonly ratios: readonly (BootstrapEstimate & { readonly ratio: number })[];
+  readonly sds: readonly BootstrapEstimate[];
+  readonly correlations: readonly BootstrapEstimate[];
+  readonly dispersion?: BootstrapEstimate;
+}
+
+export interface BootstrapProgress extends ReplicateProgress, Refits {
+  readonly coefficients: readonly Pick<BootstrapEstimate, "term" | "estimate" | "bias" | "stdError">[];
+}
+
+export interface BootstrapHead extends Replicates, Pick<Bootstrap, "method" | "level"> {
+  readonly quantities: readonly Quantity[];
+  readonly estimates: readonly number[];
+}
+
+const LEFT_OUT = "are left out of every figure";
+
+export function planBootstrap(model: Model, options: BootstrapOptions): Plan<BootstrapHead> {
+  checkKeys(options, ["method", "group", "level", ...REPLICATE_OPTIONS]);
+  const { seed, replicates } = readReplicates(options);
+  const method = checkChoice("method", options.method ?? "parametric", BOOTSTRAP_METHODS);
+  const level = checkFraction("level", options.level ?? 0.95);
+  const parametric = method === "parametric";
+  if (parametric && options.group !== undefined)
+    throw invalidOption("group", 'left out unless method is "groups"', options.group);
+  const design = parametric
+    ? unweightedDesign(model, "bootstrap", 'Use method: "groups".')
+    : fittedDesign(model, "bootstrap");
+  const quantities = quantitiesOf(design);
+  checkLimit(replicates * quantities.length, MAX_KEPT / 4, "estimates to keep", "Use fewer replicates.", {
+    option: "replicates",
+  });
+  const parameters = model.parameters.values;
+  return {
+    head: { seed, replicates, method, level, quantities, estimates: modelValues(model, quantities) },
+    job: {
+      seed,
+      refitted: { design, quadrature: model.quadrature, start: parameters },
+      errors: false,
+      quantities,
+      ...(parametric ? { source: { design, parameters } } : { groups: wholeGroups(design, options.group) }),
+    },
+  };
+}
+
+/** The value that a share p of the sorted draws lie below: draw p (n + 1), counting from 1. */
+function percentile(sorted: Float64Array, p: number): number {
+  const place = Math.min(Math.max(p * (sorted.length + 1), 1), sorted.length) - 1;
+  const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
+  if (below === undefined) return NaN;
+  return Number.isFinite(above - below) ? below + (place % 1) * (above - below) : p < 0.5 ? below : above;
+}
+
+function summarise(term: string, estimate: number, draws: Float64Array, level: number): BootstrapEstimate {
+  const moments = new Moments();
+  for (let r = 0; r < draws.length; r++) moments.add(draws[r]);
+  const { mean, meanError, sd, sdError } = moments.summary();
+  const { count, infinite } = moments;
+  const used = count + infinite;
+  // NaN sorts last.
+  const sorted = draws.slice().sort().subarray(0, used);
+  const tail = (1 - level) / 2;
+  const spread = shareError(tail, used);
+  const errorAt = (p: number): number => (percentile(sorted, p + spread) - percentile(sorted, p - spread)) / 2;
+  return {
+    term,
+    estimate,
+    bias: mean - estimate,
+    stdError: sd,
+    confLow: percentile(sorted, tail),
+    confHigh: percentile(sorted, 1 - tail),
+    mcError: { bias: meanError, stdError: sdError, confLow: errorAt(tail), confHigh: errorAt(1 - tail) },
+    used,
+    infinite,
+    draws,
+  };
+}
+
+export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, BootstrapProgress> {
+  const { seed, replicates, method, level, quantities, estimates } = head;
+  const draws = estimates.map(() => new Float64Array(replicates));
+  const running = quantities.filter(({ kind }) => kind === "coefficient").map(() => new Moments());
+  let done = 0;
+  return {
+    add(rows) {
+      for (let at = 0; at < rows.length; done++) {
+        for (let j = 0; j < draws.length; j++) {
+          running[j]?.add(rows[at]);
+          draws[j][done] = rows[at++];
+        }
+      }
+    },
+    progress: (tally) => ({
+      done,
+      total: replicates,
+      ...describeRefits(seed, tally, LEFT_OUT),
+      coefficients: running.map((moments, j) => {
+        const { mean, sd } = moments.summary();
+        return { term: quantities[j].term, estimate: estimates[j], bias: mean - estimates[j], stdError: sd };
+      }),
+    }),
+    result(tally) {
+      const ofKind = (wanted: Quantity["kind"]): BootstrapEstimate[] =>
+        quantities.flatMap(({ term, kind }, j) =>
+          kind === wanted ? summarise(term, estimates[j], draws[j], level) : [],
+        );
+      const coefficients = ofKind("coefficient");
+      const [dispersion] = ofKind("dispersion");
+      const ratios = coefficients.flatMap(({ term, estimate, draws }) => {
+        const ratio = Math.exp(estimate);
+        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, draws.map(Math.exp), level) };
+      });
+      return {
+        ...describeRefits(seed, tally, LEFT_OUT),
+        method,
+        level,
+        coefficients,
+        zeroCoefficients: ofKind("zero"),
+        ratios,
+        sds: ofKind("sd"),
+        correlations: ofKind("correlation"),
+        ...(dispersion && { dispersion }),
+      };
+    },
+  };
+}

@@ -1,0 +1,65 @@
+// Simulated counts, in any scope.
+import type { Design } from "../core/design.ts";
+import type { Data } from "../core/frame.ts";
+import type { Model } from "../core/model.ts";
+import { checkKeys } from "../core/options.ts";
+import { applyDesign } from "../design/build.ts";
+import { fittedDesign } from "../fit/rows.ts";
+import { matchLevels, readScope, resolveEffects } from "../predict/scope.ts";
+import type { ScopeOptions, Scopes, TermEffects } from "../predict/scope.ts";
+import { drawCounts } from "../wasm/simulate.ts";
+import type { Drawing } from "../wasm/simulate.ts";
+import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
+import type { ReplicateOptions, Replicates } from "./options.ts";
+import { NO_RESPONSE, simulationFrame } from "./rows.ts";
+
+export interface SimulateOptions extends ScopeOptions, ReplicateOptions {
+  /** The rows to draw counts for. By default those that the model was fitted to. */
+  data?: Data;
+}
+
+export interface SimulationPlan extends Drawing, Replicates {
+  readonly scope: Scopes;
+}
+
+function posteriorOf(model: Model, design: Design, effects: readonly TermEffects[]): Drawing["posterior"] {
+  if (!effects.some(({ scope, fitted }) => scope === "posterior" && fitted.some((place) => place >= 0))) return;
+  const rows = fittedDesign(model, 'Simulating in the scope "posterior"');
+  const levels = resolveEffects(model, readScope(model, { scope: "posterior" }), rows);
+  return {
+    fitted: { design: rows, parameters: model.parameters.values, levels },
+    links: effects.map(({ scope }, term) =>
+      scope === "posterior" ? matchLevels(design.random[term].levels, rows.random[term].levels) : undefined,
+    ),
+  };
+}
+
+export function planSimulation(model: Model, options: SimulateOptions): SimulationPlan {
+  checkKeys(options, ["scope", "effects", "data", ...REPLICATE_OPTIONS]);
+  const scoping = readScope(model, options);
+  const { data } = options;
+  const replicates = readReplicates(options, 1);
+  const design =
+    data === undefined
+      ? fittedDesign(model, "Without the option data, simulate")
+      : applyDesign(model.spec, simulationFrame(model, data), NO_RESPONSE);
+  const effects = resolveEffects(model, scoping, design);
+  const levels = effects.map(({ scope, means }) =>
+    scope === "marginal" || scope === "posterior" ? undefined : { means },
+  );
+  const source = { design, parameters: model.parameters.values, levels };
+  return { ...replicates, scope: scoping.scope, source, posterior: posteriorOf(model, design, effects) };
+}
+
+/** A batch holds, for each replicate in turn, one count for each input row. */
+export function simulationJob(plan: SimulationPlan): (first: number, count: number) => Float64Array {
+  const { rows, inputRows, kept } = plan.source.design;
+  return (first, count) => {
+    const counts = drawCounts(plan, first, count);
+    if (!kept) return counts;
+    const spread = new Float64Array(count * inputRows).fill(NaN);
+    for (let r = 0; r < count; r++)
+      for (let i = 0; i < rows; i++) spread[r * inputRows + kept[i]] = counts[r * rows + i];
+    return spread;
+  };
+}

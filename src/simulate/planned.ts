@@ -1,0 +1,67 @@
+// What power analyses and simulation studies share: the rows of the study, and the model that will be fitted to them.
+import type { Design, ModelDescription } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import { FAMILIES, isTruncated } from "../core/family.ts";
+import type { Data } from "../core/frame.ts";
+import type { Model, Quadrature } from "../core/model.ts";
+import { checkChoice, checkKeys } from "../core/options.ts";
+import { checkGrid } from "../fit/checks.ts";
+import { checkQuadrature } from "../fit/request.ts";
+import type { FitOptions } from "../fit/request.ts";
+import type { Refitted } from "../wasm/simulate.ts";
+import { studyDesign } from "./layout.ts";
+import type { StudyLayout } from "./layout.ts";
+import type { ReplicateOptions } from "./options.ts";
+import { plannedDesigns, simulationFrame } from "./rows.ts";
+
+/** The model to fit to each replicate. What is left out is as in the true model; `zeroInflation: null` drops that. */
+export interface AnalysisOptions extends Pick<FitOptions, "family" | "quadrature"> {
+  formula?: string;
+  zeroInflation?: string | null;
+}
+
+export interface PlannedOptions extends ReplicateOptions {
+  /** The rows of the study. By default those that the model was fitted to. */
+  data?: Data;
+  /** In place of `data`: what to give `studyDesign`. */
+  design?: Partial<StudyLayout>;
+  analysis?: AnalysisOptions;
+}
+
+export const PLANNED_OPTIONS = ["data", "design", "analysis"];
+
+/** The true model's design, and what is fitted on the same rows. */
+export interface Planned {
+  readonly truth: Design;
+  readonly refitted: Refitted;
+}
+
+export function readAnalysis(
+  model: Model,
+  analysis: AnalysisOptions = {},
+): { description?: ModelDescription; quadrature: Quadrature } {
+  checkKeys(analysis, ["formula", "family", "zeroInflation", "quadrature"]);
+  const { formula = model.formula, family = model.family, zeroInflation = model.zeroInflation } = analysis;
+  const quadrature = checkQuadrature(analysis.quadrature ?? model.quadrature);
+  if (formula === model.formula && family === model.family && zeroInflation === model.zeroInflation)
+    return { quadrature };
+  checkChoice("family", family, FAMILIES);
+  const hasZeros = !isTruncated(model.family) || model.zeroInflation !== undefined;
+  if ((family === "binomial" && model.family !== family) || (isTruncated(family) && !zeroInflation && hasZeros)) {
+    const message = `The family "${family}" cannot be fitted to this model's counts, which ${family === "binomial" ? "have no trials" : "include zeros"}.`;
+    throw new CountmixError("invalid-option", message, { option: "analysis" });
+  }
+  return { description: { formula, family, zeroInflation: zeroInflation ?? undefined }, quadrature };
+}
+
+export function planStudyRows(model: Model, purpose: string, { data, design, analysis }: PlannedOptions): Planned {
+  if (data !== undefined && design !== undefined) {
+    throw new CountmixError("invalid-option", "Give the rows as data or as a design, not both.", { option: "design" });
+  }
+  const { description, quadrature } = readAnalysis(model, analysis);
+  const rows = design === undefined ? data : studyDesign(design as StudyLayout);
+  const frame = rows === undefined ? undefined : simulationFrame(model, rows, description);
+  const { truth, fitted } = plannedDesigns(model, purpose, frame, description);
+  checkGrid(fitted, quadrature);
+  return { truth, refitted: { design: fitted, quadrature, start: description ? undefined : model.parameters.values } };
+}

@@ -1,0 +1,215 @@
+// The power of a test of one term.
+import type { Design, LinearPart } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import { checkLimit, MAX_ROWS } from "../core/limits.ts";
+import type { Model } from "../core/model.ts";
+import { checkChoice, checkFraction, checkInteger, checkKeys, invalidOption } from "../core/options.ts";
+import { quote, suggest } from "../core/text.ts";
+import { betaQuantile, chiSquaredQuantile } from "../wasm/distributions.ts";
+import { columnRank } from "../wasm/inference.ts";
+import type { Groups } from "../wasm/simulate.ts";
+import { shareError } from "./moments.ts";
+import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
+import type { ReplicateProgress, Replicates } from "./options.ts";
+import { PLANNED_OPTIONS, planStudyRows } from "./planned.ts";
+import type { Planned, PlannedOptions } from "./planned.ts";
+import { describeRefits, tallyCollector } from "./refits.ts";
+import type { Collector, Plan, RefitJob, Refits } from "./refits.ts";
+import { findGroups, wholeGroups } from "./rows.ts";
+
+export const POWER_TESTS = ["wald", "lr"] as const;
+const MAX_POINTS = 1000;
+
+export interface PowerOptions extends PlannedOptions {
+  /** A coefficient (`"treatmentdrug"`), or a term whose coefficients are tested together (`"treatment"`). */
+  term: string;
+  /** `"zero"` tests a term of the zero component. */
+  part?: "count" | "zero";
+  /** `"wald"` (the default) or `"lr"`, the likelihood ratio. */
+  test?: (typeof POWER_TESTS)[number];
+  /** Two-sided; by default 0.05. */
+  alpha?: number;
+  /** The true exp(coefficient), in place of the model's. 1 gives the size of the test. */
+  ratio?: number;
+  /** How many groups the study has. Those of `data` or of the fit are repeated or thinned to make this many. */
+  groups?: number;
+  /** The factor that `groups` counts. By default the one that holds all others. */
+  group?: string;
+}
+
+export interface PowerHead extends Replicates {
+  readonly term: string;
+  readonly test: (typeof POWER_TESTS)[number];
+  readonly df: number;
+  readonly alpha: number;
+  /** The true exp(coefficient); NaN if the term is not one coefficient of the true model. */
+  readonly ratio: number;
+  /** NaN for crossed factors, unless `group` chose one. */
+  readonly groups: number;
+  readonly rows: number;
+}
+
+export interface Power extends PowerHead, Refits {
+  /** The share of all replicates in which the test rejected. A failed one did not. */
+  readonly power: number;
+  /** The exact 95% interval for `power` that this many replicates allow. */
+  readonly confLow: number;
+  readonly confHigh: number;
+  readonly mcError: number;
+  readonly rejected: number;
+  /** The share among the replicates that did not fail. */
+  readonly powerIfFitted: number;
+}
+
+/** The plan at a number of groups and a ratio; either may be left as it is. */
+export type PowerPlanner = (groups?: number, ratio?: number) => Plan<PowerHead>;
+
+type PartName = "fixed" | "zero";
+
+function columnsCalled(term: string, part?: LinearPart): number[] {
+  const columns = part?.columns ?? [];
+  const named = columns.findIndex(({ name }) => name === term);
+  return named >= 0 ? [named] : columns.flatMap((column, j) => (column.term === term ? j : []));
+}
+
+function firstOf(design: Design, part: PartName): number {
+  return part === "zero" ? design.fixed.columns.length : 0;
+}
+
+/** The fields of the job that make its test, and the test's degrees of freedom. */
+function testOf({ refitted }: Planned, term: string, name: PartName, wald: boolean): [Partial<RefitJob>, number] {
+  const { design, start } = refitted;
+  const part = design[name];
+  const columns = columnsCalled(term, part);
+  if (!part || columns.length === 0) {
+    const known = new Set(part?.columns.flatMap((column) => [column.name, column.term]));
+    throw new CountmixError("unknown-term", `The model has no term ${quote(term)}. ${suggest(term, [...known])}`, {
+      option: "term",
+      value: term,
+    });
+  }
+  const others = part.columns.filter((_, j) => !columns.includes(j));
+  const df = columnRank(part.columns, design.rows) - columnRank(others, design.rows);
+  if (df === 0 || (wald && df < columns.length)) {
+    const remedy =
+      df === 0 ? "Check that it varies, and not in step with another term." : 'Use test: "lr" for those that can.';
+    throw new CountmixError(
+      "not-estimable",
+      `Not every coefficient of ${quote(term)} can be estimated from these rows. ${remedy}`,
+      { option: "term" },
+    );
+  }
+  const tested = columns.map((j) => firstOf(design, name) + j);
+  if (wald) return [{ tested }, df];
+  const smaller = { ...design, [name]: { ...part, columns: others } };
+  return [{ smaller: { ...refitted, design: smaller, start: start?.filter((_, j) => !tested.includes(j)) } }, df];
+}
+
+/** `count` of the groups, evenly spaced once sorted by the tested columns, so that the arms keep their proportions. */
+function pickGroups(
+  groups: Groups,
+  count: number,
+  { columns }: LinearPart,
+  tested: number[],
+): { picks: Int32Array; rows: number } {
+  const sizes = new Float64Array(groups.count);
+  const keys = new Float64Array(groups.count);
+  for (const group of groups.codes) sizes[group]++;
+  tested.forEach((j, k) => {
+    const { values, rows } = columns[j];
+    for (let e = 0; e < values.length; e++) keys[groups.codes[rows?.[e] ?? e]] += (k + 1) * values[e];
+  });
+  const order = new Int32Array(groups.count).map((_, g) => g).sort((a, b) => keys[a] / sizes[a] - keys[b] / sizes[b]);
+  checkLimit((count * groups.codes.length) / groups.count, MAX_ROWS, "rows", "Use fewer groups.", { option: "groups" });
+  const picks = new Int32Array(count).map((_, k) => order[Math.floor(((k + 0.5) * groups.count) / count)]);
+  return { picks, rows: picks.reduce((sum, group) => sum + sizes[group], 0) };
+}
+
+export function preparePower(
+  model: Model,
+  options: Omit<PowerOptions, "groups" | "ratio">,
+  extra: readonly string[],
+): PowerPlanner {
+  checkKeys(options, ["term", "part", "test", "alpha", "group", ...extra, ...PLANNED_OPTIONS, ...REPLICATE_OPTIONS]);
+  const { term, group, data, analysis, design: layout } = options;
+  if (typeof term !== "string") throw invalidOption("term", "the name of a coefficient or a term", term);
+  const { seed, replicates } = readReplicates(options);
+  const part = checkChoice("part", options.part ?? "count", ["count", "zero"]) === "zero" ? "zero" : "fixed";
+  const test = checkChoice("test", options.test ?? "wald", POWER_TESTS);
+  const alpha = checkFraction("alpha", options.alpha ?? 0.05);
+  const given = layout === undefined ? planStudyRows(model, "power", options) : undefined;
+
+  return (count = layout?.groups, ratio) => {
+    const { truth, refitted } =
+      given ?? planStudyRows(model, "power", { data, analysis, design: { ...layout, groups: count } });
+    const own = columnsCalled(term, truth[part]).map((j) => firstOf(truth, part) + j);
+    const parameters = model.parameters.values.slice();
+    const planned = { truth, refitted: { ...refitted, start: refitted.start && parameters } };
+    if (ratio !== undefined) {
+      if (!(Number.isFinite(ratio) && ratio > 0)) throw invalidOption("ratio", "a positive number", ratio);
+      for (const j of own) parameters[j] = Math.log(ratio);
+    }
+    const [testing, df] = testOf(planned, term, part, test === "wald");
+    if (ratio !== undefined && ratio !== 1 && own.length !== 1) {
+      throw invalidOption(
+        "ratio",
+        `1 or left out, since ${quote(term)} is not one coefficient of the true model`,
+        ratio,
+      );
+    }
+    const resized = given && count !== undefined;
+    const groups = (resized ? wholeGroups : findGroups)(truth, group);
+    const { picks, rows } = resized
+      ? pickGroups(
+          groups!,
+          checkInteger("groups", count, 2, Number.MAX_SAFE_INTEGER),
+          refitted.design[part]!,
+          columnsCalled(term, refitted.design[part]),
+        )
+      : { picks: undefined, rows: truth.rows };
+    ratio ??= own.length === 1 ? Math.exp(parameters[own[0]]) : NaN;
+    return {
+      head: { seed, replicates, term, test, df, alpha, ratio, groups: count ?? groups?.count ?? NaN, rows },
+      job: {
+        seed,
+        source: { design: truth, parameters },
+        refitted: planned.refitted,
+        errors: test === "wald",
+        critical: chiSquaredQuantile(1 - alpha, df),
+        ...testing,
+        ...(picks && { groups, picks }),
+      },
+    };
+  };
+}
+
+export function collectPower(head: PowerHead): Collector<Power, Power & ReplicateProgress> {
+  return tallyCollector(head, (tally) => {
+    const { done, rejected } = tally;
+    const refits = describeRefits(head.seed, tally, "count as not significant");
+    return {
+      power: rejected / done,
+      confLow: betaQuantile(0.025, rejected, done - rejected + 1),
+      confHigh: betaQuantile(0.975, rejected + 1, done - rejected),
+      mcError: shareError(rejected / done, done),
+      rejected,
+      powerIfFitted: rejected / (done - refits.failed),
+      ...head,
+      ...refits,
+    };
+  });
+}
+
+/** The points of a curve: for each ratio, each number of groups. */
+export function planCurve(
+  planAt: PowerPlanner,
+  groups?: readonly number[],
+  ratios?: readonly number[],
+): Plan<PowerHead>[] {
+  const [counts, effects] = Object.entries({ groups, ratios }).map(([option, values = [undefined]]) => {
+    if (Array.isArray(values) && values.length > 0) return values as (number | undefined)[];
+    throw invalidOption(option, "an array of numbers", values);
+  });
+  checkLimit(counts.length * effects.length, MAX_POINTS, "points on the curve", "Use fewer groups or ratios.");
+  return effects.flatMap((ratio) => counts.map((count) => planAt(count, ratio)));
+}

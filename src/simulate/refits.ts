@@ -1,0 +1,135 @@
+// The job behind every bootstrap, power analysis and simulation study, and the count of how its refits ended.
+import { designLayout } from "../core/parameters.ts";
+import { grouped } from "../core/text.ts";
+import { FIELD, OUTCOME, refitRecords } from "../wasm/simulate.ts";
+import type { Refitting } from "../wasm/simulate.ts";
+import type { ReplicateProgress, Replicates } from "./options.ts";
+import { errorOf, valueOf } from "./quantities.ts";
+import type { Quantity } from "./quantities.ts";
+
+export interface RefitJob extends Refitting {
+  /** For a test: the least statistic that counts as a rejection. */
+  readonly critical?: number;
+  /** What is kept of each replicate: these, each followed by its standard error if the job finds `errors`. */
+  readonly quantities?: readonly Quantity[];
+}
+
+const TALLIES = ["done", "rejected", "singular", "separated", "notConverged", "diverged", "degenerate"] as const;
+
+/** Counts of replicates. The last three are the failures. */
+export type Tally = Record<(typeof TALLIES)[number], number>;
+
+/** Some consecutive replicates. Cutting a range into other batches changes nothing that is computed from them. */
+export interface Batch {
+  readonly tally: Tally;
+  /** A row for each replicate; NaN for one that failed. */
+  readonly rows: Float64Array;
+}
+
+/** Takes every batch in order. */
+export interface Collector<Result, Progress> {
+  add?(rows: Float64Array): void;
+  progress(tally: Tally): Progress;
+  result(tally: Tally): Result;
+}
+
+/** A job, and the plain data that turns its batches into a result. */
+export interface Plan<Head extends Replicates> {
+  readonly head: Head;
+  readonly job: RefitJob;
+}
+
+/** How the refits ended. */
+export interface Refits extends Replicates {
+  /** The replicates that gave no answer: the sum of `failures`. */
+  readonly failed: number;
+  readonly failures: {
+    readonly notConverged: number;
+    /** The coefficient of a Wald test had no finite estimate. */
+    readonly diverged: number;
+    /** The counts left nothing to estimate: all were 0, say. */
+    readonly degenerate: number;
+  };
+  /** Refits that were used, with a variance of 0 or a correlation of 1. */
+  readonly singular: number;
+  /** Refits that were used, with some coefficient at infinity. */
+  readonly separated: number;
+  readonly warnings: readonly { readonly code: "failed" | "singular" | "separation"; readonly message: string }[];
+}
+
+export function emptyTally(): Tally {
+  return Object.fromEntries(TALLIES.map((name) => [name, 0])) as Tally;
+}
+
+export function addTally(total: Tally, part: Tally): void {
+  for (const name of TALLIES) total[name] += part[name];
+}
+
+/** `fate` says what became of the failed replicates. */
+export function describeRefits(seed: number, tally: Tally, fate: string): Refits {
+  const { done, singular, separated, notConverged, diverged, degenerate } = tally;
+  const failed = notConverged + diverged + degenerate;
+  const share = (count: number): string => `${grouped(count)} of ${grouped(done)} refits`;
+  const causes = Object.entries({
+    "had counts that left nothing to estimate": degenerate,
+    "had no finite estimate to test": diverged,
+    "did not converge": notConverged,
+  }).flatMap(([cause, count]) => (count > 0 ? `${grouped(count)} ${cause}` : []));
+  const remarks = [
+    ["failed", failed, `failed (${causes.join(", ")}), and ${fate}.`],
+    ["singular", singular, "had a variance of 0 or a correlation of 1. They are included."],
+    ["separation", separated, "had an infinite coefficient. They are included, except in its mean and spread."],
+  ] as const;
+  const warnings = remarks.flatMap(([code, count, text]) =>
+    count > 0 ? { code, message: `${share(count)} ${text}` } : [],
+  );
+  return {
+    seed,
+    replicates: done,
+    failed,
+    failures: { notConverged, diverged, degenerate },
+    singular,
+    separated,
+    warnings,
+  };
+}
+
+/** For a result that needs only the tally, and so can be shown at any time. */
+export function tallyCollector<Result>(
+  head: Replicates,
+  result: (tally: Tally) => Result,
+): Collector<Result, Result & ReplicateProgress> {
+  return { result, progress: (tally) => ({ done: tally.done, total: head.replicates, ...result(tally) }) };
+}
+
+export function refitJob(job: RefitJob): (first: number, count: number) => Batch {
+  const { critical, errors, quantities = [] } = job;
+  const { size } = designLayout(job.refitted.design);
+  const width = quantities.length * (errors ? 2 : 1);
+  return (first, count) => {
+    const records = refitRecords(job, first, count);
+    const tally = { ...emptyTally(), done: count };
+    const rows = new Float64Array(count * width).fill(NaN);
+    for (let r = 0, at = 0; r < count; r++, at += FIELD.values + 3 * size) {
+      const outcome = records[at + FIELD.outcome];
+      const statistic = records[at + FIELD.statistic];
+      const separated = outcome === OUTCOME.separated;
+      if (outcome > OUTCOME.separated || (critical !== undefined && Number.isNaN(statistic))) {
+        tally[separated ? "diverged" : outcome === OUTCOME.notConverged ? "notConverged" : "degenerate"]++;
+        continue;
+      }
+      tally.singular += records[at + FIELD.singular];
+      tally.separated += Number(separated);
+      tally.rejected += Number(statistic >= critical!);
+      const values = at + FIELD.values;
+      for (let j = values; j < values + size; j++) records[j] += records[j + size];
+      let next = r * width;
+      for (const quantity of quantities) {
+        const value = valueOf(quantity, records, values);
+        rows[next++] = value;
+        if (errors) rows[next++] = errorOf(quantity, value, records[values + 2 * size + quantity.at[0]]);
+      }
+    }
+    return { tally, rows };
+  };
+}

@@ -1,0 +1,137 @@
+// A simulation study: how well a model's estimates and intervals recover a known truth.
+import type { Model } from "../core/model.ts";
+import { checkKeys, invalidOption } from "../core/options.ts";
+import { criticalValue } from "../inference/wald.ts";
+import { Moments, shareError } from "./moments.ts";
+import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
+import type { ReplicateProgress, Replicates } from "./options.ts";
+import { PLANNED_OPTIONS, planStudyRows } from "./planned.ts";
+import type { PlannedOptions } from "./planned.ts";
+import { modelValues, quantitiesOf } from "./quantities.ts";
+import type { Quantity } from "./quantities.ts";
+import { describeRefits, tallyCollector } from "./refits.ts";
+import type { Collector, Plan, Refits } from "./refits.ts";
+
+export interface StudyOptions extends PlannedOptions {
+  /** Of the intervals whose coverage is counted; by default 0.95. */
+  level?: number;
+  /** True values by term, for terms that the true model lacks or that mean something else in the analysis. */
+  truth?: Readonly<Record<string, number>>;
+}
+
+type Figure = "bias" | "empiricalError" | "modelError" | "rmse" | "coverage";
+
+/**
+ * `empiricalError` is the standard deviation of the estimates, `modelError` the mean of their standard errors, and
+ * `coverage` the share of Wald intervals that hold the truth.
+ */
+export interface Performance extends Readonly<Record<Figure, number>> {
+  /** A coefficient of the zero part is called `zero:NAME`. */
+  readonly term: string;
+  /** NaN if it is not known, as are then the bias, RMSE and coverage. */
+  readonly truth: number;
+  readonly mean: number;
+  /** How much each figure would vary from seed to seed. */
+  readonly mcError: Readonly<Record<Figure, number>>;
+  /** How many replicates gave it a value, and how many of those values are infinite. */
+  readonly used: number;
+  readonly infinite: number;
+}
+
+export interface Study extends Refits {
+  readonly level: number;
+  readonly parameters: readonly Performance[];
+}
+
+export interface StudyHead extends Replicates {
+  readonly level: number;
+  readonly parameters: readonly { readonly term: string; readonly kind: Quantity["kind"]; readonly truth: number }[];
+}
+
+function labelOf({ term, kind }: Quantity): string {
+  return kind === "zero" ? `zero:${term}` : term;
+}
+
+export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> {
+  checkKeys(options, ["level", "truth", ...PLANNED_OPTIONS, ...REPLICATE_OPTIONS]);
+  const { seed, replicates } = readReplicates(options);
+  const { level = 0.95, truth: given = {} } = options;
+  criticalValue(level);
+  const { truth, refitted } = planStudyRows(model, "simulationStudy", options);
+  const quantities = quantitiesOf(refitted.design);
+  const own = quantitiesOf(truth);
+  const known = new Map(modelValues(model, own).map((value, j) => [labelOf(own[j]), value]));
+  // The dispersions of nbinom1 and nbinom2 are on different scales.
+  if ((truth.family === "nbinom1") !== (refitted.design.family === "nbinom1")) known.delete("dispersion");
+  checkKeys(given, quantities.map(labelOf));
+  for (const [term, value] of Object.entries(given)) {
+    if (!Number.isFinite(value)) throw invalidOption("truth", "an object of finite numbers", value);
+    known.set(term, value);
+  }
+  const parameters = quantities.map((each) => ({
+    term: labelOf(each),
+    kind: each.kind,
+    truth: known.get(labelOf(each)) ?? NaN,
+  }));
+  return {
+    head: { seed, replicates, level, parameters },
+    job: { seed, source: { design: truth, parameters: model.parameters.values }, refitted, errors: true, quantities },
+  };
+}
+
+export function collectStudy(head: StudyHead): Collector<Study, Study & ReplicateProgress> {
+  const { seed, level, parameters } = head;
+  const critical = criticalValue(level);
+  const sums = parameters.map(({ truth }) => ({ estimates: new Moments(truth), errors: new Moments(), covered: 0 }));
+
+  function performance({ term, kind, truth }: StudyHead["parameters"][number], j: number): Performance {
+    const { estimates, errors, covered } = sums[j];
+    const { mean, meanError, sd, sdError, rms, rmsError } = estimates.summary();
+    const reported = errors.summary();
+    const used = estimates.count + estimates.infinite;
+    const unknown = Number.isFinite(truth) ? 0 : NaN;
+    const coverage = kind === "correlation" ? NaN : covered / used + unknown;
+    return {
+      term,
+      truth,
+      mean,
+      bias: mean - truth,
+      empiricalError: sd,
+      modelError: reported.mean,
+      rmse: rms + unknown,
+      coverage,
+      mcError: {
+        bias: meanError,
+        empiricalError: sdError,
+        modelError: reported.meanError,
+        rmse: rmsError + unknown,
+        coverage: shareError(coverage, used),
+      },
+      used,
+      infinite: estimates.infinite,
+    };
+  }
+
+  return {
+    ...tallyCollector(head, (tally) => ({
+      ...describeRefits(seed, tally, "are left out of every figure"),
+      level,
+      parameters: parameters.map(performance),
+    })),
+    add(rows) {
+      for (let at = 0; at < rows.length;) {
+        for (let j = 0; j < sums.length; j++, at += 2) {
+          const { kind, truth } = parameters[j];
+          const estimate = rows[at];
+          // An SD or a dispersion has its interval on the log scale.
+          const gap = kind === "sd" || kind === "dispersion" ? estimate * Math.log(estimate / truth) : estimate - truth;
+          sums[j].estimates.add(estimate);
+          if (Number.isFinite(estimate)) sums[j].errors.add(rows[at + 1]);
+          sums[j].covered += Number(
+            estimate === truth || (Math.abs(gap) <= critical * rows[at + 1] && Number.isFinite(gap)),
+          );
+        }
+      }
+    },
+  };
+}

@@ -1,0 +1,136 @@
+// Ranges of replicates in the engine. Each call starts afresh, so no replicate can depend on what ran before it.
+import type { Design } from "../core/design.ts";
+import type { Quadrature } from "../core/model.ts";
+import { designLayout } from "../core/parameters.ts";
+import { withEngine } from "./engine.ts";
+import type { Engine, Pointer } from "./engine.ts";
+import { nodesOf } from "./fit.ts";
+import { writeInput } from "./input.ts";
+
+/** A normal distribution for each level of a term. Without `covariances` the effects are held. */
+export interface Levels {
+  readonly means: Float64Array;
+  readonly covariances?: Float64Array;
+}
+
+/** A model on some rows. A term without `levels` draws its effects from the population. */
+export interface Source {
+  readonly design: Design;
+  readonly parameters: Float64Array;
+  readonly levels?: readonly (Levels | undefined)[];
+}
+
+export interface Drawing {
+  readonly seed: number;
+  readonly source: Source;
+  /** The fitted rows, and for each term of posterior scope the fitted level (or -1) of each level of `source`. */
+  readonly posterior?: { readonly fitted: Source; readonly links: readonly (Int32Array | undefined)[] };
+}
+
+export interface Refitted {
+  readonly design: Design;
+  readonly quadrature: Quadrature;
+  readonly start?: Float64Array;
+}
+
+/** A division of the rows into whole groups. */
+export interface Groups {
+  readonly codes: Int32Array;
+  readonly count: number;
+}
+
+export interface Refitting {
+  readonly seed: number;
+  /** Where the counts come from. Without it, each replicate resamples the `groups` of the refitted design. */
+  readonly source?: Source;
+  readonly refitted: Refitted;
+  /** Whether to find standard errors. */
+  readonly errors: boolean;
+  /** For a likelihood-ratio test. */
+  readonly smaller?: Refitted;
+  /** The parameters of a Wald test. */
+  readonly tested?: readonly number[];
+  readonly groups?: Groups;
+  /** The `groups` that stand in for the rows of every design. */
+  readonly picks?: Int32Array;
+}
+
+/** Places in a record, as in `assembly/simulate/analysis.ts`. The values are followed by their limits and variances. */
+export const FIELD = { outcome: 0, singular: 1, statistic: 2, values: 3 } as const;
+
+/** As in `assembly/simulate/refit.ts`. */
+export const OUTCOME = { separated: 2, notConverged: 3, degenerate: 4 } as const;
+
+/** Whether each level of a term has all its rows in one group. */
+export function liesInside({ codes, levels }: Design["random"][number], groups: Groups): boolean {
+  const homes = new Int32Array(levels.length);
+  return codes.every((level, i) => (homes[level] ||= groups.codes[i] + 1) === groups.codes[i] + 1);
+}
+
+function writeSimulator(engine: Engine, source: Source, input = writeInput(engine, source.design)): Pointer {
+  const simulator = engine.kernels.createSimulator(input, engine.write(source.parameters));
+  source.levels?.forEach((levels, term) => {
+    if (levels)
+      engine.kernels.setLevelEffects(simulator, term, engine.write(levels.means), engine.write(levels.covariances));
+  });
+  return simulator;
+}
+
+/** The counts of each replicate in turn. */
+export function drawCounts({ seed, source, posterior }: Drawing, first: number, count: number): Float64Array {
+  return withEngine((engine) => {
+    const { kernels } = engine;
+    const sampler = posterior ? kernels.createPosteriorSampler(writeSimulator(engine, posterior.fitted)) : 0;
+    posterior?.links.forEach((places, term) => {
+      if (places) kernels.linkPosterior(sampler, term, engine.writeIndices(places), places.length);
+    });
+    const target = kernels.createVector(count * source.design.rows);
+    kernels.drawReplicates(writeSimulator(engine, source), sampler, seed, first, count, target);
+    return engine.read(target, count * source.design.rows);
+  });
+}
+
+/** The record of each replicate in turn. */
+export function refitRecords(job: Refitting, first: number, count: number): Float64Array {
+  const { seed, source, refitted, smaller, tested, groups, picks } = job;
+  return withEngine((engine) => {
+    const { kernels } = engine;
+    function resamplerOf(design: Design, input: Pointer): Pointer {
+      const inside = design.random.map((term) => Number(liesInside(term, groups!)));
+      return kernels.createResampler(
+        input,
+        engine.writeIndices(groups!.codes),
+        groups!.count,
+        engine.writeIndices(inside),
+      );
+    }
+    function inputOf(design: Design): Pointer {
+      const input = writeInput(engine, design);
+      return picks ? kernels.takeGroups(resamplerOf(design, input), engine.writeIndices(picks), picks.length) : input;
+    }
+    function analysisOf({ design, quadrature, start }: Refitted, input: Pointer): Pointer {
+      return kernels.createAnalysis(
+        input,
+        nodesOf(quadrature),
+        engine.write(start),
+        designLayout(design).size,
+        job.errors,
+      );
+    }
+    const input = inputOf(refitted.design);
+    const analysis = analysisOf(refitted, input);
+    const rival = smaller ? analysisOf(smaller, inputOf(smaller.design)) : 0;
+    kernels.setTest(analysis, rival, engine.writeIndices(tested), tested?.length ?? 0);
+    const length = count * (FIELD.values + 3 * designLayout(refitted.design).size);
+    const target = kernels.createVector(length);
+    if (source) {
+      const simulator = writeSimulator(
+        engine,
+        source,
+        source.design === refitted.design ? input : inputOf(source.design),
+      );
+      kernels.refitSimulated(analysis, simulator, seed, first, count, target);
+    } else kernels.refitResampled(analysis, resamplerOf(refitted.design, input), seed, first, count, target);
+    return engine.read(target, length);
+  });
+}

@@ -1,0 +1,107 @@
+import type { Model } from "../core/model.ts";
+import { checkFraction, checkInteger, invalidOption } from "../core/options.ts";
+import type { RunOptions } from "../core/options.ts";
+import { allocationRound } from "../simulate/layout.ts";
+import type { ReplicateProgress } from "../simulate/options.ts";
+import { collectPower, planCurve, preparePower } from "../simulate/power.ts";
+import type { Power, PowerHead, PowerOptions } from "../simulate/power.ts";
+import type { Plan } from "../simulate/refits.ts";
+import { searchGroups } from "../simulate/sample-size.ts";
+import type { SampleSize } from "../simulate/sample-size.ts";
+import { collectStudy, planStudy } from "../simulate/study.ts";
+import type { Study, StudyOptions } from "../simulate/study.ts";
+import { runPlan } from "./refits.ts";
+
+export interface CurveOptions extends Omit<PowerOptions, "groups" | "ratio"> {
+  groups?: readonly number[];
+  /** True values of exp(coefficient). */
+  ratios?: readonly number[];
+}
+
+export interface PowerCurve {
+  readonly seed: number;
+  /** For each ratio, each number of groups. */
+  readonly points: readonly Power[];
+}
+
+/** The last of `points` is still running. A search does not know its `total`, which grows. */
+export interface CurveProgress extends PowerCurve, ReplicateProgress {}
+
+export interface SampleSizeOptions extends Omit<PowerOptions, "groups"> {
+  /** The power to reach; by default 0.8. */
+  target?: number;
+  /** The answer is a multiple of this. By default one round of a design's allocation, or else 2. */
+  step?: number;
+  /** By default 5,000. */
+  maxGroups?: number;
+}
+
+/** How often a test finds an effect, in studies simulated from a fitted or defined model. */
+export async function power(
+  model: Model,
+  options: PowerOptions & RunOptions<Power & ReplicateProgress>,
+): Promise<Power> {
+  const planAt = preparePower(model, options, ["groups", "ratio"]);
+  return runPlan(planAt(options.groups, options.ratio), collectPower, options);
+}
+
+/** Runs points one after another, and reports on all of them so far. */
+function pointRunner(
+  { signal, workers, onProgress }: RunOptions<CurveProgress>,
+  planned = 0,
+): (plan: Plan<PowerHead>) => Promise<Power> {
+  const points: Power[] = [];
+  const report = ({ done, total, ...point }: Power & ReplicateProgress): void =>
+    onProgress!({
+      seed: point.seed,
+      done: points.length * total + done,
+      total: Math.max(planned, points.length + 1) * total,
+      points: [...points, point],
+    });
+  return async (plan) => {
+    points.push(await runPlan(plan, collectPower, { signal, workers, onProgress: onProgress && report }));
+    return points[points.length - 1];
+  };
+}
+
+/** `power` at each number of groups and each effect size. */
+export async function powerCurve(model: Model, options: CurveOptions & RunOptions<CurveProgress>): Promise<PowerCurve> {
+  const plans = planCurve(preparePower(model, options, ["groups", "ratios"]), options.groups, options.ratios);
+  const run = pointRunner(options, plans.length);
+  const points = [];
+  for (const plan of plans) points.push(await run(plan));
+  return { seed: points[0].seed, points };
+}
+
+/** The fewest groups that give a test the target power. */
+export async function sampleSize(
+  model: Model,
+  options: SampleSizeOptions & RunOptions<CurveProgress>,
+): Promise<SampleSize> {
+  const planAt = preparePower(model, options, ["ratio", "target", "step", "maxGroups"]);
+  const { design, ratio, alpha = 0.05 } = options;
+  const target = checkFraction("target", options.target ?? 0.8);
+  const step = checkInteger("step", options.step ?? (design ? allocationRound(design).length : 2), 1, 1e6);
+  const most = checkInteger("maxGroups", options.maxGroups ?? Math.max(5000, step), Math.max(4, step), 1e7);
+  if (target <= alpha) throw invalidOption("target", "above alpha", target);
+  const run = pointRunner(options);
+  return searchGroups(
+    (groups) => {
+      const plan = planAt(groups, ratio);
+      if (plan.head.ratio === 1)
+        throw invalidOption("ratio", "other than 1, since no study can find an effect of 0", 1);
+      return run(plan);
+    },
+    target,
+    step,
+    most,
+  );
+}
+
+/** The bias, error and coverage of a model's estimates, in studies simulated from it or from another model. */
+export async function simulationStudy(
+  model: Model,
+  options: StudyOptions & RunOptions<Study & ReplicateProgress> = {},
+): Promise<Study> {
+  return runPlan(planStudy(model, options), collectStudy, options);
+}
