@@ -48,3 +48,7 @@ export type { SampleSize } from "./simulate/sample-size.ts";
 export type { Performance, Study, StudyOptions } from "./simulate/study.ts";
 export { studyDesign } from "./simulate/layout.ts";
 export type { StudyLayout } from "./simulate/layout.ts";
+export { confint } from "./workers/confint.ts";
+export type { ConfintOptions, ConfintProgress, Interval, LimitStatus } from "./inference/confint.ts";
+export { vcov } from "./inference/parameters.ts";
+export type { Covariance } from "./inference/parameters.ts";

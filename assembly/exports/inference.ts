@@ -3,8 +3,36 @@ import { Indices, Vector } from "../core/vector";
 import { Basis } from "../design/basis";
 import { Input } from "../design/input";
 import { RowOrder } from "../design/order";
+import { Fit } from "../fit/fit";
+import { Profile } from "../fit/profile";
+import { Angle, Coefficient, Deviation, ExtraSpread, Quantity } from "../fit/profile-quantity";
+
+export { robustCovariance } from "../fit/robust";
 
 /** How many of the input's fixed columns are linearly independent. */
 export function columnRank(input: Input): i32 {
   return new Basis(input.fixed, new RowOrder(input.rows, Indices.none(), 0), Vector.none(), false).x.size;
+}
+
+export function createProfile(fit: Fit): Profile {
+  return new Profile(fit);
+}
+
+export function coefficientQuantity(fit: Fit, block: i32, column: i32): Quantity {
+  return new Coefficient(fit.problem.blocks[block], column);
+}
+
+export function dispersionQuantity(fit: Fit): Quantity {
+  return new ExtraSpread(fit.problem);
+}
+
+/** The SD of an effect if a and b are the same, and otherwise the arc cosine of their correlation. */
+export function componentQuantity(fit: Fit, term: i32, a: i32, b: i32): Quantity {
+  const component = fit.problem.components[term];
+  if (a == b) return new Deviation(component, a);
+  return new Angle(component, a, b);
+}
+
+export function profileLimit(profile: Profile, quantity: Quantity, side: f64, z: f64, diverges: bool): f64 {
+  return profile.limit(quantity, side, z, diverges);
 }

@@ -7,7 +7,7 @@ import { designLayout } from "../core/parameters.ts";
 import type { EngineFit } from "../wasm/fit.ts";
 import { cleanAliases } from "./aliases.ts";
 import { describeCovariance } from "./components.ts";
-import { unboundedEstimate, waldEstimate } from "./estimates.ts";
+import { likelihoodBounds, unboundedEstimate, waldEstimate } from "./estimates.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { divergingColumns, separationWarning } from "./separation.ts";
 import { aliasWarning, outcomeWarnings } from "./warnings.ts";
@@ -25,6 +25,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
   const { values, covariance } = fit.parameters();
   const warnings: Warning[] = [];
   const directions: Float64Array[] = [];
+  const bounds = likelihoodBounds(fit);
 
   function estimatesOf(part: LinearPart, first: number): Estimate[] {
     const aliases = cleanAliases(fit.aliases(part), part);
@@ -46,7 +47,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     return part.columns.map(({ name }, column) => {
       const j = first + column;
       const limit = limits.get(column);
-      if (limit !== undefined) return unboundedEstimate(name, limit);
+      if (limit !== undefined) return unboundedEstimate(name, limit, bounds(part, column, limit));
       return waldEstimate(name, values[j], Math.sqrt(covariance[j * (layout.size + 1)]));
     });
   }

@@ -4,6 +4,7 @@ import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import { columnRank } from "../wasm/inference.ts";
 import type { Entries } from "../wasm/inference.ts";
+import { liesWithin } from "./clusters.ts";
 
 /** The families that reach each one at an extreme of their dispersion. */
 const LIMITS: Partial<Record<Family, readonly Family[]>> = {
@@ -40,9 +41,7 @@ function containsPart(large: LinearPart, small: LinearPart, rows: number): boole
 
 /** Whether two terms divide the rows alike, whatever they call their levels. */
 function sameGroups(a: RandomTerm, b: RandomTerm): boolean {
-  if (a.levels.length !== b.levels.length) return false;
-  const match = new Int32Array(a.levels.length).fill(-1);
-  return a.codes.every((code, i) => (match[code] < 0 ? (match[code] = b.codes[i]) : match[code]) === b.codes[i]);
+  return a.levels.length === b.levels.length && liesWithin(a, b.codes);
 }
 
 function blocksOf({ random }: Design, ones: Entries): Block[] {

@@ -1,7 +1,61 @@
+// Intervals from a covariance matrix, each on a scale where its parameter has no edge.
+import type { Model } from "../core/model.ts";
 import { checkFraction } from "../core/options.ts";
+import { parameterLayout, triangleIndex } from "../core/parameters.ts";
 import { normalQuantile } from "../wasm/distributions.ts";
+
+export interface WaldInterval {
+  readonly stdError: number;
+  readonly confLow: number;
+  readonly confHigh: number;
+}
 
 /** How many standard errors an interval of this confidence level reaches to each side. */
 export function criticalValue(level: unknown = 0.95): number {
   return -normalQuantile((1 - checkFraction("level", level)) / 2);
+}
+
+/** The delta method, for a function whose gradient has `slopes` at `places` and is 0 elsewhere. NaN if nothing varies. */
+function standardError(covariance: Float64Array, places: readonly number[], slopes: readonly number[]): number {
+  const size = Math.sqrt(covariance.length);
+  let variance = 0;
+  places.forEach((i, a) => places.forEach((j, b) => (variance += slopes[a] * slopes[b] * covariance[i * size + j])));
+  return Math.sqrt(variance) || NaN;
+}
+
+function onLogScale(estimate: number, relativeError: number, z: number): WaldInterval {
+  const margin = Math.exp(z * relativeError);
+  return { stdError: estimate * relativeError, confLow: estimate / margin, confHigh: estimate * margin };
+}
+
+export function coefficientInterval(
+  estimate: number,
+  place: number,
+  covariance: Float64Array,
+  z: number,
+): WaldInterval {
+  const stdError = Number.isFinite(estimate) ? standardError(covariance, [place], [1]) : NaN;
+  return { stdError, confLow: estimate - z * stdError, confHigh: estimate + z * stdError };
+}
+
+export function dispersionInterval(model: Model, covariance: Float64Array, z: number): WaldInterval {
+  return onLogScale(model.dispersion!, standardError(covariance, [parameterLayout(model).dispersion], [1]), z);
+}
+
+/** The SD of effect `a` (log scale) if `b` is the same, and otherwise their correlation (Fisher's scale). NaN on an edge. */
+export function componentInterval(
+  model: Model,
+  [term, a, b]: readonly number[],
+  covariance: Float64Array,
+  z: number,
+): WaldInterval {
+  const { sd, correlation } = model.varianceComponents[term];
+  const first = parameterLayout(model).components[term];
+  const places = [triangleIndex(a, a), triangleIndex(b, b), triangleIndex(a, b)].map((place) => first + place);
+  if (a === b) return onLogScale(sd[a], standardError(covariance, [places[0]], [0.5 / sd[a] ** 2]), z);
+  const rho = correlation[a][b];
+  const slopes = [-rho / (2 * sd[a] ** 2), -rho / (2 * sd[b] ** 2), 1 / (sd[a] * sd[b])];
+  const stdError = Math.abs(rho) < 1 ? standardError(covariance, places, slopes) : NaN;
+  const limit = (side: number): number => Math.tanh(Math.atanh(rho) + (side * z * stdError) / (1 - rho ** 2));
+  return { stdError, confLow: limit(-1), confHigh: limit(1) };
 }

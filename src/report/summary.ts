@@ -2,14 +2,13 @@ import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Integration, Model, VarianceComponent } from "../core/model.ts";
-import { parameterLayout } from "../core/parameters.ts";
 import { grouped } from "../core/text.ts";
+import { Z_95 } from "../fit/estimates.ts";
+import { dispersionInterval } from "../inference/wald.ts";
 import { formatFixed, formatInterval, formatNumber } from "./format.ts";
 import { coefficientSections } from "./summary-coefficients.ts";
 import { labelledLines, paragraph, textTable } from "./table.ts";
 import type { TextColumn } from "./table.ts";
-
-const Z_95 = 1.959963984540054;
 
 const DISTRIBUTIONS: Record<Family, string> = {
   poisson: "Poisson",
@@ -93,11 +92,9 @@ function randomEffects(components: readonly VarianceComponent[], fitted: boolean
   return `Random effects\n${textTable(columns)}`;
 }
 
-/** The interval is Wald's on the log scale, where the dispersion is estimated. */
 function dispersion(model: Model, value: number): string {
-  const { dispersion: index, size } = parameterLayout(model);
-  const margin = Math.exp(Z_95 * Math.sqrt(model.parameters.covariance[index * size + index]));
-  const interval = margin > 1 ? ` (95% interval ${formatInterval(value / margin, value * margin)})` : "";
+  const { confLow, confHigh } = dispersionInterval(model, model.parameters.covariance, Z_95);
+  const interval = confHigh > confLow ? ` (95% interval ${formatInterval(confLow, confHigh)})` : "";
   const variance = model.family === "nbinom1" ? "mean (1 + dispersion)" : "mean + mean^2 / dispersion";
   const given = model.varianceComponents.length > 0 ? "Given the random effects, variance" : "Variance";
   const part = isTruncated(model.family) ? " before truncation" : model.zeroCoefficients ? " in the count part" : "";

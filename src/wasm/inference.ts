@@ -1,6 +1,9 @@
 // The engine's part in intervals and tests.
 import type { DesignColumn } from "../core/design.ts";
+import { designLayout } from "../core/parameters.ts";
 import { withEngine } from "./engine.ts";
+import type { Pointer } from "./engine.ts";
+import type { EngineFit } from "./fit.ts";
 
 export type Entries = Pick<DesignColumn, "values" | "rows">;
 
@@ -14,4 +17,60 @@ export function columnRank(columns: readonly Entries[], rowCount: number): numbe
     }
     return kernels.columnRank(input);
   });
+}
+
+type Limits = [low: number, high: number];
+
+/**
+ * Profile-likelihood limits, where the root of the deviance is `z`. A limit is the edge of the parameter's range if the
+ * deviance never gets that high, and NaN if the search fails. Valid for as long as the fit.
+ */
+export class EngineProfile {
+  private readonly fit: EngineFit;
+  private readonly z: number;
+  private readonly pointer: Pointer;
+
+  constructor(fit: EngineFit, z: number) {
+    this.fit = fit;
+    this.z = z;
+    this.pointer = fit.engine.kernels.createProfile(fit.pointer);
+  }
+
+  /** `estimate` matters only if it is infinite, when one limit is too. */
+  coefficient(zeroPart: boolean, column: number, estimate: number): Limits {
+    const quantity = this.fit.engine.kernels.coefficientQuantity(this.fit.pointer, Number(zeroPart), column);
+    if (Number.isFinite(estimate)) return this.limits(quantity);
+    return estimate < 0 ? [estimate, this.limit(quantity, 1, true)] : [this.limit(quantity, -1, true), estimate];
+  }
+
+  dispersion(): Limits {
+    const [low, high] = this.limits(this.fit.engine.kernels.dispersionQuantity(this.fit.pointer));
+    return this.fit.design.family === "nbinom1" ? [low ** 2, high ** 2] : [high ** -2, low ** -2];
+  }
+
+  /** The SD of effect `a` if `b` is the same, and otherwise their correlation. */
+  component(term: number, a: number, b: number): Limits {
+    const [low, high] = this.limits(this.fit.engine.kernels.componentQuantity(this.fit.pointer, term, a, b));
+    return a === b ? [low, high] : [Math.cos(high), Math.cos(low)];
+  }
+
+  private limits(quantity: Pointer): Limits {
+    return [this.limit(quantity, -1), this.limit(quantity, 1)];
+  }
+
+  private limit(quantity: Pointer, side: number, diverges = false): number {
+    return this.fit.engine.kernels.profileLimit(this.pointer, quantity, side, this.z, diverges);
+  }
+}
+
+/** The sandwich covariance matrix of the parameters. `codes` gives each design row's cluster. */
+export function robustCovariance(
+  { engine, design, pointer }: EngineFit,
+  codes: Int32Array,
+  clusters: number,
+): Float64Array {
+  const length = designLayout(design).size ** 2;
+  const target = engine.kernels.createVector(length);
+  engine.kernels.robustCovariance(pointer, engine.writeIndices(codes), clusters, target);
+  return engine.read(target, length);
 }

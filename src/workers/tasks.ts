@@ -3,12 +3,14 @@
 import { runFit } from "../fit/run.ts";
 import { simulationJob } from "../simulate/counts.ts";
 import { refitJob } from "../simulate/refits.ts";
+import { runConfint } from "../inference/confint.ts";
 import type { Job, Task } from "./protocol.ts";
 
 /** For `runTask`. */
 export const tasks = {
   // (request, report) => result
   fit: runFit,
+  confint: runConfint,
 } satisfies Record<string, Task>;
 
 /** For `runBatches`. A batch may run on any worker, and twice: its result depends on `first` and `count` alone. */

@@ -1,0 +1,77 @@
+import { Vector } from "../core/vector";
+import { Likelihood } from "../likelihood/likelihood";
+import { addScaled } from "../linalg/level1";
+import { addProduct } from "../linalg/product";
+import { Objective } from "../optimize/objective";
+import { Quantity } from "./profile-quantity";
+
+const DIFFERENCE = 1e-7;
+
+/**
+ * The log-likelihood less stiffness / 2 (c(x) - target)^2. The penalty is the same for all x with one value of c, so any
+ * maximum lies exactly on the profile of c, whose slope there is stiffness (c - target). No constraint need be solved.
+ */
+@final
+export class Tethered extends Objective {
+  quantity!: Quantity;
+  target: f64 = 0;
+  stiffness: f64 = 0;
+  /** The gradient of c at the last call of `measure`. */
+  readonly slope: Vector;
+  private readonly point: Vector;
+  private readonly shifted: Vector;
+
+  constructor(private readonly likelihood: Likelihood) {
+    super(likelihood.size, likelihood.concave, likelihood.analytic);
+    this.slope = Vector.create(likelihood.size);
+    this.point = Vector.create(likelihood.size);
+    this.shifted = Vector.create(likelihood.size);
+    this.units.copy(likelihood.units, this.size);
+    likelihood.aim(0);
+  }
+
+  measure(x: Vector): f64 {
+    return this.quantity.evaluate(x.from(this.quantity.first), this.slope);
+  }
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    const likelihood = this.likelihood;
+    const value = likelihood.evaluate(x, gradient);
+    this.noise = likelihood.noise;
+    this.revised = likelihood.revised;
+    if (this.analytic) this.inform(likelihood.information, x);
+    const gap = this.measure(x) - this.target;
+    addScaled(gradient.from(this.quantity.first), -this.stiffness * gap, this.slope, this.quantity.count);
+    return value - 0.5 * this.stiffness * gap * gap;
+  }
+
+  freeze(frozen: bool): void {
+    this.likelihood.freeze(frozen);
+  }
+
+  /** Sets the information to that of the likelihood, `own`, plus that of the penalty at x. */
+  inform(own: Vector, x: Vector): void {
+    const quantity = this.quantity;
+    const size = this.size;
+    const count = quantity.count;
+    const slope = this.slope;
+    const corner = this.information.from(quantity.first * (size + 1));
+    const gap = this.measure(x) - this.target;
+    this.information.copy(own, size * size);
+    // Far from an inner target, the curvature of c itself would only mislead the step.
+    const far = this.stiffness * gap * gap > 4 && this.target > quantity.least && this.target < quantity.most;
+    if (quantity.linear || far)
+      return addProduct(corner, size, slope, count, slope, 0, 1, count, count, 1, this.stiffness);
+    // gap times the gradient of c is smooth even at an edge, where neither is alone.
+    for (let j = 0; j < count; j++) {
+      this.point.copy(x.from(quantity.first), count);
+      this.point.add(j, DIFFERENCE);
+      const moved = quantity.evaluate(this.point, this.shifted) - this.target;
+      for (let i = 0; i < count; i++) {
+        const half = (0.5 * this.stiffness * (moved * this.shifted[i] - gap * slope[i])) / DIFFERENCE;
+        corner.add(i + j * size, half);
+        corner.add(j + i * size, half);
+      }
+    }
+  }
+}

@@ -1,0 +1,164 @@
+// The quantities that can be profiled, as functions c(x) of the engine's parameters.
+import { Vector } from "../core/vector";
+import { Component } from "../design/factor";
+import { Block, Problem } from "../design/problem";
+import { addScaled, dot, largest, scale } from "../linalg/level1";
+import { addProduct } from "../linalg/product";
+import { expFast } from "../math/exp";
+
+/** It depends on parameters `first .. first + count`. Where its range has an edge, it is smooth up to that edge. */
+export abstract class Quantity {
+  /** A distance over which it is close to linear in x. */
+  span: f64 = Infinity;
+
+  constructor(
+    readonly first: i32,
+    readonly count: i32,
+    readonly least: f64,
+    readonly most: f64,
+  ) {}
+
+  get linear(): bool {
+    return this.least == -Infinity;
+  }
+
+  /** `x` and `gradient` hold its own parameters only. */
+  abstract evaluate(x: Vector, gradient: Vector): f64;
+}
+
+/** A coefficient on the user's columns. */
+@final
+export class Coefficient extends Quantity {
+  private readonly weights: Vector;
+
+  constructor(block: Block, column: i32) {
+    super(block.first, block.x.size, -Infinity, Infinity);
+    const unit = Vector.create(block.x.size);
+    const user = Vector.create(block.basis.columns.length);
+    this.weights = Vector.create(block.x.size);
+    for (let j = 0; j < this.count; j++) {
+      unit[j] = 1;
+      block.basis.toUser(unit, user);
+      unit[j] = 0;
+      this.weights[j] = user[column];
+    }
+  }
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    gradient.copy(this.weights, this.count);
+    return dot(this.weights, x, this.count);
+  }
+}
+
+/** The root of the variance that the dispersion adds, which acts like an SD: the Poisson limit is at 0. */
+@final
+export class ExtraSpread extends Quantity {
+  private readonly power: f64;
+
+  constructor(problem: Problem) {
+    super(problem.coefficients - 1, 1, 0, Infinity);
+    this.power = -copysign(0.5, problem.family.limitPhi);
+    this.span = 1;
+  }
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    const value = expFast(this.power * x[0]);
+    gradient[0] = this.power * value;
+    return value;
+  }
+}
+
+/** One of the user's effects is v'u with u standard normal. Its row v of T L is linear in x. */
+@final
+class Loading {
+  /** v, scaled to length 1. */
+  readonly direction: Vector;
+  length: f64 = 0;
+  readonly size: i32;
+  /** dv/dx, size by count. */
+  readonly map: Vector;
+  private readonly count: i32;
+
+  constructor(component: Component, effect: i32) {
+    const factor = component.factor;
+    const size = component.size;
+    this.size = size;
+    this.count = factor.parameters;
+    this.direction = Vector.create(size);
+    this.map = Vector.create(size * factor.parameters);
+    for (let k = 0; k < factor.parameters; k++) {
+      const row = factor.row[k] - component.offset;
+      if (row < 0 || row >= size) continue;
+      this.map[factor.column[k] - component.offset + k * size] = component.basis.toUser[effect + row * size];
+    }
+  }
+
+  update(x: Vector): void {
+    const size = this.size;
+    const v = this.direction;
+    v.fill(0, size);
+    addProduct(v, size, this.map, size, x, 1, 0, size, 1, this.count, 1);
+    this.length = sqrt(dot(v, v, size));
+    if (this.length > 0) scale(v, 1 / this.length, size);
+  }
+
+  /** The chain rule: gradient += factor (dv/dx)' slope. */
+  addGradient(factor: f64, slope: Vector, gradient: Vector): void {
+    for (let k = 0; k < this.count; k++) gradient.add(k, factor * dot(this.map.from(k * this.size), slope, this.size));
+  }
+}
+
+/** The SD of an effect: the length of its loading. */
+@final
+export class Deviation extends Quantity {
+  private readonly loading: Loading;
+
+  constructor(component: Component, effect: i32) {
+    super(component.factor.first, component.factor.parameters, 0, Infinity);
+    this.loading = new Loading(component, effect);
+    this.span = 0.5 * largest(this.loading.map, component.size * this.count);
+  }
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    const loading = this.loading;
+    loading.update(x);
+    gradient.fill(0, this.count);
+    loading.addGradient(1, loading.direction, gradient);
+    return loading.length;
+  }
+}
+
+/** The arc cosine of a correlation: the angle between two loadings. */
+@final
+export class Angle extends Quantity {
+  private readonly a: Loading;
+  private readonly b: Loading;
+  private readonly across: Vector;
+
+  constructor(component: Component, a: i32, b: i32) {
+    super(component.factor.first, component.factor.parameters, 0, Math.PI);
+    this.a = new Loading(component, a);
+    this.b = new Loading(component, b);
+    this.across = Vector.create(component.size);
+    this.span = 0.4;
+  }
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    this.a.update(x);
+    this.b.update(x);
+    gradient.fill(0, this.count);
+    const cosine = dot(this.a.direction, this.b.direction, this.a.size);
+    this.turn(this.a, this.b, cosine, gradient);
+    return Math.atan2(this.turn(this.b, this.a, cosine, gradient), cosine);
+  }
+
+  /** The angle closes as one loading moves toward the other, at right angles to itself. Returns the sine. */
+  private turn(moving: Loading, other: Loading, cosine: f64, gradient: Vector): f64 {
+    const across = this.across;
+    across.copy(other.direction, other.size);
+    addScaled(across, -cosine, moving.direction, other.size);
+    const sine = sqrt(dot(across, across, other.size));
+    if (sine * moving.length > 0) moving.addGradient(-1 / (sine * moving.length), across, gradient);
+    return sine;
+  }
+}

@@ -1,0 +1,160 @@
+import { Vector } from "../core/vector";
+import { addScaled, dot } from "../linalg/level1";
+import { addProduct } from "../linalg/product";
+import { logFast } from "../math/log";
+import { reach } from "../optimize/differences";
+import { Maximiser } from "../optimize/maximiser";
+import { Fit } from "./fit";
+import { Tethered } from "./profile-objective";
+import { ExtraSpread, Quantity } from "./profile-quantity";
+
+/** In units of the profile's own curvature: enough to hold c near its target, and little enough to keep steps easy. */
+const STIFFNESS = 25.0;
+const MOST_REFITS = 40;
+const MOST_FAILURES = 4;
+
+/** Profile-likelihood limits of one fit. Its likelihood may allocate as it goes, so nothing here marks and releases. */
+@final
+export class Profile {
+  private readonly tethered: Tethered;
+  private readonly maximiser: Maximiser;
+  private readonly covariance: Vector;
+  private readonly information: Vector;
+  private readonly x: Vector;
+  /** The furthest point found inside the interval. */
+  private readonly inner: Vector;
+  private readonly step: Vector;
+
+  constructor(readonly fit: Fit) {
+    const size = fit.problem.size;
+    const tethered = new Tethered(fit.likelihood);
+    this.tethered = tethered;
+    this.maximiser = new Maximiser(tethered);
+    this.covariance = Vector.create(size * size);
+    this.information = Vector.create(size * size);
+    this.x = Vector.create(size);
+    this.inner = Vector.create(size);
+    this.step = Vector.create(size);
+    this.maximiser.measures = false;
+    this.maximiser.limit = 60 + 2 * (size - fit.likelihood.concave);
+    this.information.copy(fit.likelihood.information, size * size);
+    fit.engineCovariance(this.covariance);
+  }
+
+  /**
+   * The value of the quantity on one side (-1 or 1) at which the root of the deviance is z: the edge of its range if the
+   * deviance never gets there, and NaN if the search fails. `diverges` says that its maximum is at the other infinity.
+   *
+   * This is Newton's method on the root deviance, which is close to linear, kept within a bracket. Distances are measured
+   * from the estimate; `width` is the distance over which the root deviance rises by 1.
+   */
+  limit(quantity: Quantity, side: f64, z: f64, diverges: bool): f64 {
+    const fit = this.fit;
+    const tethered = this.tethered;
+    const size = tethered.size;
+    const x = this.x;
+    tethered.quantity = quantity;
+    const estimate = tethered.measure(fit.x);
+    const edge = side < 0 ? quantity.least : quantity.most;
+    const room = side < 0 && fit.atLimit && quantity instanceof ExtraSpread ? 0 : abs(edge - estimate);
+    if (room == 0) return edge;
+
+    const variance = this.traceDirection();
+    let width = variance > 0 ? min(sqrt(variance), quantity.span) : 0.2 * quantity.span;
+    let aim = z * width;
+    if (diverges) {
+      // There the deviance is 2 exp(distance / w) w^2 / variance, and each of the fit's last steps moved by w.
+      width = min(width, abs(dot(tethered.slope, fit.maximiser.step.from(quantity.first), quantity.count)));
+      if (!(width > 0)) width = 1;
+      aim = width * max(1, logFast((0.5 * z * z * variance) / (width * width)));
+    }
+    x.copy(fit.x, size);
+    this.inner.copy(x, size);
+    if (quantity.linear) addScaled(x, (side * aim) / variance, this.step, size);
+
+    let inside = 0.0;
+    let insideRoot = 0.0;
+    let outside = Infinity;
+    let expectedRise = 0.0;
+    for (let refits = 0, failures = 0; refits < MOST_REFITS && failures < MOST_FAILURES; refits++) {
+      const atEdge = aim >= room;
+      if (atEdge) width *= 0.1;
+      // The profile pulls back with its own slope, so the target lies a little beyond the aim, though never past the edge.
+      const pull = z * (expectedRise > 0 ? expectedRise : 1 / width);
+      tethered.stiffness = max(STIFFNESS / (width * width), atEdge ? 0 : (2 * pull) / (room - aim));
+      tethered.target = atEdge ? edge : estimate + side * (aim + pull / tethered.stiffness);
+      const converged = this.refit();
+      const value = tethered.measure(x);
+      const gap = side * (tethered.target - value);
+      const penalty = tethered.stiffness * gap * gap;
+      const deviance = 2 * (fit.logLik - this.maximiser.value) - penalty;
+      if (deviance < -0.1) return NaN;
+      const root = sqrt(max(deviance, 1e-12));
+      if (!converged && !(root < z)) {
+        failures++;
+        aim = 0.5 * (inside + min(aim, room));
+        x.copy(this.inner, size);
+        continue;
+      }
+      if (atEdge && penalty < 1e-2 && deviance + 2 * penalty < z * z) return edge;
+
+      const distance = side * (value - estimate);
+      const rise = (tethered.stiffness * gap) / root;
+      expectedRise = abs(z - root) < 0.5 * z ? rise : 0;
+      aim = distance + (z - root) / rise;
+      const arrived = abs(z - root) < 0.01 && abs(aim - distance) < 0.02 * distance && aim < room;
+      if (converged && arrived) return estimate + side * aim;
+      if (root >= z) {
+        outside = min(outside, distance);
+        if (atEdge || root - z > z - insideRoot) x.copy(this.inner, size);
+      } else if (distance > inside) {
+        if (!diverges && abs(root - insideRoot) < 1e-3 && room == Infinity && this.travelled() > 12) return edge;
+        inside = distance;
+        insideRoot = root;
+        this.inner.copy(x, size);
+      }
+      // Where the best values of the others jump, so can the profile.
+      if (outside - inside < 1e-4 * inside) return estimate + side * inside;
+      if (!(aim > inside && aim < outside)) aim = 0.5 * (inside + outside);
+      aim = min(aim, 3 * max(distance, width));
+      if (atEdge && root < z) continue;
+      width = max(distance, width) / max(root, 1);
+      if (rise > 0) width = min(width, max(1, root / z) / rise);
+    }
+    return NaN;
+  }
+
+  /** Sets `step` to the direction in which the best x first moves as the quantity does. Returns the quantity's variance. */
+  private traceDirection(): f64 {
+    const tethered = this.tethered;
+    const size = tethered.size;
+    const first = tethered.quantity.first;
+    const count = tethered.quantity.count;
+    this.step.fill(0, size);
+    addProduct(this.step, size, this.covariance.from(first * size), size, tethered.slope, 1, 0, size, 1, count, 1);
+    return dot(this.step.from(first), tethered.slope, count);
+  }
+
+  /** How far a linear predictor has moved from the fit. */
+  private travelled(): f64 {
+    this.step.copy(this.x, this.tethered.size);
+    addScaled(this.step, -1, this.fit.x, this.tethered.size);
+    return reach(this.tethered, this.step);
+  }
+
+  private refit(): bool {
+    const problem = this.fit.problem;
+    const x = this.x;
+    // On a boundary the gradient vanishes whatever the data, and the profile may well leave it.
+    const phi = problem.coefficients - 1;
+    if (problem.family.hasDispersion && x[phi] / problem.family.limitPhi > 0.95) x[phi] = copysign(4.0, x[phi]);
+    for (let f = 0; f < problem.factors.length; f++) {
+      const factor = problem.factors[f];
+      for (let k = 0; k < factor.parameters; k++) {
+        if (factor.row[k] == factor.column[k] && abs(x[factor.first + k]) < 1e-3) x[factor.first + k] = 0.05;
+      }
+    }
+    if (!this.tethered.analytic) this.tethered.inform(this.information, x);
+    return this.maximiser.run(x, true);
+  }
+}
