@@ -6,6 +6,7 @@ import { dirname, join, resolve } from "node:path";
 import { CountmixError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 import { print } from "./terminal.ts";
+import type { Content } from "./terminal.ts";
 
 const CAUSES = new Map([
   ["ENOENT", "there is no such file or folder"],
@@ -74,8 +75,8 @@ export async function checkOutputs(...paths: (string | undefined)[]): Promise<vo
   }
 }
 
-async function replaceFile(path: string, content: string | Iterable<string>, mode: number | undefined): Promise<void> {
-  const draft = join(dirname(path), `.countmix-${process.pid}-${Date.now()}.tmp`);
+async function replaceFile(path: string, content: Content, mode: number | undefined): Promise<void> {
+  const draft = join(dirname(path), `.countmix-${crypto.randomUUID()}.tmp`);
   try {
     await writeFile(draft, content, { flag: "wx", mode });
     await rename(draft, path);
@@ -85,7 +86,7 @@ async function replaceFile(path: string, content: string | Iterable<string>, mod
 }
 
 /** Writes all of the content or none, so that a failure leaves an earlier file as it was. */
-export async function writeOutput(path: string, content: string | Iterable<string>): Promise<void> {
+export async function writeOutput(path: string, content: Content): Promise<void> {
   if (path === "-") return print(content);
   try {
     const present = replaceable(path);

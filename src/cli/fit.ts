@@ -24,7 +24,7 @@ interface FitFlags extends ReadingFlags {
   include?: Extra[];
 }
 
-function quadratureFlag(text: string): Quadrature {
+export function quadratureFlag(text: string): Quadrature {
   if (text === "auto" || text === "laplace") return text;
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give auto, laplace or a number of nodes.");

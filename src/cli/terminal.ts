@@ -2,6 +2,9 @@
 import { once } from "node:events";
 import { printable } from "../core/text.ts";
 
+/** Text, whole or in pieces. */
+export type Content = string | Iterable<string> | AsyncIterable<string>;
+
 const REDRAW_MS = 100;
 const LOG_MS = 10_000;
 
@@ -14,9 +17,9 @@ function clearProgress(): void {
 }
 
 /** Writes a result as it is, waiting for a slow reader between pieces. */
-export async function print(content: string | Iterable<string>): Promise<void> {
+export async function print(content: Content): Promise<void> {
   clearProgress();
-  for (const piece of typeof content === "string" ? [content] : content) {
+  for await (const piece of typeof content === "string" ? [content] : content) {
     if (!process.stdout.write(piece)) await once(process.stdout, "drain");
   }
 }

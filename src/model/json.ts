@@ -5,7 +5,8 @@ import type { Model } from "../core/model.ts";
 /** The numbers that are written as strings. */
 export const SPECIAL_NUMBERS: readonly unknown[] = ["NaN", "Infinity", "-Infinity", "-0"];
 
-function plain(_key: string, value: unknown): unknown {
+/** A replacer for `JSON.stringify`. */
+export function plain(_key: string, value: unknown): unknown {
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
   return value instanceof Map || ArrayBuffer.isView(value) ? Array.from(value as Iterable<unknown>) : value;
 }

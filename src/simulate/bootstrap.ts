@@ -141,7 +141,7 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
       }
     },
     progress: (tally) => ({
-      done,
+      completed: done,
       total: replicates,
       ...describeRefits(seed, tally, LEFT_OUT),
       coefficients: running.map((moments, j) => {

@@ -19,7 +19,7 @@ export interface Replicates {
 
 /** How many replicates have finished, and how many there will be. */
 export interface ReplicateProgress {
-  readonly done: number;
+  readonly completed: number;
   readonly total: number;
 }
 

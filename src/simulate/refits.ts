@@ -99,7 +99,7 @@ export function tallyCollector<Result>(
   head: Replicates,
   result: (tally: Tally) => Result,
 ): Collector<Result, Result & ReplicateProgress> {
-  return { result, progress: (tally) => ({ done: tally.done, total: head.replicates, ...result(tally) }) };
+  return { result, progress: (tally) => ({ completed: tally.done, total: head.replicates, ...result(tally) }) };
 }
 
 export function refitJob(job: RefitJob): (first: number, count: number) => Batch {

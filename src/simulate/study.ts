@@ -26,7 +26,7 @@ type Figure = "bias" | "empiricalError" | "modelError" | "rmse" | "coverage";
  * `coverage` the share of Wald intervals that hold the truth.
  */
 export interface Performance extends Readonly<Record<Figure, number>> {
-  /** A coefficient of the zero part is called `zero:NAME`. */
+  /** A coefficient of the zero part is called `zero~NAME`. */
   readonly term: string;
   /** NaN if it is not known, as are then the bias, RMSE and coverage. */
   readonly truth: number;
@@ -49,7 +49,7 @@ export interface StudyHead extends Replicates {
 }
 
 function labelOf({ term, kind }: Quantity): string {
-  return kind === "zero" ? `zero:${term}` : term;
+  return kind === "zero" ? `zero~${term}` : term;
 }
 
 export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> {

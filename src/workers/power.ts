@@ -51,10 +51,10 @@ function pointRunner(
   planned = 0,
 ): (plan: Plan<PowerHead>) => Promise<Power> {
   const points: Power[] = [];
-  const report = ({ done, total, ...point }: Power & ReplicateProgress): void =>
+  const report = ({ completed, total, ...point }: Power & ReplicateProgress): void =>
     onProgress!({
       seed: point.seed,
-      done: points.length * total + done,
+      completed: points.length * total + completed,
       total: Math.max(planned, points.length + 1) * total,
       points: [...points, point],
     });

@@ -35,7 +35,7 @@ export function drawReplicates(
   const rows = plan.source.design.inputRows;
   const onBatch = async (counts: Float64Array, first: number, length: number): Promise<void> => {
     await consume(Array.from({ length }, (_, r) => counts.subarray(r * rows, (r + 1) * rows)));
-    return options.onProgress?.({ done: first + length - range.first, total: range.count });
+    return options.onProgress?.({ completed: first + length - range.first, total: range.count });
   };
   return runBatches("simulate", plan, range, onBatch, options);
 }
