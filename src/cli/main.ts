@@ -2,9 +2,13 @@
 // Each command's file declares its flags, and imports its machinery only when it runs, so that starting stays quick.
 import { createRequire } from "node:module";
 import { Command } from "commander";
+import { addBootstrapCommand } from "./bootstrap.ts";
 import { addDemoCommand } from "./demo.ts";
 import { failureMessage, usageMessage } from "./failure.ts";
 import { addFitCommand } from "./fit.ts";
+import { addMergeCommand } from "./merge.ts";
+import { addPowerCommands } from "./power.ts";
+import { addSimulateCommand } from "./simulate.ts";
 import { note, watchPipes } from "./terminal.ts";
 
 const { version } = createRequire(import.meta.url)("countmix/package.json");
@@ -18,6 +22,10 @@ const program = new Command("countmix")
   .showHelpAfterError("Add --help to see the usage.");
 
 addFitCommand(program);
+addSimulateCommand(program);
+addBootstrapCommand(program);
+addPowerCommands(program);
+addMergeCommand(program);
 addDemoCommand(program);
 
 let running = program;

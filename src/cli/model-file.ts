@@ -1,7 +1,9 @@
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { printable } from "../core/text.ts";
+import { readData } from "./data.ts";
 import { readInput } from "./files.ts";
+import type { ReadingFlags } from "./flags.ts";
 
 /** Reads a MODEL argument: a file that `countmix fit --save` or `saveModel` wrote. */
 export async function readModelFile(path: string): Promise<Model> {
@@ -12,4 +14,32 @@ export async function readModelFile(path: string): Promise<Model> {
     if (!(error instanceof CountmixError)) throw error;
     throw new CountmixError(error.code, `Cannot use "${printable(path)}". ${error.message}`, error.details);
   }
+}
+
+/** Reads models for work on their fitted rows. `dataPath` gives those rows to models that were saved without them. */
+export async function readFittedModels(
+  paths: string[],
+  dataPath: string | undefined,
+  flags: ReadingFlags,
+): Promise<Model[]> {
+  const models = await Promise.all(paths.map(readModelFile));
+  if (dataPath === undefined) {
+    const bare = models.findIndex(({ frame, nObs }) => !frame && nObs > 0);
+    if (bare < 0) return models;
+    const message = `"${printable(paths[bare])}" was saved without its rows. Give the data file after it, or save it with --include data,effects.`;
+    throw new CountmixError("needs-data", message);
+  }
+  const [{ toFrame }, { applyDesign }, { usedColumns }, { fingerprint }] = await Promise.all([
+    import("../data/frame.ts"),
+    import("../design/build.ts"),
+    import("../design/columns.ts"),
+    import("../fit/fingerprint.ts"),
+  ]);
+  const data = await readData(dataPath, flags, [...new Set(models.flatMap(({ spec }) => usedColumns(spec)))]);
+  return models.map((model, k) => {
+    const frame = toFrame(data, usedColumns(model.spec));
+    if (fingerprint(applyDesign(model.spec, frame)) === model.fingerprint) return { ...model, frame };
+    const message = `"${printable(paths[k])}" was not fitted to "${printable(dataPath)}": the rows or counts differ. Give the same data, read the same way.`;
+    throw new CountmixError("invalid-data", message);
+  });
 }

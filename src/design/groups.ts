@@ -1,3 +1,4 @@
+import type { RandomTerm } from "../core/design.ts";
 import type { RandomFormula } from "../formula/formula.ts";
 import type { Evaluator } from "./evaluate.ts";
 import { codeNumbers } from "./labels.ts";
@@ -28,4 +29,14 @@ export function groupLabels({ group, factors }: RandomFormula, evaluator: Evalua
   return parts
     .map(({ codes, levels }): Labels => ({ codes, levels: levels.map(escape) }))
     .reduce((left, right) => combine(left, right, group));
+}
+
+/** Whether each level of the term lies within one cluster. */
+export function liesWithin({ codes, levels }: RandomTerm, clusters: Int32Array): boolean {
+  const home = new Int32Array(levels.length).fill(-1);
+  for (let i = 0; i < codes.length; i++) {
+    if (home[codes[i]] < 0) home[codes[i]] = clusters[i];
+    else if (home[codes[i]] !== clusters[i]) return false;
+  }
+  return true;
 }

@@ -1,8 +1,9 @@
 // The independent units of a robust covariance matrix.
-import type { Design, RandomTerm } from "../core/design.ts";
+import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
+import { liesWithin } from "../design/groups.ts";
 import { asLabels, dropUnused } from "../design/labels.ts";
 
 export interface Clustering {
@@ -15,16 +16,6 @@ export interface ClusterColumn {
   readonly name: string;
   /** With every input row. */
   readonly column: FrameColumn;
-}
-
-/** Whether each level of the term lies within one cluster. */
-export function liesWithin({ codes, levels }: RandomTerm, clusters: Int32Array): boolean {
-  const home = new Int32Array(levels.length).fill(-1);
-  for (let i = 0; i < codes.length; i++) {
-    if (home[codes[i]] < 0) home[codes[i]] = clusters[i];
-    else if (home[codes[i]] !== clusters[i]) return false;
-  }
-  return true;
 }
 
 function fromColumn({ name, column }: ClusterColumn, { kept }: Design): Clustering {

@@ -2,9 +2,9 @@
 import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
+import { liesWithin } from "../design/groups.ts";
 import { columnRank } from "../wasm/inference.ts";
 import type { Entries } from "../wasm/inference.ts";
-import { liesWithin } from "./clusters.ts";
 
 /** The families that reach each one at an extreme of their dispersion. */
 const LIMITS: Partial<Record<Family, readonly Family[]>> = {

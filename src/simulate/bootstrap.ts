@@ -3,11 +3,11 @@ import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkFraction, checkKeys, invalidOption } from "../core/options.ts";
 import { fittedDesign } from "../fit/rows.ts";
+import { listParameters } from "../inference/parameters.ts";
+import type { Parameter } from "../inference/parameters.ts";
 import { Moments, shareError } from "./moments.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
-import { modelValues, quantitiesOf } from "./quantities.ts";
-import type { Quantity } from "./quantities.ts";
 import { describeRefits } from "./refits.ts";
 import type { Collector, Plan, Refits } from "./refits.ts";
 import { unweightedDesign, wholeGroups } from "./rows.ts";
@@ -59,8 +59,7 @@ export interface BootstrapProgress extends ReplicateProgress, Refits {
 }
 
 export interface BootstrapHead extends Replicates, Pick<Bootstrap, "method" | "level"> {
-  readonly quantities: readonly Quantity[];
-  readonly estimates: readonly number[];
+  readonly quantities: readonly Pick<Parameter, "term" | "kind" | "estimate">[];
 }
 
 const LEFT_OUT = "are left out of every figure";
@@ -76,13 +75,13 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
   const design = parametric
     ? unweightedDesign(model, "bootstrap", 'Use method: "groups".')
     : fittedDesign(model, "bootstrap");
-  const quantities = quantitiesOf(design);
+  const quantities = listParameters(model);
   checkLimit(replicates * quantities.length, MAX_KEPT / 4, "estimates to keep", "Use fewer replicates.", {
     option: "replicates",
   });
   const parameters = model.parameters.values;
   return {
-    head: { seed, replicates, method, level, quantities, estimates: modelValues(model, quantities) },
+    head: { seed, replicates, method, level, quantities },
     job: {
       seed,
       refitted: { design, quadrature: model.quadrature, start: parameters },
@@ -127,8 +126,8 @@ function summarise(term: string, estimate: number, draws: Float64Array, level: n
 }
 
 export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, BootstrapProgress> {
-  const { seed, replicates, method, level, quantities, estimates } = head;
-  const draws = estimates.map(() => new Float64Array(replicates));
+  const { seed, replicates, method, level, quantities } = head;
+  const draws = quantities.map(() => new Float64Array(replicates));
   const running = quantities.filter(({ kind }) => kind === "coefficient").map(() => new Moments());
   let done = 0;
   return {
@@ -146,13 +145,14 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
       ...describeRefits(seed, tally, LEFT_OUT),
       coefficients: running.map((moments, j) => {
         const { mean, sd } = moments.summary();
-        return { term: quantities[j].term, estimate: estimates[j], bias: mean - estimates[j], stdError: sd };
+        const { term, estimate } = quantities[j];
+        return { term, estimate, bias: mean - estimate, stdError: sd };
       }),
     }),
     result(tally) {
-      const ofKind = (wanted: Quantity["kind"]): BootstrapEstimate[] =>
-        quantities.flatMap(({ term, kind }, j) =>
-          kind === wanted ? summarise(term, estimates[j], draws[j], level) : [],
+      const ofKind = (wanted: Parameter["kind"]): BootstrapEstimate[] =>
+        quantities.flatMap(({ term, kind, estimate }, j) =>
+          kind === wanted ? summarise(term, estimate, draws[j], level) : [],
         );
       const coefficients = ofKind("coefficient");
       const [dispersion] = ofKind("dispersion");

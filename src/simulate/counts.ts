@@ -41,7 +41,7 @@ export function planSimulation(model: Model, options: SimulateOptions): Simulati
   const replicates = readReplicates(options, 1);
   const design =
     data === undefined
-      ? fittedDesign(model, "Without the option data, simulate")
+      ? fittedDesign(model, "Without data, simulate")
       : applyDesign(model.spec, simulationFrame(model, data), NO_RESPONSE);
   const effects = resolveEffects(model, scoping, design);
   const levels = effects.map(({ scope, means }) =>

@@ -1,56 +1,47 @@
-// A model's parameters as people read them.
-import type { Design } from "../core/design.ts";
-import type { Model } from "../core/model.ts";
-import { designLayout, triangleIndex } from "../core/parameters.ts";
+// The parameters that people read, from the numbers of a refit.
+import type { Design, LinearPart } from "../core/design.ts";
+import { hasDispersion } from "../core/family.ts";
+import type { Estimate, Model } from "../core/model.ts";
+import { triangleIndex } from "../core/parameters.ts";
+import { describeCovariance } from "../fit/components.ts";
+import { unboundedEstimate } from "../fit/estimates.ts";
+import { listParameters } from "../inference/parameters.ts";
+import type { Parameter } from "../inference/parameters.ts";
 
-export interface Quantity {
-  readonly term: string;
-  readonly kind: "coefficient" | "zero" | "dispersion" | "sd" | "correlation";
-  /** Its parameter. A correlation has three: the covariance, then the two variances. */
-  readonly at: readonly number[];
+function unknownEstimates({ columns }: LinearPart): Estimate[] {
+  return columns.map(({ name }) => unboundedEstimate(name, NaN));
 }
 
-export function quantitiesOf(design: Design): Quantity[] {
-  const layout = designLayout(design);
-  const found: Quantity[] = design.fixed.columns.map(({ name }, j) => ({ term: name, kind: "coefficient", at: [j] }));
-  design.zero?.columns.forEach(({ name }, j) => found.push({ term: name, kind: "zero", at: [layout.zero + j] }));
-  if (layout.dispersion >= 0) found.push({ term: "dispersion", kind: "dispersion", at: [layout.dispersion] });
-  design.random.forEach(({ group, effects, correlated }, term) => {
-    const at = (a: number, b: number): number => layout.components[term] + triangleIndex(a, b);
-    effects.forEach((effect, a) => {
-      found.push({ term: `sd(${effect} | ${group})`, kind: "sd", at: [at(a, a)] });
-      for (let b = 0; correlated && b < a; b++) {
-        found.push({
-          term: `cor(${effects[b]}, ${effect} | ${group})`,
-          kind: "correlation",
-          at: [at(a, b), at(a, a), at(b, b)],
-        });
-      }
-    });
+/** The parameters that a fit of this design will have, with no estimates yet. */
+export function designParameters(model: Model, { family, fixed, zero, random }: Design): Parameter[] {
+  return listParameters({
+    ...model,
+    family,
+    coefficients: unknownEstimates(fixed),
+    zeroCoefficients: zero && unknownEstimates(zero),
+    dispersion: hasDispersion(family) ? NaN : undefined,
+    varianceComponents: random.map(({ group, levels, effects, correlated }) => ({
+      group,
+      levels: levels.length,
+      terms: effects,
+      correlated,
+      ...describeCovariance([], effects.length),
+    })),
   });
-  return found;
 }
 
-/** `values` holds the parameters from `first` on. A correlation with an effect that does not vary is NaN. */
-export function valueOf({ kind, at }: Quantity, values: Float64Array, first = 0): number {
-  const value = values[first + at[0]];
-  if (kind === "correlation")
-    return Math.max(-1, Math.min(1, value / Math.sqrt(values[first + at[1]] * values[first + at[2]])));
-  return kind === "sd" ? Math.sqrt(value) : kind === "dispersion" ? Math.exp(value) : value;
+/** `values` holds a refit's parameters from `first` on. A correlation with an effect that does not vary is NaN. */
+export function valueOf({ kind, place, address }: Parameter, values: Float64Array, first: number): number {
+  const value = values[first + place];
+  if (kind !== "correlation") return kind === "sd" ? Math.sqrt(value) : kind === "dispersion" ? Math.exp(value) : value;
+  const [, a, b] = address;
+  const start = first + place - triangleIndex(a, b);
+  const correlation = value / Math.sqrt(values[start + triangleIndex(a, a)] * values[start + triangleIndex(b, b)]);
+  return Math.max(-1, Math.min(1, correlation));
 }
 
-/** The delta method, from the variance of the quantity's parameter. A correlation gets NaN. */
-export function errorOf({ kind }: Quantity, value: number, variance: number): number {
+/** The delta method, from the variance of the parameter behind a value. A correlation gets NaN. */
+export function errorOf({ kind }: Parameter, value: number, variance: number): number {
   const slope = kind === "sd" ? 0.5 / value : kind === "dispersion" ? value : kind === "correlation" ? NaN : 1;
   return slope * Math.sqrt(variance);
-}
-
-/** What a model says each of its quantities is, infinite and aliased ones included. */
-export function modelValues(model: Model, quantities: readonly Quantity[]): number[] {
-  const estimates = [...model.coefficients, ...(model.zeroCoefficients ?? [])];
-  return quantities.map((quantity, j) =>
-    quantity.kind === "dispersion"
-      ? model.dispersion!
-      : (estimates[j]?.estimate ?? valueOf(quantity, model.parameters.values)),
-  );
 }

@@ -1,17 +1,17 @@
 // The job behind every bootstrap, power analysis and simulation study, and the count of how its refits ended.
 import { designLayout } from "../core/parameters.ts";
 import { grouped } from "../core/text.ts";
+import type { Parameter } from "../inference/parameters.ts";
 import { FIELD, OUTCOME, refitRecords } from "../wasm/simulate.ts";
 import type { Refitting } from "../wasm/simulate.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
 import { errorOf, valueOf } from "./quantities.ts";
-import type { Quantity } from "./quantities.ts";
 
 export interface RefitJob extends Refitting {
   /** For a test: the least statistic that counts as a rejection. */
   readonly critical?: number;
   /** What is kept of each replicate: these, each followed by its standard error if the job finds `errors`. */
-  readonly quantities?: readonly Quantity[];
+  readonly quantities?: readonly Parameter[];
 }
 
 const TALLIES = ["done", "rejected", "singular", "separated", "notConverged", "diverged", "degenerate"] as const;
@@ -102,10 +102,15 @@ export function tallyCollector<Result>(
   return { result, progress: (tally) => ({ completed: tally.done, total: head.replicates, ...result(tally) }) };
 }
 
+/** The numbers that are kept of each replicate. */
+export function rowWidth({ quantities = [], errors }: RefitJob): number {
+  return quantities.length * (errors ? 2 : 1);
+}
+
 export function refitJob(job: RefitJob): (first: number, count: number) => Batch {
   const { critical, errors, quantities = [] } = job;
   const { size } = designLayout(job.refitted.design);
-  const width = quantities.length * (errors ? 2 : 1);
+  const width = rowWidth(job);
   return (first, count) => {
     const records = refitRecords(job, first, count);
     const tally = { ...emptyTally(), done: count };
@@ -127,7 +132,7 @@ export function refitJob(job: RefitJob): (first: number, count: number) => Batch
       for (const quantity of quantities) {
         const value = valueOf(quantity, records, values);
         rows[next++] = value;
-        if (errors) rows[next++] = errorOf(quantity, value, records[values + 2 * size + quantity.at[0]]);
+        if (errors) rows[next++] = errorOf(quantity, value, records[values + 2 * size + quantity.place]);
       }
     }
     return { tally, rows };

@@ -8,8 +8,8 @@ import { quote, quoteList } from "../core/text.ts";
 import { toFrame } from "../data/frame.ts";
 import { applyDesign, learnDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
+import { liesWithin } from "../design/groups.ts";
 import { fittedDesign } from "../fit/rows.ts";
-import { liesInside } from "../wasm/simulate.ts";
 import type { Groups } from "../wasm/simulate.ts";
 
 export const NO_RESPONSE = { response: false };
@@ -72,7 +72,10 @@ export function plannedDesigns(model: Model, purpose: string, frame?: Frame, ana
   }
   frame = frame
     ? informativeRows(frame, applyDesign(spec, frame, NO_RESPONSE))
-    : informativeRows(model.frame!, unweightedDesign(model, purpose, "Set data, whose rows are unweighted."));
+    : informativeRows(
+        model.frame!,
+        unweightedDesign(model, `Without data, ${purpose}`, "Set data, whose rows are unweighted."),
+      );
   if (!analysis) {
     const truth = applyDesign(spec, frame, NO_RESPONSE);
     return { truth, fitted: truth };
@@ -96,7 +99,7 @@ export function findGroups({ rows, random }: Design, name?: string): Groups | un
   return random
     .filter(({ group }) => group === (name ?? group))
     .map(({ codes, levels }) => ({ codes, count: levels.length }))
-    .find((groups) => name !== undefined || random.every((term) => liesInside(term, groups)));
+    .find((groups) => name !== undefined || random.every((term) => liesWithin(term, groups.codes)));
 }
 
 export function wholeGroups(design: Design, name?: string): Groups {

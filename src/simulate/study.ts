@@ -1,14 +1,15 @@
 // A simulation study: how well a model's estimates and intervals recover a known truth.
 import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
+import { listParameters } from "../inference/parameters.ts";
+import type { Parameter } from "../inference/parameters.ts";
 import { criticalValue } from "../inference/wald.ts";
 import { Moments, shareError } from "./moments.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
 import { PLANNED_OPTIONS, planStudyRows } from "./planned.ts";
 import type { PlannedOptions } from "./planned.ts";
-import { modelValues, quantitiesOf } from "./quantities.ts";
-import type { Quantity } from "./quantities.ts";
+import { designParameters } from "./quantities.ts";
 import { describeRefits, tallyCollector } from "./refits.ts";
 import type { Collector, Plan, Refits } from "./refits.ts";
 
@@ -45,11 +46,7 @@ export interface Study extends Refits {
 
 export interface StudyHead extends Replicates {
   readonly level: number;
-  readonly parameters: readonly { readonly term: string; readonly kind: Quantity["kind"]; readonly truth: number }[];
-}
-
-function labelOf({ term, kind }: Quantity): string {
-  return kind === "zero" ? `zero~${term}` : term;
+  readonly parameters: readonly { readonly term: string; readonly kind: Parameter["kind"]; readonly truth: number }[];
 }
 
 export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> {
@@ -58,20 +55,22 @@ export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> 
   const { level = 0.95, truth: given = {} } = options;
   criticalValue(level);
   const { truth, refitted } = planStudyRows(model, "simulationStudy", options);
-  const quantities = quantitiesOf(refitted.design);
-  const own = quantitiesOf(truth);
-  const known = new Map(modelValues(model, own).map((value, j) => [labelOf(own[j]), value]));
+  const quantities = designParameters(model, refitted.design);
+  const known = new Map(listParameters(model).map(({ term, estimate }) => [term, estimate]));
   // The dispersions of nbinom1 and nbinom2 are on different scales.
   if ((truth.family === "nbinom1") !== (refitted.design.family === "nbinom1")) known.delete("dispersion");
-  checkKeys(given, quantities.map(labelOf));
+  checkKeys(
+    given,
+    quantities.map(({ term }) => term),
+  );
   for (const [term, value] of Object.entries(given)) {
     if (!Number.isFinite(value)) throw invalidOption("truth", "an object of finite numbers", value);
     known.set(term, value);
   }
-  const parameters = quantities.map((each) => ({
-    term: labelOf(each),
-    kind: each.kind,
-    truth: known.get(labelOf(each)) ?? NaN,
+  const parameters = quantities.map(({ term, kind }) => ({
+    term,
+    kind,
+    truth: known.get(term) ?? NaN,
   }));
   return {
     head: { seed, replicates, level, parameters },

@@ -2,6 +2,7 @@
 import type { Design } from "../core/design.ts";
 import type { Quadrature } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
+import { liesWithin } from "../design/groups.ts";
 import { withEngine } from "./engine.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { nodesOf } from "./fit.ts";
@@ -61,12 +62,6 @@ export const FIELD = { outcome: 0, singular: 1, statistic: 2, values: 3 } as con
 /** As in `assembly/simulate/refit.ts`. */
 export const OUTCOME = { separated: 2, notConverged: 3, degenerate: 4 } as const;
 
-/** Whether each level of a term has all its rows in one group. */
-export function liesInside({ codes, levels }: Design["random"][number], groups: Groups): boolean {
-  const homes = new Int32Array(levels.length);
-  return codes.every((level, i) => (homes[level] ||= groups.codes[i] + 1) === groups.codes[i] + 1);
-}
-
 function writeSimulator(engine: Engine, source: Source, input = writeInput(engine, source.design)): Pointer {
   const simulator = engine.kernels.createSimulator(input, engine.write(source.parameters));
   source.levels?.forEach((levels, term) => {
@@ -96,7 +91,7 @@ export function refitRecords(job: Refitting, first: number, count: number): Floa
   return withEngine((engine) => {
     const { kernels } = engine;
     function resamplerOf(design: Design, input: Pointer): Pointer {
-      const inside = design.random.map((term) => Number(liesInside(term, groups!)));
+      const inside = design.random.map((term) => Number(liesWithin(term, groups!.codes)));
       return kernels.createResampler(
         input,
         engine.writeIndices(groups!.codes),

@@ -50,30 +50,34 @@ export async function simulate(model: Model, options: Options): Promise<Simulati
   return { scope: plan.scope, seed: plan.seed, counts: batches.flat() };
 }
 
+export async function* streamOf(
+  plan: SimulationPlan,
+  options: RunOptions<ReplicateProgress>,
+): AsyncGenerator<Float64Array> {
+  const { readable, writable } = new TransformStream<Float64Array[], Float64Array[]>();
+  const [reader, writer] = [readable.getReader(), writable.getWriter()];
+  const failures: unknown[] = [];
+  const work = drawReplicates(plan, options, (batch) => writer.write(batch))
+    .then(() => writer.close())
+    .catch((error) => {
+      failures.push(error);
+      return reader.cancel();
+    });
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) {
+      for (const counts of next.value) if (failures.length === 0) yield counts;
+    }
+    if (failures.length > 0) throw failures[0];
+  } finally {
+    // The next write then fails, which ends the job.
+    await reader.cancel();
+    await work;
+  }
+}
+
 /** The replicates of `simulate`, drawn only a little ahead of the loop that reads them. Leaving the loop ends the work. */
 export function simulateStream(model: Model, options: Options): SimulationStream {
   const plan = planSimulation(model, options ?? {});
   checkRunOptions(options);
-  return {
-    scope: plan.scope,
-    seed: plan.seed,
-    async *[Symbol.asyncIterator]() {
-      const { readable, writable } = new TransformStream<Float64Array[], Float64Array[]>();
-      const [reader, writer] = [readable.getReader(), writable.getWriter()];
-      const failures: unknown[] = [];
-      const work = drawReplicates(plan, options, (batch) => writer.write(batch))
-        .then(() => writer.close())
-        .catch((error) => (failures.push(error), reader.cancel()));
-      try {
-        for (let next = await reader.read(); !next.done; next = await reader.read()) {
-          for (const counts of next.value) if (failures.length === 0) yield counts;
-        }
-        if (failures.length > 0) throw failures[0];
-      } finally {
-        // The next write then fails, which ends the job.
-        await reader.cancel();
-        await work;
-      }
-    },
-  };
+  return { scope: plan.scope, seed: plan.seed, [Symbol.asyncIterator]: () => streamOf(plan, options) };
 }

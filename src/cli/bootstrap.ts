@@ -1,0 +1,45 @@
+import { Option } from "commander";
+import type { Command } from "commander";
+import type { BootstrapOptions } from "../simulate/bootstrap.ts";
+import { numberFlag } from "./flags.ts";
+import { readFittedModels } from "./model-file.ts";
+import { addReplicateFlags } from "./replicates.ts";
+import type { ReplicateFlags } from "./replicates.ts";
+
+interface BootstrapFlags extends ReplicateFlags, Pick<BootstrapOptions, "method" | "group" | "level"> {
+  against?: string;
+}
+
+async function run(modelPath: string, dataPath: string | undefined, flags: BootstrapFlags): Promise<void> {
+  const { method, group, level, against, replicates, seed } = flags;
+  const [model, other] = await readFittedModels(
+    against === undefined ? [modelPath] : [modelPath, against],
+    dataPath,
+    flags,
+  );
+  const { runPlans } = await import("./refits.ts");
+  if (other) {
+    const { planBootstrapTest } = await import("../simulate/bootstrap-test.ts");
+    return runPlans("bootstrap test", [planBootstrapTest(other, model, { replicates, seed })], flags);
+  }
+  const { planBootstrap } = await import("../simulate/bootstrap.ts");
+  await runPlans("bootstrap", [planBootstrap(model, { method, group, level, replicates, seed })], flags);
+}
+
+export function addBootstrapCommand(program: Command): void {
+  const against = new Option("--against <model>", "instead, test the model against a nested one by likelihood ratio");
+  const command = program
+    .command("bootstrap")
+    .description("find standard errors and intervals by refitting")
+    .argument("<model>", "a file from fit --save")
+    .argument("[data]", "the data that it was fitted to, unless that was saved with it")
+    .addOption(
+      new Option("--method <name>", "simulate (the default), or resample groups").choices(["parametric", "groups"]),
+    )
+    .option("--group <name>", "the factor to resample")
+    .option("--level <share>", "of the intervals (default: 0.95)", numberFlag)
+    .addOption(against.conflicts(["method", "group", "level"]))
+    .addHelpText("after", "\nExample:\n  countmix bootstrap model.json trial.csv --replicates 10000 --seed 1")
+    .action(run);
+  addReplicateFlags(command);
+}
