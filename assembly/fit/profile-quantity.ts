@@ -8,8 +8,8 @@ import { expFast } from "../math/exp";
 
 /** It depends on parameters `first .. first + count`. Where its range has an edge, it is smooth up to that edge. */
 export abstract class Quantity {
-  /** A distance over which it is close to linear in x. */
-  span: f64 = Infinity;
+  /** The longest first step to trust: about as far as it can go before the likelihood changes shape. */
+  span: f64 = 0;
 
   constructor(
     readonly first: i32,
@@ -41,6 +41,7 @@ export class Coefficient extends Quantity {
       block.basis.toUser(unit, user);
       unit[j] = 0;
       this.weights[j] = user[column];
+      if (user[column] != 0) this.span = max(this.span, (2 * abs(user[column])) / block.basis.unit(j));
     }
   }
 

@@ -1,5 +1,5 @@
 import { Vector } from "../core/vector";
-import { addScaled, dot } from "../linalg/level1";
+import { addScaled, dot, scale, sum } from "../linalg/level1";
 import { addProduct } from "../linalg/product";
 import { logFast } from "../math/log";
 import { reach } from "../optimize/differences";
@@ -11,7 +11,7 @@ import { ExtraSpread, Quantity } from "./profile-quantity";
 /** In units of the profile's own curvature: enough to hold c near its target, and little enough to keep steps easy. */
 const STIFFNESS = 25.0;
 const MOST_REFITS = 40;
-const MOST_FAILURES = 4;
+const MOST_FAILURES = 3;
 
 /** Profile-likelihood limits of one fit. Its likelihood may allocate as it goes, so nothing here marks and releases. */
 @final
@@ -24,6 +24,8 @@ export class Profile {
   /** The furthest point found inside the interval. */
   private readonly inner: Vector;
   private readonly step: Vector;
+  /** A log dispersion that adds a few percent to the Poisson variance; NaN if the family has none. */
+  private slightPhi: f64 = NaN;
 
   constructor(readonly fit: Fit) {
     const size = fit.problem.size;
@@ -35,10 +37,14 @@ export class Profile {
     this.x = Vector.create(size);
     this.inner = Vector.create(size);
     this.step = Vector.create(size);
-    this.maximiser.measures = false;
+    // Only the true curvature can tell a boundary that is a maximum from one that is a saddle.
+    this.maximiser.measures = fit.singular;
     this.maximiser.limit = 60 + 2 * (size - fit.likelihood.concave);
     this.information.copy(fit.likelihood.information, size * size);
     fit.engineCovariance(this.covariance);
+    const problem = fit.problem;
+    if (problem.family.limitPhi < 0) this.slightPhi = -3;
+    if (problem.family.limitPhi > 0) this.slightPhi = 3 + logFast(1 + sum(problem.y, problem.rows) / problem.rows);
   }
 
   /**
@@ -54,23 +60,24 @@ export class Profile {
     const size = tethered.size;
     const x = this.x;
     tethered.quantity = quantity;
-    const estimate = tethered.measure(fit.x);
+    let estimate = tethered.measure(fit.x);
     const edge = side < 0 ? quantity.least : quantity.most;
     const room = side < 0 && fit.atLimit && quantity instanceof ExtraSpread ? 0 : abs(edge - estimate);
     if (room == 0) return edge;
 
     const variance = this.traceDirection();
     let width = variance > 0 ? min(sqrt(variance), quantity.span) : 0.2 * quantity.span;
-    let aim = z * width;
-    if (diverges) {
-      // There the deviance is 2 exp(distance / w) w^2 / variance, and each of the fit's last steps moved by w.
-      width = min(width, abs(dot(tethered.slope, fit.maximiser.step.from(quantity.first), quantity.count)));
-      if (!(width > 0)) width = 1;
-      aim = width * max(1, logFast((0.5 * z * z * variance) / (width * width)));
-    }
     x.copy(fit.x, size);
+    if (quantity.linear) scale(this.step, side / variance, size);
+    if (diverges) {
+      // The profile is flat for an arbitrary distance, so distances count from where it begins to fall.
+      width = this.leavePlateau(abs(estimate), z);
+      if (!(width > 0 && width < Infinity)) return NaN;
+      estimate = tethered.measure(x) - side * width;
+    }
+    let aim = diverges ? 1.5 * width : z * width;
     this.inner.copy(x, size);
-    if (quantity.linear) addScaled(x, (side * aim) / variance, this.step, size);
+    if (quantity.linear && !diverges) addScaled(x, aim, this.step, size);
 
     let inside = 0.0;
     let insideRoot = 0.0;
@@ -90,25 +97,25 @@ export class Profile {
       const deviance = 2 * (fit.logLik - this.maximiser.value) - penalty;
       if (deviance < -0.1) return NaN;
       const root = sqrt(max(deviance, 1e-12));
-      if (!converged && !(root < z)) {
+      if (atEdge && penalty < 1e-2 && deviance + 2 * penalty < z * z) return edge;
+      if (!converged) {
         failures++;
         aim = 0.5 * (inside + min(aim, room));
         x.copy(this.inner, size);
         continue;
       }
-      if (atEdge && penalty < 1e-2 && deviance + 2 * penalty < z * z) return edge;
 
       const distance = side * (value - estimate);
       const rise = (tethered.stiffness * gap) / root;
       expectedRise = abs(z - root) < 0.5 * z ? rise : 0;
       aim = distance + (z - root) / rise;
-      const arrived = abs(z - root) < 0.01 && abs(aim - distance) < 0.02 * distance && aim < room;
-      if (converged && arrived) return estimate + side * aim;
+      if (abs(z - root) < 0.01 && abs(aim - distance) < 0.02 * distance && aim < room) return estimate + side * aim;
       if (root >= z) {
         outside = min(outside, distance);
         if (atEdge || root - z > z - insideRoot) x.copy(this.inner, size);
       } else if (distance > inside) {
-        if (!diverges && abs(root - insideRoot) < 1e-3 && room == Infinity && this.travelled() > 12) return edge;
+        const level = abs(root - insideRoot) < 1e-3 && (!diverges || root > 0.1);
+        if (level && room == Infinity && this.travelled() > 12) return edge;
         inside = distance;
         insideRoot = root;
         this.inner.copy(x, size);
@@ -135,6 +142,32 @@ export class Profile {
     return dot(this.step.from(first), tethered.slope, count);
   }
 
+  /**
+   * Moves x along `step` to where the deviance has begun to rise, starting from a guess at the distance. The deviance is
+   * close to exponential there, so this is Newton's method on its logarithm. Returns the width at that point.
+   */
+  private leavePlateau(distance: f64, z: f64): f64 {
+    const fit = this.fit;
+    const size = fit.problem.size;
+    const gradient = this.maximiser.gradient;
+    let width = NaN;
+    fit.likelihood.freeze(true);
+    for (let tries = 0, low = 0.0, high = Infinity; tries < 60 && isNaN(width); tries++) {
+      this.x.copy(fit.x, size);
+      addScaled(this.x, distance, this.step, size);
+      const deviance = 2 * (fit.logLik - fit.likelihood.evaluate(this.x, gradient));
+      const fall = -dot(gradient, this.step, size);
+      if (deviance < 0.1 * z * z) low = distance;
+      else if (deviance < z * z) width = sqrt(deviance) / fall;
+      else high = distance;
+      distance += (logFast((0.7 * z * z) / max(deviance, 1e-6)) * deviance) / (2 * fall);
+      if (!(deviance > 1e-3 && distance > low && distance < high))
+        distance = high < Infinity ? 0.5 * (low + high) : 1.5 * low;
+    }
+    fit.likelihood.freeze(false);
+    return width;
+  }
+
   /** How far a linear predictor has moved from the fit. */
   private travelled(): f64 {
     this.step.copy(this.x, this.tethered.size);
@@ -147,14 +180,19 @@ export class Profile {
     const x = this.x;
     // On a boundary the gradient vanishes whatever the data, and the profile may well leave it.
     const phi = problem.coefficients - 1;
-    if (problem.family.hasDispersion && x[phi] / problem.family.limitPhi > 0.95) x[phi] = copysign(4.0, x[phi]);
+    if (problem.family.hasDispersion && (x[phi] - this.slightPhi) * copysign(1.0, this.slightPhi) > 8)
+      x[phi] = this.slightPhi;
     for (let f = 0; f < problem.factors.length; f++) {
       const factor = problem.factors[f];
       for (let k = 0; k < factor.parameters; k++) {
-        if (factor.row[k] == factor.column[k] && abs(x[factor.first + k]) < 1e-3) x[factor.first + k] = 0.05;
+        const j = factor.first + k;
+        const nudge = min(0.05, 0.3 / sqrt(abs(this.information[j * (problem.size + 1)])));
+        if (factor.row[k] == factor.column[k] && abs(x[j]) < 0.02 * nudge) x[j] = nudge;
       }
     }
     if (!this.tethered.analytic) this.tethered.inform(this.information, x);
-    return this.maximiser.run(x, true);
+    // Along a flat valley the search may creep on long after the value has settled.
+    const maximiser = this.maximiser;
+    return maximiser.run(x, true) || (isFinite(maximiser.value) && maximiser.curvature.decrement < 1e-3);
   }
 }
