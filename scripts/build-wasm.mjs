@@ -67,7 +67,7 @@ if (!read(`${kept}.txt`).startsWith(header)) {
     `${kept}.txt`,
     `${header}export interface Kernels {\n  memory: WebAssembly.Memory;\n${types}}\n\n` +
       `export const BINARY_BYTES: number = ${binary.length};\n` +
-      `export const BINARY: string = "${deflateRawSync(binary, { level: 9 }).toString("base64")}";\n`,
+      `export const BINARY: string = "${deflateRawSync(binary, { level: 9, memLevel: 6 }).toString("base64")}";\n`,
   );
 }
 if (!read(OUTPUT).startsWith(header)) {

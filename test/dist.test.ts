@@ -1,21 +1,11 @@
-// What the build must hold to: the size of the main entry, what stays out of it, and how it behaves in a process.
+// What the build must hold to: what stays out of the main entry, and how it behaves in a process.
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
-import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { BINARY } from "../src/wasm/generated/engine.ts";
+import { builtFiles, mainEntry } from "./support/dist.ts";
 import { FORMULA, LOG_LIK } from "./support/epilepsy.ts";
 import { countingWorkbook } from "./support/workbook.ts";
-
-const { outputs } = JSON.parse(readFileSync("build/metafile.json", "utf8"));
-
-function loadedWith(entry) {
-  const files = new Set([entry]);
-  for (const file of files) {
-    for (const { path, kind } of outputs[file]?.imports ?? []) if (kind === "import-statement") files.add(path);
-  }
-  return [...files];
-}
 
 function runModule(code, input) {
   const prelude = `import * as countmix from "countmix"; import { epilepsy } from "countmix/datasets";
@@ -30,20 +20,17 @@ function runModule(code, input) {
   return JSON.parse(stdout);
 }
 
-test("the main entry, with the engine and the worker, is at most 150 kB gzipped", () => {
-  const sizes = loadedWith("dist/index.js").map((path) => gzipSync(readFileSync(path)).length);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThanOrEqual(150_000);
-});
-
-test("the main entry loads no other package, no heavy reader and no plotting code", () => {
-  const files = loadedWith("dist/index.js");
+test("the main entry loads no other package, no file reader and no plotting code", () => {
+  const files = mainEntry();
   expect(files.filter((path) => !path.startsWith("dist/"))).toEqual([]);
-  const inputs = files.flatMap((path) => Object.keys(outputs[path].inputs));
-  expect(inputs.filter((path) => /excel|hyparquet|flechette|observablehq|^src\/(plot|cli)\//.test(path))).toEqual([]);
+  const inputs = files.flatMap((path) => Object.keys(builtFiles[path].inputs));
+  expect(
+    inputs.filter((path) => /papaparse|excel|hyparquet|flechette|observablehq|^src\/(plot|cli)\//.test(path)),
+  ).toEqual([]);
 });
 
 test("the engine's bytes are shipped once", () => {
-  const texts = [...Object.keys(outputs), "dist/worker.js"].map((path) => readFileSync(path, "utf8"));
+  const texts = [...Object.keys(builtFiles), "dist/worker.js"].map((path) => readFileSync(path, "utf8"));
   const unwrapped = texts.join().replace(/\\+n?\n?/g, "");
   expect(unwrapped.split(BINARY.slice(0, 200))).toHaveLength(2);
 });

@@ -56,10 +56,6 @@ function describeProblem({ name, content }: RawColumn, { code, message, details 
   return { name, type: "text", numerals: false, missing, distinct, examples, problem: { code, message, details } };
 }
 
-/**
- * Reads a file as `readTable` does, and says how each column was understood. An ambiguous column is reported instead
- * of stopping the reading, so that a user can settle it. A fault in the file as a whole still rejects.
- */
 export async function inspectTable(source: TableSource, options: ReadOptions = {}): Promise<TableReport> {
   const table = await readRawTable(source, options);
   const entries: [string, Reading["values"]][] = [];

@@ -39,10 +39,6 @@ export async function readRawTable(source: TableSource, options: ReadOptions): P
   return readDelimited(source, options);
 }
 
-/**
- * Reads CSV, TSV, xlsx, Parquet or Arrow into an object of columns. Dates become days since 1970. What the file leaves
- * ambiguous rejects with a `CountmixError` that names the line and the option that settles it.
- */
 export async function readTable(source: TableSource, options: ReadOptions = {}): Promise<Table> {
   const table = await readRawTable(source, options);
   return Object.fromEntries(table.columns.map((column) => [column.name, readColumn(column, table, options).values]));

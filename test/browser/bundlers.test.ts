@@ -53,8 +53,10 @@ const bundlers = {
   },
 };
 
-test.each(Object.keys(bundlers))("it fits in %s", async (bundler) => {
-  const url = await bundlers[bundler](createApp({ "main.js": script(FIT) }));
+test.each(Object.keys(bundlers))("it reads a file and fits it in %s", async (bundler) => {
+  const body = `const table = await countmix.readTable(countmix.writeCsv(epilepsy));
+    return (await countmix.fit(formula, table)).logLik;`;
+  const url = await bundlers[bundler](createApp({ "main.js": script(body) }));
   expect(await outcomeAt(url)).toMatchObject({ outcome: FITTED, errors: [], workers: 1 });
 });
 

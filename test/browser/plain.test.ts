@@ -1,5 +1,8 @@
 // The installed package in pages with no bundler and no import map.
 import { describe, expect, onTestFinished, test } from "vitest";
+import { epilepsy } from "../../src/datasets/index.ts";
+import { bootstrap, fitSync } from "../../src/index.ts";
+import { FORMULA } from "../support/epilepsy.ts";
 import { codeBlocks } from "../support/markdown.ts";
 import { launchFirefox } from "./support/browsers.mjs";
 import { DIST, FIT, FITTED, host, hostModule, outcomeAt, project, script, visit } from "./support/site.ts";
@@ -39,6 +42,15 @@ describe.each([
       return [model.logLik, same, started.length, crossOriginIsolated];`;
     const { outcome, errors } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
     expect({ outcome, errors }).toEqual({ outcome: [FITTED, true, 1, false], errors: [] });
+  });
+
+  test("a bootstrap on two workers is the one that Node makes on none", async () => {
+    const options = { replicates: 400, seed: 7 };
+    const body = `const model = await countmix.fit(formula, epilepsy);
+      return JSON.stringify(await countmix.bootstrap(model, ${JSON.stringify({ ...options, workers: 2 })}));`;
+    const { outcome } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
+    const inNode = await bootstrap(fitSync(FORMULA, epilepsy), { ...options, workers: 0 });
+    expect(JSON.parse(outcome)).toEqual(JSON.parse(JSON.stringify(inNode)));
   });
 
   test("a fit is cancelled, and the next one works", async () => {
