@@ -2,7 +2,6 @@
 import { describe, expect, onTestFinished, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
 import { bootstrap, fitSync } from "../../src/index.ts";
-import { FORMULA } from "../support/epilepsy.ts";
 import { codeBlocks } from "../support/markdown.ts";
 import { launchFirefox } from "./support/browsers.mjs";
 import { DIST, FIT, FITTED, host, hostModule, outcomeAt, project, script, visit } from "./support/site.ts";
@@ -44,13 +43,15 @@ describe.each([
     expect({ outcome, errors }).toEqual({ outcome: [FITTED, true, 1, false], errors: [] });
   });
 
-  test("a bootstrap on two workers is the one that Node makes on none", async () => {
-    const options = { replicates: 400, seed: 7 };
-    const body = `const model = await countmix.fit(formula, epilepsy);
-      return JSON.stringify(await countmix.bootstrap(model, ${JSON.stringify({ ...options, workers: 2 })}));`;
+  // The formula calls no function, and ratios are left out: Math.log and Math.exp differ between runtimes.
+  test("a bootstrap on two workers refits to the same bits as Node on none", async () => {
+    const plain = "seizures ~ treatment + baseline + (1 | subject)";
+    const body = `const model = await countmix.fit("${plain}", epilepsy);
+      const { coefficients, sds } = await countmix.bootstrap(model, { replicates: 400, seed: 7, workers: 2 });
+      return JSON.stringify([coefficients, sds]);`;
     const { outcome } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
-    const inNode = await bootstrap(fitSync(FORMULA, epilepsy), { ...options, workers: 0 });
-    expect(JSON.parse(outcome)).toEqual(JSON.parse(JSON.stringify(inNode)));
+    const { coefficients, sds } = await bootstrap(fitSync(plain, epilepsy), { replicates: 400, seed: 7, workers: 0 });
+    expect(outcome).toBe(JSON.stringify([coefficients, sds]));
   });
 
   test("a fit is cancelled, and the next one works", async () => {
