@@ -4,3 +4,4 @@ export * from "./exports/fit";
 export * from "./exports/loops";
 export * from "./exports/inference";
 export * from "./exports/simulate";
+export * from "./exports/predict";

@@ -44,7 +44,12 @@ export class Clusters {
 
   /** The cluster as an input of its own, with every column and only its own levels. It may be released after use. */
   subset(cluster: i32): Input {
-    return this.picker!.pick(this.rows(cluster), this.size(cluster));
+    return this.leading(cluster, this.size(cluster));
+  }
+
+  /** The same for its first `count` rows. */
+  leading(cluster: i32, count: i32): Input {
+    return this.picker!.pick(this.rows(cluster), count);
   }
 }
 

@@ -1,4 +1,5 @@
 // The linear predictors of an `Input`, in its own row order, from parameters and effects on the user's scale.
+import { madd } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Column, Input, Term } from "../design/input";
 import { addScaled } from "../linalg/level1";
@@ -10,6 +11,7 @@ export function addColumns(columns: Column[], beta: Vector, target: Vector): voi
     const rows = column.rows;
     const values = column.values;
     const coefficient = beta[j];
+    if (coefficient == 0) continue;
     if (!rows.exists) addScaled(target, coefficient, values, column.length);
     else for (let k = 0, n = column.length; k < n; k++) target.add(rows[k], coefficient * values[k]);
   }
@@ -36,6 +38,38 @@ export function addEffects(term: Term, effects: Vector, rows: i32, target: Vecto
     if (z.exists) for (let i = 0; i < rows; i++) target.add(i, z[i] * b[codes[i] * q]);
     else for (let i = 0; i < rows; i++) target.add(i, b[codes[i] * q]);
   }
+}
+
+/** totals += Z'r, in the same layout. */
+export function addTotals(term: Term, r: Vector, rows: i32, totals: Vector): void {
+  const q = term.columns.length;
+  const codes = term.codes;
+  for (let a = 0; a < q; a++) {
+    const z = term.effect(a);
+    for (let i = 0; i < rows; i++) totals.add(codes[i] * q + a, z.exists ? z[i] * r[i] : r[i]);
+  }
+}
+
+/** target += z'Cz, for one q by q matrix C a level. */
+export function addVariances(term: Term, covariances: Vector, rows: i32, target: Vector): void {
+  const q = term.columns.length;
+  const codes = term.codes;
+  for (let k = 0; k < q * q; k++) {
+    const left = term.effect(k % q);
+    const right = term.effect(k / q);
+    for (let i = 0; i < rows; i++) target.add(i, entry(left, i) * entry(right, i) * covariances[codes[i] * q * q + k]);
+  }
+}
+
+/** target += a b, element by element. */
+export function addProducts(target: Vector, a: Vector, b: Vector, count: i32): void {
+  for (let i = 0; i < count; i += 2) target.setPair(i, madd(a.pair(i), b.pair(i), target.pair(i)));
+}
+
+/** Row i of a column that is absent when it is all ones. */
+@inline
+export function entry(column: Vector, i: i32): f64 {
+  return column.exists ? column[i] : 1;
 }
 
 function predictor(columns: Column[], offset: Vector, beta: Vector, rows: i32): Vector {

@@ -1,0 +1,125 @@
+import { Family, FamilyKind } from "../families/family";
+import { logistic } from "../math/exp";
+import { Curve, Normal } from "./integrate";
+import { entry } from "./linear";
+import { Posterior } from "./posterior";
+import { Predictor } from "./predictor";
+
+/** The first three are in the order of `EVENTS` in `src/predict/probabilities.ts`. */
+export const enum Quantity {
+  Exactly,
+  AtMost,
+  AtLeast,
+  Mean,
+  /** The mean square about a given value. */
+  Spread,
+}
+
+/** The distribution of one row's count: its family, averaged over the density of its predictor. As a curve, that integrand. */
+@final
+export class Counts extends Curve {
+  private readonly family: Family;
+  private readonly normal: Normal = new Normal();
+  /** The row's predictor is `eta` plus a draw from `density`. */
+  private density: Curve = new Normal();
+  private eta: f64 = 0;
+  private zeta: f64 = 0;
+  private trials: f64 = 1;
+  private quantity: Quantity = Quantity.Exactly;
+  private y: f64 = 0;
+
+  constructor(
+    private readonly rows: Predictor,
+    private readonly posterior: Posterior | null,
+  ) {
+    super();
+    this.family = rows.estimates.family;
+  }
+
+  /** Moves to the kth row in the order that costs least, and returns which that is. */
+  select(k: i32): i32 {
+    const rows = this.rows;
+    const posterior = this.posterior;
+    const i = posterior ? posterior.order[k] : k;
+    const own = posterior && !rows.atLimit(i) ? posterior.density(i) : null;
+    const variance = rows.atLimit(i) ? 0 : posterior ? posterior.variance[i] : rows.variance[i];
+    this.density = own ? own : this.normal.place(0, variance > 1e-20 ? sqrt(variance) : 0);
+    this.eta = own ? posterior!.base[i] : rows.eta[i];
+    this.zeta = rows.zetaOf(i);
+    this.trials = entry(rows.input.trials, i);
+    return i;
+  }
+
+  probability(event: Quantity, y: f64): f64 {
+    if (event == Quantity.AtLeast && y == 0) return isNaN(this.eta) ? NaN : 1;
+    const own = this.average(event, y);
+    if (this.zeta == -Infinity) return min(own, 1);
+    const withZero = event == Quantity.AtMost || (event == Quantity.Exactly && y == 0);
+    return min(logistic(-this.zeta) * own + (withZero ? logistic(this.zeta) : 0), 1);
+  }
+
+  /** The least y up to `high` with P(Y > y) <= tail if `upper`, or else with P(Y <= y) >= tail. */
+  quantile(tail: f64, upper: bool, high: f64): f64 {
+    let low = 0.0;
+    while (low < high) {
+      const y = floor(low + 0.5 * (high - low));
+      const enough = upper
+        ? this.probability(Quantity.AtLeast, y + 1) <= tail
+        : this.probability(Quantity.AtMost, y) >= tail;
+      if (enough) high = y;
+      else low = y + 1;
+    }
+    return high;
+  }
+
+  /** Of the count part alone. */
+  average(quantity: Quantity, y: f64): f64 {
+    const density = this.density;
+    const family = this.family;
+    this.quantity = quantity;
+    this.y = y;
+    if (isNaN(this.eta)) return NaN;
+    if (density.width == 0) return Math.exp(this.given(this.eta));
+    this.centre = density.centre;
+    this.width = density.width;
+    // A probability changes fastest where the mean passes y, over a width that shrinks as y grows.
+    const binomial = family.kind == FamilyKind.Binomial;
+    const count = quantity < Quantity.Mean ? y + 0.5 : 0.5 * (this.trials + 1);
+    const rest = binomial ? this.trials + 1 - count : Infinity;
+    if (rest < 0) return f64(quantity == Quantity.AtMost);
+    const place = Math.log(binomial ? count / rest : count);
+    const edge = place - this.eta;
+    let sharpness = 1.0;
+    if (quantity < Quantity.Mean) {
+      sharpness = min(1, sqrt(binomial ? 1 / count + 1 / rest : max(family.variance(place, 1), count) / count / count));
+      const above = edge > density.centre;
+      if (quantity == Quantity.Exactly || above == (quantity == Quantity.AtLeast)) {
+        const share = 1 / (1 + (sharpness * sharpness) / (density.width * density.width));
+        this.centre += share * (edge - density.centre);
+        this.width = sharpness * sqrt(share);
+      }
+    }
+    return Math.exp(this.integrate(edge, sharpness, density.width > 2.5 * sharpness ? 8 * density.width : 0));
+  }
+
+  at(t: f64): f64 {
+    return this.density.at(t) + this.given(this.eta + t);
+  }
+
+  /** The log of the quantity at a known predictor. */
+  private given(eta: f64): f64 {
+    const family = this.family;
+    const y = this.y;
+    const trials = this.trials;
+    const quantity = this.quantity;
+    if (quantity >= Quantity.Mean) {
+      const gap = family.mean(eta, trials) - y;
+      return Math.log(quantity == Quantity.Mean ? gap : family.variance(eta, trials) + gap * gap);
+    }
+    let tail = 0.0;
+    if (quantity == Quantity.AtMost) tail = family.cdf(y, eta, trials);
+    if (quantity == Quantity.AtLeast) tail = family.upperTail(y - 1, eta, trials);
+    // Where a tail underflows, its first term still shows the way to the peak.
+    return tail > 1e-300 ? Math.log(tail) : family.logPmf(y, eta, trials);
+  }
+}

@@ -1,0 +1,132 @@
+// Integrals over a line, of functions known only by their logs.
+import { expFast } from "../math/exp";
+import { LOG_SQRT_2PI } from "../math/gamma";
+
+/** A sum stops where its terms are this far below the largest, in logs. */
+const DEPTH = 27.0;
+/** Halving the step squares the error, so two rules that agree this well leave next to none. */
+const AGREEMENT = 3e-7;
+const MOST_TERMS = 4000;
+
+/** The log of a positive function with one main peak. */
+export abstract class Curve {
+  /** The peak, and the standard deviation that its curvature suggests. They also start the next search. */
+  centre: f64 = 0;
+  width: f64 = 1;
+
+  abstract at(t: f64): f64;
+
+  /**
+   * The log of the integral, by the trapezoid rule in s, where t = c + w sinh(s). Its error falls exponentially with the
+   * number of nodes. A cliff of width `sharpness` at `edge` would spoil that, so there the nodes crowd around the cliff.
+   */
+  integrate(edge: f64 = NaN, sharpness: f64 = 0, reach: f64 = 0): f64 {
+    const peak = this.climb();
+    if (!isFinite(peak)) return peak;
+    const sharp = abs(edge - this.centre) < reach;
+    const c = sharp ? edge : this.centre;
+    const w = sharp ? 2 * sharpness : 6 * this.width;
+    const x = (this.centre - c) / w;
+    const middle = Math.asinh(x);
+    let step = min(0.25, (0.5 * this.width) / (w * sqrt(1 + x * x)));
+    const floor = expFast(-DEPTH);
+    let largest = this.term(middle, c, w, peak);
+    let total = largest;
+    let coarse = largest;
+    let first = 0;
+    let last = 0;
+    for (let side = -1; side <= 1; side += 2) {
+      first = last;
+      last = 0;
+      for (let term = largest; term > floor * largest && abs(last) < MOST_TERMS;) {
+        last += side;
+        term = this.term(middle + last * step, c, w, peak);
+        largest = max(largest, term);
+        total += term;
+        if (!(last & 1)) coarse += term;
+      }
+    }
+    const start = middle + first * step;
+    for (let gaps = last - first; abs(total - 2 * coarse) > AGREEMENT * total && gaps < MOST_TERMS; gaps *= 2) {
+      coarse = total;
+      for (let k = 0; k < gaps; k++) total += this.term(start + (k + 0.5) * step, c, w, peak);
+      step /= 2;
+    }
+    return peak + Math.log(total * step * w);
+  }
+
+  /** Finds `centre` and `width` roughly, from values alone, and returns the value at the centre. */
+  climb(): f64 {
+    let t = this.centre;
+    let w = this.width;
+    let value = this.at(t);
+    let widest = Infinity;
+    for (let iteration = 0; iteration < 300; iteration++) {
+      const below = this.at(t - w);
+      const above = this.at(t + w);
+      const drop = 2 * value - below - above;
+      const best = max(below, above);
+      if (best > value) {
+        const vertex = t + (w * (above - below)) / (2 * drop);
+        const there = drop > 0 && drop < Infinity ? this.at(vertex) : -Infinity;
+        t = there > best ? vertex : above > below ? t + w : t - w;
+        if (!(there > best)) w *= 2;
+        value = there > best ? there : best;
+        widest = Infinity;
+      } else if (drop > 5) {
+        widest = w;
+        w *= max(0.05, 1 / sqrt(drop));
+      } else if (drop < 0.1 && widest == Infinity) w *= min(8, 1 / sqrt(drop));
+      else {
+        w = min(w / sqrt(drop), widest);
+        break;
+      }
+    }
+    if (isFinite(value)) {
+      this.centre = t;
+      this.width = w;
+    }
+    return value;
+  }
+
+  private term(s: f64, c: f64, w: f64, peak: f64): f64 {
+    const growth = expFast(s);
+    const decay = 1 / growth;
+    return 0.5 * (growth + decay) * expFast(this.at(c + 0.5 * w * (growth - decay)) - peak);
+  }
+}
+
+/** A normal density. A width of 0 stands for a point, which has none. */
+@final
+export class Normal extends Curve {
+  private constant: f64 = 0;
+
+  place(mean: f64, sd: f64): Normal {
+    this.centre = mean;
+    this.width = sd;
+    this.constant = -Math.log(sd) - LOG_SQRT_2PI;
+    return this;
+  }
+
+  at(t: f64): f64 {
+    const z = (t - this.centre) / this.width;
+    return this.constant - 0.5 * z * z;
+  }
+}
+
+/** The product of two functions, over a constant. */
+@final
+export class Product extends Curve {
+  logDivisor: f64 = 0;
+
+  constructor(
+    readonly left: Curve,
+    readonly right: Curve,
+  ) {
+    super();
+  }
+
+  at(t: f64): f64 {
+    return this.left.at(t) + this.right.at(t) - this.logDivisor;
+  }
+}

@@ -1,0 +1,48 @@
+import { mark, release } from "../core/arena";
+import { Indices, Vector } from "../core/vector";
+import { Clusters } from "../design/clusters";
+import { twoPartLogPmf } from "../families/zeros";
+import { AUTOMATIC } from "../likelihood/accuracy";
+import { chooseLikelihood } from "../likelihood/choose";
+import { Method } from "../likelihood/likelihood";
+import { entry } from "./linear";
+import { Predictor } from "./predictor";
+
+/**
+ * The log-likelihood of the rows from `first` on, given those before, with the terms marked in `free` integrated out. It is
+ * written in parts that add up to it: each cluster's at its last row. `codes` gets the cluster of every row. Returns
+ * whether some integral was Laplace's approximation.
+ */
+export function logLikelihoodParts(rows: Predictor, free: Indices, first: i32, parts: Vector, codes: Indices): bool {
+  const input = rows.input;
+  const family = rows.estimates.family;
+  const reduced = rows.reduce(free);
+  const independent = reduced.input.terms.length == 0;
+  for (let i = first; i < input.rows; i++) {
+    codes[i] = i;
+    if (!independent && !rows.atLimit(i)) continue;
+    const own = twoPartLogPmf(family, input.y[i], rows.eta[i], rows.zetaOf(i), entry(input.trials, i));
+    parts[i] = isNaN(rows.eta[i]) ? NaN : entry(input.weights, i) * own;
+  }
+  if (independent) return false;
+  const clusters = new Clusters(reduced.input);
+  codes.copy(clusters.codes, input.rows);
+  let approximate = false;
+  for (let c = 0; c < clusters.count; c++) {
+    const members = clusters.rows(c);
+    const size = clusters.size(c);
+    let earlier = 0;
+    while (earlier < size && members[earlier] < first) earlier++;
+    for (let count = size; earlier < size && count > 0; count = count == size ? earlier : 0) {
+      const position = mark();
+      const problem = reduced.problem(clusters.leading(c, count));
+      const likelihood = chooseLikelihood(problem, AUTOMATIC);
+      likelihood.tolerance = 1e-7;
+      const value = likelihood.evaluate(reduced.x, Vector.create(problem.size));
+      parts.add(members[size - 1], count == size ? value : -value);
+      approximate = approximate || likelihood.method == Method.Laplace || likelihood.method == Method.QuadratureLaplace;
+      release(position);
+    }
+  }
+  return approximate;
+}

@@ -1,0 +1,155 @@
+import { mark, release } from "../core/arena";
+import { Indices, Vector } from "../core/vector";
+import { Column, Input, Term } from "../design/input";
+import { Problem } from "../design/problem";
+import { fromUser } from "../design/scale";
+import { addScaled, multiply } from "../linalg/level1";
+import { Estimates } from "./estimates";
+import { addColumns, addEffects, addVariances, fixedPredictor, zeroPredictor } from "./linear";
+
+/** In a separated model, a predictor with a larger variance than this is on its way to infinity. */
+const UNBOUNDED = 1e4;
+/** What rounding may leave of a row's product with an alias, beside the sum of its terms' sizes. */
+const ESTIMABLE = 1e-6;
+
+/** Some rows under a known model. Each row's predictor is normal, with mean `eta`, which is NaN if not estimable. */
+@final
+export class Predictor {
+  readonly eta: Vector;
+  readonly variance: Vector;
+  readonly zeta: Vector;
+  /** By term, 1 at each level that is integrated over the population. Null when the term has no variance. */
+  readonly fresh: (Indices | null)[] = [];
+  /** By term, each level's covariance matrix. */
+  readonly covariances: (Vector | null)[] = [];
+
+  constructor(
+    readonly input: Input,
+    readonly estimates: Estimates,
+  ) {
+    this.eta = fixedPredictor(input, estimates.values);
+    this.zeta = zeroPredictor(input, estimates.values);
+    this.variance = Vector.create(input.rows);
+    this.markLimits(input.fixed, 0, input.offset, this.eta);
+    if (input.twoPart) this.markLimits(input.zero, input.fixed.length, input.zeroOffset, this.zeta);
+    if (input.twoPart) for (let i = 0; i < input.rows; i++) if (isNaN(this.zeta[i])) this.eta[i] = NaN;
+  }
+
+  /** Call for each term in turn. Absent means or covariances are zeros. */
+  addTerm(means: Vector, covariances: Vector, fresh: Indices): void {
+    const term = this.input.terms[this.fresh.length];
+    if (means.exists) addEffects(term, means, this.input.rows, this.eta);
+    if (covariances.exists) addVariances(term, covariances, this.input.rows, this.variance);
+    this.fresh.push(fresh);
+    this.covariances.push(covariances);
+  }
+
+  zetaOf(i: i32): f64 {
+    return this.zeta.exists ? this.zeta[i] : -Infinity;
+  }
+
+  /** Whether the row's distribution no longer depends on any random effect. */
+  atLimit(i: i32): bool {
+    return !isFinite(this.eta[i]) || this.zetaOf(i) == Infinity;
+  }
+
+  /** These rows with the predictors as offsets, and the terms marked in `free` only. Rows at a limit get no weight. */
+  reduce(free: Indices): Reduced {
+    const whole = this.input;
+    const rows = whole.rows;
+    const input = new Input(rows, whole.family, whole.twoPart);
+    input.y = whole.y;
+    input.trials = whole.trials;
+    input.weights = whole.weights;
+    input.offset = Vector.create(rows);
+    if (whole.twoPart) input.zeroOffset = Vector.create(rows);
+    for (let i = 0; i < rows; i++) {
+      if (!this.atLimit(i)) {
+        input.offset[i] = this.eta[i];
+        if (whole.twoPart) input.zeroOffset[i] = max(this.zeta[i], -700);
+        continue;
+      }
+      if (input.weights == whole.weights) {
+        input.weights = Vector.create(rows);
+        if (whole.weights.exists) input.weights.copy(whole.weights, rows);
+        else input.weights.fill(1, rows);
+      }
+      input.weights[i] = 0;
+    }
+    const estimates = this.estimates;
+    const values = Vector.create(estimates.size);
+    let size = 0;
+    if (estimates.phi >= 0) values[size++] = estimates.family.phi;
+    for (let t = 0; free.exists && t < whole.terms.length; t++) {
+      if (!free[t]) continue;
+      const q = whole.terms[t].columns.length;
+      input.terms.push(whole.terms[t]);
+      values.from(size).copy(estimates.triangle(t, estimates.values), (q * (q + 1)) / 2);
+      size += (q * (q + 1)) / 2;
+    }
+    return new Reduced(input, values);
+  }
+
+  /** Sends the predictors that diverge to their infinity, and those that the data cannot tell to NaN. */
+  private markLimits(columns: Column[], first: i32, offset: Vector, target: Vector): void {
+    const estimates = this.estimates;
+    const rows = this.input.rows;
+    if (!estimates.separated && estimates.aliasCount == 0) return;
+    const position = mark();
+    const change = Vector.create(rows);
+    const total = Vector.create(rows);
+    for (let k = 0; estimates.separated && k < first + columns.length; k++) {
+      change.fill(0, rows);
+      addColumns(columns, estimates.direction(k).from(first), change);
+      multiply(change, change, change, rows);
+      addScaled(total, 1, change, rows);
+    }
+    for (let i = 0; i < rows; i++) {
+      if (!(total[i] > UNBOUNDED) || !isFinite(target[i])) continue;
+      // Far from 0 is where a diverging predictor stops. Near it lies the difference of two, which could be anything.
+      const own = target[i] - (offset.exists ? offset[i] : 0);
+      target[i] = max(abs(own), abs(target[i])) > 8 ? (abs(target[i]) > 8 ? target[i] : own) * Infinity : NaN;
+    }
+    for (let k = 0; k < estimates.aliasCount; k++) {
+      const alias = estimates.aliases.from(k * estimates.size + first);
+      change.fill(0, rows);
+      total.fill(0, rows);
+      addColumns(columns, alias, change);
+      for (let j = 0; j < columns.length; j++) {
+        const column = columns[j];
+        for (let e = 0; alias[j] != 0 && e < column.length; e++)
+          total.add(column.rows.exists ? column.rows[e] : e, abs(alias[j] * column.values[e]));
+      }
+      for (let i = 0; i < rows; i++) if (abs(change[i]) > ESTIMABLE * total[i]) target[i] = NaN;
+    }
+    release(position);
+  }
+}
+
+/** An input with no coefficients, and its parameters on the user's scale. */
+@final
+export class Reduced {
+  /** The engine's parameters of the last `problem`. */
+  x: Vector = Vector.none();
+
+  constructor(
+    readonly input: Input,
+    private readonly values: Vector,
+  ) {}
+
+  /** Some rows of the input, or all, set at the parameters. */
+  problem(part: Input): Problem {
+    const problem = new Problem(part, true);
+    this.x = Vector.create(problem.size);
+    fromUser(problem, this.values, this.x);
+    problem.setParameters(this.x);
+    return problem;
+  }
+}
+
+/** The same columns on other levels. */
+export function recoded(term: Term, codes: Indices, levels: i32): Term {
+  const copy = new Term(codes, levels, term.correlated);
+  for (let a = 0; a < term.columns.length; a++) copy.columns.push(term.columns[a]);
+  return copy;
+}

@@ -1,0 +1,168 @@
+// Functions of a predictor that cost much to compute and are asked for often.
+import { Indices, Vector } from "../core/vector";
+import { Input, Term } from "../design/input";
+import { Problem } from "../design/problem";
+import { Need } from "../families/cells";
+import { Accuracy, AUTOMATIC } from "../likelihood/accuracy";
+import { Densities } from "../likelihood/densities";
+import { GroupMode } from "../likelihood/group/mode";
+import { GroupQuadrature } from "../likelihood/group/quadrature";
+import { addScaled, dot, largest, sum } from "../linalg/level1";
+import { Curve, Normal, Product } from "./integrate";
+
+const SLOTS = 256;
+const POINTS = 10;
+/** The barycentric weights of ten equally spaced points. */
+const WEIGHTS = memory.data<f64>([1, -9, 36, -84, 126, -126, 84, -36, 9, -1]);
+
+/**
+ * Interpolates between points of a lattice, each computed on first use. However narrow its peak, a log-likelihood is smooth
+ * over a unit of the predictor, so a step of 1/8 leaves a relative error near 1e-12, in far tails too.
+ */
+export abstract class Table extends Curve {
+  /** Pairs of a point's number plus 1/2, and its value. */
+  private readonly slots: Vector = Vector.create(2 * SLOTS);
+
+  constructor(public step: f64) {
+    super();
+  }
+
+  abstract compute(t: f64): f64;
+
+  at(t: f64): f64 {
+    const position = t / this.step;
+    let point = floor(position) - f64(POINTS / 2 - 1);
+    let total = 0.0;
+    let norm = 0.0;
+    for (let k = 0; k < POINTS; k++, point++) {
+      const slot = this.slots.from(2 * (i32(point) & (SLOTS - 1)));
+      if (slot[0] != point + 0.5) {
+        slot[1] = this.compute(point * this.step);
+        slot[0] = point + 0.5;
+      }
+      if (position == point) return slot[1];
+      const weight = changetype<Vector>(WEIGHTS)[k] / (position - point);
+      total += weight * slot[1];
+      norm += weight;
+    }
+    return isNaN(total) ? -Infinity : total / norm;
+  }
+}
+
+/** A zero mixture has singularities nearer the real line. */
+export function stepOf(problem: Problem): f64 {
+  return problem.input.twoPart ? 0.0625 : 0.125;
+}
+
+/** The convolution of a curve with a normal density. */
+@final
+export class Blur extends Table {
+  private readonly normal: Normal;
+  private readonly integrand: Product;
+
+  constructor(
+    inner: Curve,
+    readonly sd: f64,
+    step: f64,
+  ) {
+    super(step);
+    const normal = new Normal();
+    this.normal = normal;
+    this.integrand = new Product(inner, normal);
+    this.integrand.width = min(sd, 1);
+  }
+
+  compute(t: f64): f64 {
+    // Start as far along as the last peak was, if this kernel is the narrower of the two.
+    const share = this.integrand.width / this.sd;
+    this.integrand.centre += (t - this.normal.centre) * min(share * share, 1);
+    this.normal.place(t, this.sd);
+    return this.integrand.integrate();
+  }
+}
+
+/** The likelihood of one group's rows, as all their predictors shift. */
+@final
+export class GroupRows extends Table {
+  constructor(
+    private readonly problem: Problem,
+    private readonly densities: Densities,
+    private readonly group: i32,
+  ) {
+    super(stepOf(problem));
+  }
+
+  compute(t: f64): f64 {
+    const first = this.problem.order.starts[this.group];
+    const count = this.problem.order.starts[this.group + 1] - first;
+    const cells = this.densities.cells;
+    for (let i = 0; i <= count; i++) cells.eta[i] = this.problem.eta[first + i] + t;
+    this.densities.evaluateRows(first, count, Need.Mode);
+    return sum(cells.value, count);
+  }
+}
+
+/** The likelihood of a group's rows given a'u = t, with the rest of its standard normal effects u integrated out. */
+@final
+export class Slice extends Table {
+  private readonly mode: GroupMode;
+  private readonly quadrature: GroupQuadrature;
+  /** How far each row's predictor moves with t. */
+  private readonly along: Vector;
+
+  /** `loadings` is Z L for all rows of the problem. `a` is overwritten. */
+  constructor(problem: Problem, loadings: Vector, group: i32, a: Vector) {
+    super(1);
+    const factor = problem.factors[0];
+    const q = factor.q;
+    const first = problem.order.starts[group];
+    const count = problem.order.starts[group + 1] - first;
+    const length = copysign(sqrt(dot(a, a, q)), a[0]);
+    // The reflection in a + |a| e1 takes a to the first axis, and the other axes then span the rest.
+    a.add(0, length);
+    const projected = Vector.create(count);
+    for (let b = 0; b < q; b++)
+      addScaled(projected, a[b] / (length * a[0]), loadings.from(first + b * factor.stride), count);
+    const term = new Term(Indices.create(count), 1, false);
+    const along = Vector.create(count);
+    for (let b = 0; b < max(q, 2); b++) {
+      const column = Vector.create(count);
+      if (b < q) {
+        column.copy(loadings.from(first + b * factor.stride), count);
+        addScaled(column, -a[b], projected, count);
+      }
+      if (b == 0) addScaled(along, -1 / length, column, count);
+      else term.columns.push(column);
+    }
+    const input = new Input(count, problem.input.family, problem.input.twoPart);
+    input.y = problem.y.from(first);
+    input.offset = problem.eta.from(first);
+    if (problem.trials.exists) input.trials = problem.trials.from(first);
+    if (problem.weights.exists) input.weights = problem.weights.from(first);
+    if (input.twoPart) input.zeroOffset = problem.zeta.from(first);
+    input.terms.push(term);
+    const own = new Problem(input, true);
+    const x = Vector.create(own.size);
+    x.fill(1, own.size);
+    if (own.family.hasDispersion) x[0] = problem.family.phi;
+    own.setParameters(x);
+    const accuracy = new Accuracy(AUTOMATIC);
+    const mode = new GroupMode(own);
+    accuracy.budget = 1e-8;
+    mode.prepare();
+    this.mode = mode;
+    this.quadrature = new GroupQuadrature(mode, accuracy, 1);
+    this.along = along;
+    this.step = min(stepOf(problem) / largest(along, count), abs(length));
+  }
+
+  compute(t: f64): f64 {
+    const mode = this.mode;
+    const problem = mode.problem;
+    problem.eta.copy(problem.input.offset, problem.rows);
+    addScaled(problem.eta, t, this.along, problem.rows);
+    mode.find(0, 1e-4, Need.Mode);
+    mode.polish();
+    return this.quadrature.integrate(0, Need.Mode);
+  }
+}

@@ -1,0 +1,13 @@
+/** The arrays end to end, in a new one of the given type. */
+export function join<T extends Float64Array | Int32Array>(
+  Type: new (length: number) => T,
+  parts: readonly ArrayLike<number>[],
+): T {
+  const joined = new Type(parts.reduce((length, part) => length + part.length, 0));
+  let next = 0;
+  for (const part of parts) {
+    joined.set(part, next);
+    next += part.length;
+  }
+  return joined;
+}

@@ -1,0 +1,83 @@
+// The log-probability of observed counts under a known model.
+import type { Design, RandomTerm } from "../core/design.ts";
+import type { Data } from "../core/frame.ts";
+import type { Model } from "../core/model.ts";
+import { fittedFrame } from "../fit/rows.ts";
+import { withEngine } from "../wasm/engine.ts";
+import { EngineForecast } from "../wasm/predict.ts";
+import { designOf, groupsAtHand, heldTerms, readOptions } from "./forecast.ts";
+import type { ForecastOptions, Scoped } from "./forecast.ts";
+import { pastRows } from "./history.ts";
+import type { Scoping } from "./scope.ts";
+import { stackDesigns } from "./stack.ts";
+
+export interface LogLikelihood extends Scoped {
+  /** With every constant. */
+  readonly value: number;
+  /** The rows used: those with no missing value. */
+  readonly nObs: number;
+  /** The grouping factor of `byGroup`: of those integrated over, or else of all, the one with fewest levels. */
+  readonly group?: string;
+  /** By level, parts that add up to `value`. Levels that crossed effects tie together share a key, joined by "+". */
+  readonly byGroup: Readonly<Record<string, number>>;
+}
+
+const LAPLACE = "Effects that are crossed, or too many for quadrature, were integrated by Laplace's approximation.";
+
+/** The past and then the new rows, which share its effects only in the factors whose scope is posterior or conditional. */
+function afterPast(past: Design, design: Design, { terms }: Scoping): Design {
+  const random = design.random.map((term, t) =>
+    terms[t].scope === "typical" ? { ...term, columns: term.columns.map(() => new Float64Array(design.rows)) } : term,
+  );
+  const apart = random.filter((_, t) => terms[t].scope === "marginal").map(({ group }) => group);
+  return stackDesigns(past, { ...design, random }, apart);
+}
+
+/** `clusters`, if given, holds each row's cluster. */
+function sumByGroup({ codes, levels }: RandomTerm, parts: Float64Array, clusters?: Int32Array): Record<string, number> {
+  const sums = new Float64Array(levels.length);
+  const owners = Int32Array.from(levels, (_, level) => level);
+  for (let i = 0; i < codes.length; i++) {
+    sums[codes[i]] += parts[i];
+    if (clusters) owners[codes[i]] = clusters[i];
+  }
+  const entries = new Map<number, [string, number]>();
+  levels.forEach((label, level) => {
+    const entry = entries.get(owners[level]);
+    entries.set(owners[level], entry ? [`${entry[0]}+${label}`, entry[1] + sums[level]] : [label, sums[level]]);
+  });
+  return Object.fromEntries(entries.values());
+}
+
+/** The log-probability of the data's counts. Under "posterior" it is that of these rows given the groups' earlier ones. */
+export function logLikelihood(model: Model, data: Data, options: ForecastOptions): LogLikelihood {
+  const scoping = readOptions(model, options, ["history"]);
+  const integrated = scoping.terms.map(({ scope }) => scope === "marginal" || scope === "posterior");
+  const needed = model.varianceComponents.filter((_, t) => integrated[t]).map(({ group }) => group);
+  const groups = groupsAtHand(model, data, [...scoping.labelled, ...needed]);
+  const design = designOf(model, data, { groups });
+  const past = pastRows(model, scoping, design, options.history);
+  if (!past && model.nObs > 0 && scoping.terms.some(({ scope }) => scope === "posterior")) {
+    fittedFrame(model, "A posterior likelihood without history");
+  }
+  // Held effects are checked on the new rows alone first, so that a message names the caller's row.
+  const held = heldTerms(model, scoping, design);
+  const all = past ? afterPast(past, design, scoping) : design;
+  const rows = { design: all, terms: past ? heldTerms(model, scoping, all) : held };
+  const free = scoping.terms.map(({ scope }, t) => Number(past ? scope !== "conditional" : integrated[t]));
+  const first = all.rows - design.rows;
+  const { parts, codes, laplace } = withEngine((engine) =>
+    new EngineForecast(engine, model, rows).logLikelihood(free, first),
+  );
+  const [term] = design.random
+    .filter(({ group }) => (needed.length > 0 ? needed : groups).includes(group))
+    .sort((a, b) => a.levels.length - b.levels.length);
+  return {
+    scope: scoping.scope,
+    value: parts.reduce((sum, part) => sum + part, 0),
+    nObs: design.rows,
+    ...(term && { group: term.group }),
+    byGroup: term ? sumByGroup(term, parts.subarray(first), needed.length > 0 ? codes.subarray(first) : undefined) : {},
+    ...(laplace && { approximation: LAPLACE }),
+  };
+}

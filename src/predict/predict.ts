@@ -1,0 +1,92 @@
+// Means and variances of counts.
+import { CountmixError } from "../core/errors.ts";
+import type { Data } from "../core/frame.ts";
+import { checkLimit } from "../core/limits.ts";
+import type { Model } from "../core/model.ts";
+import { checkFraction } from "../core/options.ts";
+import { normalQuantile } from "../wasm/distributions.ts";
+import { byInputRow, designOf, forecast, groupsAtHand, readOptions } from "./forecast.ts";
+import type { ForecastOptions, Scoped } from "./forecast.ts";
+import type { ScopeOptions } from "./scope.ts";
+
+/** Of a covariance matrix. */
+const MOST_ROWS = 2000;
+
+export interface PredictOptions extends ForecastOptions {
+  /** Of the intervals; 0.95 by default. */
+  level?: number;
+}
+
+/** One value per row of the data: NaN where a value is missing, or where the fit cannot tell the mean. */
+export interface Prediction extends Scoped {
+  readonly level: number;
+  /** Present for a binomial model when the data has no trials: each mean is then a probability. */
+  readonly perTrial?: true;
+  readonly mean: Float64Array;
+  /** Of the count, not of the estimate of its mean. */
+  readonly variance: Float64Array;
+  /** Of the estimate of the mean. */
+  readonly stdError: Float64Array;
+  /** A confidence interval for the mean. `predictionIntervals` gives one for the count. */
+  readonly confLow: Float64Array;
+  readonly confHigh: Float64Array;
+}
+
+/** `covariance[i][j]` belongs to the counts of rows i and j. */
+export interface CountCovariance extends Scoped {
+  readonly covariance: Float64Array[];
+  readonly correlation: Float64Array[];
+}
+
+/** The mean count of each row with its confidence interval, and the variance of the count. */
+export function predict(model: Model, data: Data, options: PredictOptions): Prediction {
+  const scoping = readOptions(model, options, ["history", "level"]);
+  const level = checkFraction("level", options.level ?? 0.95);
+  const z = -normalQuantile((1 - level) / 2);
+  const design = designOf(model, data, { response: false, groups: scoping.labelled }, false);
+  const perTrial = model.family === "binomial" && !design.trials;
+  return forecast(model, scoping, design, { history: options.history, intervals: true }, (rows) => {
+    const [mean, variance, stdError, confLow, confHigh] = rows.means(z).map((values) => byInputRow(design, values));
+    return { level, ...(perTrial && { perTrial }), mean, variance, stdError, confLow, confHigh };
+  });
+}
+
+/**
+ * Each row's mean, and `gradient[j][row]`, its derivative in `model.parameters.values[j]` with any fitted effects held. A
+ * binomial mean is per trial unless the data has the trials.
+ */
+export function meanGradients(
+  model: Model,
+  data: Data,
+  options: ScopeOptions,
+): { mean: Float64Array; gradient: Float64Array[] } {
+  const scoping = readOptions(model, options, []);
+  const design = designOf(model, data, { response: false, groups: scoping.labelled }, false);
+  return forecast(model, scoping, design, {}, (rows) => {
+    const [mean, ...gradient] = rows.gradient().map((values) => byInputRow(design, values));
+    return { mean, gradient };
+  });
+}
+
+/** How the counts of some rows vary together. Without a grouping column, all the rows are of one group. */
+export function countCovariance(model: Model, data: Data, options: ScopeOptions): CountCovariance {
+  const scoping = readOptions(model, options, []);
+  if (scoping.terms.some(({ scope }) => scope === "posterior")) {
+    const message = 'countCovariance has no scope "posterior". Use "marginal", or "conditional" for a known group.';
+    throw new CountmixError("unsupported", message, { option: "scope" });
+  }
+  const design = designOf(model, data, { response: false, groups: groupsAtHand(model, data, scoping.labelled) });
+  const size = design.inputRows;
+  checkLimit(size, MOST_ROWS, "rows for a covariance matrix", "Pass the rows of one group at a time.");
+  return forecast(model, scoping, design, {}, (rows) => {
+    const values = rows.covariances();
+    const covariance = Array.from({ length: size }, (): Float64Array => new Float64Array(size).fill(NaN));
+    for (let i = 0; i < design.rows; i++) {
+      covariance[design.kept?.[i] ?? i] = byInputRow(design, values.subarray(i * design.rows, (i + 1) * design.rows));
+    }
+    const correlation = covariance.map((line, i) =>
+      line.map((value, j) => value / Math.sqrt(line[i] * covariance[j][j])),
+    );
+    return { covariance, correlation };
+  });
+}
