@@ -1,4 +1,5 @@
 import { CountmixError } from "../core/errors.ts";
+import { MAX_FACTOR_ENTRIES } from "../core/limits.ts";
 import { grouped } from "../core/text.ts";
 
 /** The error for a `Status` of `assembly/core/status.ts`. */
@@ -8,6 +9,6 @@ export function statusError(status: number, detail: number): CountmixError {
       ? `This job needs at least ${grouped(detail / 2 ** 20)} MB of working memory, more than could be had ` +
         "(the limit is 4,095 MB). Use fewer rows or a smaller model."
       : `The crossed random effects need a Cholesky factor of at least ${grouped(detail)} entries; the limit is ` +
-        "50,000,000. Drop a grouping factor, or merge the levels of the second largest.";
+        `${grouped(MAX_FACTOR_ENTRIES)}. Drop a grouping factor, or merge the levels of the second largest.`;
   return new CountmixError("too-large", message);
 }

@@ -9,6 +9,7 @@ import { defineModel } from "../../src/model/define.ts";
 import { loadModel } from "../../src/model/load.ts";
 import { saveModel } from "../../src/model/save.ts";
 import { readModel, seal } from "../../src/model/schema.ts";
+import { predict } from "../../src/predict/predict.ts";
 import { refusal } from "../support/refusal.ts";
 
 const defined = defineModel("y ~ x + (1 | g)", {
@@ -48,6 +49,23 @@ describe.each([
 
   test("comes back exactly when everything is included", () => {
     expect(loadModel(saveModel(model, everything))).toEqual(model);
+  });
+
+  test.each([
+    ["marginal", []],
+    ["typical", []],
+    ["conditional", ["effects", "data"]],
+    ["posterior", ["effects", "data"]],
+  ])("gives the same %s predictions after loading", (scope, include) => {
+    const expected = predict(model, data, { scope });
+    expect(expected.mean[0]).toBeGreaterThan(0);
+    expect(predict(loadModel(saveModel(model, { include })), data, { scope })).toEqual(expected);
+  });
+
+  test("gives the same conditional means from its effects alone", () => {
+    const loaded = loadModel(saveModel(model, { include: "effects" }));
+    const [found, expected] = [loaded, model].map((each) => predict(each, data, { scope: "conditional" }).mean);
+    expect(found).toEqual(expected);
   });
 
   test("keeps all but its rows and labels by default", () => {
