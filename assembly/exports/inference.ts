@@ -6,6 +6,8 @@ import { RowOrder } from "../design/order";
 import { Fit } from "../fit/fit";
 import { Profile } from "../fit/profile";
 import { Angle, Coefficient, Deviation, ExtraSpread, Quantity } from "../fit/profile-quantity";
+import { factorSemidefinite, forwardSolve } from "../linalg/cholesky";
+import { dot } from "../linalg/level1";
 
 export { robustCovariance } from "../fit/robust";
 
@@ -35,4 +37,11 @@ export function componentQuantity(fit: Fit, term: i32, a: i32, b: i32): Quantity
 
 export function profileLimit(profile: Profile, quantity: Quantity, side: f64, z: f64, diverges: bool): f64 {
   return profile.limit(quantity, side, z, diverges);
+}
+
+/** v' C^-1 v, or NaN if C is singular. Both are overwritten. */
+export function waldStatistic(covariance: Vector, values: Vector, size: i32): f64 {
+  if (factorSemidefinite(covariance, size, size, 1e-13) > 0) return NaN;
+  forwardSolve(covariance, size, size, values);
+  return dot(values, values, size);
 }

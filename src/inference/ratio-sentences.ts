@@ -3,6 +3,8 @@ import { quote, quoteList } from "../core/text.ts";
 import type { CodedTerm, CodedVariable, Coding } from "../design/coding.ts";
 import type { Part } from "./parts.ts";
 
+export const UNKNOWN_RATIO = "These data cannot estimate this ratio.";
+
 /** One variable's share in a column: a level of a factor, a column of a basis, or the variable itself. */
 export interface Piece extends CodedVariable {
   readonly level?: string;
@@ -83,7 +85,7 @@ export interface RatioContext {
 
 export function ratioSentence(column: RatioColumn, ratio: number, context: RatioContext): string {
   const { part, coding, step, varies, confounded } = context;
-  if (Number.isNaN(ratio)) return "These data cannot estimate this ratio.";
+  if (Number.isNaN(ratio)) return UNKNOWN_RATIO;
   const curve = column.pieces.find(({ variable }) => variable.basis);
   if (curve) {
     return `This is one column of the curve ${curve.variable.text} and means nothing alone. Compare chosen values with contrasts().`;

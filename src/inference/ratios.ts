@@ -35,10 +35,11 @@ export interface RateRatio {
   readonly sentence: string;
 }
 
-export function choosePart(model: Model, name: unknown = "count"): Part {
+export function choosePart(model: Model, name: unknown = "count"): { part: Part; coding: Coding } {
   const parts = linearParts(model);
   const names = parts.map((part) => part.name);
-  return parts[names.indexOf(checkChoice("part", name, names))];
+  const { fixed, zero } = codeSpec(model.spec);
+  return { part: parts[names.indexOf(checkChoice("part", name, names))], coding: name === "zero" ? zero! : fixed };
 }
 
 /** The entries of the option `per`, each of which must be among the `known` names. */
@@ -72,9 +73,7 @@ function stepsOf(per: unknown, { terms }: Coding): (piece: Piece) => number {
 export function rateRatios(model: Model, options: RatioOptions = {}): RateRatio[] {
   checkKeys(options, ["per", "level", "part"]);
   const z = criticalValue(options.level);
-  const part = choosePart(model, options.part);
-  const codings = codeSpec(model.spec);
-  const coding = part.name === "zero" ? codings.zero! : codings.fixed;
+  const { part, coding } = choosePart(model, options.part);
   const step = stepsOf(options.per, coding);
   const { aliases } = model.parameters;
   return coding.terms.flatMap(columnsOfTerm).flatMap((column, k): RateRatio[] => {

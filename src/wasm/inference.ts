@@ -74,3 +74,10 @@ export function robustCovariance(
   engine.kernels.robustCovariance(pointer, engine.writeIndices(codes), clusters, target);
   return engine.read(target, length);
 }
+
+/** v' C^-1 v for estimates v with covariance matrix C; NaN if that is singular. */
+export function waldStatistic(estimates: ArrayLike<number>, covariance: Float64Array): number {
+  return withEngine((engine) =>
+    engine.kernels.waldStatistic(engine.write(covariance), engine.write(estimates), estimates.length),
+  );
+}

@@ -1,0 +1,162 @@
+// The reference grid: every combination of some values of each predictor column.
+import type { Design } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
+import type { Frame, FrameColumn } from "../core/frame.ts";
+import type { Model } from "../core/model.ts";
+import { invalidOption } from "../core/options.ts";
+import { quote, suggest } from "../core/text.ts";
+import { toFrame } from "../data/frame.ts";
+import { usedColumns } from "../design/columns.ts";
+import { asLabels, dropUnused, sortLevels } from "../design/labels.ts";
+import { levelLabel } from "../design/reference.ts";
+import { predictorVariables, structureOf } from "../design/structure.ts";
+import { fittedDesign } from "../fit/rows.ts";
+
+export type Value = string | number | boolean;
+
+/** By column, one value or several. */
+export type At = Readonly<Record<string, Value | readonly Value[]>>;
+
+export interface Axis {
+  readonly name: string;
+  readonly values: readonly Value[];
+}
+
+/** The rows that a model was fitted to, or others that stand for its population. */
+export interface Sample {
+  readonly frame: Frame;
+  readonly design: Design;
+}
+
+/** A numeric column with more values than this is not listed value by value unless it is a factor. */
+const FEW_VALUES = 20;
+
+export const PREDICTORS = { response: false, groups: false } as const;
+
+export function fittedSample(model: Model): Sample | undefined {
+  return model.frame && { frame: model.frame, design: fittedDesign(model, "This") };
+}
+
+/** A column in the sample's complete rows. */
+export function sampleColumn({ frame, design: { kept } }: Sample, name: string): FrameColumn {
+  const column = frame.columns.get(name)!;
+  if (!kept) return column;
+  if (column.kind === "numeric") return { ...column, values: Float64Array.from(kept, (row) => column.values[row]) };
+  return { ...column, codes: kept.map((row) => column.codes[row]) };
+}
+
+function distinctNumbers(values: Float64Array, most: number): number[] | undefined {
+  const seen = new Set<number>();
+  for (const value of values) if (seen.add(value).size > most) return undefined;
+  return [...seen].sort((a, b) => a - b);
+}
+
+/** The values of a column that acts as a factor, the reference first. Numbers do if they take at most `most` values. */
+export function levelsOf(
+  { spec }: Model,
+  name: string,
+  column: FrameColumn | undefined,
+  most: number,
+): Value[] | undefined {
+  const states = new Map(spec.variables);
+  for (const { text, expression, columns } of predictorVariables(structureOf(spec))) {
+    const state = states.get(text)!;
+    if (state.kind !== "factor" || !columns.includes(name)) continue;
+    const wrapped = expression.kind === "factor";
+    if ((wrapped ? expression.x : expression).kind !== "column") {
+      if (wrapped) most = Infinity;
+      continue;
+    }
+    const numeric = column ? column.kind === "numeric" : wrapped;
+    if (state.levels.every((level) => level === "TRUE" || level === "FALSE"))
+      return state.levels.map((level) => level === "TRUE");
+    return state.levels.map((level) => (numeric && String(Number(level)) === level ? Number(level) : level));
+  }
+  if (column?.kind !== "categorical") return column && distinctNumbers(column.values, most);
+  return column.logical ? [false, true] : sortLevels(dropUnused(column).levels, false);
+}
+
+export function unknownPredictor(option: string, name: unknown, known: readonly string[]): CountmixError {
+  const message = `${option} names ${quote(name)}, which is not a column among the predictors. ${suggest(String(name), known)}`;
+  return new CountmixError("unknown-column", message, { option, column: String(name) });
+}
+
+function givenValues(name: string, given: unknown): Value[] {
+  const values = [given].flat() as Value[];
+  const valid = values.every((value) => Number.isFinite(value) || ["string", "boolean"].includes(typeof value));
+  if (valid && values.length > 0 && new Set(values).size === values.length) return values;
+  throw invalidOption(`at for ${quote(name)}`, "a number or a level, or an array of different ones", given);
+}
+
+/**
+ * The axes of the columns in `names`. Factors, and numbers with two values, take all their levels; other numbers are held
+ * at their mean, unless they are `listed` or given in `at`.
+ */
+export function axesOf(
+  model: Model,
+  sample: Sample | undefined,
+  names: readonly string[],
+  at: At = {},
+  listed: readonly string[] = [],
+): Axis[] {
+  if (typeof at !== "object" || at === null) throw invalidOption("at", "an object, such as { age: [20, 40] }", at);
+  const known = usedColumns(model.spec, PREDICTORS);
+  for (const name of Object.keys(at)) if (!known.includes(name)) throw unknownPredictor("at", name, known);
+  return names.map((name) => {
+    if (Object.hasOwn(at, name)) return { name, values: givenValues(name, at[name]) };
+    const column = sample && sampleColumn(sample, name);
+    const values = levelsOf(model, name, column, listed.includes(name) ? FEW_VALUES : 2);
+    if (values) return { name, values };
+    if (column?.kind === "numeric" && !listed.includes(name)) {
+      return { name, values: [column.values.reduce((sum, value) => sum + value) / column.values.length] };
+    }
+    const cause = column
+      ? "has too many values to list"
+      : "is numeric, and the model has no rows to take its mean from";
+    const message = `${quote(name)} ${cause}. Choose some: at: { ${quote(name)}: [...] }.`;
+    throw new CountmixError(column ? "invalid-option" : "needs-data", message, { option: "at", column: name });
+  });
+}
+
+export function cellCount(axes: readonly Axis[]): number {
+  return axes.reduce((count, { values }) => count * values.length, 1);
+}
+
+/** The values in one cell, by column. The first axis changes fastest. */
+export function cellOf(axes: readonly Axis[], cell: number): Record<string, Value> {
+  return Object.fromEntries(
+    axes.map(({ name, values }) => {
+      const place = cell % values.length;
+      cell = (cell - place) / values.length;
+      return [name, values[place]];
+    }),
+  );
+}
+
+/** One row per cell, in the order of `cellOf`. */
+export function gridFrame(axes: readonly Axis[]): Frame {
+  const rows = cellCount(axes);
+  const columns = axes.map(({ name, values }, k) => {
+    const stride = cellCount(axes.slice(0, k));
+    return [name, Array.from({ length: rows }, (_, cell) => values[Math.floor(cell / stride) % values.length])];
+  });
+  const names = axes.map(({ name }) => name);
+  return { rows, columns: toFrame(Object.fromEntries(columns), names).columns };
+}
+
+/** How many of the sample's rows lie in each cell. An axis of one value splits nothing. */
+export function cellFrequencies(sample: Sample, axes: readonly Axis[]): Float64Array {
+  const cells = new Float64Array(sample.design.rows);
+  let stride = 1;
+  for (const { name, values } of axes) {
+    if (values.length === 1) continue;
+    const { codes, levels } = asLabels(sampleColumn(sample, name), name);
+    const places = new Map(values.map((value, place) => [levelLabel(value), place]));
+    const shifts = levels.map((level) => (places.get(level) ?? NaN) * stride);
+    for (let i = 0; i < cells.length; i++) cells[i] += shifts[codes[i]];
+    stride *= values.length;
+  }
+  const frequencies = new Float64Array(stride);
+  for (const cell of cells) if (cell >= 0) frequencies[cell]++;
+  return frequencies;
+}

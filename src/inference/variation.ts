@@ -1,0 +1,162 @@
+// How much of the counts' variation lies between groups, and how much the model accounts for.
+import type { Design } from "../core/design.ts";
+import { isTruncated } from "../core/family.ts";
+import type { Data } from "../core/frame.ts";
+import type { Model, Scope } from "../core/model.ts";
+import { checkKeys } from "../core/options.ts";
+import { structureOf } from "../design/structure.ts";
+import { fittedDesign } from "../fit/rows.ts";
+import { forecast } from "../predict/forecast.ts";
+import { populationCovariance } from "../predict/scope.ts";
+import { liesWithin } from "../design/groups.ts";
+import { dot } from "./linear.ts";
+import { populationOf } from "./population.ts";
+
+export interface VariationOptions {
+  /** The rows to summarise over. By default the fitted rows. */
+  data?: Data;
+}
+
+export interface Icc {
+  readonly scope: "marginal";
+  /** The correlation of two counts with the same predictors that share all their groups. */
+  readonly icc: number;
+  /** The same for two counts that share only this group, and any that it is nested in. */
+  readonly byGroup: readonly { readonly group: string; readonly icc: number }[];
+}
+
+export interface MedianRatio {
+  readonly group: string;
+  readonly label: "Median rate ratio" | "Median odds ratio";
+  readonly ratio: number;
+}
+
+/** Shares of the variance of the counts. */
+export interface RSquared {
+  /** That of the predictors and the offset. */
+  readonly marginal: number;
+  /** That of the random effects as well. */
+  readonly conditional: number;
+}
+
+/** The upper quartile of the standard normal. */
+const QUARTILE = 0.6744897501960817;
+/** In SDs of a random effect. */
+const REACH = 7;
+
+const average = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0) / values.length;
+
+function groupsOf({ varianceComponents }: Model): string[] {
+  return [...new Set(varianceComponents.map(({ group }) => group))];
+}
+
+function readRows(model: Model, options: VariationOptions, purpose: string): Design {
+  checkKeys(options, ["data"]);
+  return populationOf(model, options.data, purpose).design;
+}
+
+/** z'Gz in each row, summed over the terms that are `shared`. */
+function effectVariances(model: Model, { random, rows }: Design, shared: readonly boolean[]): Float64Array {
+  const variances = new Float64Array(rows);
+  random.forEach(({ columns }, term) => {
+    if (!shared[term]) return;
+    populationCovariance(model, term).forEach((entry, k) => {
+      const [a, b] = [columns[k % columns.length], columns[Math.floor(k / columns.length)]];
+      for (let i = 0; i < rows; i++) variances[i] += entry * (a ? a[i] : 1) * (b ? b[i] : 1);
+    });
+  });
+  return variances.map((variance) => Math.max(0, variance));
+}
+
+/** Each row's mean and variance, with the `held` terms at 0 and the others integrated out. */
+function moments(
+  model: Model,
+  design: Design,
+  held: readonly boolean[],
+): { mean: Float64Array; variance: Float64Array } {
+  const { parameters } = model;
+  const known = { ...model, parameters: { ...parameters, covariance: new Float64Array(parameters.covariance.length) } };
+  const terms = design.random.map((_, term): { scope: Scope } => ({ scope: held[term] ? "typical" : "marginal" }));
+  return forecast(known, { scope: "marginal", terms, labelled: [] }, design, {}, (rows) => {
+    const [mean, variance] = rows.means(0).map((values) => values.slice());
+    return { mean, variance };
+  });
+}
+
+/** The variance of a row's mean given the shared effects, averaged over the rows. `mean` is the marginal mean. */
+function betweenVariance(model: Model, design: Design, mean: Float64Array, shared: readonly boolean[]): number {
+  const variances = effectVariances(model, design, shared);
+  if (model.family !== "binomial" && !isTruncated(model.family)) {
+    return average(variances.map((variance, i) => mean[i] ** 2 * Math.expm1(variance)));
+  }
+  // The trapezoid rule, which for a smooth function under a normal curve converges exponentially in the step.
+  const sd = variances.map(Math.sqrt);
+  const widest = sd.reduce((a, b) => Math.max(a, b));
+  if (widest === 0) return 0;
+  const step = Math.max(0.01, 0.6 / Math.max(1, widest));
+  let total = 0;
+  for (let u = -REACH; u < REACH + (model.family === "binomial" ? 0 : Math.min(2 * widest, 20)); u += step) {
+    const offset = sd.map((spread, i) => u * spread + (design.fixed.offset?.[i] ?? 0));
+    const gaps = moments(model, { ...design, fixed: { ...design.fixed, offset } }, shared).mean.map(
+      (given, i) => given - mean[i],
+    );
+    total += Math.exp(-0.5 * u * u) * dot(gaps, gaps);
+  }
+  return (total * step) / Math.sqrt(2 * Math.PI) / design.rows;
+}
+
+/** Which terms two rows of one level of `group` must share: by the fitted rows, or else by the formula. */
+function sharedTerms(model: Model, group: string): boolean[] {
+  const { random } = structureOf(model.spec);
+  const own = random.findIndex((term) => term.group === group);
+  if (model.frame) return fittedDesign(model, "icc").random.map(({ codes }, _, terms) => liesWithin(terms[own], codes));
+  return random.map(({ factors }) =>
+    factors.every(({ text }) => random[own].factors.some((each) => each.text === text)),
+  );
+}
+
+/** The intraclass correlation on the scale of the counts: covariance over variance, each averaged over the rows. */
+export function icc(model: Model, options: VariationOptions = {}): Icc {
+  const design = readRows(model, options, "The ICC");
+  const { mean, variance } = moments(model, design, []);
+  const share = (shared: readonly boolean[]): number =>
+    betweenVariance(model, design, mean, shared) / average(variance);
+  const all = share(design.random.map(() => true));
+  const byGroup = groupsOf(model).map((group) => {
+    const shared = sharedTerms(model, group);
+    return { group, icc: shared.every(Boolean) ? all : share(shared) };
+  });
+  return { scope: "marginal", icc: all, byGroup };
+}
+
+/** For each grouping factor: the median ratio of the higher rate to the lower, between two of its levels taken at random. */
+export function medianRateRatio(model: Model, options: VariationOptions = {}): MedianRatio[] {
+  const components = model.varianceComponents;
+  checkKeys(options, ["data"]);
+  const slopes = components.some(({ terms }) => terms.some((term) => term !== "(Intercept)"));
+  const design = slopes && readRows(model, options, "With a random slope, the median ratio");
+  return groupsOf(model).map((group) => {
+    const own = components.map((component) => component.group === group);
+    const variance = design
+      ? average(effectVariances(model, design, own))
+      : components.reduce((sum, { sd }, term) => sum + (own[term] ? sd[0] ** 2 : 0), 0);
+    const label = model.family === "binomial" ? "Median odds ratio" : "Median rate ratio";
+    return { group, label, ratio: Math.exp(QUARTILE * Math.sqrt(2 * variance)) };
+  });
+}
+
+/** The shares of the counts' variance, under the model and across the rows, that lie in their means. */
+export function rSquared(model: Model, options: VariationOptions = {}): RSquared {
+  const design = readRows(model, options, "R-squared");
+  const { mean, variance } = moments(model, design, []);
+  const centre = average(mean);
+  const fixed = average(mean.map((value) => (value - centre) ** 2));
+  const between = betweenVariance(
+    model,
+    design,
+    mean,
+    design.random.map(() => true),
+  );
+  const total = fixed + average(variance);
+  return { marginal: fixed / total, conditional: (fixed + between) / total };
+}
