@@ -64,3 +64,7 @@ test("the bundled reader takes a large workbook in Node", () => {
     console.log((await countmix.readTable(bytes)).y.at(-1));`;
   expect(runModule(code, countingWorkbook(30_000))).toBe(30_000);
 });
+
+test("the error class keeps its name", () => {
+  expect(runModule("console.log(JSON.stringify(countmix.CountmixError.name))")).toBe("CountmixError");
+});

@@ -31,6 +31,8 @@ export interface ErrorDetails {
 
 /** Every failure that countmix foresees. The message names the cause and the remedy; `code` is for programs. */
 export class CountmixError extends Error {
+  /** Consoles print the class's own name, which minifying would shorten. */
+  static override readonly name = "CountmixError";
   override readonly name = "CountmixError";
   readonly code: ErrorCode;
   readonly details: ErrorDetails;

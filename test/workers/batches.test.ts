@@ -95,6 +95,15 @@ test("a batch whose worker dies is run again, but not for ever", async () => {
   await expect(doomed).rejects.toMatchObject({ code: "worker" });
 });
 
+test("a worker lets go of a job when it ends", async () => {
+  configure({ workers: 1 });
+  const held = [];
+  const look = async () => void held.push(await runTask("holdsSetup", null));
+  await runBatches("remember", { value: 1 }, { first: 0, count: 1 }, look);
+  await look();
+  expect(held).toEqual([true, false]);
+});
+
 test("a result may hold arrays of the setup", async () => {
   const table = new Float64Array(5000).fill(3);
   const { batches } = await collect({ table }, { first: 0, count: 100 });

@@ -16,6 +16,7 @@ function meet(counter, count) {
 }
 
 let lastResult;
+let lastSetup;
 
 export const tasks = {
   thread: threadId,
@@ -24,6 +25,11 @@ export const tasks = {
     return { nested: new Map([["doubled", [lastResult, lastResult]]]) };
   },
   lastLength: () => lastResult.length,
+  holdsSetup() {
+    process.getBuiltinModule("node:v8").setFlagsFromString("--expose-gc");
+    process.getBuiltinModule("node:vm").runInNewContext("gc")();
+    return lastSetup.deref() !== undefined;
+  },
   throughEngine: (values) => withEngine((engine) => engine.read(engine.write(values), values.length)),
   meet({ counter, count }) {
     meet(counter, count);
@@ -69,6 +75,10 @@ export const jobs = {
     ({ counter, count }) =>
     () =>
       tasks.meet({ counter, count }),
+  remember(setup) {
+    lastSetup = new WeakRef(setup);
+    return () => setup.value;
+  },
   forever: (counter) => () => tasks.forever(counter, () => {}),
   refuse: tasks.refuse,
 };
