@@ -2,6 +2,9 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Input } from "../design/input";
+import { Estimates } from "../predict/estimates";
+import { Means } from "../predict/means";
+import { Predictor } from "../predict/predictor";
 import { Analysis } from "../simulate/analysis";
 import { Posterior } from "../simulate/posterior";
 import { Resampler } from "../simulate/resampler";
@@ -84,6 +87,36 @@ export function refitResampled(
   const position = mark();
   for (let r = 0; r < count; r++) {
     analysis.run(resampler.draw(seed, first + r), target.from(r * analysis.width));
+    release(position);
+  }
+}
+
+/**
+ * Each row's mean under each of `count` sets of `size` parameters. Term t is integrated over the population, and has one
+ * level, if `marginal[t]`. `effects` holds the effects of each term in turn.
+ */
+export function replicateMeans(
+  input: Input,
+  parameters: Vector,
+  size: i32,
+  count: i32,
+  effects: Vector,
+  marginal: Indices,
+  target: Vector,
+): void {
+  const position = mark();
+  for (let r = 0; r < count; r++) {
+    const estimates = new Estimates(input, parameters.from(r * size), Vector.none(), Vector.none(), 0, false);
+    const rows = new Predictor(input, estimates);
+    for (let t = 0, next = 0; t < input.terms.length; t++) {
+      rows.addTerm(
+        effects.from(next),
+        marginal[t] ? estimates.matrix(t, estimates.values) : Vector.none(),
+        Indices.none(),
+      );
+      next += input.terms[t].levels * input.terms[t].columns.length;
+    }
+    target.from(r * input.rows).copy(new Means(rows, null).mean, input.rows);
     release(position);
   }
 }

@@ -8,6 +8,7 @@ import { FamilyKind } from "../families/family";
 import { twoPartLogPmf } from "../families/zeros";
 import { expFast } from "../math/exp";
 import { logFast } from "../math/log";
+import { entry } from "../predict/linear";
 import { EffectSource } from "./effects";
 import { Simulator, Stream } from "./simulator";
 
@@ -127,13 +128,13 @@ export class Posterior {
       const z = source.term.effect(a);
       this.linear -= this.place[a] * this.heading[a];
       this.curvature += this.heading[a] * this.heading[a];
-      for (let j = 0; j < this.count; j++) this.slopes.add(j, direction[a] * (z.exists ? z[this.rows[j]] : 1));
+      for (let j = 0; j < this.count; j++) this.slopes.add(j, direction[a] * entry(z, this.rows[j]));
     }
     const collapses = input.family == FamilyKind.Poisson && !input.twoPart && q == 1 && !source.term.effect(0).exists;
     this.totalMean = collapses ? 0 : NaN;
     for (let j = 0; collapses && j < this.count; j++) {
       const i = this.rows[j];
-      const weight = input.weights.exists ? input.weights[i] : 1;
+      const weight = entry(input.weights, i);
       this.linear += weight * input.y[i] * direction[0];
       this.totalMean += weight * expFast(this.fitted.eta[i]);
     }
@@ -149,8 +150,8 @@ export class Posterior {
       const i = this.rows[j];
       const eta = fitted.eta[i] + t * this.slopes[j];
       const zeta = fitted.zeta.exists ? fitted.zeta[i] : -Infinity;
-      const own = twoPartLogPmf(fitted.family, input.y[i], eta, zeta, input.trials.exists ? input.trials[i] : 1);
-      total += input.weights.exists ? input.weights[i] * own : own;
+      const own = twoPartLogPmf(fitted.family, input.y[i], eta, zeta, entry(input.trials, i));
+      total += entry(input.weights, i) * own;
     }
     return total;
   }

@@ -3,6 +3,7 @@ import { Indices } from "../core/vector";
 import { RowPicker } from "../design/clusters";
 import { Input, Term } from "../design/input";
 import { Random } from "../math/random";
+import { recoded } from "../predict/predictor";
 import { Stream } from "./simulator";
 
 /** Makes inputs out of whole groups of rows. A group that is taken twice becomes two groups. */
@@ -46,8 +47,7 @@ export class Resampler {
       let first = 0;
       while (terms[first].codes != shared.codes) first++;
       const levels = first < t ? terms[first].levels : separateCopies(shared, ends, count);
-      terms[t] = new Term(shared.codes, levels, shared.correlated);
-      for (let a = 0; a < shared.columns.length; a++) terms[t].columns.push(shared.columns[a]);
+      terms[t] = recoded(shared, shared.codes, levels);
     }
     return part;
   }

@@ -36,9 +36,9 @@ export function printTable(title, header, rows) {
 }
 
 /** Prints the hardware, and the versions of Node and of any peers. */
-export function printSetting(versions = []) {
+export function printSetting(versions = [], threads = "one thread") {
   const hardware = `${cpus()[0].model.trim()}, ${cpus().length} cores, ${count(totalmem() / 2 ** 30)} GB, ${type()}`;
-  console.log(`${[`Node ${process.versions.node}`, ...versions].join(", ")}. ${hardware}; one thread.`);
+  console.log(`${[`Node ${process.versions.node}`, ...versions].join(", ")}. ${hardware}; ${threads}.`);
 }
 
 export function progress(message) {

@@ -12,13 +12,16 @@ async function run(
   flags: ReplicateFlags & ScopeOptions,
 ): Promise<void> {
   const { scope, effects, replicates, seed } = flags;
-  const [model, { planSimulation }, { simulationColumns }, { runSimulation }] = await Promise.all([
-    readModelFile(modelPath),
-    import("../simulate/counts.ts"),
-    import("../simulate/rows.ts"),
-    import("./counts.ts"),
-  ]);
-  const data = dataPath === undefined ? undefined : await readData(dataPath, flags, simulationColumns(model.spec));
+  const [model, { groupsDrawn, planSimulation }, { simulationColumns }, { runSimulation }, { readScope }] =
+    await Promise.all([
+      readModelFile(modelPath),
+      import("../simulate/counts.ts"),
+      import("../simulate/rows.ts"),
+      import("./counts.ts"),
+      import("../predict/scope.ts"),
+    ]);
+  const columns = simulationColumns(model.spec, undefined, groupsDrawn(model, readScope(model, { scope, effects })));
+  const data = dataPath === undefined ? undefined : await readData(dataPath, flags, columns);
   await runSimulation(planSimulation(model, { scope, effects, replicates, seed, data }), flags);
 }
 

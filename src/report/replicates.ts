@@ -40,12 +40,20 @@ function describeRun({ replicates, seed, failed, singular, separated }: Refits):
 }
 
 export function bootstrapText(result: Bootstrap): string {
-  const { method, level, coefficients, zeroCoefficients, ratios, sds, correlations, dispersion } = result;
+  const { method, level, coefficients, zeroCoefficients, ratios, sds, correlations, dispersion, predictions } = result;
+  const scope = predictions?.scope ?? "";
+  const scopes =
+    typeof scope === "string"
+      ? scope
+      : Object.entries(scope)
+          .map((pair) => pair.join(" "))
+          .join(", ");
   const sections: Record<string, readonly BootstrapEstimate[]> = {
     Coefficient: coefficients,
     "Ratio (conditional)": ratios,
     "Zero part": zeroCoefficients,
     Spread: [...sds, ...correlations, ...(dispersion ? [dispersion] : [])],
+    [`Mean (${scopes})`]: predictions?.means ?? [],
   };
   const figure = (name: keyof BootstrapEstimate["mcError"]) => (row: BootstrapEstimate) =>
     withError(row[name], row.mcError[name], row.stdError);

@@ -5,9 +5,12 @@ import { checkChoice, checkFraction, checkKeys, invalidOption } from "../core/op
 import { fittedDesign } from "../fit/rows.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
+import type { Scopes } from "../predict/scope.ts";
 import { Moments, shareError } from "./moments.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
+import { planPredicted } from "./predicted.ts";
+import type { PredictedHead, PredictedOptions } from "./predicted.ts";
 import { describeRefits } from "./refits.ts";
 import type { Collector, Plan, Refits } from "./refits.ts";
 import { unweightedDesign, wholeGroups } from "./rows.ts";
@@ -21,6 +24,8 @@ export interface BootstrapOptions extends ReplicateOptions {
   group?: string;
   /** Of the intervals; by default 0.95. */
   level?: number;
+  /** Rows whose mean counts are also wanted, with their scope: `{ data, scope: "marginal" }`. */
+  predict?: PredictedOptions;
 }
 
 /** An estimate with its percentile interval. */
@@ -52,6 +57,8 @@ export interface Bootstrap extends Refits {
   readonly sds: readonly BootstrapEstimate[];
   readonly correlations: readonly BootstrapEstimate[];
   readonly dispersion?: BootstrapEstimate;
+  /** With the option `predict`: the mean count of each row, all NaN where the row has none. */
+  readonly predictions?: { readonly scope: Scopes; readonly means: readonly BootstrapEstimate[] };
 }
 
 export interface BootstrapProgress extends ReplicateProgress, Refits {
@@ -60,12 +67,13 @@ export interface BootstrapProgress extends ReplicateProgress, Refits {
 
 export interface BootstrapHead extends Replicates, Pick<Bootstrap, "method" | "level"> {
   readonly quantities: readonly Pick<Parameter, "term" | "kind" | "estimate">[];
+  readonly predicted?: PredictedHead;
 }
 
 const LEFT_OUT = "are left out of every figure";
 
 export function planBootstrap(model: Model, options: BootstrapOptions): Plan<BootstrapHead> {
-  checkKeys(options, ["method", "group", "level", ...REPLICATE_OPTIONS]);
+  checkKeys(options, ["method", "group", "level", "predict", ...REPLICATE_OPTIONS]);
   const { seed, replicates } = readReplicates(options);
   const method = checkChoice("method", options.method ?? "parametric", BOOTSTRAP_METHODS);
   const level = checkFraction("level", options.level ?? 0.95);
@@ -76,17 +84,25 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
     ? unweightedDesign(model, "bootstrap", 'Use method: "groups".')
     : fittedDesign(model, "bootstrap");
   const quantities = listParameters(model);
-  checkLimit(replicates * quantities.length, MAX_KEPT / 4, "estimates to keep", "Use fewer replicates.", {
-    option: "replicates",
-  });
+  const [predictedHead, predicted] = options.predict === undefined ? [] : planPredicted(model, options.predict);
+  checkLimit(
+    replicates * (quantities.length + (predicted?.design.rows ?? 0)),
+    MAX_KEPT / 4,
+    "estimates to keep",
+    "Use fewer replicates.",
+    {
+      option: "replicates",
+    },
+  );
   const parameters = model.parameters.values;
   return {
-    head: { seed, replicates, method, level, quantities },
+    head: { seed, replicates, method, level, quantities, predicted: predictedHead },
     job: {
       seed,
       refitted: { design, quadrature: model.quadrature, start: parameters },
       errors: false,
       quantities,
+      predicted,
       ...(parametric ? { source: { design, parameters } } : { groups: wholeGroups(design, options.group) }),
     },
   };
@@ -125,9 +141,23 @@ function summarise(term: string, estimate: number, draws: Float64Array, level: n
   };
 }
 
+function summariseMeans(
+  { scope, inputRows, kept, means }: PredictedHead,
+  draws: Float64Array[],
+  level: number,
+): Bootstrap["predictions"] {
+  const places = new Int32Array(inputRows).fill(-1);
+  kept.forEach((row, k) => (places[row] = Number.isNaN(means[k]) ? -1 : k));
+  const none = new Float64Array(0);
+  return {
+    scope,
+    means: Array.from(places, (k, row) => summarise(`row ${row + 1}`, means[k] ?? NaN, draws[k] ?? none, level)),
+  };
+}
+
 export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, BootstrapProgress> {
-  const { seed, replicates, method, level, quantities } = head;
-  const draws = quantities.map(() => new Float64Array(replicates));
+  const { seed, replicates, method, level, quantities, predicted } = head;
+  const draws = [...quantities, ...(predicted?.means ?? [])].map(() => new Float64Array(replicates));
   const running = quantities.filter(({ kind }) => kind === "coefficient").map(() => new Moments());
   let done = 0;
   return {
@@ -170,6 +200,7 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
         sds: ofKind("sd"),
         correlations: ofKind("correlation"),
         ...(dispersion && { dispersion }),
+        ...(predicted && { predictions: summariseMeans(predicted, draws.slice(quantities.length), level) }),
       };
     },
   };

@@ -3,15 +3,15 @@ import type { Design } from "../core/design.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
-import { applyDesign } from "../design/build.ts";
 import { fittedDesign } from "../fit/rows.ts";
+import { designOf, otherwise } from "../predict/forecast.ts";
 import { matchLevels, readScope, resolveEffects } from "../predict/scope.ts";
-import type { ScopeOptions, Scopes, TermEffects } from "../predict/scope.ts";
+import type { ScopeOptions, Scopes, Scoping, TermEffects } from "../predict/scope.ts";
 import { drawCounts } from "../wasm/simulate.ts";
 import type { Drawing } from "../wasm/simulate.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, Replicates } from "./options.ts";
-import { NO_RESPONSE, simulationFrame } from "./rows.ts";
+import { inestimableRows } from "./rows.ts";
 
 export interface SimulateOptions extends ScopeOptions, ReplicateOptions {
   /** The rows to draw counts for. By default those that the model was fitted to. */
@@ -20,12 +20,24 @@ export interface SimulateOptions extends ScopeOptions, ReplicateOptions {
 
 export interface SimulationPlan extends Drawing, Replicates {
   readonly scope: Scopes;
+  /** The design rows that get no count. */
+  readonly unknown: readonly number[];
 }
 
-function posteriorOf(model: Model, design: Design, effects: readonly TermEffects[]): Drawing["posterior"] {
+function posteriorOf(
+  model: Model,
+  scoping: Scoping,
+  design: Design,
+  effects: readonly TermEffects[],
+): Drawing["posterior"] {
   if (!effects.some(({ scope, fitted }) => scope === "posterior" && fitted.some((place) => place >= 0))) return;
   const rows = fittedDesign(model, 'Simulating in the scope "posterior"');
-  const levels = resolveEffects(model, readScope(model, { scope: "posterior" }), rows);
+  // As in `predict`, conditional effects stay held while the data inform all the others.
+  const levels = resolveEffects(
+    model,
+    otherwise(scoping, () => "posterior"),
+    rows,
+  );
   return {
     fitted: { design: rows, parameters: model.parameters.values, levels },
     links: effects.map(({ scope }, term) =>
@@ -34,21 +46,41 @@ function posteriorOf(model: Model, design: Design, effects: readonly TermEffects
   };
 }
 
+/** The groups whose labels change the joint distribution of the rows. */
+export function groupsDrawn({ varianceComponents }: Model, { terms, labelled }: Scoping): string[] {
+  return [
+    ...labelled,
+    ...varianceComponents.flatMap(({ group }, term) => (terms[term].scope === "marginal" ? group : [])),
+  ];
+}
+
+/** A single row shares its effects with no other, so a new group needs no label there. */
+function newRows(model: Model, scoping: Scoping, data: Data): Design {
+  const design = designOf(model, data, { response: false, groups: scoping.labelled });
+  return design.inputRows > 1
+    ? designOf(model, data, { response: false, groups: groupsDrawn(model, scoping) })
+    : design;
+}
+
 export function planSimulation(model: Model, options: SimulateOptions): SimulationPlan {
   checkKeys(options, ["scope", "effects", "data", ...REPLICATE_OPTIONS]);
   const scoping = readScope(model, options);
   const { data } = options;
   const replicates = readReplicates(options, 1);
-  const design =
-    data === undefined
-      ? fittedDesign(model, "Without data, simulate")
-      : applyDesign(model.spec, simulationFrame(model, data), NO_RESPONSE);
+  const design = data === undefined ? fittedDesign(model, "Without data, simulate") : newRows(model, scoping, data);
   const effects = resolveEffects(model, scoping, design);
   const levels = effects.map(({ scope, means }) =>
     scope === "marginal" || scope === "posterior" ? undefined : { means },
   );
   const source = { design, parameters: model.parameters.values, levels };
-  return { ...replicates, scope: scoping.scope, source, posterior: posteriorOf(model, design, effects) };
+  const unknown = data === undefined ? [] : inestimableRows(model, design);
+  return {
+    ...replicates,
+    scope: scoping.scope,
+    source,
+    unknown,
+    posterior: posteriorOf(model, scoping, design, effects),
+  };
 }
 
 /** A batch holds, for each replicate in turn, one count for each input row. */
@@ -56,6 +88,7 @@ export function simulationJob(plan: SimulationPlan): (first: number, count: numb
   const { rows, inputRows, kept } = plan.source.design;
   return (first, count) => {
     const counts = drawCounts(plan, first, count);
+    for (const row of plan.unknown) for (let r = 0; r < count; r++) counts[r * rows + row] = NaN;
     if (!kept) return counts;
     const spread = new Float64Array(count * inputRows).fill(NaN);
     for (let r = 0; r < count; r++)

@@ -211,5 +211,12 @@ export function planCurve(
     throw invalidOption(option, "an array of numbers", values);
   });
   checkLimit(counts.length * effects.length, MAX_POINTS, "points on the curve", "Use fewer groups or ratios.");
-  return effects.flatMap((ratio) => counts.map((count) => planAt(count, ratio)));
+  let rows = 0;
+  return effects.flatMap((ratio) =>
+    counts.map((count) => {
+      const plan = planAt(count, ratio);
+      checkLimit((rows += plan.head.rows), MAX_ROWS, "rows in all the points together", "Use fewer groups or ratios.");
+      return plan;
+    }),
+  );
 }

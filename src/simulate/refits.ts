@@ -1,9 +1,10 @@
 // The job behind every bootstrap, power analysis and simulation study, and the count of how its refits ended.
+import { join } from "../core/arrays.ts";
 import { designLayout } from "../core/parameters.ts";
 import { grouped } from "../core/text.ts";
 import type { Parameter } from "../inference/parameters.ts";
-import { FIELD, OUTCOME, refitRecords } from "../wasm/simulate.ts";
-import type { Refitting } from "../wasm/simulate.ts";
+import { FIELD, OUTCOME, refitRecords, replicateMeans } from "../wasm/simulate.ts";
+import type { Predicted, Refitting } from "../wasm/simulate.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
 import { errorOf, valueOf } from "./quantities.ts";
 
@@ -12,6 +13,8 @@ export interface RefitJob extends Refitting {
   readonly critical?: number;
   /** What is kept of each replicate: these, each followed by its standard error if the job finds `errors`. */
   readonly quantities?: readonly Parameter[];
+  /** The means of these rows come after them. */
+  readonly predicted?: Predicted;
 }
 
 const TALLIES = ["done", "rejected", "singular", "separated", "notConverged", "diverged", "degenerate"] as const;
@@ -103,18 +106,20 @@ export function tallyCollector<Result>(
 }
 
 /** The numbers that are kept of each replicate. */
-export function rowWidth({ quantities = [], errors }: RefitJob): number {
-  return quantities.length * (errors ? 2 : 1);
+export function rowWidth({ quantities = [], errors, predicted }: RefitJob): number {
+  return quantities.length * (errors ? 2 : 1) + (predicted?.design.rows ?? 0);
 }
 
 export function refitJob(job: RefitJob): (first: number, count: number) => Batch {
-  const { critical, errors, quantities = [] } = job;
+  const { critical, errors, quantities = [], predicted } = job;
   const { size } = designLayout(job.refitted.design);
   const width = rowWidth(job);
   return (first, count) => {
     const records = refitRecords(job, first, count);
     const tally = { ...emptyTally(), done: count };
     const rows = new Float64Array(count * width).fill(NaN);
+    /** Each refit's parameters, by where its means go. */
+    const fitted = new Map<number, Float64Array>();
     for (let r = 0, at = 0; r < count; r++, at += FIELD.values + 3 * size) {
       const outcome = records[at + FIELD.outcome];
       const statistic = records[at + FIELD.statistic];
@@ -127,13 +132,26 @@ export function refitJob(job: RefitJob): (first: number, count: number) => Batch
       tally.separated += Number(separated);
       tally.rejected += Number(statistic >= critical!);
       const values = at + FIELD.values;
-      for (let j = values; j < values + size; j++) records[j] += records[j + size];
       let next = r * width;
+      if (predicted) {
+        // A huge value gives the right means where an infinite one would not. One that only this refit lacks gives none.
+        const own = records.slice(values, values + size);
+        for (const { place, estimate } of quantities) {
+          if (Number.isNaN(records[values + size + place]) && !Number.isNaN(estimate)) own[place] = NaN;
+        }
+        fitted.set(next + width - predicted.design.rows, own);
+      }
+      for (let j = values; j < values + size; j++) records[j] += records[j + size];
       for (const quantity of quantities) {
         const value = valueOf(quantity, records, values);
         rows[next++] = value;
         if (errors) rows[next++] = errorOf(quantity, value, records[values + 2 * size + quantity.place]);
       }
+    }
+    if (predicted) {
+      const means = replicateMeans(predicted, join(Float64Array, [...fitted.values()]));
+      const length = predicted.design.rows;
+      [...fitted.keys()].forEach((at, k) => rows.set(means.subarray(k * length, (k + 1) * length), at));
     }
     return { tally, rows };
   };

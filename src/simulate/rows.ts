@@ -10,18 +10,28 @@ import { applyDesign, learnDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
 import { liesWithin } from "../design/groups.ts";
 import { fittedDesign } from "../fit/rows.ts";
+import { forecast } from "../predict/forecast.ts";
+import { readScope } from "../predict/scope.ts";
 import type { Groups } from "../wasm/simulate.ts";
 
-export const NO_RESPONSE = { response: false };
+const NO_RESPONSE = { response: false };
 
 /** The columns that simulating needs: predictors, groups, exposure and trials. */
-export function simulationColumns(spec: DesignSpec, analysis?: ModelDescription): string[] {
+export function simulationColumns(spec: DesignSpec, analysis?: ModelDescription, groups?: readonly string[]): string[] {
   const others = analysis ? usedColumns(analysis, NO_RESPONSE) : [];
-  return [...new Set([...usedColumns(spec, NO_RESPONSE), ...trialColumns(spec), ...others])];
+  return [...new Set([...usedColumns(spec, { response: false, groups }), ...trialColumns(spec), ...others])];
 }
 
 export function simulationFrame(model: Model, data: Data, analysis?: ModelDescription): Frame {
   return toFrame(data, simulationColumns(model.spec, analysis));
+}
+
+/** The design rows whose mean the fit cannot tell, such as those of a cell that it had no data on. */
+export function inestimableRows(model: Model, design: Design): number[] {
+  if (model.parameters.aliases.length === 0) return [];
+  const typical = readScope(model, { scope: "typical" });
+  const { means } = forecast(model, typical, design, {}, (rows) => ({ means: Array.from(rows.means(0)[0]) }));
+  return means.flatMap((mean, row) => (Number.isNaN(mean) ? row : []));
 }
 
 /** The fitted rows, for refitting to simulated counts. */
@@ -49,6 +59,15 @@ function informativeRows(frame: Frame, { rows, kept, fixed, trials }: Design): F
   throw new CountmixError("invalid-data", "No row of the data has every predictor and some exposure.");
 }
 
+function estimableDesign(model: Model, frame: Frame): Design {
+  const design = applyDesign(model.spec, frame, NO_RESPONSE);
+  const [unknown] = inestimableRows(model, design);
+  if (unknown === undefined) return design;
+  const row = (design.kept?.[unknown] ?? unknown) + 1;
+  const message = `The mean of row ${row} depends on an aliased coefficient, so no count can be drawn for it. Leave such rows out.`;
+  throw new CountmixError("not-estimable", message, { row });
+}
+
 export interface Designs {
   /** Of the model that the counts are drawn from. */
   readonly truth: Design;
@@ -71,7 +90,7 @@ export function plannedDesigns(model: Model, purpose: string, frame?: Frame, ana
     throw new CountmixError("needs-data", message, { column: lacking });
   }
   frame = frame
-    ? informativeRows(frame, applyDesign(spec, frame, NO_RESPONSE))
+    ? informativeRows(frame, estimableDesign(model, frame))
     : informativeRows(
         model.frame!,
         unweightedDesign(model, `Without data, ${purpose}`, "Set data, whose rows are unweighted."),

@@ -129,3 +129,32 @@ export function refitRecords(job: Refitting, first: number, count: number): Floa
     return engine.read(target, length);
   });
 }
+
+/** Rows whose means are wanted under each refit. */
+export interface Predicted {
+  readonly design: Design;
+  /** Of each term in turn, level by level. */
+  readonly effects: Float64Array;
+  /** 1 for each term that is integrated over the population. It has one level. */
+  readonly marginal: readonly number[];
+}
+
+/** Every row's mean under each set of parameters in turn. */
+export function replicateMeans({ design, effects, marginal }: Predicted, parameters: Float64Array): Float64Array {
+  const { size } = designLayout(design);
+  const count = parameters.length / size;
+  return withEngine((engine) => {
+    const target = engine.kernels.createVector(count * design.rows);
+    const input = writeInput(engine, design);
+    engine.kernels.replicateMeans(
+      input,
+      engine.write(parameters),
+      size,
+      count,
+      engine.write(effects),
+      engine.writeIndices(marginal),
+      target,
+    );
+    return engine.read(target, count * design.rows);
+  });
+}
