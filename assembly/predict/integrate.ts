@@ -22,7 +22,8 @@ export abstract class Curve {
    */
   integrate(edge: f64 = NaN, sharpness: f64 = 0, reach: f64 = 0): f64 {
     const peak = this.climb();
-    if (!isFinite(peak)) return peak;
+    // So far out, rounding in the values exceeds all that the shape could add.
+    if (!(abs(peak) < 1e13)) return peak;
     const sharp = abs(edge - this.centre) < reach;
     const c = sharp ? edge : this.centre;
     const w = sharp ? 2 * sharpness : 6 * this.width;
@@ -47,7 +48,8 @@ export abstract class Curve {
       }
     }
     const start = middle + first * step;
-    for (let gaps = last - first; abs(total - 2 * coarse) > AGREEMENT * total && gaps < MOST_TERMS; gaps *= 2) {
+    const allowed = AGREEMENT + 1e-15 * abs(peak);
+    for (let gaps = last - first; abs(total - 2 * coarse) > allowed * total && gaps < MOST_TERMS; gaps *= 2) {
       coarse = total;
       for (let k = 0; k < gaps; k++) total += this.term(start + (k + 0.5) * step, c, w, peak);
       step /= 2;

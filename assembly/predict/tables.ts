@@ -10,7 +10,7 @@ import { GroupQuadrature } from "../likelihood/group/quadrature";
 import { addScaled, dot, largest, sum } from "../linalg/level1";
 import { Curve, Normal, Product } from "./integrate";
 
-const SLOTS = 256;
+const MOST_SLOTS = 16384;
 const POINTS = 10;
 /** The barycentric weights of ten equally spaced points. */
 const WEIGHTS = memory.data<f64>([1, -9, 36, -84, 126, -126, 84, -36, 9, -1]);
@@ -20,8 +20,10 @@ const WEIGHTS = memory.data<f64>([1, -9, 36, -84, 126, -126, 84, -36, 9, -1]);
  * over a unit of the predictor, so a step of 1/8 leaves a relative error near 1e-12, in far tails too.
  */
 export abstract class Table extends Curve {
-  /** Pairs of a point's number plus 1/2, and its value. */
-  private readonly slots: Vector = Vector.create(2 * SLOTS);
+  /** Pairs of a point's number plus 1/2, and its value, at that number modulo `size`. */
+  private slots: Vector = Vector.create(2 * 128);
+  private size: i32 = 128;
+  private computed: i32 = 0;
 
   constructor(public step: f64) {
     super();
@@ -34,11 +36,13 @@ export abstract class Table extends Curve {
     let point = floor(position) - f64(POINTS / 2 - 1);
     let total = 0.0;
     let norm = 0.0;
+    if (this.computed > this.size && this.size < MOST_SLOTS) this.grow();
     for (let k = 0; k < POINTS; k++, point++) {
-      const slot = this.slots.from(2 * (i32(point) & (SLOTS - 1)));
+      const slot = this.slots.from(2 * (i32(point) & (this.size - 1)));
       if (slot[0] != point + 0.5) {
         slot[1] = this.compute(point * this.step);
         slot[0] = point + 0.5;
+        this.computed++;
       }
       if (position == point) return slot[1];
       const weight = changetype<Vector>(WEIGHTS)[k] / (position - point);
@@ -46,6 +50,16 @@ export abstract class Table extends Curve {
       norm += weight;
     }
     return isNaN(total) ? -Infinity : total / norm;
+  }
+
+  /** Each half of the new slots starts as a copy of the old, so every point is found in one of its two places. */
+  private grow(): void {
+    const length = 2 * this.size;
+    const slots = Vector.create(2 * length);
+    slots.copy(this.slots, length);
+    slots.from(length).copy(this.slots, length);
+    this.slots = slots;
+    this.size *= 2;
   }
 }
 

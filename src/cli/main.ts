@@ -8,6 +8,7 @@ import { failureMessage, usageMessage } from "./failure.ts";
 import { addFitCommand } from "./fit.ts";
 import { addMergeCommand } from "./merge.ts";
 import { addPowerCommands } from "./power.ts";
+import { addPredictCommand } from "./predict.ts";
 import { addSimulateCommand } from "./simulate.ts";
 import { note, watchPipes } from "./terminal.ts";
 
@@ -22,6 +23,7 @@ const program = new Command("countmix")
   .showHelpAfterError("Add --help to see the usage.");
 
 addFitCommand(program);
+addPredictCommand(program);
 addSimulateCommand(program);
 addBootstrapCommand(program);
 addPowerCommands(program);

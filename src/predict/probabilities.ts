@@ -8,7 +8,7 @@ import type { ForecastOptions, Scoped } from "./forecast.ts";
 import type { PredictOptions } from "./predict.ts";
 
 /** In the order of `Quantity` in `assembly/predict/counts.ts`. */
-export const EVENTS = ["exactly", "atMost", "atLeast"] as const;
+const EVENTS = ["exactly", "atMost", "atLeast"] as const;
 
 /** For a count k: P(Y = k), P(Y <= k) or P(Y >= k). */
 export type CountEvent = (typeof EVENTS)[number];
