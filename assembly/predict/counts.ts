@@ -99,7 +99,10 @@ export class Counts extends Curve {
         this.width = sharpness * sqrt(share);
       }
     }
-    return Math.exp(this.integrate(edge, sharpness, density.width > 2.5 * sharpness ? 8 * density.width : 0));
+    const total = this.integrate(edge, sharpness, density.width > 2.5 * sharpness ? 8 * density.width : 0);
+    if (family.kind != FamilyKind.Nbinom1 || quantity >= Quantity.Mean) return Math.exp(total);
+    // Here a large count has two explanations, a large mean and a freak at a small one, each with its peak.
+    return Math.exp(this.extend(this.extend(total, density.centre), edge));
   }
 
   at(t: f64): f64 {

@@ -1,6 +1,7 @@
 // Integrals over a line, of functions known only by their logs.
 import { expFast } from "../math/exp";
 import { LOG_SQRT_2PI } from "../math/gamma";
+import { softplus } from "../math/log";
 
 /** A sum stops where its terms are this far below the largest, in logs. */
 const DEPTH = 27.0;
@@ -14,7 +15,28 @@ export abstract class Curve {
   centre: f64 = 0;
   width: f64 = 1;
 
+  /** The stretch that the last integral covered. */
+  private from: f64 = 0;
+  private to: f64 = 0;
+
   abstract at(t: f64): f64;
+
+  /** Adds to `known`, the last integral, any peak that it missed and that a search from `start` leads to. */
+  extend(known: f64, start: f64): f64 {
+    const centre = this.centre;
+    const width = this.width;
+    this.centre = start;
+    this.width = min(width, 0.5);
+    const peak = this.climb();
+    const missed = (this.centre < this.from || this.centre > this.to) && peak + Math.log(this.width) > known - DEPTH;
+    const other = missed ? this.integrate() : -Infinity;
+    if (missed && this.from < centre && centre < this.to) return other;
+    if (!(other > known)) {
+      this.centre = centre;
+      this.width = width;
+    }
+    return missed ? max(known, other) + softplus(-abs(known - other)) : known;
+  }
 
   /**
    * The log of the integral, by the trapezoid rule in s, where t = c + w sinh(s). Its error falls exponentially with the
@@ -48,6 +70,8 @@ export abstract class Curve {
       }
     }
     const start = middle + first * step;
+    this.from = c + w * Math.sinh(start);
+    this.to = c + w * Math.sinh(middle + last * step);
     const allowed = AGREEMENT + 1e-15 * abs(peak);
     for (let gaps = last - first; abs(total - 2 * coarse) > allowed * total && gaps < MOST_TERMS; gaps *= 2) {
       coarse = total;
@@ -67,18 +91,21 @@ export abstract class Curve {
       const below = this.at(t - w);
       const above = this.at(t + w);
       const drop = 2 * value - below - above;
+      const noise = isFinite(value) ? 1e-13 * abs(value) : 0;
       const best = max(below, above);
       if (best > value) {
-        const vertex = t + (w * (above - below)) / (2 * drop);
+        // A long leap could land where values are too large to keep any digits.
+        const leap = max(4 * w, 2);
+        const vertex = t + min(max((w * (above - below)) / (2 * drop), -leap), leap);
         const there = drop > 0 && drop < Infinity ? this.at(vertex) : -Infinity;
         t = there > best ? vertex : above > below ? t + w : t - w;
         if (!(there > best)) w *= 2;
         value = there > best ? there : best;
         widest = Infinity;
-      } else if (drop > 5) {
+      } else if (drop > 5 + noise) {
         widest = w;
         w *= max(0.05, 1 / sqrt(drop));
-      } else if (drop < 0.1 && widest == Infinity) w *= min(8, 1 / sqrt(drop));
+      } else if (drop < 0.1 + noise && widest == Infinity) w *= min(8, max(1 / sqrt(drop), 2));
       else {
         w = min(w / sqrt(drop), widest);
         break;
@@ -126,6 +153,13 @@ export class Product extends Curve {
     readonly right: Curve,
   ) {
     super();
+  }
+
+  /** `sd` is that of the normal factor, centred at `middle`. Unless `concave`, peaks are sought on both sides too. */
+  mass(middle: f64, sd: f64, concave: bool): f64 {
+    let total = this.integrate();
+    for (let side = -1; !concave && side <= 1; side++) total = this.extend(total, middle + side * min(10, 40 * sd));
+    return total;
   }
 
   at(t: f64): f64 {

@@ -11,7 +11,7 @@ import { Predictor } from "./predictor";
 /**
  * The log-likelihood of the rows from `first` on, given those before, with the terms marked in `free` integrated out. It is
  * written in parts that add up to it: each cluster's at its last row. `codes` gets the cluster of every row. Returns
- * whether some integral was Laplace's approximation.
+ * whether some integral was Laplace's approximation, or ran out of nodes.
  */
 export function logLikelihoodParts(rows: Predictor, free: Indices, first: i32, parts: Vector, codes: Indices): bool {
   const input = rows.input;
@@ -41,6 +41,7 @@ export function logLikelihoodParts(rows: Predictor, free: Indices, first: i32, p
       const value = likelihood.evaluate(reduced.x, Vector.create(problem.size));
       parts.add(members[size - 1], count == size ? value : -value);
       approximate = approximate || likelihood.method == Method.Laplace || likelihood.method == Method.QuadratureLaplace;
+      approximate = approximate || likelihood.accuracy.error > 1e-6 * max(1, 0.01 * abs(value));
       release(position);
     }
   }

@@ -11,7 +11,7 @@ import { Curve, Normal } from "./integrate";
 import { Joint, levelVector } from "./joint";
 import { addEffects, entry } from "./linear";
 import { Predictor } from "./predictor";
-import { Blur, Slice, stepOf } from "./tables";
+import { Blur, Slice } from "./tables";
 import { normalised, Tree } from "./tree";
 
 /** The cost of a slice multiplies with each effect. */
@@ -115,7 +115,7 @@ export class Posterior {
     const variance = this.next.variance[i] + (this.exact ? 0 : max(this.joint[i] - density.width * density.width, 0));
     if (!(variance > NEGLIGIBLE)) return density;
     if (this.lastInner == density && this.last!.sd == sqrt(variance)) return this.last;
-    const blurred = new Blur(density, sqrt(variance), stepOf(this.problem));
+    const blurred = new Blur(density, sqrt(variance), this.problem);
     blurred.centre = density.centre;
     blurred.width = sqrt(variance + density.width * density.width);
     this.lastInner = density;
@@ -189,6 +189,6 @@ export class Posterior {
     }
     const sd = sqrt(dot(a, a, q));
     if (!(sd * sd > NEGLIGIBLE)) return null;
-    return normalised(new Slice(this.problem, this.loadings, group, a), new Normal().place(0, sd), sd);
+    return normalised(new Slice(this.problem, this.loadings, group, a), new Normal().place(0, sd), sd, this.problem);
   }
 }

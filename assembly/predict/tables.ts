@@ -3,6 +3,7 @@ import { Indices, Vector } from "../core/vector";
 import { Input, Term } from "../design/input";
 import { Problem } from "../design/problem";
 import { Need } from "../families/cells";
+import { FamilyKind } from "../families/family";
 import { Accuracy, AUTOMATIC } from "../likelihood/accuracy";
 import { Densities } from "../likelihood/densities";
 import { GroupMode } from "../likelihood/group/mode";
@@ -68,6 +69,11 @@ export function stepOf(problem: Problem): f64 {
   return problem.input.twoPart ? 0.0625 : 0.125;
 }
 
+/** Whether the log-likelihood is concave in the predictors, so that a posterior has one peak. */
+export function isConcave(problem: Problem): bool {
+  return !problem.input.twoPart && problem.family.kind != FamilyKind.Nbinom1;
+}
+
 /** The convolution of a curve with a normal density. */
 @final
 export class Blur extends Table {
@@ -77,9 +83,9 @@ export class Blur extends Table {
   constructor(
     inner: Curve,
     readonly sd: f64,
-    step: f64,
+    readonly problem: Problem,
   ) {
-    super(step);
+    super(stepOf(problem));
     const normal = new Normal();
     this.normal = normal;
     this.integrand = new Product(inner, normal);
@@ -87,11 +93,16 @@ export class Blur extends Table {
   }
 
   compute(t: f64): f64 {
-    // Start as far along as the last peak was, if this kernel is the narrower of the two.
-    const share = this.integrand.width / this.sd;
-    this.integrand.centre += (t - this.normal.centre) * min(share * share, 1);
+    // Start from the last peak, moved as far as a normal integrand's would, unless the kernel's own peak is better.
+    const integrand = this.integrand;
+    const share = integrand.width / this.sd;
+    integrand.centre += (t - this.normal.centre) * min(share * share, 1);
     this.normal.place(t, this.sd);
-    return this.integrand.integrate();
+    if (!(integrand.at(integrand.centre) >= integrand.at(t))) {
+      integrand.centre = t;
+      integrand.width = min(this.sd, 1);
+    }
+    return integrand.mass(t, this.sd, isConcave(this.problem));
   }
 }
 

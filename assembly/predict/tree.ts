@@ -3,7 +3,7 @@ import { Indices } from "../core/vector";
 import { Problem } from "../design/problem";
 import { Densities } from "../likelihood/densities";
 import { Curve, Normal, Product } from "./integrate";
-import { Blur, GroupRows, stepOf, Table } from "./tables";
+import { Blur, GroupRows, isConcave, stepOf, Table } from "./tables";
 
 /**
  * The exact posterior of nested intercepts, by passing messages. With s the sum of the intercepts from the top down to a
@@ -36,10 +36,9 @@ export class Tree {
   /** Makes a unit and all those inside it. Nothing is computed until it is asked for. */
   build(f: i32, level: i32): Unit {
     const problem = this.problem;
-    const step = stepOf(problem);
-    const total = f > 0 ? new Total(step) : null;
+    const total = f > 0 ? new Total(stepOf(problem)) : null;
     const inside: Curve = total ? (total as Curve) : (new GroupRows(problem, this.densities, level) as Curve);
-    const unit = new Unit(inside, problem.factors[f].root[0], step);
+    const unit = new Unit(inside, problem.factors[f].root[0], problem);
     for (
       let c = total ? this.children[f - 1].starts[level] : 0;
       total && c < this.children[f - 1].starts[level + 1];
@@ -68,12 +67,12 @@ class Unit {
   constructor(
     private readonly inside: Curve,
     private readonly sd: f64,
-    private readonly step: f64,
+    private readonly problem: Problem,
   ) {}
 
   /** The likelihood of the rows inside, given the sum of the intercepts above. */
   get message(): Blur {
-    if (!this.blurred) this.blurred = new Blur(this.inside, this.sd, this.step);
+    if (!this.blurred) this.blurred = new Blur(this.inside, this.sd, this.problem);
     return this.blurred!;
   }
 
@@ -81,16 +80,16 @@ class Unit {
     if (this.density) return this.density!;
     const parent = this.parent;
     let outside: Curve = new Normal().place(0, this.sd);
-    if (parent) outside = new Blur(new Quotient(parent.posterior, this.message), this.sd, this.step);
-    return (this.density = normalised(this.inside, outside, this.sd));
+    if (parent) outside = new Blur(new Quotient(parent.posterior, this.message), this.sd, this.problem);
+    return (this.density = normalised(this.inside, outside, this.sd, this.problem));
   }
 }
 
 /** The density proportional to a likelihood times a prior of about this standard deviation. */
-export function normalised(likelihood: Curve, prior: Curve, sd: f64): Product {
+export function normalised(likelihood: Curve, prior: Curve, sd: f64, problem: Problem): Product {
   const density = new Product(likelihood, prior);
   density.width = min(sd, 0.5);
-  density.logDivisor = density.integrate();
+  density.logDivisor = density.mass(0, sd, isConcave(problem));
   return density;
 }
 

@@ -22,7 +22,7 @@ export interface LogLikelihood extends Scoped {
   readonly byGroup: Readonly<Record<string, number>>;
 }
 
-const LAPLACE = "Effects that are crossed, or too many for quadrature, were integrated by Laplace's approximation.";
+const ROUGH = "Some effects were crossed, too many or too skewed for quadrature to reach its full accuracy.";
 
 /** The past and then the new rows, which share its effects only in the factors whose scope is posterior or conditional. */
 function afterPast(past: Design, design: Design, { terms }: Scoping): Design {
@@ -66,7 +66,7 @@ export function logLikelihood(model: Model, data: Data, options: ForecastOptions
   const rows = { design: all, terms: past ? heldTerms(model, scoping, all) : held };
   const free = scoping.terms.map(({ scope }, t) => Number(past ? scope !== "conditional" : integrated[t]));
   const first = all.rows - design.rows;
-  const { parts, codes, laplace } = withEngine((engine) =>
+  const { parts, codes, rough } = withEngine((engine) =>
     new EngineForecast(engine, model, rows).logLikelihood(free, first),
   );
   const [term] = design.random
@@ -78,6 +78,6 @@ export function logLikelihood(model: Model, data: Data, options: ForecastOptions
     nObs: design.rows,
     ...(term && { group: term.group }),
     byGroup: term ? sumByGroup(term, parts.subarray(first), needed.length > 0 ? codes.subarray(first) : undefined) : {},
-    ...(laplace && { approximation: LAPLACE }),
+    ...(rough && { approximation: ROUGH }),
   };
 }

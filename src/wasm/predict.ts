@@ -105,14 +105,12 @@ export class EngineForecast {
   }
 
   /** See `logLikelihoodParts` in `assembly/predict/likelihood.ts`. */
-  logLikelihood(free: readonly number[], first: number): { parts: Float64Array; codes: Int32Array; laplace: boolean } {
+  logLikelihood(free: readonly number[], first: number): { parts: Float64Array; codes: Int32Array; rough: boolean } {
     const { engine } = this;
     const { rows } = this.rows.design;
     const [parts, codes] = [this.column(), engine.kernels.createIndices(rows)];
-    const laplace = Boolean(
-      engine.kernels.logLikelihoodParts(this.next, engine.writeIndices(free), first, parts, codes),
-    );
-    return { parts: engine.read(parts, rows), codes: engine.readIndices(codes, rows), laplace };
+    const rough = Boolean(engine.kernels.logLikelihoodParts(this.next, engine.writeIndices(free), first, parts, codes));
+    return { parts: engine.read(parts, rows), codes: engine.readIndices(codes, rows), rough };
   }
 
   private predictor({ design, terms }: Rows): Pointer {

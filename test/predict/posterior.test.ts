@@ -162,6 +162,36 @@ test("huge counts pin the effect down, and far tails keep their digits", () => {
   expectRelative(high[0] - low[0], 2 * 1.959964 * Math.sqrt(2e8), 1e-4);
 });
 
+test("a tiny inner variance under a strong history is as good as none", () => {
+  const past = range(30).map((k) => ({ a: 1, g: k % 3, x: 0, y: 290 + k }));
+  const [nested, single] = [
+    modelOf({ intercept: -4 }, "(1 | a/g)", components({ a: 0.3, "g:a": 1e-4 })),
+    modelOf({ intercept: -4 }, "(1 | a)", components({ a: 0.3 })),
+  ].map((model) => probabilities(model, [past[0]], { scope, history: past, counts: [300] }).values[0][0]);
+  expectRelative(nested, single, 1e-4);
+});
+
+test("nbinom1 finds the higher of two peaks", () => {
+  const model = modelOf({ family: "nbinom1", intercept: -4, dispersion: 0.3 }, "(1 | a)", components({ a: 0.3 }));
+  const effects = range(8000).map((k) => [0.002 * k - 3]);
+  const copies = effects.map((_, a) => ({ a, x: 0, y: 295 }));
+  const { byGroup } = logLikelihood(model, copies, { scope: "conditional", effects: { a: { ...effects } } });
+  const logSum = (times) => {
+    const terms = effects.map(([b], k) => times * byGroup[k] - (b * b) / 0.18);
+    const peak = Math.max(...terms);
+    return peak + Math.log((0.002 * sum(terms.map((term) => Math.exp(term - peak)))) / Math.sqrt(0.18 * Math.PI));
+  };
+  const chance = (options) => Math.log(probabilities(model, [copies[0]], { ...options, counts: [295] }).values[0][0]);
+  expect(chance({ scope: "marginal" })).toBeCloseTo(logSum(1), 7);
+  expect(chance({ scope, history: [copies[0]] })).toBeCloseTo(logSum(2) - logSum(1), 7);
+});
+
+test("a likelihood that runs out of nodes says so", () => {
+  const model = modelOf({ twoPart: true, intercept: 3 }, "(1 | a)", components({ a: 6 }));
+  const zeros = range(4).map(() => ({ a: 1, x: 0, y: 0 }));
+  expect(logLikelihood(model, zeros, { scope: "marginal" }).approximation).toMatch("skewed");
+});
+
 describe("a fitted model", () => {
   const rows = groupedRows();
   const model = fitSync("y ~ x + (1 | g)", rows);
