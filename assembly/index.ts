@@ -5,3 +5,4 @@ export * from "./exports/loops";
 export * from "./exports/inference";
 export * from "./exports/simulate";
 export * from "./exports/predict";
+export * from "./exports/elementary";

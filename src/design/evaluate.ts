@@ -6,6 +6,7 @@ import { quote } from "../core/text.ts";
 import { logicalColumn } from "../data/frame-column.ts";
 import { unknownColumn } from "../data/frame.ts";
 import type { Expression, MathFunction, Scale, Variable } from "../formula/expression.ts";
+import { portableValues } from "../wasm/elementary.ts";
 import { asLabels } from "./labels.ts";
 import type { Labels } from "./labels.ts";
 import { asNumbers } from "./numbers.ts";
@@ -39,10 +40,9 @@ function constant(value: number | string | boolean, rows: number): FrameColumn {
 }
 
 function math(name: MathFunction, x: Float64Array): Float64Array {
+  if (name !== "abs" && name !== "sqrt" && name !== "log2") return portableValues(name, x);
   const result = new Float64Array(x.length);
-  // Logarithms are most of the use, and a direct call is compiled inline.
-  if (name === "log") for (let i = 0; i < x.length; i++) result[i] = Math.log(x[i]);
-  else for (let i = 0, f = Math[name]; i < x.length; i++) result[i] = f(x[i]);
+  for (let i = 0, f = Math[name]; i < x.length; i++) result[i] = f(x[i]);
   return result;
 }
 

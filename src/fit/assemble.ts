@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import type { Frame } from "../core/frame.ts";
 import type { Estimate, Model, Quadrature, VarianceComponent, Warning } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
+import { portable } from "../wasm/elementary.ts";
 import type { EngineFit } from "../wasm/fit.ts";
 import { cleanAliases } from "./aliases.ts";
 import { describeCovariance } from "./components.ts";
@@ -66,7 +67,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     coefficients,
     ...(zeroCoefficients && { zeroCoefficients }),
     varianceComponents,
-    ...(layout.dispersion >= 0 && { dispersion: Math.exp(outcome.atLimit ? phi * Infinity : phi) }),
+    ...(layout.dispersion >= 0 && { dispersion: portable("exp", outcome.atLimit ? phi * Infinity : phi) }),
     logLik,
     aic: 2 * df - 2 * logLik,
     bic: Math.log(design.rows) * df - 2 * logLik,

@@ -10,6 +10,7 @@ import { codeModel } from "../design/coding.ts";
 import type { Coding } from "../design/coding.ts";
 import type { Reference } from "../design/reference.ts";
 import { structureOf } from "../design/structure.ts";
+import { portable } from "../wasm/elementary.ts";
 import { assumeComponents, covarianceTriangle, isSingular } from "./assumed-components.ts";
 import type { ComponentDefinition } from "./assumed-components.ts";
 import { assumeSpec } from "./assumed-spec.ts";
@@ -110,7 +111,7 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
   const varianceComponents = assumeComponents(structure.random, coding.random, definition.varianceComponents);
 
   const leading = [...coefficients, ...(zeroCoefficients ?? [])].map(({ estimate }) => estimate);
-  if (dispersion !== undefined) leading.push(Math.log(dispersion));
+  if (dispersion !== undefined) leading.push(portable("log", dispersion));
   const values = Float64Array.from([...leading, ...varianceComponents.flatMap(covarianceTriangle)]);
   const df = varianceComponents.reduce(
     (sum, { terms, correlated }) => sum + (correlated ? triangleIndex(terms.length, 0) : terms.length),

@@ -6,6 +6,7 @@ import { fittedDesign } from "../fit/rows.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import type { Scopes } from "../predict/scope.ts";
+import { portable, portableValues } from "../wasm/elementary.ts";
 import { Moments, shareError } from "./moments.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
@@ -187,8 +188,8 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
       const coefficients = ofKind("coefficient");
       const [dispersion] = ofKind("dispersion");
       const ratios = coefficients.flatMap(({ term, estimate, draws }) => {
-        const ratio = Math.exp(estimate);
-        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, draws.map(Math.exp), level) };
+        const ratio = portable("exp", estimate);
+        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, portableValues("exp", draws), level) };
       });
       return {
         ...describeRefits(seed, tally, LEFT_OUT),

@@ -6,6 +6,7 @@ import type { Model } from "../core/model.ts";
 import { checkChoice, checkFraction, checkInteger, checkKeys, invalidOption } from "../core/options.ts";
 import { quote, suggest } from "../core/text.ts";
 import { betaQuantile, chiSquaredQuantile } from "../wasm/distributions.ts";
+import { portable } from "../wasm/elementary.ts";
 import { columnRank } from "../wasm/inference.ts";
 import type { Groups } from "../wasm/simulate.ts";
 import { shareError } from "./moments.ts";
@@ -147,7 +148,7 @@ export function preparePower(
     const planned = { truth, refitted: { ...refitted, start: refitted.start && parameters } };
     if (ratio !== undefined) {
       if (!(Number.isFinite(ratio) && ratio > 0)) throw invalidOption("ratio", "a positive number", ratio);
-      for (const j of own) parameters[j] = Math.log(ratio);
+      for (const j of own) parameters[j] = portable("log", ratio);
     }
     const [testing, df] = testOf(planned, term, part, test === "wald");
     if (ratio !== undefined && ratio !== 1 && own.length !== 1) {
@@ -167,7 +168,7 @@ export function preparePower(
           columnsCalled(term, refitted.design[part]),
         )
       : { picks: undefined, rows: truth.rows };
-    ratio ??= own.length === 1 ? Math.exp(parameters[own[0]]) : NaN;
+    ratio ??= own.length === 1 ? portable("exp", parameters[own[0]]) : NaN;
     return {
       head: { seed, replicates, term, test, df, alpha, ratio, groups: count ?? groups?.count ?? NaN, rows },
       job: {

@@ -7,6 +7,7 @@ import { describeCovariance } from "../fit/components.ts";
 import { unboundedEstimate } from "../fit/estimates.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
+import { portable } from "../wasm/elementary.ts";
 
 function unknownEstimates({ columns }: LinearPart): Estimate[] {
   return columns.map(({ name }) => unboundedEstimate(name, NaN));
@@ -33,7 +34,8 @@ export function designParameters(model: Model, { family, fixed, zero, random }: 
 /** `values` holds a refit's parameters from `first` on. A correlation with an effect that does not vary is NaN. */
 export function valueOf({ kind, place, address }: Parameter, values: Float64Array, first: number): number {
   const value = values[first + place];
-  if (kind !== "correlation") return kind === "sd" ? Math.sqrt(value) : kind === "dispersion" ? Math.exp(value) : value;
+  if (kind !== "correlation")
+    return kind === "sd" ? Math.sqrt(value) : kind === "dispersion" ? portable("exp", value) : value;
   const [, a, b] = address;
   const start = first + place - triangleIndex(a, b);
   const correlation = value / Math.sqrt(values[start + triangleIndex(a, a)] * values[start + triangleIndex(b, b)]);

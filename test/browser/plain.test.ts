@@ -43,15 +43,18 @@ describe.each([
     expect({ outcome, errors }).toEqual({ outcome: [FITTED, true, 1, false], errors: [] });
   });
 
-  // The formula calls no function, and ratios are left out: Math.log and Math.exp differ between runtimes.
   test("a bootstrap on two workers refits to the same bits as Node on none", async () => {
-    const plain = "seizures ~ treatment + baseline + (1 | subject)";
-    const body = `const model = await countmix.fit("${plain}", epilepsy);
-      const { coefficients, sds } = await countmix.bootstrap(model, { replicates: 400, seed: 7, workers: 2 });
-      return JSON.stringify([coefficients, sds]);`;
+    const logged = "seizures ~ treatment + log(baseline / 4) + log(age) + (1 | subject)";
+    const body = `const model = await countmix.fit("${logged}", epilepsy);
+      const { coefficients, ratios, sds } = await countmix.bootstrap(model, { replicates: 400, seed: 7, workers: 2 });
+      return JSON.stringify([coefficients, ratios, sds]);`;
     const { outcome } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
-    const { coefficients, sds } = await bootstrap(fitSync(plain, epilepsy), { replicates: 400, seed: 7, workers: 0 });
-    expect(outcome).toBe(JSON.stringify([coefficients, sds]));
+    const { coefficients, ratios, sds } = await bootstrap(fitSync(logged, epilepsy), {
+      replicates: 400,
+      seed: 7,
+      workers: 0,
+    });
+    expect(outcome).toBe(JSON.stringify([coefficients, ratios, sds]));
   });
 
   test("a fit is cancelled, and the next one works", async () => {

@@ -1,0 +1,16 @@
+import { Vector } from "../core/vector";
+
+/** In the order of `FUNCTIONS` in `src/wasm/elementary.ts`. */
+const enum Elementary {
+  Exp,
+  Log,
+  Log1p,
+  Log10,
+}
+
+export function applyElementary(name: i32, values: Vector, length: i32): void {
+  if (name == Elementary.Exp) for (let i = 0; i < length; i++) values[i] = Math.exp(values[i]);
+  else if (name == Elementary.Log) for (let i = 0; i < length; i++) values[i] = Math.log(values[i]);
+  else if (name == Elementary.Log1p) for (let i = 0; i < length; i++) values[i] = Math.log1p(values[i]);
+  else for (let i = 0; i < length; i++) values[i] = Math.log10(values[i]);
+}
