@@ -1,4 +1,5 @@
 import { Vector } from "../core/vector";
+import { chooseLikelihood } from "../likelihood/choose";
 import { Likelihood } from "../likelihood/likelihood";
 import { addScaled } from "../linalg/level1";
 import { addProduct } from "../linalg/product";
@@ -20,14 +21,23 @@ export class Tethered extends Objective {
   readonly slope: Vector;
   private readonly point: Vector;
   private readonly shifted: Vector;
+  private readonly usualNodes: i32;
 
-  constructor(private readonly likelihood: Likelihood) {
+  constructor(private likelihood: Likelihood) {
     super(likelihood.size, likelihood.concave, likelihood.analytic);
     this.slope = Vector.create(likelihood.size);
     this.point = Vector.create(likelihood.size);
     this.shifted = Vector.create(likelihood.size);
+    this.usualNodes = likelihood.accuracy.mostNodes;
     this.units.copy(likelihood.units, this.size);
     likelihood.aim(0);
+  }
+
+  /** Rules of integration only grow, so those that one far excursion needed would slow every later search. */
+  forgetExcursions(): void {
+    const accuracy = this.likelihood.accuracy;
+    if (accuracy.mostNodes > 2 * this.usualNodes + 4)
+      this.likelihood = chooseLikelihood(this.likelihood.problem, accuracy.nodes);
   }
 
   measure(x: Vector): f64 {
@@ -58,8 +68,9 @@ export class Tethered extends Objective {
     const corner = this.information.from(quantity.first * (size + 1));
     const gap = this.measure(x) - this.target;
     this.information.copy(own, size * size);
-    // Far from an inner target, the curvature of c itself would only mislead the step.
-    const far = this.stiffness * gap * gap > 4 && this.target > quantity.least && this.target < quantity.most;
+    // The curvature of c at a start far from an inner target is not that at the end, and BFGS would be slow to forget it.
+    const inner = this.target > quantity.least && this.target < quantity.most;
+    const far = !this.analytic && inner && this.stiffness * gap * gap > 4;
     if (quantity.linear || far)
       return addProduct(corner, size, slope, count, slope, 0, 1, count, count, 1, this.stiffness);
     // gap times the gradient of c is smooth even at an edge, where neither is alone.

@@ -60,6 +60,7 @@ export class Profile {
     const size = tethered.size;
     const x = this.x;
     tethered.quantity = quantity;
+    tethered.forgetExcursions();
     let estimate = tethered.measure(fit.x);
     const edge = side < 0 ? quantity.least : quantity.most;
     const room = side < 0 && fit.atLimit && quantity instanceof ExtraSpread ? 0 : abs(edge - estimate);

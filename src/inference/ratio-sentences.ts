@@ -42,8 +42,8 @@ function times(ratio: number): string {
 
 /** How the quantity compares, as a predicate. */
 export function describeRatio(ratio: number): string {
-  if (ratio === 0) return "lower by more than the data can measure";
-  return ratio === Infinity ? "higher by more than the data can measure" : times(ratio);
+  if (ratio > 0 && ratio < Infinity) return times(ratio);
+  return `estimated as ${ratio === 0 ? "0" : "infinitely many"} times as high (a limit, so read its interval)`;
 }
 
 export function levelChange(name: string, level: string, reference: string): string {

@@ -1,5 +1,5 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { confint, defineModel, fitSync, loadModel, saveModel, shutdown, vcov } from "../../src/index.ts";
+import { confint, defineModel, fitSync, loadModel, saveModel, shutdown, simulate, vcov } from "../../src/index.ts";
 import { expectNear, laplace, R } from "./support.ts";
 
 const { data } = R;
@@ -101,6 +101,21 @@ describe("at a boundary", () => {
       expect(correlation.confLow).toBeGreaterThan(0.8);
     },
   );
+
+  test.each([0, 2000])("no profile fails with 8 groups and a faint slope on a column near %d", async (origin) => {
+    const design = { g: data.x.slice(0, 64).map((_, row) => row >> 3), x: data.x.slice(0, 64) };
+    const truth = defineModel("y ~ x + (1 + x || g)", {
+      coefficients: { "(Intercept)": 1, x: 0.3 },
+      varianceComponents: [{ group: "g", sd: [0.5, 0.02] }],
+    });
+    const { counts } = await simulate(truth, { scope: "marginal", replicates: 40, seed: 1, data: design, workers: 0 });
+    for (const y of counts) {
+      const model = fitSync("y ~ x + (1 + x | g)", { y, g: design.g, x: design.x.map((x) => origin + x) });
+      for (const { term, estimate, confLow, confHigh } of await here(model)) {
+        expect(confLow <= estimate && estimate <= confHigh, term).toBe(true);
+      }
+    }
+  });
 
   test("a diverging coefficient has its likelihood bound, from the fit itself", async () => {
     const level = laplace("noC ~ x + f + (1 | g)");
