@@ -123,8 +123,11 @@ function summarise(term: string, estimate: number, draws: Float64Array, level: n
   const { mean, meanError, sd, sdError } = moments.summary();
   const { count, infinite } = moments;
   const used = count + infinite;
-  // NaN sorts last.
-  const sorted = draws.slice().sort().subarray(0, used);
+  // NaN sorts last. A fit that is infinite makes every replicate so, and those give no interval.
+  const sorted = draws
+    .slice()
+    .sort()
+    .subarray(0, count > 0 ? used : 0);
   const tail = (1 - level) / 2;
   const spread = shareError(tail, used);
   const errorAt = (p: number): number => (percentile(sorted, p + spread) - percentile(sorted, p - spread)) / 2;
@@ -143,16 +146,18 @@ function summarise(term: string, estimate: number, draws: Float64Array, level: n
 }
 
 function summariseMeans(
-  { scope, inputRows, kept, means }: PredictedHead,
+  { scope, inputRows, kept, means, stuck }: PredictedHead,
   draws: Float64Array[],
   level: number,
 ): Bootstrap["predictions"] {
   const places = new Int32Array(inputRows).fill(-1);
-  kept.forEach((row, k) => (places[row] = Number.isNaN(means[k]) ? -1 : k));
+  kept.forEach((row, k) => (places[row] = k));
   const none = new Float64Array(0);
   return {
     scope,
-    means: Array.from(places, (k, row) => summarise(`row ${row + 1}`, means[k] ?? NaN, draws[k] ?? none, level)),
+    means: Array.from(places, (k, row) =>
+      summarise(`row ${row + 1}`, means[k] ?? NaN, k < 0 || stuck[k] ? none : draws[k], level),
+    ),
   };
 }
 
@@ -187,9 +192,10 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
         );
       const coefficients = ofKind("coefficient");
       const [dispersion] = ofKind("dispersion");
-      const ratios = coefficients.flatMap(({ term, estimate, draws }) => {
+      const ratios = coefficients.flatMap(({ term, estimate, draws, used, infinite }) => {
         const ratio = portable("exp", estimate);
-        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, portableValues("exp", draws), level) };
+        const own = used > infinite ? portableValues("exp", draws) : draws.map(() => NaN);
+        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, own, level) };
       });
       return {
         ...describeRefits(seed, tally, LEFT_OUT),

@@ -19,6 +19,8 @@ export interface PredictedHead {
   readonly kept: readonly number[];
   /** The model's own, for each kept row. */
   readonly means: readonly number[];
+  /** Whether the mean rests on an aliased or an infinite coefficient, which no replicate can move. */
+  readonly stuck: readonly boolean[];
 }
 
 export function planPredicted(model: Model, options: PredictedOptions): [PredictedHead, Predicted] {
@@ -31,9 +33,13 @@ export function planPredicted(model: Model, options: PredictedOptions): [Predict
       'Use the scope "marginal" or "typical", or give effects. For a fitted group, predict has the interval.';
     throw new CountmixError("unsupported", message, { option: "scope" });
   }
-  const { scope, means } = forecast(model, scoping, design, {}, (rows) => ({ means: Array.from(rows.means(0)[0]) }));
+  const head = forecast(model, scoping, design, {}, (rows) => {
+    const [mean, , error] = rows.means(0);
+    const kept = Array.from(mean, (_, i) => design.kept?.[i] ?? i);
+    return { inputRows: design.inputRows, kept, means: Array.from(mean), stuck: Array.from(error, Number.isNaN) };
+  });
   return [
-    { scope, inputRows: design.inputRows, kept: means.map((_, i) => design.kept?.[i] ?? i), means },
+    head,
     {
       design,
       effects: join(

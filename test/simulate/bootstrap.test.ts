@@ -114,6 +114,16 @@ describe("the parametric bootstrap", () => {
   });
 });
 
+test("a coefficient that is infinite in the fit gets no interval, and nor do its ratio and means", async () => {
+  const separated = fitSync("y ~ arm", { y: [9, 14, 0, 0], arm: [..."aabb"] });
+  const predict = { data: { arm: ["a", "b"] }, scope: "typical" } as const;
+  const { coefficients, ratios, predictions } = await bootstrap(separated, { replicates: 50, predict, ...HERE });
+  const [control, treated] = predictions!.means;
+  expect([coefficients[1].confHigh, ratios[0].confHigh, treated.confHigh]).toEqual([NaN, NaN, NaN]);
+  expect([coefficients[1].estimate, ratios[0].ratio, treated.estimate]).toEqual([-Infinity, 0, 0]);
+  expect(control.confHigh).toBeGreaterThan(11.5);
+});
+
 describe("the bootstrap of whole groups", () => {
   test("of a Poisson mean has the sampling error of the rows, whatever the model says", async () => {
     const y = Array.from({ length: 200 }, (_, i) => (i % 2 ? 30 : 10));
