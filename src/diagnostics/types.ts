@@ -1,0 +1,100 @@
+// What `residuals` and `diagnose` take and give. A diagnosis is plain data, and its size does not grow with the rows.
+import type { ReplicateOptions } from "../simulate/options.ts";
+import type { Refits } from "../simulate/refits.ts";
+
+export const RESIDUAL_TYPES = ["pearson", "deviance", "response", "quantile"] as const;
+
+export interface ResidualOptions {
+  /** By default `"pearson"`. Quantile residuals are on the standard normal scale. */
+  type?: (typeof RESIDUAL_TYPES)[number];
+  /** For the randomisation of quantile residuals; by default 1. */
+  seed?: number;
+}
+
+export interface DiagnoseOptions extends ReplicateOptions {
+  /** By default from 1,000 for small data down to 100 for large data. */
+  replicates?: number;
+  /** What orders a group's rows in time: a column of the model, or one value per input row. By default, row order. */
+  order?: string | ArrayLike<number>;
+}
+
+export type CheckName =
+  "dispersion" | "zeros" | "upperTail" | "fittedMean" | "covariate" | "serialCorrelation" | "randomEffects";
+
+/** One statistic of the data, beside the same statistic of counts simulated from the fit and refitted. */
+export interface Check {
+  readonly name: CheckName;
+  /** The covariate or grouping factor, for a check that is made of each. */
+  readonly subject?: string;
+  /** For display: the name in words, with the subject. */
+  readonly label: string;
+  /** What `observed` and `expected` measure. */
+  readonly statistic: string;
+  readonly observed: number;
+  readonly expected: number;
+  /** The range that holds 95% of the replicates' values. */
+  readonly low: number;
+  readonly high: number;
+  /** For this check alone. Never 0. */
+  readonly pValue: number;
+  /** Allowing for all the checks that were made. */
+  readonly adjustedPValue: number;
+  /** Whether `adjustedPValue` is at most 0.05. */
+  readonly flagged: boolean;
+  /** What it may mean, and what to try. */
+  readonly message: string;
+}
+
+/** Observed values with what the replicates give: their mean, and a pointwise 95% envelope. */
+export interface Envelope {
+  readonly observed: Float64Array;
+  readonly expected: Float64Array;
+  readonly low: Float64Array;
+  readonly high: Float64Array;
+}
+
+/** How many rows have a count from `from[k]` to `to[k]`, inclusive. At most 60 bins; the last `to` is Infinity. */
+export interface Frequencies extends Envelope {
+  /** The replicates draw new groups. */
+  readonly scope: "marginal";
+  readonly from: Float64Array;
+  readonly to: Float64Array;
+}
+
+/** At most 200 order statistics of the quantile residuals, both extremes included, against normal quantiles. */
+export interface ResidualQuantiles extends Envelope {
+  /** The residuals are given the fitted effects. */
+  readonly scope: "conditional";
+  readonly theoretical: Float64Array;
+}
+
+/** What leaving out one level would do to the coefficients. */
+export interface LevelInfluence {
+  readonly level: string;
+  /** Cook's distance: the squared change of all coefficients, in standard errors, over their number. */
+  readonly distance: number;
+  /** For each of `terms`: the estimate with the level less the estimate without it, in standard errors. */
+  readonly changes: readonly number[];
+}
+
+export interface Influence {
+  /** The grouping factor; `"row"` in a model without one, whose levels are row numbers counted from 1. */
+  readonly group: string;
+  /** How many levels it has. */
+  readonly count: number;
+  readonly terms: readonly string[];
+  /** The most influential first; at most 100. */
+  readonly levels: readonly LevelInfluence[];
+}
+
+export interface Diagnosis extends Refits {
+  readonly checks: readonly Check[];
+  /** Whether any check is flagged. For a true model that happens at most 5% of the time. */
+  readonly flagged: boolean;
+  /** The checks that these data or this model leave no room for. */
+  readonly skipped: readonly { readonly name: CheckName; readonly label: string; readonly reason: string }[];
+  /** One for each grouping factor. */
+  readonly influence: readonly Influence[];
+  readonly frequencies: Frequencies;
+  readonly quantiles: ResidualQuantiles;
+}
