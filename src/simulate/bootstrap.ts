@@ -16,7 +16,7 @@ import { describeRefits } from "./refits.ts";
 import type { Collector, Plan, Refits } from "./refits.ts";
 import { unweightedDesign, wholeGroups } from "./rows.ts";
 
-export const BOOTSTRAP_METHODS = ["parametric", "groups"] as const;
+const BOOTSTRAP_METHODS = ["parametric", "groups"] as const;
 
 export interface BootstrapOptions extends ReplicateOptions {
   /** `"parametric"` (the default) draws new groups and counts from the model. `"groups"` resamples the data's own. */

@@ -18,7 +18,7 @@ import { describeRefits, tallyCollector } from "./refits.ts";
 import type { Collector, Plan, RefitJob, Refits } from "./refits.ts";
 import { findGroups, wholeGroups } from "./rows.ts";
 
-export const POWER_TESTS = ["wald", "lr"] as const;
+const POWER_TESTS = ["wald", "lr"] as const;
 const MAX_POINTS = 1000;
 
 export interface PowerOptions extends PlannedOptions {
