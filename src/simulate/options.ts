@@ -25,7 +25,7 @@ export interface ReplicateProgress {
 
 export const REPLICATE_OPTIONS = ["replicates", "seed", ...RUN_OPTIONS];
 
-function readSeed(seed: unknown = crypto.getRandomValues(new Uint32Array(1))[0]): number {
+export function readSeed(seed: unknown = crypto.getRandomValues(new Uint32Array(1))[0]): number {
   return checkInteger("seed", seed, -Number.MAX_SAFE_INTEGER, Number.MAX_SAFE_INTEGER);
 }
 
