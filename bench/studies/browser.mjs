@@ -14,6 +14,8 @@ const browser = await launchChromium();
 /** Runs a function of browser-page.mjs in a page with empty caches. */
 async function inNewPage(name, argument) {
   const { page } = await openPage(browser, server.url);
+  // The browser is still starting processes for the new page.
+  await page.waitForTimeout(1000);
   const result = await page.evaluate(
     `import("/bench/studies/browser-page.mjs").then((study) => study.${name}(${JSON.stringify(argument) ?? ""}))`,
   );
