@@ -1,16 +1,18 @@
 // The hot loops of a Poisson random-intercept fit, each on its own, for timing against JavaScript.
-import { Vector } from "../core/vector";
+import { Indices, Vector } from "../core/vector";
 import { Input } from "../design/input";
 import { Problem } from "../design/problem";
+import { sum } from "../linalg/level1";
 import { Accuracy } from "../likelihood/accuracy";
-import { PoissonIntegral } from "../likelihood/group/poisson-integral";
+import { initialRules, PoissonIntegrals } from "../likelihood/group/poisson-integrals";
 import { PoissonTotals } from "../likelihood/group/poisson-totals";
 import { hermiteNodes } from "../likelihood/hermite";
 import { sumPoissonLogPmf } from "../math/poisson";
 
 class Loops {
   readonly totals: PoissonTotals;
-  readonly integral: PoissonIntegral;
+  readonly integrals: PoissonIntegrals;
+  readonly rules: Indices;
   readonly fitted: Vector;
   readonly score: Vector;
 
@@ -21,7 +23,9 @@ class Loops {
     nodes: i32,
   ) {
     this.totals = new PoissonTotals(problem);
-    this.integral = new PoissonIntegral(new Accuracy(nodes), problem.order.groups, 1);
+    const accuracy = new Accuracy(nodes);
+    this.integrals = new PoissonIntegrals(accuracy, problem.order.groups, 1);
+    this.rules = initialRules(accuracy, problem.order.groups);
     this.fitted = Vector.create(problem.rows);
     this.score = Vector.create(problem.rows);
     problem.blocks[0].predict(beta, problem.eta);
@@ -45,18 +49,16 @@ export function logPmfLoop(loops: Loops): f64 {
 /** Fills seven sums over groups: the integral's log, its five derivatives up to the second, and its error. */
 export function quadratureLoop(loops: Loops, sums: Vector): void {
   const totals = loops.totals;
-  const f = loops.integral;
-  sums.fill(0, 7);
-  for (let g = 0, groups = loops.problem.order.groups; g < groups; g++) {
-    f.integrate(g, totals.groupCounts[g], totals.groupMeans[g], loops.sigma);
-    sums.add(0, f.value);
-    sums.add(1, f.d1);
-    sums.add(2, f.ds);
-    sums.add(3, f.d2);
-    sums.add(4, f.d1s);
-    sums.add(5, f.dss);
-    sums.add(6, f.error);
-  }
+  const f = loops.integrals;
+  const groups = loops.problem.order.groups;
+  f.integrate(totals.groupCounts, totals.groupMeans, loops.rules, groups, loops.sigma);
+  sums[0] = sum(f.value, groups);
+  sums[1] = sum(totals.groupCounts, groups) - sum(f.expected, groups);
+  sums[2] = sum(f.ds, groups);
+  sums[3] = sum(f.d2, groups);
+  sums[4] = sum(f.d1s, groups);
+  sums[5] = sum(f.dss, groups);
+  sums[6] = sum(f.error, groups);
 }
 
 /** The passes over rows that give the gradient in beta. A gamma prior's closed form stands in for each group's integral. */

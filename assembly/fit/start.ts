@@ -5,7 +5,8 @@ import { Vector } from "../core/vector";
 import { Factor } from "../design/factor";
 import { Block, Problem } from "../design/problem";
 import { FamilyKind } from "../families/family";
-import { addScaled, dot, scale, sum } from "../linalg/level1";
+import { factor as factorise, solve } from "../linalg/cholesky";
+import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
 import { expFast, expLanes } from "../math/exp";
 import { logFast, logLanes } from "../math/log";
 
@@ -64,7 +65,37 @@ class Start {
       this.work.setPair(i, mul(stretch, logLanes(div(add(problem.y.pair(i), one), add(this.means.pair(i), one)))));
     }
     problem.blocks[0].basis.project(this.work, this.x);
+    if (problem.input.twoPart && !problem.truncated) this.matchTotals(count);
     return this.setMeans(count);
+  }
+
+  /**
+   * Newton steps of the plain Poisson regression, whose slopes extra zeros do not bias. A mixture needs them: where a mean
+   * starts far above a run of zeros, the zero component takes those, and nothing pulls the mean down.
+   */
+  private matchTotals(count: f64): void {
+    const problem = this.problem;
+    const x = problem.blocks[0].x;
+    const size = x.size;
+    const gram = Vector.create(size * size);
+    const step = Vector.create(size);
+    const change = Vector.create(problem.rows);
+    for (let iteration = 0; iteration < 15; iteration++) {
+      this.addConstant(problem.blocks[0], this.setMeans(count));
+      this.work.copy(problem.y, problem.rows);
+      addScaled(this.work, -1, this.means, problem.rows);
+      step.fill(0, size);
+      x.addTransposed(this.work, step);
+      gram.fill(0, size * size);
+      x.addGram(this.means, x, gram, size);
+      if (!factorise(gram, size, size)) return;
+      solve(gram, size, size, step);
+      change.fill(0, problem.rows);
+      x.addTimes(step, change);
+      const reach = largest(change, problem.rows);
+      addScaled(this.x, min(1, 2 / reach), step, size);
+      if (!(reach > 0.7)) return;
+    }
   }
 
   /** The means at the current coefficients, scaled to add up to `count`. Returns the log of that scale. */

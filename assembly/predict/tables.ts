@@ -186,8 +186,7 @@ export class Slice extends Table {
     const problem = mode.problem;
     problem.eta.copy(problem.input.offset, problem.rows);
     addScaled(problem.eta, t, this.along, problem.rows);
-    mode.find(0, 1e-4, Need.Mode);
-    mode.polish();
+    mode.centre(0, 1e-4);
     return this.quadrature.integrate(0, Need.Mode);
   }
 }

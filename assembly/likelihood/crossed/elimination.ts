@@ -18,6 +18,11 @@ export abstract class Elimination {
   /** A term of the likelihood that takes no part in the search for modes: Laplace's log-determinant. */
   correction: f64 = 0;
   error: f64 = 0;
+  /**
+   * Whether to look for a second peak. While fitting, Laplace stays with the one it has: jumping between peaks would make
+   * the approximation discontinuous.
+   */
+  seeksHighest: bool = false;
 
   rank: i32 = 0;
   readonly weights: Vector;

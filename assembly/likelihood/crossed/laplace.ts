@@ -44,7 +44,8 @@ export class LaplaceElimination extends Elimination {
   integrate(group: i32, need: Need): f64 {
     const mode = this.mode;
     this.select(group);
-    mode.find(group, 1e-19, need);
+    if (this.seeksHighest) mode.findHighest(group, 1e-19, need);
+    else mode.find(group, 1e-19, need);
     this.correction = -0.5 * logDeterminant(mode.root, mode.q, mode.q);
     this.error = 0;
     return mode.value;

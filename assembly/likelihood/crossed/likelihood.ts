@@ -102,6 +102,7 @@ export class CrossedLikelihood extends Likelihood {
     const effects = new Effects(this.problem);
     const joint = this.joint;
     this.problem.setParameters(x);
+    this.leading.seeksHighest = true;
     if (joint) this.settle(joint, 1e-13);
     else this.leading.prepare(this.problem.eta);
     for (let g = 0; g < this.problem.order.groups; g++) {
@@ -109,6 +110,7 @@ export class CrossedLikelihood extends Likelihood {
       this.leading.writeEffects(effects.mode(0, g), effects.covariance(0, g));
       if (joint) joint.remainder.writeEffects(g, this.leading, joint.v, effects);
     }
+    this.leading.seeksHighest = false;
     return effects;
   }
 

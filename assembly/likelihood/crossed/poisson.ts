@@ -1,9 +1,9 @@
-import { Vector } from "../../core/vector";
+import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { dot } from "../../linalg/level1";
 import { Accuracy, shareOf } from "../accuracy";
-import { PoissonIntegral } from "../group/poisson-integral";
+import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
 import { PoissonTotals } from "../group/poisson-totals";
 import { RowTerms } from "../rows";
 import { Elimination } from "./elimination";
@@ -15,7 +15,8 @@ import { Elimination } from "./elimination";
 @final
 export class PoissonElimination extends Elimination {
   private readonly totals: PoissonTotals;
-  private readonly integral: PoissonIntegral;
+  private readonly integrals: PoissonIntegrals;
+  private readonly rules: Indices;
   private readonly fitted: Vector;
   private group: i32 = 0;
   /** 1 / M. */
@@ -24,45 +25,59 @@ export class PoissonElimination extends Elimination {
   constructor(problem: Problem, rows: RowTerms, accuracy: Accuracy) {
     super(problem, rows);
     this.totals = new PoissonTotals(problem);
-    this.integral = new PoissonIntegral(accuracy, problem.order.groups, shareOf(problem.order.groups));
+    this.integrals = new PoissonIntegrals(accuracy, problem.order.groups, shareOf(problem.order.groups));
+    this.rules = initialRules(accuracy, problem.order.groups);
     this.fitted = Vector.create(problem.rows);
   }
 
   prepare(eta: Vector): f64 {
-    return this.totals.update(eta);
+    const totals = this.totals;
+    const problem = this.problem;
+    const value = totals.update(eta);
+    this.integrals.integrate(
+      totals.groupCounts,
+      totals.groupMeans,
+      this.rules,
+      problem.order.groups,
+      problem.factors[0].root[0],
+    );
+    return value;
   }
 
   integrate(group: i32, need: Need): f64 {
-    const f = this.integral;
+    const f = this.integrals;
     const mean = this.totals.groupMeans[group];
     this.select(group);
     this.group = group;
     this.inverse = mean > 0 ? 1 / mean : 0;
-    f.integrate(group, this.totals.groupCounts[group], mean, this.problem.factors[0].root[0]);
-    this.correction = f.correction;
-    this.error = f.error;
-    return f.value;
+    this.correction = f.c[group];
+    this.error = f.error[group];
+    return f.value[group];
   }
 
   writeSlopes(slopes: Vector): void {
-    this.totals.fit(this.group, this.integral.expected * this.inverse, this.fitted, slopes);
+    this.totals.fit(this.group, this.integrals.expected[this.group] * this.inverse, this.fitted, slopes);
   }
 
   describeCurvature(): void {
-    const f = this.integral;
+    const f = this.integrals;
+    const g = this.group;
     const means = this.totals.means.from(this.first);
     this.setRank(1);
-    this.scales[0] = f.expected + f.d2;
+    this.scales[0] = f.expected[g] + f.d2[g];
     const shares = this.vectors;
     const weights = this.weights;
+    const inverse = this.inverse;
+    const expected = f.expected[g];
     for (let i = 0, count = this.count; i < count; i++) {
-      shares[i] = means[i] * this.inverse;
-      weights[i] = shares[i] * f.expected;
+      shares[i] = means[i] * inverse;
+      weights[i] = shares[i] * expected;
     }
   }
 
   differentiate(gradient: Vector): void {
-    const f = this.integral;
+    const f = this.integrals;
+    const g = this.group;
     const count = this.count;
     const shares = this.vectors;
     const variances = this.variances;
@@ -73,31 +88,33 @@ export class PoissonElimination extends Elimination {
     const diagonal = dot(shares, variances, count);
     const total = dot(shares, covariances, count);
     const scale = this.scales[0];
-    const halfExpected = 0.5 * f.expected;
-    const common = f.c1 - f.expected + 0.5 * (scale * diagonal + (f.d3 - f.d2) * total) - scale * total;
+    const halfExpected = 0.5 * f.expected[g];
+    const common = f.c1[g] - f.expected[g] + 0.5 * (scale * diagonal + (f.d3[g] - f.d2[g]) * total) - scale * total;
     for (let i = 0; i < count; i++) {
       score[i] = counts[i] + shares[i] * (common + scale * covariances[i] - halfExpected * variances[i]);
     }
-    gradient.add(this.problem.factors[0].first, f.ds + f.cs + 0.5 * (f.d1s * (diagonal - total) + f.d2s * total));
+    gradient.add(this.problem.factors[0].first, f.ds[g] + 0.5 * (f.d1s[g] * (diagonal - total) + f.d2s[g] * total));
   }
 
   addDirectional(direction: Vector, gradient: Vector): void {
-    const f = this.integral;
+    const f = this.integrals;
+    const g = this.group;
     const count = this.count;
     const means = this.totals.means.from(this.first);
     const own = direction.from(this.first);
     const score = this.rows.score[0].from(this.first);
     const average = dot(means, own, count) * this.inverse;
-    const common = (f.expected + f.d2) * average * this.inverse;
-    const ratio = f.expected * this.inverse;
+    const common = (f.expected[g] + f.d2[g]) * average * this.inverse;
+    const ratio = f.expected[g] * this.inverse;
     for (let i = 0; i < count; i++) score.add(i, means[i] * (common - ratio * own[i]));
-    gradient.add(this.problem.factors[0].first, f.d1s * average);
+    gradient.add(this.problem.factors[0].first, f.d1s[g] * average);
   }
 
   writeEffects(u: Vector, covariance: Vector): void {
-    const f = this.integral;
-    const response = this.problem.factors[0].root[0] * f.d2;
-    u[0] = f.mode;
-    covariance[0] = 1 / f.precision + response * response * dot(this.vectors, this.covariances, this.count);
+    const f = this.integrals;
+    const g = this.group;
+    const response = this.problem.factors[0].root[0] * f.d2[g];
+    u[0] = f.mode[g];
+    covariance[0] = f.width[g] * f.width[g] + response * response * dot(this.vectors, this.covariances, this.count);
   }
 }

@@ -38,14 +38,13 @@ export class QuadratureElimination extends LaplaceElimination {
     this.byLaplace = this.informative[group] != 0;
     if (this.byLaplace) return super.integrate(group, need);
     this.select(group);
-    mode.find(group, 1e-8, Need.Mode);
+    mode.centre(group, 1e-8);
     // Far from the maximum a group's means can be much larger than its counts.
     if (!this.accuracy.frozen && mode.information > INFORMATIVE && this.totalCount() > INFORMATIVE) {
       this.informative[group] = 1;
       this.accuracy.changed = true;
       return this.integrate(group, need);
     }
-    mode.polish();
     const value = this.quadrature.integrate(group, need);
     this.quadrature.balanceWeights();
     this.correction = 0;

@@ -3,8 +3,10 @@ import { Vector } from "../../core/vector";
 import { Factor } from "../../design/factor";
 import { Problem } from "../../design/problem";
 import { Cells, Need } from "../../families/cells";
+import { FamilyKind } from "../../families/family";
 import { backSolve, factor, solve } from "../../linalg/cholesky";
 import { addScaled, dot, scale, sum } from "../../linalg/level1";
+import { logFast } from "../../math/log";
 import { Densities } from "../densities";
 
 /** No step moves a row's predictor further than this. */
@@ -35,6 +37,8 @@ export class GroupMode {
   private readonly densities: Densities;
   private readonly modes: Vector;
   private readonly step: Vector;
+  /** Another place to climb from, then the mode to come back to. */
+  private readonly start: Vector;
   private allLoadings: Vector = Vector.none();
 
   constructor(readonly problem: Problem) {
@@ -48,6 +52,7 @@ export class GroupMode {
     this.densities = new Densities(problem, problem.order.largest + 1);
     this.modes = Vector.create(i64(problem.order.groups) * q);
     this.step = Vector.create(q);
+    this.start = Vector.create(2 * q);
   }
 
   /** The group's rows at the last point evaluated. */
@@ -77,7 +82,7 @@ export class GroupMode {
 
   /**
    * Newton's method from the group's last mode, until the decrement is below `precision`. Everything is left at the last
-   * point evaluated; `polish` then takes the step that remains.
+   * point evaluated.
    */
   find(group: i32, precision: f64, need: Need): void {
     const q = this.q;
@@ -107,8 +112,56 @@ export class GroupMode {
     }
   }
 
-  polish(): void {
+  /** Finds where a rule's nodes should lie: at the highest peak, with the step that `find` leaves also taken. */
+  centre(group: i32, precision: f64): void {
+    this.findHighest(group, precision, Need.Mode);
     addScaled(this.u, 1, this.step, this.q);
+  }
+
+  /**
+   * Where the counts are far from what the other groups suggest, a density that is not log-concave gives h two peaks: one
+   * near 0, which blames the family's tail or its zero component, and one where the group's effect explains the counts.
+   */
+  findHighest(group: i32, precision: f64, need: Need): void {
+    this.find(group, precision, need);
+    if (this.count == 0 || !(this.allZerosOfMixture || this.problem.family.kind == FamilyKind.Nbinom1)) return;
+    const q = this.q;
+    const start = this.start;
+    // The shortest move that makes the group's means add up to its counts, or to a fraction of a count.
+    const gap = logFast((sum(this.problem.y.from(this.first), this.count) + 0.3) / sum(this.cells.mean, this.count));
+    for (let a = 0; a < q; a++) start[a] = sum(this.loading(a), this.count) / this.count;
+    scale(start, gap / (dot(start, start, q) + 1e-6), q);
+    addScaled(start, 1, this.u, q);
+    this.tryStart(group, precision, need);
+    start.fill(0, q);
+    this.tryStart(group, precision, need);
+  }
+
+  get allZerosOfMixture(): bool {
+    const problem = this.problem;
+    return problem.input.twoPart && !problem.truncated && sum(problem.y.from(this.first), this.count) == 0;
+  }
+
+  /** Climbs from `start` if that is well away from the mode and not hopelessly low, and keeps the higher peak. */
+  private tryStart(group: i32, precision: f64, need: Need): void {
+    const q = this.q;
+    const found = this.start.from(q);
+    const peak = this.value;
+    let distance = 0.0;
+    for (let b = 0; b < q; b++) {
+      let entry = 0.0;
+      for (let a = b; a < q; a++) entry += this.root[a + b * q] * (this.start[a] - this.u[a]);
+      distance += entry * entry;
+    }
+    if (!(distance > 4)) return;
+    found.copy(this.u, q);
+    this.u.copy(this.start, q);
+    this.evaluate(need);
+    // On the slope of the peak already found, h has fallen by about half the squared distance.
+    if (this.value > peak - 0.25 * min(distance, 100)) this.find(group, precision, need);
+    if (this.value > peak + 0.1) return;
+    this.u.copy(found, q);
+    this.find(group, precision, need);
   }
 
   private restartIfBetter(need: Need): void {

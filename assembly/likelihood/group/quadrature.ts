@@ -5,13 +5,15 @@ import { Need, Part } from "../../families/cells";
 import { dot } from "../../linalg/level1";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
-import { Accuracy } from "../accuracy";
+import { Accuracy, AUTOMATIC } from "../accuracy";
 import { Grid } from "./grid";
 import { GroupMode, tripleDot } from "./mode";
 import { balance, normalise } from "./posterior";
 
 /** A rule with this many nodes grows no further. */
 const LARGEST_GRID = 10000;
+/** Reaches more than five standard deviations either way. */
+const WIDE_RULE = 12;
 const ONE = changetype<Vector>(memory.data<f64>([1]));
 
 /** Adaptive Gauss-Hermite quadrature over one group's effects. Each group keeps its own rule, which grows as needed. */
@@ -48,6 +50,8 @@ export class GroupQuadrature {
   integrate(group: i32, need: Need): f64 {
     const mode = this.mode;
     const rule = this.rules.from(group * mode.q);
+    // Too few nodes could miss a second peak altogether, and so see no error.
+    if (this.accuracy.nodes == AUTOMATIC && rule[0] < WIDE_RULE && mode.allZerosOfMixture) rule[0] = WIDE_RULE;
     let value: f64;
     do value = this.apply(rule, need);
     while (this.refine(rule));

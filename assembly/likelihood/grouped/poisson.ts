@@ -1,13 +1,17 @@
 import { madd, splat, total } from "../../core/lanes";
-import { Vector } from "../../core/vector";
+import { Indices, Vector } from "../../core/vector";
 import { Cliques } from "../../design/cliques";
 import { columnStride } from "../../design/orthonormal";
 import { Predictors } from "../../design/predictors";
 import { Problem } from "../../design/problem";
+import { sum } from "../../linalg/level1";
 import { Accuracy, LAPLACE, shareOf } from "../accuracy";
-import { PoissonIntegral } from "../group/poisson-integral";
+import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
 import { PoissonTotals } from "../group/poisson-totals";
 import { Likelihood, Method } from "../likelihood";
+
+/** Groups are integrated this many at a time, so that their results stay in cache. */
+const BATCH = 128;
 
 /**
  * Poisson with one random intercept: one `exp` a row, and an integral that costs nothing per row. A group depends on the
@@ -17,7 +21,8 @@ import { Likelihood, Method } from "../likelihood";
 @final
 export class PoissonInterceptLikelihood extends Likelihood {
   private readonly totals: PoissonTotals;
-  private readonly integral: PoissonIntegral;
+  private readonly integrals: PoissonIntegrals;
+  private readonly rules: Indices;
   /** One row per group: the weighted mean of its rows of X. */
   private readonly averages: Predictors;
   private cliques: Cliques | null = null;
@@ -33,7 +38,8 @@ export class PoissonInterceptLikelihood extends Likelihood {
     const stride = columnStride(groups);
     const averages = new Predictors(groups, Vector.create(i64(stride) * x.dense), stride, x.dense);
     this.totals = new PoissonTotals(problem);
-    this.integral = new PoissonIntegral(accuracy, groups, shareOf(groups));
+    this.integrals = new PoissonIntegrals(accuracy, min(groups, BATCH), shareOf(groups));
+    this.rules = initialRules(accuracy, groups);
     this.averages = averages;
     this.square = Vector.create(groups);
     this.cross = Vector.create(groups);
@@ -55,30 +61,29 @@ export class PoissonInterceptLikelihood extends Likelihood {
   protected integrate(gradient: Vector): f64 {
     const problem = this.problem;
     const totals = this.totals;
-    const f = this.integral;
+    const f = this.integrals;
     const sigma = problem.factors[0].root[0];
     const fitted = this.rows.weight(0, 0);
     const score = this.rows.score[0];
     let value = totals.update(problem.eta);
     let first = 0.0;
     let second = 0.0;
-    let error = 0.0;
-    for (let g = 0, groups = problem.order.groups; g < groups; g++) {
-      const mean = totals.groupMeans[g];
-      if (mean == 0) continue;
-      const inverse = 1 / mean;
-      f.integrate(g, totals.groupCounts[g], mean, sigma);
-      value += f.value + f.correction;
-      first += f.ds + f.cs;
-      second += f.dss + f.css;
-      error += f.error;
-      const expected = f.expected - f.c1;
-      totals.fit(g, expected * inverse, fitted, score);
-      this.square[g] = -(expected + f.d2 + f.c11);
-      this.cross[g] = -(f.d1s + f.c1s);
-      this.averageRows(g, inverse);
+    for (let from = 0, groups = problem.order.groups; from < groups; from += BATCH) {
+      const count = min(BATCH, groups - from);
+      f.integrate(totals.groupCounts.from(from), totals.groupMeans.from(from), this.rules.from(from), count, sigma);
+      value += sum(f.value, count) + sum(f.c, count);
+      first += sum(f.ds, count);
+      second += sum(f.dss, count);
+      this.accuracy.error += sum(f.error, count);
+      for (let k = 0, g = from; k < count; k++, g++) {
+        const inverse = totals.groupMeans[g] > 0 ? 1 / totals.groupMeans[g] : 0;
+        const expected = f.expected[k] - f.c1[k];
+        totals.fit(g, expected * inverse, fitted, score);
+        this.square[g] = -(expected + f.d2[k] + f.c11[k]);
+        this.cross[g] = -(f.d1s[k] + f.c1s[k]);
+        this.averageRows(g, inverse);
+      }
     }
-    this.accuracy.error = error;
 
     const size = this.size;
     const last = size - 1;

@@ -52,9 +52,8 @@ export class GroupedLikelihood extends Likelihood {
     this.rows.clearScores();
     for (let g = 0; g < this.problem.order.groups && isFinite(value); g++) {
       // The nodes need only be centred roughly.
-      mode.find(g, 1e-2, Need.Mode);
+      mode.centre(g, 1e-2);
       if (mode.count == 0) continue;
-      mode.polish();
       value += this.quadrature.integrate(g, Need.Hessian);
       this.accuracy.error += this.quadrature.error;
       this.local.select(g);

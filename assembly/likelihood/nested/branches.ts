@@ -11,7 +11,7 @@ import { tripleDot } from "../group/mode";
 import { balance, normalise } from "../group/posterior";
 import { hermiteLogWeights, hermiteNodes } from "../hermite";
 import { RowTerms } from "../rows";
-import { Tier } from "./leaves";
+import { informationOf, Tier } from "./tier";
 
 /** The levels of factor f, each integrated over its intercept with the tier below evaluated at every node. */
 @final
@@ -64,7 +64,16 @@ export class Branches extends Tier {
     }
   }
 
-  integrate(unit: i32, shift: f64, totals: Vector, record: Vector): f64 {
+  integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64 {
+    let value = 0.0;
+    this.slope = this.information = 0;
+    for (let k = 0; k < count; records = records.from(this.lengths[units[k++]])) {
+      value += this.integrateUnit(units[k], shift, totals, records);
+    }
+    return value;
+  }
+
+  private integrateUnit(unit: i32, shift: f64, totals: Vector, record: Vector): f64 {
     const accuracy = this.accuracy;
     const factors = this.problem.factors;
     const sigma = factors[this.f].root[0];
@@ -88,8 +97,8 @@ export class Branches extends Tier {
       for (let k = 0; k < count; k++) {
         u[k] = this.modes[unit] + width * nodes[k];
         weights.add(k, this.sumChildren(unit, shift + sigma * u[k], records.from(k * height)) - 0.5 * u[k] * u[k]);
-        slopes[k] = this.slope;
-        axisSlopes[k] = width * (sigma * this.slope - u[k]);
+        slopes[k] = this.below.slope;
+        axisSlopes[k] = width * (sigma * slopes[k] - u[k]);
       }
       const value = normalise(weights, size) + logFast(width);
       const error = accuracy.estimate(
@@ -103,9 +112,9 @@ export class Branches extends Tier {
       this.rules[unit] = accuracy.refined(count, error, allowed + 0.1 * inherited + 1e-14 * abs(value), true);
       if (this.rules[unit] > count) continue;
 
-      this.setInformation(sigma, this.curvatures[unit], weights, u, count);
+      this.information += informationOf(sigma, this.curvatures[unit], weights, u, count);
       balance(weights, axisSlopes, count);
-      this.slope = dot(weights, slopes, count);
+      this.slope += dot(weights, slopes, count);
       record.fill(0, this.lengths[unit]);
       addProduct(record, height, records.from(this.head), height, weights, 1, 0, this.lengths[unit], 1, count, 1);
       addProduct(totals, height, records, height, weights, 1, 0, this.head, 1, count, 1);
@@ -124,8 +133,8 @@ export class Branches extends Tier {
     let high = Infinity;
     for (let iteration = 0; iteration < 100; iteration++) {
       this.sumChildren(unit, shift + sigma * u, record);
-      curvature = this.information;
-      const slope = sigma * this.slope - u;
+      curvature = this.below.information;
+      const slope = sigma * this.below.slope - u;
       const step = slope / precision(sigma, curvature);
       if (slope > 0) low = u;
       else high = u;
@@ -141,23 +150,10 @@ export class Branches extends Tier {
 
   /** Sums the unit's children at one shift, writing their totals and then their records. */
   private sumChildren(unit: i32, shift: f64, target: Vector): f64 {
-    const below = this.below;
-    const children = this.children;
-    let record = target.from(this.head);
-    let value = 0.0;
-    let slope = 0.0;
-    let information = 0.0;
+    const first = this.children.starts[unit];
+    const count = this.children.starts[unit + 1] - first;
     target.fill(0, this.head);
-    for (let c = children.starts[unit], end = children.starts[unit + 1]; c < end; c++) {
-      const child = children.items[c];
-      value += below.integrate(child, shift, target, record);
-      slope += below.slope;
-      information += below.information;
-      record = record.from(below.length(child));
-    }
-    this.slope = slope;
-    this.information = information;
-    return value;
+    return this.below.integrate(this.children.items.from(first), count, shift, target, target.from(this.head));
   }
 }
 

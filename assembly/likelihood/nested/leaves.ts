@@ -1,53 +1,29 @@
-import { Vector } from "../../core/vector";
+import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
-import { dot, sum } from "../../linalg/level1";
+import { sum } from "../../linalg/level1";
 import { expFast } from "../../math/exp";
 import { Accuracy } from "../accuracy";
 import { GroupMode } from "../group/mode";
-import { PoissonIntegral } from "../group/poisson-integral";
+import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
 import { PoissonTotals } from "../group/poisson-totals";
 import { GroupQuadrature } from "../group/quadrature";
 import { RowTerms } from "../rows";
+import { informationOf, Tier } from "./tier";
 
-/**
- * One tier of a nested design. Given `shift`, the sum of the effects above it, a unit of the tier has a log-likelihood
- * and a record: the scores that the gradient is made of, whose posterior means the tiers above take.
- */
-export abstract class Tier {
-  /** The first derivative in the shift of the last `integrate`, and about minus the second. */
-  slope: f64 = 0;
-  information: f64 = 0;
-
-  /** The length of a unit's record. */
-  abstract length(unit: i32): i32;
-
-  /** Writes the record. Adds the error to `totals[0]`, and the score in the SD of factor f to `totals[f + 1]`. */
-  abstract integrate(unit: i32, shift: f64, totals: Vector, record: Vector): f64;
-
-  /** Call when the parameters have changed. Returns the part of the log-likelihood that no unit returns. */
-  abstract prepare(): f64;
-
-  /** Turns a unit's final record into the scores of its rows. */
-  abstract writeScores(unit: i32, record: Vector, rows: RowTerms): void;
-
-  /** Sets `information` from the posterior of u, or where that would cancel, from the curvature `below` at the mode. */
-  protected setInformation(sigma: f64, below: f64, weights: Vector, u: Vector, size: i32): void {
-    const data = sigma * sigma * below;
-    const mean = dot(weights, u, size);
-    let variance = 0.0;
-    for (let k = 0; k < size; k++) variance += weights[k] * (u[k] - mean) * (u[k] - mean);
-    this.information = data > 0.05 ? (1 - variance) / (sigma * sigma) : below / (1 + max(data, 0));
-  }
-}
+/** Poisson groups are integrated this many at a time. */
+const BATCH = 32;
 
 /** Poisson groups. A record is the factor by which the effects multiply the group's means. */
 @final
 export class PoissonLeaves extends Tier {
   private readonly totals: PoissonTotals;
-  private readonly integral: PoissonIntegral;
-  private shift: f64 = 0;
-  private growth: f64 = 1;
+  private readonly integrals: PoissonIntegrals;
+  private readonly rules: Indices;
+  /** Those of one batch, side by side. */
+  private readonly ownCounts: Vector = Vector.create(BATCH);
+  private readonly ownMeans: Vector = Vector.create(BATCH);
+  private readonly ownRules: Indices = Indices.create(BATCH);
 
   constructor(
     private readonly problem: Problem,
@@ -56,7 +32,8 @@ export class PoissonLeaves extends Tier {
   ) {
     super();
     this.totals = new PoissonTotals(problem);
-    this.integral = new PoissonIntegral(accuracy, problem.order.groups, share);
+    this.integrals = new PoissonIntegrals(accuracy, BATCH, share);
+    this.rules = initialRules(accuracy, problem.order.groups);
   }
 
   length(unit: i32): i32 {
@@ -67,18 +44,37 @@ export class PoissonLeaves extends Tier {
     return this.totals.update(this.problem.eta);
   }
 
-  integrate(unit: i32, shift: f64, totals: Vector, record: Vector): f64 {
-    const f = this.integral;
-    const count = this.totals.groupCounts[unit];
-    const mean = this.totals.groupMeans[unit];
-    if (shift != this.shift) this.growth = expFast((this.shift = shift));
-    f.integrate(unit, count, mean * this.growth, this.problem.factors[0].root[0]);
-    this.slope = f.d1 + f.c1;
-    this.information = -f.d2;
-    totals.add(0, f.error);
-    totals.add(1, f.ds + f.cs);
-    record[0] = (f.expected - f.c1) / mean;
-    return f.value + f.correction + count * shift;
+  integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64 {
+    const f = this.integrals;
+    const groupMeans = this.totals.groupMeans;
+    const counts = this.ownCounts;
+    const growth = expFast(shift);
+    let value = 0.0;
+    let slope = 0.0;
+    let information = 0.0;
+    for (let first = 0; first < count; first += BATCH) {
+      const own = units.from(first);
+      const batch = min(BATCH, count - first);
+      for (let k = 0; k < batch; k++) {
+        counts[k] = this.totals.groupCounts[own[k]];
+        this.ownMeans[k] = groupMeans[own[k]] * growth;
+        this.ownRules[k] = this.rules[own[k]];
+      }
+      counts[batch] = this.ownMeans[batch] = 0;
+      f.integrate(counts, this.ownMeans, this.ownRules, batch, this.problem.factors[0].root[0]);
+      for (let k = 0; k < batch; k++) {
+        this.rules[own[k]] = this.ownRules[k];
+        records[first + k] = f.expected[k] / groupMeans[own[k]];
+        value += f.value[k] + counts[k] * shift;
+        slope += counts[k] - f.expected[k];
+        information -= f.d2[k];
+      }
+      totals.add(0, sum(f.error, batch));
+      totals.add(1, sum(f.ds, batch));
+    }
+    this.slope = slope;
+    this.information = information;
+    return value;
   }
 
   writeScores(unit: i32, record: Vector, rows: RowTerms): void {
@@ -116,21 +112,24 @@ export class FamilyLeaves extends Tier {
     return 0;
   }
 
-  integrate(unit: i32, shift: f64, totals: Vector, record: Vector): f64 {
+  integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64 {
     const mode = this.mode;
     const quadrature = this.quadrature;
-    const blocks = this.problem.blocks;
-    mode.shift = shift;
-    mode.find(unit, 1e-7, Need.Mode);
-    mode.polish();
-    const value = quadrature.integrate(unit, Need.Hessian);
     const grid = quadrature.grid;
-    this.setInformation(mode.factor.root[0], mode.information, quadrature.weights, grid.u, grid.size);
-    quadrature.balanceWeights();
-    for (let b = 0; b < blocks.length; b++) quadrature.rowScores(blocks[b].part, record.from(b * mode.count));
-    this.slope = sum(record, mode.count);
-    totals.add(0, quadrature.error);
-    totals.add(1, quadrature.rootScore(0));
+    const blocks = this.problem.blocks;
+    let value = 0.0;
+    this.slope = this.information = 0;
+    mode.shift = shift;
+    for (let k = 0; k < count; k++, records = records.from(mode.count * blocks.length)) {
+      mode.centre(units[k], 1e-7);
+      value += quadrature.integrate(units[k], Need.Hessian);
+      this.information += informationOf(mode.factor.root[0], mode.information, quadrature.weights, grid.u, grid.size);
+      quadrature.balanceWeights();
+      for (let b = 0; b < blocks.length; b++) quadrature.rowScores(blocks[b].part, records.from(b * mode.count));
+      this.slope += sum(records, mode.count);
+      totals.add(0, quadrature.error);
+      totals.add(1, quadrature.rootScore(0));
+    }
     return value;
   }
 

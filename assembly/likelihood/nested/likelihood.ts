@@ -1,17 +1,19 @@
 import { Buckets } from "../../core/buckets";
 import { Scratch } from "../../core/scratch";
-import { Vector } from "../../core/vector";
+import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Accuracy, shareOf } from "../accuracy";
 import { Likelihood, Method } from "../likelihood";
 import { Branches } from "./branches";
-import { FamilyLeaves, PoissonLeaves, Tier } from "./leaves";
+import { FamilyLeaves, PoissonLeaves } from "./leaves";
+import { Tier } from "./tier";
 
 /** Nested intercepts, by adaptive quadrature inside adaptive quadrature. The gradient is a posterior mean of scores. */
 @final
 export class NestedLikelihood extends Likelihood {
   private readonly top: Tier;
   private readonly totals: Vector;
+  private readonly unit: Indices = Indices.create(1);
   private readonly record: Scratch = new Scratch();
 
   /** `children` comes from `nesting`. */
@@ -33,7 +35,8 @@ export class NestedLikelihood extends Likelihood {
     this.totals.fill(0, factors.length + 1);
     for (let unit = 0; unit < factors[factors.length - 1].levels; unit++) {
       const record = this.record.take(top.length(unit));
-      value += top.integrate(unit, 0, this.totals, record);
+      this.unit[0] = unit;
+      value += top.integrate(this.unit, 1, 0, this.totals, record);
       top.writeScores(unit, record, this.rows);
     }
     this.accuracy.error = this.totals[0];
