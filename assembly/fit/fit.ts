@@ -12,6 +12,9 @@ import { largest } from "../linalg/level1";
 import { Maximiser } from "../optimize/maximiser";
 import { startingValues } from "./start";
 
+/** With fewer rows than this, one more pass costs too little to be worth saving. */
+const MANY_ROWS = 5000;
+
 /**
  * A maximum-likelihood fit. Making one costs about a pass over the rows, so a replicate loop makes a new one for each
  * replicate, between a `mark` and a `release`, and no replicate can depend on the one before.
@@ -39,6 +42,7 @@ export class Fit {
     this.likelihood = likelihood;
     this.maximiser = new Maximiser(likelihood);
     this.x = Vector.create(problem.size);
+    if (problem.rows >= MANY_ROWS) this.maximiser.shortStep = 2e-4;
   }
 
   get logLik(): f64 {

@@ -24,6 +24,8 @@ export function shareOf(units: f64): f64 {
 export class Accuracy {
   /** The error allowed in the log-likelihood. */
   budget: f64 = 1e-3;
+  /** Whether it is well below that of the evaluation before. */
+  tightened: bool = false;
   frozen: bool = false;
   error: f64 = 0;
   mostNodes: i32 = 0;
@@ -32,7 +34,9 @@ export class Accuracy {
 
   constructor(readonly nodes: i32) {}
 
-  begin(): void {
+  begin(budget: f64): void {
+    this.tightened = budget < 0.5 * this.budget;
+    this.budget = budget;
     this.error = 0;
     this.mostNodes = 0;
     this.changed = false;

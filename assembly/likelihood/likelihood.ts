@@ -51,8 +51,7 @@ export abstract class Likelihood extends Objective {
   evaluate(x: Vector, gradient: Vector): f64 {
     const accuracy = this.accuracy;
     const finest = this.tolerance * (1 + 5e-5 * this.magnitude);
-    accuracy.budget = max(finest, this.remaining > 2 ? 0.01 * this.remaining : 0);
-    accuracy.begin();
+    accuracy.begin(max(finest, this.remaining > 2 ? 0.01 * this.remaining : 0));
     this.problem.setParameters(x);
     gradient.fill(0, this.size);
     if (this.analytic) this.information.fill(0, this.size * this.size);

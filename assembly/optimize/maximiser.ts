@@ -18,6 +18,11 @@ const GOOD_ENOUGH = 2.5e-5;
 export class Maximiser {
   /** Stop when the decrement is below this. The last step is still taken, which leaves far less. */
   tolerance: f64;
+  /**
+   * Also stop at a step this short, as a change in a predictor or a share of an SD. With many rows a standard error is
+   * itself short, so the function is quadratic, and its information constant, over more than `tolerance` allows.
+   */
+  shortStep: f64 = 0;
   iterations: i32 = 0;
   limit: i32 = 200;
   /** Whether to tell the host of each iteration. */
@@ -64,7 +69,8 @@ export class Maximiser {
       if (differences) curvature.makePositive(objective.information);
       const decrement = curvature.decrement;
       if (!isFinite(decrement)) return false;
-      const arrived = decrement < this.tolerance || (decrement < GOOD_ENOUGH && stalls >= 2);
+      const close = decrement < this.tolerance || this.isShortStep(x);
+      const arrived = close || (decrement < GOOD_ENOUGH && stalls >= 2);
 
       if ((arrived || stuck) && objective.coarse) {
         objective.aim(0);
@@ -76,7 +82,7 @@ export class Maximiser {
         stuck = false;
       } else if (stuck || (arrived && !curvature.saddle)) {
         if (arrived && !curvature.saddle) this.takeLastStep(x);
-        return decrement < max(GOOD_ENOUGH, this.tolerance) && curvature.ridge < 1e-4;
+        return (close || decrement < GOOD_ENOUGH) && curvature.ridge < 1e-4;
       } else {
         stalls = decrement > 0.9 * previous && decrement < GOOD_ENOUGH ? stalls + 1 : 0;
         previous = decrement;
@@ -89,6 +95,16 @@ export class Maximiser {
     if (differences && this.measures) differences.measure(x, this.gradient);
     curvature.decompose(objective.information);
     return false;
+  }
+
+  private isShortStep(x: Vector): bool {
+    const objective = this.objective;
+    const limit = objective.analytic ? 1e-2 : 1e-3;
+    if (this.curvature.decrement > limit || !(reach(objective, this.step) < this.shortStep)) return false;
+    for (let j = objective.concave; j < objective.size; j++) {
+      if (abs(this.step[j]) > 2 * this.shortStep * abs(x[j])) return false;
+    }
+    return true;
   }
 
   private takeLastStep(x: Vector): void {

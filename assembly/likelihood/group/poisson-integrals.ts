@@ -1,4 +1,4 @@
-import { add, atMost, choose, div, madd, mul, neg, splat, sub, total } from "../../core/lanes";
+import { add, atMost, choose, div, high, madd, mul, neg, splat, sub, total } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
 import { constantAt, one, two } from "../../math/constants";
 import { expLanes } from "../../math/exp";
@@ -200,6 +200,8 @@ export class PoissonIntegrals {
         m4 = madd(wtt, square, m4);
         shift = add(shift, slope);
         stretch = madd(slope, x, stretch);
+        // To the right the integrand falls doubly exponentially, which leaves many nodes of a large rule with no weight.
+        if (2 * k > size && high(w) < 1e-20) break;
       }
       const mass = total(m0);
       const moments = this.moments.from(g);

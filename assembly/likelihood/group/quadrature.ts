@@ -29,7 +29,9 @@ export class GroupQuadrature {
   axisSlopes: Vector = Vector.none();
   error: f64 = 0;
 
+  /** Per group and axis: the nodes, and the error that they last left. */
   private readonly rules: Indices;
+  private readonly errors: Vector;
   private readonly space: Scratch = new Scratch();
 
   constructor(
@@ -44,6 +46,7 @@ export class GroupQuadrature {
     for (let k = 0; k < groups * q; k++) rules[k] = accuracy.initial(k % q == 0 ? 4 : 3);
     this.grid = new Grid(mode);
     this.rules = rules;
+    this.errors = Vector.create(i64(groups) * q);
   }
 
   /** The log of the integral for the group whose mode was just found. */
@@ -52,9 +55,16 @@ export class GroupQuadrature {
     const rule = this.rules.from(group * mode.q);
     // Too few nodes could miss a second peak altogether, and so see no error.
     if (this.accuracy.nodes == AUTOMATIC && rule[0] < WIDE_RULE && mode.allZerosOfMixture) rule[0] = WIDE_RULE;
+    const errors = this.errors.from(group * mode.q);
+    // Rounding in the densities, about 1e-16 of the counts times their logs, shows as error too.
+    const allowed = (this.accuracy.budget * this.share) / mode.q + 1e-14 * mode.information;
+    // When the budget has just been cut, the last errors already say which rules will not do.
+    if (this.accuracy.tightened) this.refine(rule, errors, allowed);
     let value: f64;
-    do value = this.apply(rule, need);
-    while (this.refine(rule));
+    do {
+      value = this.apply(rule, need);
+      this.estimateErrors(rule, errors);
+    } while (this.refine(rule, errors, allowed));
     let volume = 1.0;
     for (let a = 0; a < mode.q; a++) volume *= mode.spread[a * (mode.q + 1)];
     return value + logFast(volume);
@@ -139,24 +149,28 @@ export class GroupQuadrature {
     return normalise(weights, size);
   }
 
-  /** Estimates the error, and adds nodes to the axes that need them. Returns whether it did. */
-  private refine(rule: Indices): bool {
-    const accuracy = this.accuracy;
-    const mode = this.mode;
-    const q = mode.q;
+  private estimateErrors(rule: Indices, errors: Vector): void {
     const size = this.grid.size;
-    // Rounding in the densities, about 1e-16 of the counts times their logs, shows as error too.
-    const allowed = (accuracy.budget * this.share) / q + 1e-14 * mode.information;
-    let grown = false;
     this.error = 0;
-    for (let a = 0; a < q; a++) {
-      const error = accuracy.estimate(
+    for (let a = 0; a < this.mode.q; a++) {
+      errors[a] = this.accuracy.estimate(
         dot(this.weights, this.axisSlopes.from(a * size), size),
         this.stretch(a, a),
         rule[a],
       );
-      const next = accuracy.refined(rule[a], error, size < LARGEST_GRID ? allowed : Infinity, a == 0);
-      this.error += error;
+      this.error += errors[a];
+    }
+  }
+
+  /** Adds nodes to the axes that need them, while the grid has room. Returns whether it did. */
+  private refine(rule: Indices, errors: Vector, allowed: f64): bool {
+    const q = this.mode.q;
+    let size = 1;
+    for (let a = 0; a < q; a++) size *= rule[a];
+    let grown = false;
+    for (let a = 0; a < q; a++) {
+      const next = this.accuracy.refined(rule[a], errors[a], size < LARGEST_GRID ? allowed : Infinity, a == 0);
+      size = (size / rule[a]) * next;
       grown = grown || next > rule[a];
       rule[a] = next;
     }
