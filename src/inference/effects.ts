@@ -1,5 +1,5 @@
 import { CountmixError } from "../core/errors.ts";
-import type { Model } from "../core/model.ts";
+import type { GroupEffects, Model } from "../core/model.ts";
 import { sortLevels } from "../design/labels.ts";
 
 export interface RandomEffect {
@@ -12,15 +12,19 @@ export interface RandomEffect {
   readonly stdError: number;
 }
 
+/** One per variance component. `purpose` names the caller, for the message when the model has lost them. */
+export function fittedEffects({ effects, varianceComponents, nObs }: Model, purpose: string): readonly GroupEffects[] {
+  if (effects || varianceComponents.length === 0) return effects ?? [];
+  const remedy = nObs === 0 ? "A defined model has none." : 'Save the model with include: ["effects"] to keep them.';
+  throw new CountmixError("needs-data", `${purpose} needs the groups' fitted effects. ${remedy}`);
+}
+
 /** The fitted effect of every level, by random term, then level, then effect. */
-export function randomEffects({ effects, varianceComponents, nObs }: Model): RandomEffect[] {
-  if (!effects && varianceComponents.length > 0) {
-    const remedy = nObs === 0 ? "A defined model has none." : 'Save the model with include: ["effects"] to keep them.';
-    throw new CountmixError("needs-data", `randomEffects needs the groups' fitted effects. ${remedy}`);
-  }
+export function randomEffects(model: Model): RandomEffect[] {
+  const effects = fittedEffects(model, "randomEffects");
   const rows: RandomEffect[] = [];
-  varianceComponents.forEach(({ group, terms }, component) => {
-    const { labels, modes, covariances } = effects![component];
+  model.varianceComponents.forEach(({ group, terms }, component) => {
+    const { labels, modes, covariances } = effects[component];
     const q = terms.length;
     const places = new Map(labels.map((label, place) => [label, place]));
     const numeric = labels.every((label) => Number.isFinite(Number(label)));

@@ -1,7 +1,7 @@
 // The reference grid: every combination of some values of each predictor column.
 import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import type { Frame, FrameColumn } from "../core/frame.ts";
+import type { Data, Frame, FrameColumn } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { invalidOption } from "../core/options.ts";
 import { quote, suggest } from "../core/text.ts";
@@ -134,14 +134,19 @@ export function cellOf(axes: readonly Axis[], cell: number): Record<string, Valu
 }
 
 /** One row per cell, in the order of `cellOf`. */
-export function gridFrame(axes: readonly Axis[]): Frame {
+export function gridData(axes: readonly Axis[]): Data {
+  if (axes.length === 0) return [{}];
   const rows = cellCount(axes);
   const columns = axes.map(({ name, values }, k) => {
     const stride = cellCount(axes.slice(0, k));
     return [name, Array.from({ length: rows }, (_, cell) => values[Math.floor(cell / stride) % values.length])];
   });
+  return Object.fromEntries(columns);
+}
+
+export function gridFrame(axes: readonly Axis[]): Frame {
   const names = axes.map(({ name }) => name);
-  return { rows, columns: toFrame(Object.fromEntries(columns), names).columns };
+  return toFrame(gridData(axes), names);
 }
 
 /** How many of the sample's rows lie in each cell. An axis of one value splits nothing. */

@@ -1,0 +1,185 @@
+// The predicted mean along one predictor, with its confidence band.
+import { areaY, dot, gridX, gridY, line, ruleY } from "@observablehq/plot";
+import { CountmixError } from "../core/errors.ts";
+import type { Model } from "../core/model.ts";
+import { invalidOption } from "../core/options.ts";
+import { grouped, quote } from "../core/text.ts";
+import { fixedPart } from "../design/columns.ts";
+import { axesOf, fittedSample, gridData, levelsOf, sampleColumn } from "../inference/grid.ts";
+import type { At, Sample, Value } from "../inference/grid.ts";
+import { readColumns } from "../inference/means.ts";
+import { predict } from "../predict/predict.ts";
+import type { ScopeOptions } from "../predict/scope.ts";
+import { COLOURS, DASHES, drawFigure, panelHeight, readWidth } from "./figure.ts";
+import type { Panel, PlotOptions } from "./figure.ts";
+import { extent, linearScale, rowScale, ticksAcross } from "./scales.ts";
+import { heldAxes, heldSentence, responseName, valueLabel } from "./setting.ts";
+import { brief, percent, scopeSentence, shorten } from "./text.ts";
+
+export interface PredictionPlotOptions extends PlotOptions, ScopeOptions {
+  /** The column to vary. */
+  x: string;
+  /** A column whose levels, or quartiles, each get a curve. */
+  by?: string;
+  /** For `x` its range or levels, for `by` its values, and for any other column the one value to hold it at. */
+  at?: At;
+  /** Of the bands; 0.95 by default. */
+  level?: number;
+}
+
+interface Point {
+  readonly x: number;
+  readonly mean: number;
+  readonly low: number;
+  readonly high: number;
+}
+
+interface Course {
+  readonly values: readonly Value[];
+  /** Whether the values are points along a number line. */
+  readonly numeric: boolean;
+}
+
+const STEPS = 80;
+const FEW = 20;
+const MOST_LEVELS = 30;
+/** A band may stretch the axis to this many times the highest mean. */
+const REACH = 4;
+
+/** Whether the model is defined only at the column's own values, or jumps at them, as with `I(period == 4)`. */
+function isStepped({ spec }: Model, name: string): boolean {
+  const variables = [...fixedPart(spec).variables, ...fixedPart(spec, "zero").variables];
+  return variables.some(({ columns, state }) => state.kind === "factor" && columns.includes(name));
+}
+
+function givenValues(model: Model, name: string, at: At = {}): readonly Value[] | undefined {
+  return at && Object.hasOwn(at, name) ? axesOf(model, undefined, [name], { [name]: at[name] })[0].values : undefined;
+}
+
+function courseOf(model: Model, sample: Sample | undefined, name: string, at?: At): Course {
+  const given = givenValues(model, name, at);
+  const column = sample && sampleColumn(sample, name);
+  const stepped = isStepped(model, name);
+  const levels = levelsOf(model, name, column, 2);
+  if (levels && (stepped || !given)) return { values: given ?? levels, numeric: false };
+  if (given?.some((value) => typeof value !== "number")) return { values: given, numeric: false };
+  const own = stepped ? (given ?? levelsOf(model, name, column, FEW)) : undefined;
+  if (own) return { values: (own as number[]).toSorted((a, b) => a - b), numeric: true };
+  if (!given && column?.kind !== "numeric") {
+    const message = `The model has no rows to take the range of ${quote(name)} from. Give it: at: { ${quote(name)}: [0, 10] }.`;
+    throw new CountmixError("needs-data", message, { option: "at", column: name });
+  }
+  const [low, high] = extent((given as number[] | undefined) ?? (column as { values: Float64Array }).values);
+  if (low === high) return { values: [low], numeric: false };
+  return { values: Array.from({ length: STEPS + 1 }, (_, k) => low + ((high - low) * k) / STEPS), numeric: true };
+}
+
+function seriesOf(model: Model, sample: Sample | undefined, name: string, at?: At): readonly Value[] {
+  const column = sample && sampleColumn(sample, name);
+  const values = givenValues(model, name, at) ?? levelsOf(model, name, column, COLOURS.length);
+  if (values) return values;
+  if (column?.kind !== "numeric") return axesOf(model, sample, [name])[0].values;
+  const sorted = column.values.toSorted();
+  return [...new Set([1, 2, 3].map((quarter) => sorted[Math.floor((quarter * sorted.length) / 4)]))];
+}
+
+function curvePanel(series: readonly Point[][], top: number, width: number): Panel {
+  const y = linearScale([0, top], 6);
+  const xs = series[0].map(({ x }) => x);
+  return {
+    height: panelHeight(width),
+    x: { ...linearScale(extent(xs), ticksAcross(width), xs.every(Number.isInteger)), inset: 4 },
+    y,
+    marks: [
+      gridY(y.ticks),
+      ruleY([0]),
+      ...series.map((points, k) =>
+        areaY(points, { x: "x", y1: "low", y2: "high", fill: COLOURS[k], fillOpacity: 0.18 }),
+      ),
+      ...series.map((points, k) =>
+        line(points, { x: "x", y: "mean", stroke: COLOURS[k], strokeWidth: 2, strokeDasharray: DASHES[k] }),
+      ),
+      ...series.map((points, k) => (xs.length > FEW ? null : dot(points, { x: "x", y: "mean", fill: COLOURS[k] }))),
+    ],
+  };
+}
+
+function levelPanel(series: readonly Point[][], levels: readonly Value[], top: number, width: number): Panel {
+  const x = linearScale([0, top], ticksAcross(width * 0.75));
+  const marks = series.map((points, k) => {
+    const y = (_: Point, row: number): number => row + (0.7 * (k + 0.5)) / series.length - 0.35;
+    return [
+      ruleY(points, { y, x1: "low", x2: "high", stroke: COLOURS[k], strokeWidth: 2 }),
+      dot(points, { y, x: "mean", fill: COLOURS[k], r: 4 }),
+    ];
+  });
+  return {
+    height: Math.max(70, levels.length * (12 + 12 * series.length)),
+    x,
+    y: { ...rowScale(levels.map((level) => shorten(valueLabel(level), width * 0.33))), tickPadding: 8 },
+    marks: [gridX(x.ticks), ...marks],
+  };
+}
+
+function oneColumn(model: Model, option: string, name: unknown): string {
+  if (typeof name !== "string") throw invalidOption(option, "the name of a column among the predictors", name);
+  return readColumns(model, option, name)[0];
+}
+
+/** The predicted mean along one column: a curve with a band, or for a factor a point and an interval at each level. */
+export function plotPredictions(model: Model, options: PredictionPlotOptions): SVGSVGElement {
+  const width = readWidth(options, ["scope", "effects", "x", "by", "at", "level"]);
+  const { scope, effects, at, level } = options;
+  const x = oneColumn(model, "x", options.x);
+  const by = options.by === undefined ? undefined : oneColumn(model, "by", options.by);
+  if (by === x) throw invalidOption("by", "another column than x", by);
+  const sample = fittedSample(model);
+  const held = heldAxes(model, sample, at, by === undefined ? [x] : [x, by]);
+  const course = courseOf(model, sample, x, at);
+  const values = course.numeric ? course.values : course.values.slice(0, MOST_LEVELS);
+  const every = by === undefined ? [] : seriesOf(model, sample, by, at);
+  const groups = every.slice(0, COLOURS.length);
+  const axes = [{ name: x, values }, ...(by === undefined ? [] : [{ name: by, values: groups }]), ...held];
+  const { mean, confLow, confHigh, perTrial, approximation } = predict(model, gridData(axes), {
+    scope,
+    effects,
+    level,
+  });
+  const top = Math.min(extent(mean, confHigh)[1], REACH * extent(mean)[1] || Infinity);
+  const series = Array.from({ length: groups.length || 1 }, (_, k) =>
+    values.map((value, step): Point => {
+      const row = k * values.length + step;
+      return { x: Number(value), mean: mean[row], low: confLow[row], high: Math.min(confHigh[row], top) };
+    }),
+  );
+  const quantity = perTrial ? "Probability of success" : `Mean ${responseName(model)}`;
+  const interval = `${percent(level ?? 0.95)} confidence intervals for the mean, not ranges for a single count`;
+  return drawFigure(
+    {
+      title: `Predicted ${perTrial ? "probability" : responseName(model)} by ${brief(x)}`,
+      scope: scopeSentence(model, scope, effects !== undefined),
+      xLabel: course.numeric ? x : quantity,
+      yLabel: course.numeric ? quantity : x,
+      panels: [course.numeric ? curvePanel(series, top, width) : levelPanel(series, values, top, width)],
+      keys: groups.map((value, k) => ({
+        label: `${brief(by)} = ${brief(valueLabel(value))}`,
+        shape: course.numeric ? "line" : "dot",
+        colour: COLOURS[k],
+        dash: DASHES[k],
+      })),
+      notes: [
+        model.nObs > 0 && `${course.numeric ? "Bands" : "Lines"} are ${interval}.`,
+        heldSentence(held),
+        confHigh.some((limit) => limit > top) && "Some intervals run past the end of the axis.",
+        !mean.every(Number.isFinite) && "Means that the fit cannot tell are left out.",
+        values.length < course.values.length &&
+          `The first ${values.length} of ${grouped(course.values.length)} levels are shown.`,
+        groups.length < every.length &&
+          `The first ${groups.length} of ${grouped(every.length)} values of ${brief(by)} are shown.`,
+        approximation,
+      ],
+    },
+    options,
+    width,
+  );
+}

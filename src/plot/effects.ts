@@ -1,0 +1,107 @@
+// Each group's fitted effects, in rank order.
+import { dot, gridX, ruleX, ruleY } from "@observablehq/plot";
+import { CountmixError } from "../core/errors.ts";
+import type { GroupEffects, Model } from "../core/model.ts";
+import { checkChoice } from "../core/options.ts";
+import { grouped } from "../core/text.ts";
+import { fittedEffects } from "../inference/effects.ts";
+import { criticalValue } from "../inference/wald.ts";
+import { BLUE, drawFigure, GUIDE, readWidth } from "./figure.ts";
+import type { Panel, PlotOptions } from "./figure.ts";
+import { evenlySpaced, extent, linearScale, ranking, rowScale, ticksAcross } from "./scales.ts";
+import { brief, percent, shorten } from "./text.ts";
+
+export interface EffectsPlotOptions extends PlotOptions {
+  /** By default every grouping factor. */
+  group?: string;
+  /** By default every effect, such as `"(Intercept)"`. */
+  term?: string;
+  /** Of the intervals; 0.95 by default. */
+  level?: number;
+}
+
+const MOST_LABELLED = 30;
+const MOST_DRAWN = 80;
+const MOST_PANELS = 8;
+
+function effectPanel({ labels, modes, covariances }: GroupEffects, effect: number, z: number, width: number): Panel {
+  const q = modes.length / labels.length;
+  const estimates = new Float64Array(labels.length).map((_, level) => -modes[level * q + effect]);
+  const order = ranking(estimates);
+  const named = labels.length <= MOST_LABELLED;
+  const rows = evenlySpaced(labels.length, MOST_DRAWN).map((rank) => {
+    const place = order[rank] * q + effect;
+    const [x, margin] = [modes[place], z * Math.sqrt(covariances[place * q + effect])];
+    return { y: named ? rank : rank + 1, x, x1: x - margin, x2: x + margin };
+  });
+  const [low, high] = extent(
+    [0],
+    rows.flatMap(({ x, x1, x2 }) => [x, x1, x2]),
+  );
+  const x = linearScale(high - low > 1e-9 ? [low, high] : [-1, 1], ticksAcross(width));
+  const ranks = linearScale([1, labels.length], 5, true);
+  return {
+    height: named ? labels.length * 15 + 6 : 250,
+    x: { ...x, inset: 6 },
+    y: named
+      ? rowScale(Array.from(order, (level) => shorten(labels[level], width * 0.33)))
+      : { ...ranks, ticks: [1, ...ranks.ticks.filter((tick) => tick > 1)], reverse: true, inset: 4 },
+    marks: [
+      gridX(x.ticks),
+      ruleX([0], GUIDE),
+      ruleY(rows, {
+        y: "y",
+        x1: "x1",
+        x2: "x2",
+        stroke: BLUE,
+        strokeOpacity: named ? 1 : 0.6,
+        strokeWidth: named ? 1.5 : 1.2,
+      }),
+      dot(rows, { x: "x", y: "y", fill: BLUE, r: named ? 3 : 1.9 }),
+    ],
+  };
+}
+
+/** A caterpillar plot of `randomEffects(model)`, one panel for each effect of each grouping factor. */
+export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}): SVGSVGElement {
+  const width = readWidth(options, ["group", "term", "level"]);
+  const z = criticalValue(options.level);
+  const effects = fittedEffects(model, "plotRandomEffects");
+  let wanted = model.varianceComponents.flatMap(({ group, terms }, component) =>
+    terms.map((term, effect) => ({ group, term, effect, fitted: effects[component] })),
+  );
+  if (wanted.length === 0) throw new CountmixError("unsupported", "The model has no random effects to plot.");
+  for (const key of ["group", "term"] as const) {
+    if (options[key] === undefined) continue;
+    checkChoice(key, options[key], [...new Set(wanted.map((each) => each[key]))]);
+    wanted = wanted.filter((each) => each[key] === options[key]);
+  }
+  const shown = wanted.slice(0, MOST_PANELS);
+  const columns = shown.length > 1 && width >= 560 ? 2 : 1;
+  const sizes = new Map(shown.map(({ group, fitted }) => [group, fitted.labels.length]));
+  const named = [...sizes.values()].map((size) => size <= MOST_LABELLED);
+  const scale = model.family === "binomial" ? "log odds" : "log";
+  return drawFigure(
+    {
+      title: "Random effects",
+      scope: "Posterior: each group's most likely effect given its data, with the parameters taken as known.",
+      xLabel: `Effect on the ${scale} scale, with ${percent(options.level ?? 0.95)} interval`,
+      yLabel: named.every(Boolean) ? "Level" : named.some(Boolean) ? "Level, or its rank" : "Rank of the level",
+      columns,
+      panels: shown.map(({ group, term, effect, fitted }) => ({
+        heading: `${brief(group)}: ${term}`,
+        ...effectPanel(fitted, effect, z, width / columns),
+      })),
+      notes: [
+        ...[...sizes].map(
+          ([group, size]) =>
+            size > MOST_DRAWN &&
+            `Of the ${grouped(size)} levels of ${brief(group)}, ${MOST_DRAWN} are drawn: the highest, the lowest and even steps of rank between.`,
+        ),
+        shown.length < wanted.length && `The first ${shown.length} of ${wanted.length} effects are shown.`,
+      ],
+    },
+    options,
+    width,
+  );
+}

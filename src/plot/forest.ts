@@ -1,0 +1,157 @@
+// Rate ratios with their intervals.
+import { dot, link, ruleX, text } from "@observablehq/plot";
+import { CountmixError } from "../core/errors.ts";
+import type { Model } from "../core/model.ts";
+import { invalidOption } from "../core/options.ts";
+import { grouped, quote, suggest } from "../core/text.ts";
+import { columnsOfTerm } from "../inference/ratio-sentences.ts";
+import { choosePart, rateRatios } from "../inference/ratios.ts";
+import type { RateRatio, RatioOptions } from "../inference/ratios.ts";
+import { BLUE, drawFigure, GUIDE, readWidth } from "./figure.ts";
+import type { Panel, PlotOptions } from "./figure.ts";
+import { extent, logScale, rowScale, ticksAcross } from "./scales.ts";
+import type { Extent } from "./scales.ts";
+import { percent, plain, shorten, textWidth } from "./text.ts";
+
+export interface RatioPlotOptions extends PlotOptions, RatioOptions {
+  /** The coefficients to show, in this order. By default the first 40. */
+  terms?: readonly string[];
+}
+
+const MOST_ROWS = 40;
+/** An interval may stretch the axis to this many times beyond the estimates. */
+const REACH = 100;
+
+/** The ratios that mean something alone: not the columns of a polynomial or spline. */
+export function readableRatios(model: Model, options: RatioOptions = {}): RateRatio[] {
+  const { part, coding } = choosePart(model, options.part);
+  const curved = coding.terms.flatMap(columnsOfTerm).map(({ pieces }) => pieces.some(({ variable }) => variable.basis));
+  const curves = new Set(part.estimates.filter((_, j) => curved[j - Number(coding.intercept)]).map(({ term }) => term));
+  return rateRatios(model, options).filter(({ term }) => !curves.has(term));
+}
+
+function chosen(ratios: readonly RateRatio[], terms: readonly string[]): RateRatio[] {
+  if (!Array.isArray(terms) || terms.length === 0) throw invalidOption("terms", "an array of coefficients", terms);
+  const byTerm = new Map(ratios.map((ratio) => [ratio.term, ratio]));
+  return terms.map((term) => {
+    if (byTerm.has(term)) return byTerm.get(term)!;
+    const message = `The model has no ratio for ${quote(term)}. ${suggest(String(term), [...byTerm.keys()])}`;
+    throw new CountmixError("unknown-term", message, { option: "terms", value: term });
+  });
+}
+
+/** A ratio and its interval, with enough digits to tell the limits apart. */
+export function ratioFigures({ ratio, confLow, confHigh }: RateRatio): string {
+  if (Number.isNaN(ratio)) return "not estimable";
+  const digits = Math.max(3, Math.min(9, 2 - Math.floor(Math.log10(confHigh / confLow - 1)) - 1 || 3));
+  const show = (value: number): string => (value >= 0.01 && value < 100 ? value.toPrecision(digits) : plain(value));
+  const known = !(Number.isNaN(confLow) && Number.isNaN(confHigh)) && confLow !== confHigh;
+  return known ? `${show(ratio)} (${show(confLow)} to ${show(confHigh)})` : show(ratio);
+}
+
+function axisRange(ratios: readonly RateRatio[]): Extent {
+  const logs = (values: number[]): number[] => values.map(Math.log).map((log) => (Math.abs(log) < 300 ? log : NaN));
+  const centres = ratios.flatMap(({ ratio, confLow, confHigh }) =>
+    ratio === 0 ? confHigh : ratio < Infinity ? ratio : confLow,
+  );
+  const [least, most] = extent([0], logs(centres));
+  const [low, high] = extent([least, most], logs(ratios.flatMap(({ confLow, confHigh }) => [confLow, confHigh])));
+  const [from, to] = [Math.max(low, least - Math.log(REACH)), Math.min(high, most + Math.log(REACH))];
+  const endless = ratios.some(({ ratio }) => ratio === 0 || ratio === Infinity);
+  const spare = (to - from || 2) * (endless ? 0.15 : 0.04);
+  return [Math.exp(from - spare), Math.exp(to + spare)];
+}
+
+function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], width: number): Panel {
+  const figures = ratios.map(ratioFigures);
+  const [left, right] = [labels, figures].map((texts) => Math.max(...texts.map(textWidth)) + 12);
+  // Where the three columns would leave the intervals too little room, the text goes above each of them.
+  const stacked = width - left - right < Math.max(200, width * 0.35);
+  const [from, to] = axisRange(ratios);
+  const clamp = (value: number): number => Math.max(from, Math.min(to, value));
+  const rows = ratios.map(({ ratio, confLow, confHigh }, row) => {
+    const unknown = ratio === 0 || ratio === Infinity;
+    const [low, high] = [
+      unknown && Number.isNaN(confLow) ? 0 : confLow,
+      unknown && Number.isNaN(confHigh) ? Infinity : confHigh,
+    ];
+    return { y: stacked ? row + 0.22 : row, row, ratio, low, high };
+  });
+  const line = { y1: "y", y2: "y", stroke: BLUE, strokeWidth: 2 };
+  const beyond = (end: number, others: typeof rows, start: (row: (typeof rows)[0]) => number) =>
+    link(others, { ...line, x1: start, x2: end, markerEnd: "arrow" });
+  const above = { y: (_: unknown, row: number) => (stacked ? row - 0.2 : row) };
+  return {
+    height: ratios.length * (stacked ? 38 : 24) + 4,
+    x: logScale([from, to], ticksAcross(stacked ? width : width - left - right) + 1),
+    y: { ...rowScale(stacked ? [] : labels), domain: [ratios.length - 0.5, -0.5] },
+    marginRight: stacked ? 12 : right,
+    marks: [
+      stacked ? ruleX(rows, { ...GUIDE, x: 1, y1: ({ y }) => y - 0.22, y2: ({ y }) => y + 0.22 }) : ruleX([1], GUIDE),
+      link(rows, { ...line, x1: ({ low }) => clamp(low), x2: ({ high }) => clamp(high) }),
+      dot(
+        rows.filter(({ ratio }) => ratio >= from && ratio <= to),
+        { x: "ratio", y: "y", fill: BLUE, r: 4 },
+      ),
+      beyond(
+        from,
+        rows.filter(({ low }) => low < from),
+        () => from * (to / from) ** 0.01,
+      ),
+      beyond(
+        to,
+        rows.filter(({ high }) => high > to),
+        () => to / (to / from) ** 0.01,
+      ),
+      text(figures, { ...above, frameAnchor: "right", dx: stacked ? 0 : right - 1, fontVariant: "tabular-nums" }),
+      stacked &&
+        text(
+          labels.map((label, row) => shorten(label, width - 36 - textWidth(figures[row]))),
+          { ...above, frameAnchor: "left" },
+        ),
+    ].map((mark) => mark || null),
+  };
+}
+
+/** A forest plot of `rateRatios(model)`. */
+export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SVGSVGElement {
+  const width = readWidth(options, ["per", "level", "part", "terms"]);
+  const { per, level, part, terms } = options;
+  const every = rateRatios(model, { per, level, part });
+  const wanted = terms === undefined ? readableRatios(model, { per, level, part }) : chosen(every, terms);
+  if (wanted.length === 0) {
+    throw new CountmixError("not-estimable", "The model has no ratio to plot. For a curve, use plotPredictions.");
+  }
+  const ratios = terms ? wanted : wanted.slice(0, MOST_ROWS);
+  const { label, quantity } = ratios[0];
+  const panel = forestPanel(
+    ratios,
+    ratios.map(({ term }) => shorten(term, width)),
+    width,
+  );
+  const [from, to] = panel.x.domain;
+  const steps = Object.entries(per ?? {}).map(([name, step]) => `${plain(step, 6)} of ${name}`);
+  const interval = model.nObs > 0 ? `, with ${percent(level ?? 0.95)} interval` : "";
+  return drawFigure(
+    {
+      title: `${label}s for the ${quantity}`,
+      scope: choosePart(model, part).part.conditional
+        ? "Conditional: the other terms and the random effects are held fixed."
+        : "The other terms are held fixed. No random effect enters.",
+      xLabel: `${label}${interval} (log scale)`,
+      panels: [panel],
+      notes: [
+        steps.length > 0 && `Ratios are per ${steps.join(" and per ")}.`,
+        ratios.some(({ term }) => term.includes(":")) && "An interaction is a ratio of ratios.",
+        ratios.some(({ confLow, confHigh }) => confLow < from || confHigh > to) &&
+          "An arrow marks an interval that runs off the axis.",
+        ratios.some(({ ratio }) => ratio === 0 || ratio === Infinity) &&
+          "An estimate of 0 or ∞ is a limit: read its interval.",
+        !terms && wanted.length < every.length && "The columns of a curve are left out, since they mean nothing alone.",
+        ratios.length < wanted.length && `The first ${ratios.length} of ${grouped(wanted.length)} ratios are shown.`,
+      ],
+    },
+    options,
+    width,
+  );
+}

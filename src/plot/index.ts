@@ -1,0 +1,15 @@
+export { svgText } from "./dom.ts";
+export type { PlotOptions } from "./figure.ts";
+export { plotPredictions } from "./curves.ts";
+export type { PredictionPlotOptions } from "./curves.ts";
+export { plotDistributions } from "./distributions.ts";
+export type { DistributionPlotOptions } from "./distributions.ts";
+export { plotRandomEffects } from "./effects.ts";
+export type { EffectsPlotOptions } from "./effects.ts";
+export { plotRateRatios } from "./forest.ts";
+export type { RatioPlotOptions } from "./forest.ts";
+export { plotPower } from "./power.ts";
+export type { PowerPlotOptions, PowerPoints } from "./power.ts";
+export { plotTrajectories } from "./trajectories.ts";
+export type { TrajectoryPlotOptions } from "./trajectories.ts";
+export { plotQQ, plotRootogram } from "./envelopes.ts";

@@ -1,0 +1,84 @@
+// Scales with their ticks chosen here, so that a margin can be sized for the labels before anything is drawn.
+import type { ScaleOptions } from "@observablehq/plot";
+import { plain, textWidth } from "./text.ts";
+
+export interface Scale extends ScaleOptions {
+  domain: [number, number];
+  ticks: number[];
+  tickFormat: (value: number) => string;
+}
+
+export type Extent = readonly [number, number];
+
+/** The least and the greatest finite value. */
+export function extent(...lists: ArrayLike<number>[]): Extent {
+  let [low, high] = [Infinity, -Infinity];
+  for (const values of lists) {
+    for (let i = 0; i < values.length; i++) {
+      if (!Number.isFinite(values[i])) continue;
+      if (values[i] < low) low = values[i];
+      if (values[i] > high) high = values[i];
+    }
+  }
+  return low <= high ? [low, high] : [0, 1];
+}
+
+/** Up to `most` whole numbers from 0 to `count - 1`, evenly spaced, with both ends. */
+export function evenlySpaced(count: number, most: number): number[] {
+  const length = Math.min(count, most);
+  return Array.from({ length }, (_, k) => Math.round((k * (count - 1)) / Math.max(length - 1, 1)));
+}
+
+/** The indices of the values, from the least value to the greatest. */
+export function ranking(values: ArrayLike<number>): Int32Array {
+  return new Int32Array(values.length).map((_, i) => i).sort((a, b) => values[a] - values[b]);
+}
+
+/** The least of 1, 2, 5, 10, 20 and so on that is at least `size`. */
+export function roundStep(size: number): number {
+  const power = 10 ** Math.floor(Math.log10(size));
+  return power * ([1, 2, 5].find((digit) => digit * power >= size) ?? 10);
+}
+
+const tickFormat = (value: number): string => plain(value, 12);
+
+function linearTicks([low, high]: Extent, most: number, whole = false): number[] {
+  const step = Math.max(roundStep((high - low) / most), whole ? 1 : 0);
+  const first = Math.ceil(low / step - 1e-9);
+  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, k) => (first + k) * step);
+}
+
+/** About `most` ticks. `whole` keeps them to whole numbers. */
+export function linearScale([low, high]: Extent, most: number, whole = false): Scale {
+  const spare = high - low > 1e-11 * Math.abs(high) ? 0 : Math.max(1, Math.abs(high) / 10);
+  const domain: [number, number] = [low === 0 ? 0 : low - spare, high + spare];
+  return { type: "linear", domain, ticks: linearTicks(domain, Math.max(most, 3), whole), tickFormat };
+}
+
+export function logScale([low, high]: Extent, most: number): Scale {
+  if (high / low < 4)
+    return { ...linearScale(high > low * 1.000001 ? [low, high] : [low / 2, high * 2], most), type: "log" };
+  const [first, last] = [Math.floor(Math.log10(low)), Math.ceil(Math.log10(high))];
+  const every = (digits: number[], stride = 1): number[] =>
+    Array.from({ length: last - first + 1 }, (_, k) => first + k)
+      .flatMap((power) => (power % stride === 0 ? digits.map((digit) => Number(`${digit}e${power}`)) : []))
+      .filter((tick) => tick >= low && tick <= high);
+  const ticks = [every([1, 2, 5]), every([1, 3])].find(({ length }) => length <= most + 1);
+  const domain: [number, number] = [low, high];
+  return { type: "log", domain, ticks: ticks ?? every([1], Math.ceil(Math.log10(high / low) / most)), tickFormat };
+}
+
+/** How many ticks fit along a horizontal axis. */
+export function ticksAcross(width: number): number {
+  return Math.max(3, Math.min(9, Math.floor(width / 70)));
+}
+
+/** An axis of rows, the first at the top, each with a label. */
+export function rowScale(labels: readonly string[]): Scale {
+  const ticks = labels.map((_, row) => row);
+  return { type: "linear", domain: [labels.length - 0.5, -0.5], ticks, tickFormat: (row) => labels[row], tickSize: 0 };
+}
+
+export function widestLabel({ ticks, tickFormat: format }: Scale): number {
+  return Math.ceil(Math.max(0, ...ticks.map((tick) => textWidth(format(tick)))));
+}

@@ -1,0 +1,60 @@
+// The values at which a plot holds the columns that it does not vary.
+import type { Model } from "../core/model.ts";
+import { invalidOption } from "../core/options.ts";
+import { trialColumns, usedColumns } from "../design/columns.ts";
+import { structureOf } from "../design/structure.ts";
+import { axesOf, PREDICTORS } from "../inference/grid.ts";
+import type { At, Axis, Sample, Value } from "../inference/grid.ts";
+import { brief, plain } from "./text.ts";
+
+const MOST_LISTED = 8;
+
+/**
+ * One value for each predictor but the `free` ones: what `at` says, or else a factor's reference level and a number's
+ * mean. `at` may also name a group or give the trials.
+ */
+export function heldAxes(model: Model, sample: Sample | undefined, at: At = {}, free: readonly string[] = []): Axis[] {
+  if (typeof at !== "object" || at === null) throw invalidOption("at", "an object, such as { age: 30 }", at);
+  const predictors = usedColumns(model.spec, PREDICTORS);
+  const extras = [...groupColumns(model), ...trialColumns(model.spec)];
+  const isExtra = (name: string): boolean => extras.includes(name) && !predictors.includes(name);
+  const entries = Object.entries(at).filter(([name]) => !free.includes(name));
+  for (const [name, value] of entries) {
+    if ([value].flat().length !== 1) throw invalidOption(`at for "${brief(name)}"`, "one value", value);
+  }
+  const names = predictors.filter((name) => !free.includes(name));
+  const axes = axesOf(model, sample, names, Object.fromEntries(entries.filter(([name]) => !isExtra(name))));
+  return [
+    ...axes.map(({ name, values }) => ({ name, values: values.slice(0, 1) })),
+    ...entries.flatMap(([name, value]) => (isExtra(name) ? { name, values: [value].flat() as Value[] } : [])),
+  ];
+}
+
+export function valueLabel(value: Value): string {
+  return typeof value === "number" ? plain(value, Number.isInteger(value) ? 15 : 4) : String(value);
+}
+
+export function heldSentence(axes: readonly Axis[]): string | undefined {
+  if (axes.length === 0) return undefined;
+  const listed = axes
+    .slice(0, MOST_LISTED)
+    .map(({ name, values }) => `${brief(name)} = ${brief(valueLabel(values[0]))}`);
+  const more = axes.length - listed.length;
+  return `At ${listed.join(", ")}${more > 0 ? `, and ${more} more held at their mean or reference level` : ""}.`;
+}
+
+/** The columns that only label groups. */
+export function groupColumns({ spec }: Model): string[] {
+  const predictors = usedColumns(spec, PREDICTORS);
+  return usedColumns(spec, { response: false }).filter((name) => !predictors.includes(name));
+}
+
+/** What is counted, as the formula names it. */
+export function responseName({ spec }: Model): string {
+  const { response } = structureOf(spec);
+  return response && !spec.weightsAreTrials
+    ? brief(response.count.text)
+    : spec.family === "binomial"
+      ? "successes"
+      : "count";
+}
