@@ -24,8 +24,9 @@ export async function longestBlock(asRows) {
   const [formula, columns] = problem("slope-large");
   const rowAt = (_, row) => Object.fromEntries(Object.entries(columns).map(([name, values]) => [name, values[row]]));
   const data = asRows ? columns.y.map(rowAt) : columns;
-  const turn = () => new Promise((resolve) => setTimeout(resolve));
-  await turn();
+  const turn = (delay) => new Promise((resolve) => setTimeout(resolve, delay));
+  // Making the data leaves garbage to collect, which is not the fit's doing.
+  await turn(1000);
   let [last, longest, done] = [now(), 0, false];
   const fitting = fit(formula, data).finally(() => (done = true));
   while (!done) {
