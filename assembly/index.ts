@@ -6,3 +6,4 @@ export * from "./exports/inference";
 export * from "./exports/simulate";
 export * from "./exports/predict";
 export * from "./exports/elementary";
+export * from "./exports/diagnose";

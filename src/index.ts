@@ -69,3 +69,7 @@ export { jointTests } from "./inference/joint.ts";
 export type { JointTest, JointTestOptions } from "./inference/joint.ts";
 export { icc, medianRateRatio, rSquared } from "./inference/variation.ts";
 export type { Icc, MedianRatio, RSquared, VariationOptions } from "./inference/variation.ts";
+export { residuals } from "./diagnostics/residuals.ts";
+export { diagnose } from "./workers/diagnose.ts";
+export type { Check, CheckName, DiagnoseOptions, Diagnosis, ResidualOptions } from "./diagnostics/types.ts";
+export type { Envelope, Frequencies, Influence, LevelInfluence, ResidualQuantiles } from "./diagnostics/types.ts";

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { Command } from "commander";
 import { addBootstrapCommand } from "./bootstrap.ts";
 import { addDemoCommand } from "./demo.ts";
+import { addDiagnoseCommand } from "./diagnose.ts";
 import { failureMessage, usageMessage } from "./failure.ts";
 import { addFitCommand } from "./fit.ts";
 import { addMergeCommand } from "./merge.ts";
@@ -24,6 +25,7 @@ const program = new Command("countmix")
 
 addFitCommand(program);
 addPredictCommand(program);
+addDiagnoseCommand(program);
 addSimulateCommand(program);
 addBootstrapCommand(program);
 addPowerCommands(program);

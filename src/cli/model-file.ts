@@ -21,6 +21,8 @@ export async function readFittedModels(
   paths: string[],
   dataPath: string | undefined,
   flags: ReadingFlags,
+  /** Other columns of that file to keep with each model. */
+  extra: readonly string[] = [],
 ): Promise<Model[]> {
   const models = await Promise.all(paths.map(readModelFile));
   if (dataPath === undefined) {
@@ -35,9 +37,10 @@ export async function readFittedModels(
     import("../design/columns.ts"),
     import("../fit/fingerprint.ts"),
   ]);
-  const data = await readData(dataPath, flags, [...new Set(models.flatMap(({ spec }) => usedColumns(spec)))]);
+  const columnsOf = ({ spec }: Model): string[] => [...new Set([...usedColumns(spec), ...extra])];
+  const data = await readData(dataPath, flags, [...new Set(models.flatMap(columnsOf))]);
   return models.map((model, k) => {
-    const frame = toFrame(data, usedColumns(model.spec));
+    const frame = toFrame(data, columnsOf(model));
     if (fingerprint(applyDesign(model.spec, frame)) === model.fingerprint) return { ...model, frame };
     const message = `"${printable(paths[k])}" was not fitted to "${printable(dataPath)}": the rows or counts differ. Give the same data, read the same way.`;
     throw new CountmixError("invalid-data", message);

@@ -51,13 +51,16 @@ function requireSeed(command: Command): void {
 }
 
 /** Call it last, so that the command's own flags lead its help. */
-export function addReplicateFlags(command: Command, usual = "1000"): void {
+export function addReplicateFlags(command: Command, usual = "1000", sharded = true): void {
   command
     .option("--replicates <n>", `how many to run (default: ${usual})`, wholeFlag)
     .option("--seed <n>", "repeats an earlier result (default: one is drawn and reported)", numberFlag)
-    .option("--workers <n>", "the most threads to use (default: one per core)", wholeFlag)
-    .option("--shard <k/n>", "run part k of n, and write it for countmix merge", shardFlag)
-    .hook("preAction", requireSeed);
+    .option("--workers <n>", "the most threads to use (default: one per core)", wholeFlag);
+  if (sharded) {
+    command
+      .option("--shard <k/n>", "run part k of n, and write it for countmix merge", shardFlag)
+      .hook("preAction", requireSeed);
+  }
   addReadingFlags(addOutputFlags(command));
 }
 

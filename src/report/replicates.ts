@@ -12,7 +12,7 @@ import { paragraph, textTable } from "./table.ts";
 const ERRORS_NOTE = "Monte Carlo errors are in brackets.";
 
 /** The first column is aligned to the left. */
-function table<Row>(rows: readonly Row[], columns: Record<string, (row: Row) => string>): string {
+export function table<Row>(rows: readonly Row[], columns: Record<string, (row: Row) => string>): string {
   return textTable(
     Object.entries(columns).map(([heading, cell], k) => ({
       heading,
@@ -34,7 +34,7 @@ function percent(share: number): string {
   return `${Number((100 * share).toPrecision(10))}%`;
 }
 
-function describeRun({ replicates, seed, failed, singular, separated }: Refits): string {
+export function describeRun({ replicates, seed, failed, singular, separated }: Refits): string {
   const counts = Object.entries({ failed, singular, separated }).map(([name, count]) => `${grouped(count)} ${name}`);
   return `${grouped(replicates)} replicates from seed ${seed}: ${counts.join(", ")}.`;
 }

@@ -110,7 +110,7 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
 }
 
 /** The value that a share p of the sorted draws lie below: draw p (n + 1), counting from 1. */
-function percentile(sorted: Float64Array, p: number): number {
+export function percentile(sorted: Float64Array, p: number): number {
   const place = Math.min(Math.max(p * (sorted.length + 1), 1), sorted.length) - 1;
   const [below, above] = [sorted[Math.floor(place)], sorted[Math.ceil(place)]];
   if (below === undefined) return NaN;

@@ -62,7 +62,7 @@ export const FIELD = { outcome: 0, singular: 1, statistic: 2, values: 3 } as con
 /** As in `assembly/simulate/refit.ts`. */
 export const OUTCOME = { separated: 2, notConverged: 3, degenerate: 4 } as const;
 
-function writeSimulator(engine: Engine, source: Source, input = writeInput(engine, source.design)): Pointer {
+export function writeSimulator(engine: Engine, source: Source, input = writeInput(engine, source.design)): Pointer {
   const simulator = engine.kernels.createSimulator(input, engine.write(source.parameters));
   source.levels?.forEach((levels, term) => {
     if (levels)

@@ -4,6 +4,7 @@ import { runFit } from "../fit/run.ts";
 import { simulationJob } from "../simulate/counts.ts";
 import { refitJob } from "../simulate/refits.ts";
 import { runConfint } from "../inference/confint.ts";
+import { diagnosisJob, inspectData } from "../wasm/diagnose.ts";
 import type { Job, Task } from "./protocol.ts";
 
 /** For `runTask`. */
@@ -11,6 +12,7 @@ export const tasks = {
   // (request, report) => result
   fit: runFit,
   confint: runConfint,
+  inspect: inspectData,
 } satisfies Record<string, Task>;
 
 /** For `runBatches`. A batch may run on any worker, and twice: its result depends on `first` and `count` alone. */
@@ -18,4 +20,5 @@ export const jobs = {
   // (setup) => (first, count) => result
   simulate: simulationJob,
   refits: refitJob,
+  diagnose: diagnosisJob,
 } satisfies Record<string, Job>;

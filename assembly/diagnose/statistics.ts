@@ -1,0 +1,200 @@
+// The statistics of one fit, alike for the data and for each replicate. Each is scaled so that its distribution depends
+// little on the true parameters, which is what lets replicates from the estimates stand in for those from the truth.
+import { Indices, Vector } from "../core/vector";
+import { Input } from "../design/input";
+import { Fit } from "../fit/fit";
+import { Effects } from "../likelihood/crossed/effects";
+import { dot } from "../linalg/level1";
+import { Simulator } from "../simulate/simulator";
+import { binOf, selectRanks } from "./ranks";
+import { RowFit } from "./residuals";
+
+/** The start of a record, as `FIELD` in `src/wasm/diagnose.ts`. A run of numbers for each probe follows. */
+export const enum Field {
+  Outcome,
+  Singular,
+  Dispersion,
+  Zeros,
+  ZerosExpected,
+  ZerosVariance,
+  UpperTail,
+  Probes,
+}
+
+/** As `PROBES` in `src/wasm/diagnose.ts`, which says what the `codes` of each are. */
+export const enum ProbeKind {
+  Frequencies,
+  Quantiles,
+  FittedMean,
+  Means,
+  Spreads,
+  Serial,
+  Shape,
+}
+
+export class Probe {
+  constructor(
+    readonly kind: ProbeKind,
+    readonly size: i32,
+    readonly codes: Indices,
+    readonly cuts: Vector,
+  ) {}
+}
+
+/** Residuals count towards the upper tail from here. */
+const TAIL_START = 2.0;
+
+/** It allocates: make it between a `mark` and a `release`. */
+@final
+export class Statistics {
+  /** By row: the derivative of its log-density in its predictor, nearly, and the variance of that. */
+  readonly scores: Vector;
+  private readonly information: Vector;
+  private readonly pearson: Vector;
+  private readonly quantiles: Vector;
+  private readonly input: Input;
+  private readonly fitted: Simulator;
+  private readonly effects: Effects | null;
+
+  /** `size` counts the user's parameters. */
+  constructor(
+    private readonly fit: Fit,
+    size: i32,
+  ) {
+    const input = fit.problem.input;
+    const values = Vector.create(size);
+    fit.values(values);
+    const fitted = new Simulator(input, values);
+    const effects = input.terms.length > 0 ? fit.effects() : null;
+    for (let t = 0; t < input.terms.length; t++) {
+      const source = fitted.effects[t];
+      effects!.toUser(t, source.values, Vector.create(i64(source.term.levels) * source.q * source.q));
+    }
+    fitted.applyEffects();
+    this.input = input;
+    this.fitted = fitted;
+    this.effects = effects;
+    this.scores = Vector.create(input.rows);
+    this.information = Vector.create(input.rows);
+    this.pearson = Vector.create(input.rows);
+    this.quantiles = Vector.create(input.rows);
+  }
+
+  /** Fills a zeroed record. */
+  write(probes: Probe[], seed: f64, replicate: f64, record: Vector): void {
+    const rows = this.input.rows;
+    const row = new RowFit(this.fitted, seed, replicate);
+    for (let i = 0; i < rows; i++) {
+      row.moveTo(i);
+      const weight = row.variance > row.mean ? row.mean / row.variance : 1;
+      const zero = row.probability(0);
+      this.scores[i] = weight * (row.y - row.mean);
+      this.information[i] = weight * weight * row.variance;
+      this.pearson[i] = row.pearson;
+      this.quantiles[i] = row.quantile();
+      record.add(Field.Zeros, f64(row.y == 0));
+      record.add(Field.ZerosExpected, zero);
+      record.add(Field.ZerosVariance, zero * (1 - zero));
+      const excess = row.y > row.mean ? max(row.normalScore(0.5) - TAIL_START, 0) : 0;
+      record.add(Field.UpperTail, excess * excess);
+    }
+    const squares = dot(this.pearson, this.pearson, rows);
+    record[Field.Dispersion] = squares / this.freedom();
+    for (let p = 0, at: i32 = Field.Probes; p < probes.length; at += probes[p++].size) {
+      const probe = probes[p];
+      const target = record.from(at);
+      if (probe.kind == ProbeKind.Frequencies) {
+        for (let i = 0; i < rows; i++) target.add(binOf(this.input.y[i], probe.cuts, probe.size - 1), 1);
+      } else if (probe.kind == ProbeKind.Quantiles) this.orderStatistics(this.quantiles, probe, probe.size, target);
+      else if (probe.kind == ProbeKind.FittedMean) this.means(this.fittedBins(probe), probe.size, target);
+      else if (probe.kind == ProbeKind.Means) this.means(probe.codes, probe.size, target);
+      else if (probe.kind == ProbeKind.Spreads) this.spreads(probe, squares / rows, target);
+      else if (probe.kind == ProbeKind.Serial) target[0] = this.lagProduct(probe.codes) / squares;
+      else this.shape(probe.codes[0], target);
+    }
+  }
+
+  /** The rows, less the coefficients, less the share of each random effect that its data have determined. */
+  private freedom(): f64 {
+    const problem = this.fit.problem;
+    let left = f64(problem.rows - problem.coefficients);
+    for (let f = 0; f < problem.factors.length; f++) {
+      const q = problem.factors[f].q;
+      for (let level = 0; level < problem.factors[f].levels; level++) {
+        for (let a = 0; a < q; a++) left -= 1 - this.effects!.covariance(f, level)[a * (q + 1)];
+      }
+    }
+    return max(left, 1);
+  }
+
+  private orderStatistics(values: Vector, probe: Probe, count: i32, target: Vector): void {
+    const rows = this.input.rows;
+    const copy = Vector.create(rows);
+    copy.copy(values, rows);
+    selectRanks(copy, 0, rows - 1, probe.codes, count);
+    for (let k = 0; k < count; k++) target[k] = copy[probe.codes[k]];
+  }
+
+  private fittedBins(probe: Probe): Indices {
+    const eta = this.fitted.eta;
+    const cuts = Vector.create(probe.size);
+    const bins = Indices.create(this.input.rows);
+    this.orderStatistics(eta, probe, probe.size - 1, cuts);
+    for (let i = 0; i < this.input.rows; i++) bins[i] = binOf(eta[i], cuts, probe.size - 1);
+    return bins;
+  }
+
+  /** Each bin's score over its SD. Taking the larger of two SDs keeps extra spread from passing for a pattern. */
+  private means(bins: Indices, count: i32, target: Vector): void {
+    const assumed = Vector.create(count);
+    const seen = Vector.create(count);
+    for (let i = 0; i < this.input.rows; i++) {
+      const score = this.scores[i];
+      target.add(bins[i], score);
+      assumed.add(bins[i], this.information[i]);
+      seen.add(bins[i], score * score);
+    }
+    for (let b = 0; b < count; b++) target[b] /= sqrt(max(max(assumed[b], seen[b]), 1));
+  }
+
+  /** Each bin's root mean square residual, over that of all rows. */
+  private spreads(probe: Probe, meanSquare: f64, target: Vector): void {
+    const sizes = Vector.create(probe.size);
+    for (let i = 0; i < this.input.rows; i++) {
+      target.add(probe.codes[i], this.pearson[i] * this.pearson[i]);
+      sizes.add(probe.codes[i], meanSquare);
+    }
+    for (let b = 0; b < probe.size; b++) target[b] = sqrt(target[b] / sizes[b]);
+  }
+
+  private lagProduct(previous: Indices): f64 {
+    let total = 0.0;
+    for (let i = 0; i < this.input.rows; i++)
+      if (previous[i] >= 0) total += this.pearson[i] * this.pearson[previous[i]];
+    return total;
+  }
+
+  /** For each effect of a term's factor: the skewness and log kurtosis of the modes, each scaled to unit variance. */
+  private shape(term: i32, target: Vector): void {
+    const problem = this.fit.problem;
+    const factor = problem.components[term].factor;
+    const f = problem.factors.indexOf(factor);
+    for (let a = 0; a < factor.q; a++) {
+      let count = 0.0;
+      let second = 0.0;
+      let third = 0.0;
+      let fourth = 0.0;
+      for (let level = 0; level < factor.levels; level++) {
+        const variance = 1 - this.effects!.covariance(f, level)[a * (factor.q + 1)];
+        if (variance < 1e-8) continue;
+        const z = this.effects!.mode(f, level)[a] / sqrt(variance);
+        count++;
+        second += z * z;
+        third += z * z * z;
+        fourth += z * z * z * z;
+      }
+      target[2 * a] = (third / second) * sqrt(count / second);
+      target[2 * a + 1] = Math.log((fourth * count) / (second * second));
+    }
+  }
+}

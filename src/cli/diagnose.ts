@@ -1,0 +1,40 @@
+import type { Command } from "commander";
+import { CountmixError } from "../core/errors.ts";
+import { quote } from "../core/text.ts";
+import { checkOutputs } from "./files.ts";
+import { readFittedModels } from "./model-file.ts";
+import { addReplicateFlags, progressBar } from "./replicates.ts";
+import type { ReplicateFlags } from "./replicates.ts";
+
+async function run(
+  modelPath: string,
+  dataPath: string | undefined,
+  flags: ReplicateFlags & { order?: string },
+): Promise<void> {
+  const { replicates, seed, workers, order } = flags;
+  const [[model], { diagnose }, { diagnosisText }, { writeResult }] = await Promise.all([
+    readFittedModels([modelPath], dataPath, flags, order === undefined ? [] : [order]),
+    import("../workers/diagnose.ts"),
+    import("../report/checks.ts"),
+    import("./refits.ts"),
+  ]);
+  if (order !== undefined && model.frame?.columns.has(order) === false) {
+    const message = `The saved model has no column ${quote(order)} to order by. Give the data file after the model.`;
+    throw new CountmixError("unknown-column", message);
+  }
+  await checkOutputs(flags.output);
+  const diagnosis = await diagnose(model, { replicates, seed, workers, order, onProgress: progressBar() });
+  await writeResult(diagnosis, diagnosisText(diagnosis), [diagnosis], flags);
+}
+
+export function addDiagnoseCommand(program: Command): void {
+  const command = program
+    .command("diagnose")
+    .description("check a fit against counts simulated from it")
+    .argument("<model>", "a file from fit --save")
+    .argument("[data]", "the data that it was fitted to, unless that was saved with it")
+    .option("--order <column>", "what orders a group's rows in time (default: the order of the rows)")
+    .addHelpText("after", "\nExample:\n  countmix diagnose model.json trial.csv --order week --seed 1")
+    .action(run);
+  addReplicateFlags(command, "100 to 1000, by the size of the data", false);
+}

@@ -1,0 +1,102 @@
+// What each check is called, and what it may mean.
+import type { Model } from "../core/model.ts";
+import { quote } from "../core/text.ts";
+import type { PlannedCheck } from "./plan.ts";
+import type { Check } from "./types.ts";
+
+interface Wording extends Pick<Check, "name" | "label" | "statistic"> {
+  /** What is found when the statistic is high, and when it is low. */
+  readonly above: string;
+  readonly below?: string;
+}
+
+const PATTERN = "Mean squared score of the residuals' totals in bins";
+
+function widerFamily({ family }: Model): string {
+  if (family === "poisson") return 'family "nbinom2" or "nbinom1"';
+  if (family === "truncatedPoisson") return 'family "truncatedNbinom2"';
+  if (family === "nbinom1" || family === "nbinom2") return `family "nbinom${family === "nbinom1" ? 2 : 1}"`;
+  return "a random intercept for each row";
+}
+
+export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wording {
+  const name = quote(subject);
+  const wider = widerFamily(model);
+  const labelled = (words: string, link: string): string =>
+    subject === undefined ? words : `${words} ${link} ${subject}`;
+  switch (kind) {
+    case "dispersion":
+      return {
+        name: kind,
+        label: "Dispersion",
+        statistic: "Pearson's chi-squared over its degrees of freedom",
+        above: `The counts vary more than the model allows (overdispersion), so its intervals may be too narrow. The cause may be an omitted predictor, a missing random term, dependence or a wider distribution: look at the other checks, and try ${wider}.`,
+        below:
+          'The counts vary less than the model expects (underdispersion). They may be bounded, regular or repeated, or the model overfitted: counts out of known trials need family "binomial"; otherwise try robust intervals.',
+      };
+    case "zeros":
+      return {
+        name: kind,
+        label: "Zeros",
+        statistic: "Number of zeros",
+        above: `There are more zeros than the model expects. Extra spread alone can do that, as can rows where no count was possible: try ${wider}, and ${model.zeroInflation ? "more terms in " : ""}zeroInflation.`,
+        below:
+          "There are fewer zeros than the model expects. If zeros could not be recorded, try a truncated family; if they arise apart from other counts, give that family a zeroInflation, which makes a hurdle model.",
+      };
+    case "upperTail":
+      return {
+        name: kind,
+        label: "Upper tail",
+        statistic: "Sum of the squares by which quantile residuals exceed 2",
+        above: `Some counts are larger than the model makes plausible. They may be errors or a heavier tail: look at the rows with the largest quantile residuals, and try ${wider}.`,
+      };
+    case "fittedMean":
+      return {
+        name: kind,
+        label: "Pattern against the fitted mean",
+        statistic: PATTERN,
+        above:
+          "The residuals rise or fall with the fitted mean. An interaction, a curve or an offset may be missing, or the family wrong: plot them against it, and try such a term.",
+      };
+    case "means":
+      return {
+        name: "covariate",
+        label: labelled("Pattern", "against"),
+        statistic: PATTERN,
+        above: `The residuals show a pattern against ${name}, so its effect may have another shape: plot them against it, and try a freer term for it, such as ns() or factor().`,
+      };
+    case "spreads":
+      return {
+        name: "covariate",
+        label: labelled("Spread", "by"),
+        statistic: "Mean squared score of the residuals' spread at each level",
+        above: `The residuals spread more at some levels of ${name} than at others. An interaction or a random slope for it may be missing: try those, or ${wider}.`,
+      };
+    case "serial":
+      return {
+        name: "serialCorrelation",
+        label: labelled("Serial correlation", "within"),
+        statistic: "Correlation of each Pearson residual with the one before",
+        above:
+          "Successive residuals are alike, so intervals may be too narrow. A trend or a lasting disturbance may be missing: try a term or a random slope for time, or robust intervals.",
+        below:
+          "Successive residuals alternate. A cycle may be missing, or counts may spill into the next window: try a term for the cycle, or longer windows.",
+      };
+    case "shape":
+      return {
+        name: "randomEffects",
+        label: labelled("Random effects", "of"),
+        statistic: "Mean squared score of the fitted effects' skewness and kurtosis",
+        above: `The effects of ${name} do not look normal. A few levels may be outliers, or a predictor that sets some apart may be missing: look at the fitted effects and their influence, and try adding it.`,
+      };
+  }
+}
+
+export function messageOf(
+  { above, below = above }: Wording,
+  { observed, expected, pValue, flagged }: Pick<Check, "observed" | "expected" | "pValue" | "flagged">,
+): string {
+  if (pValue > 0.05) return "The data are in line with counts simulated from the fit. Nothing here calls for a change.";
+  const finding = observed > expected ? above : below;
+  return flagged ? finding : `Among this many checks, this may be chance. If not: ${finding}`;
+}
