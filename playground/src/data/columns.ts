@@ -1,0 +1,94 @@
+// How each column was read, with the means to correct it.
+import { type ColumnReport, type ColumnType, CountmixError, type TableReport } from "countmix";
+import { dataset, reading, setReadOptions, source } from "../state.ts";
+import { actions, button, disclosure, fill, h, hint } from "../ui/dom.ts";
+import { type Choice, select } from "../ui/fields.ts";
+import { fixed } from "../ui/format.ts";
+import { failure } from "../ui/states.ts";
+import { table } from "../ui/table.ts";
+import { DELIMITERS, readingOptions } from "./options.ts";
+import { remedies } from "./remedies.ts";
+
+/** More rows of controls than this would stall the page. Any column can still be typed into the formula. */
+export const MOST_LISTED = 300;
+/** Where `inspectTable` stops counting different values. */
+const MOST_DISTINCT = 10_000;
+const TYPES: Choice<ColumnType>[] = [
+  ["number", "Number"],
+  ["text", "Category"],
+  ["date", "Date"],
+  ["boolean", "True or false"],
+];
+
+function typeChooser({ name, type, numerals, problem }: ColumnReport): HTMLElement {
+  const { types = {} } = source.value.options;
+  const stated = Object.hasOwn(types, name);
+  const open: Choice<string>[] =
+    !stated && (problem || numerals) ? [["", problem ? "Unsettled" : "Numeric label"]] : [];
+  const chooser = select([...open, ...TYPES], stated ? types[name] : open.length > 0 ? "" : type, (chosen) =>
+    setReadOptions({ types: { ...types, [name]: chosen as ColumnType } }),
+  );
+  return Object.assign(chooser, { ariaLabel: `Type of ${name}`, ariaInvalid: String(problem !== undefined) });
+}
+
+function describeFile({ format, delimiter, decimal, headerRow, sheet, columns }: TableReport): string {
+  const separator = DELIMITERS.find(([mark]) => mark === delimiter)?.[1] ?? "Character";
+  const facts = [
+    format === "text" ? `${separator}-separated text` : `Format: ${format}`,
+    sheet && `sheet “${sheet}”`,
+    decimal && `decimal ${decimal === "," ? "comma" : "point"}`,
+    headerRow && `names on line ${headerRow}`,
+    columns.length > MOST_LISTED && `the first ${MOST_LISTED} columns are listed`,
+  ];
+  return `${facts.filter(Boolean).join(", ")}.`;
+}
+
+function describeColumns(report: TableReport): HTMLElement[] {
+  const columns = report.columns.slice(0, MOST_LISTED);
+  return [
+    hint(
+      source.value.file ? describeFile(report) : "Four two-week periods; the baseline counts the eight weeks before.",
+    ),
+    ...columns.flatMap(({ problem }) => (problem ? [failure(problem.message, remedies(problem.details))] : [])),
+    table("Columns", columns, [
+      { heading: "Column", cell: ({ name }) => name },
+      { heading: "Read as", cell: source.value.file ? typeChooser : ({ type }) => new Map(TYPES).get(type) },
+      { heading: "Missing", numeric: true, cell: ({ missing }) => fixed(missing) },
+      {
+        heading: "Distinct",
+        numeric: true,
+        cell: ({ distinct }) => fixed(distinct) + (distinct < MOST_DISTINCT ? "" : "+"),
+      },
+      {
+        heading: "First values",
+        cell: ({ examples }) => h("span", { className: "values" }, ...examples.map((text) => h("code", {}, text))),
+      },
+    ]),
+  ];
+}
+
+export function columnsCard(): HTMLDetailsElement {
+  const [body, form] = [h("div", { className: "stack tight" }), h("div")];
+  const reset = button("Reset the corrections", () => source.set({ ...source.value, options: {} }));
+  const options = disclosure("Reading options", form, actions(reset));
+  const element = Object.assign(disclosure("How the columns were read", body, options), { className: "card columns" });
+  let shown = source.value.file;
+
+  reading.watch((status) => {
+    const report = dataset.value?.report;
+    element.ariaBusy = String(status.kind === "busy");
+    options.hidden = !source.value.file;
+    if (shown !== source.value.file) {
+      fill(body);
+      options.open = false;
+    }
+    shown = source.value.file;
+    if (status.kind === "busy") return;
+    fill(form, readingOptions(source.value.options, report));
+    if (report) fill(body, ...describeColumns(report));
+    if (status.kind !== "failed") return;
+    fill(body, failure(status.error, status.error instanceof CountmixError && remedies(status.error.details)));
+    element.open = options.open = true;
+  });
+  return element;
+}

@@ -1,0 +1,45 @@
+// What was fitted, to which rows, and how well that went.
+import type { Integration, Model } from "countmix";
+import { variantName } from "../model/families.ts";
+import type { Fitted } from "../state.ts";
+import { h, hint } from "../ui/dom.ts";
+import { counted, duration, fixed } from "../ui/format.ts";
+import { badge, warning } from "../ui/states.ts";
+import { figures } from "../ui/table.ts";
+
+const METHODS: Record<Integration["method"], string> = {
+  none: "with no random effects to integrate",
+  laplace: "by the Laplace approximation",
+  "adaptive-quadrature": "by adaptive quadrature",
+  "nested-quadrature": "by nested quadrature",
+  "quadrature-laplace": "by quadrature over the largest factor and Laplace over the rest",
+};
+
+function describeOmitted({ omitted: { rows, missing, empty } }: Model): string {
+  const causes = missing.map(({ column, rows }) => `${fixed(rows)} missing “${column}”`);
+  if (empty > 0) causes.push(`${fixed(empty)} with no exposure, trials or weight`);
+  return `${counted(rows, "row")} left out: ${causes.join(", ")}.`;
+}
+
+export function overviewCard({ model, seconds }: Fitted): HTMLElement {
+  const title = `${variantName(model)} ${model.varianceComponents.length > 0 ? "mixed model" : "regression"}`;
+  const state = model.converged ? badge("Converged", "good") : badge("Not converged", "bad");
+  return h(
+    "section",
+    { className: "card", ariaLabel: "Fitted model" },
+    h("header", {}, h("h2", {}, title), state),
+    hint(
+      h("code", {}, model.formula),
+      model.zeroInflation && h("span", {}, ", with zero part ", h("code", {}, model.zeroInflation)),
+      `, fitted in ${duration(seconds)} ${METHODS[model.integration.method]}.`,
+    ),
+    figures(
+      ["Rows", fixed(model.nObs)],
+      ["Log-likelihood", fixed(model.logLik, 2)],
+      ["AIC", fixed(model.aic, 1)],
+      ["BIC", fixed(model.bic, 1)],
+    ),
+    model.omitted.rows > 0 && warning(describeOmitted(model)),
+    ...model.warnings.map(({ message }) => warning(message)),
+  );
+}

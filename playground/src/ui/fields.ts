@@ -1,0 +1,57 @@
+// Labelled controls.
+import { h } from "./dom.ts";
+
+/** A value and the words for it. */
+export type Choice<T extends string> = readonly [T, string];
+
+export function field(label: string, control: HTMLElement, help?: string): HTMLElement {
+  control.ariaLabel = label;
+  if (help) control.ariaDescription = help;
+  return h("label", { className: "field" }, h("span", {}, label), control, help && h("small", {}, help));
+}
+
+export function fields(...children: (HTMLElement | false | undefined)[]): HTMLElement {
+  return h("div", { className: "fields" }, ...children);
+}
+
+export function select<T extends string>(
+  choices: readonly Choice<T>[],
+  value: T,
+  onChange?: (value: T) => void,
+): HTMLSelectElement {
+  const options = choices.map(([value, words]) => h("option", { value }, words));
+  const element = h("select", { value }, ...options);
+  element.onchange = () => onChange?.(element.value as T);
+  return element;
+}
+
+/** Choices whose words are the values themselves. */
+export function plainChoices(values: readonly string[]): Choice<string>[] {
+  return values.map((value) => [value, value]);
+}
+
+export function textInput(value: string, placeholder: string, onChange: (text: string) => void): HTMLInputElement {
+  const input = h("input", { value, placeholder, spellcheck: false, autocapitalize: "off" });
+  input.onchange = () => onChange(input.value.trim());
+  return input;
+}
+
+interface Slider {
+  readonly min: number;
+  readonly max: number;
+  readonly step: number;
+  readonly value: number;
+  readonly describe: (value: number) => string;
+  readonly onInput: (value: number) => void;
+}
+
+export function slider(label: string, { min, max, step, value, describe, onInput }: Slider): HTMLElement {
+  const [shown, input] = [h("b"), h("input", { type: "range", ariaLabel: label })];
+  Object.assign(input, { min, max, step, value });
+  input.oninput = () => {
+    shown.textContent = input.ariaValueText = describe(input.valueAsNumber);
+    onInput(input.valueAsNumber);
+  };
+  input.dispatchEvent(new Event("input"));
+  return h("label", { className: "field slider" }, h("span", {}, label), shown, input);
+}
