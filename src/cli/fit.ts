@@ -9,6 +9,7 @@ import { readData } from "./data.ts";
 import { checkOutputs, writeOutput } from "./files.ts";
 import { addReadingFlags, listFlag, pairsFlag } from "./flags.ts";
 import type { ReadingFlags } from "./flags.ts";
+import { progressBar } from "./replicates.ts";
 import { print, warn } from "./terminal.ts";
 
 type Extra = "effects" | "data";
@@ -22,6 +23,8 @@ interface FitFlags extends ReadingFlags {
   json?: boolean;
   save?: string;
   include?: Extra[];
+  report?: string;
+  reportLabels?: boolean;
 }
 
 export function quadratureFlag(text: string): Quadrature {
@@ -58,19 +61,29 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
   if (include && save === undefined) {
     throw new CountmixError("invalid-option", "--include says what --save adds to its file, so give --save too.");
   }
+  if (flags.reportLabels && flags.report === undefined) {
+    throw new CountmixError("invalid-option", "--report-labels names the groups in a report, so give --report too.");
+  }
+  if (save === "-" && flags.report === "-") {
+    throw new CountmixError("invalid-option", "--save and --report cannot both go to standard output.");
+  }
   if (!formula.includes("~") && path.includes("~")) {
     throw new CountmixError("formula", "Give the data first, then the formula.");
   }
   const [{ usedColumns }, { fitSync }] = await Promise.all([import("../design/columns.ts"), import("../fit/run.ts")]);
   const data = await readData(path, flags, usedColumns({ formula, family, zeroInflation, weights }));
-  await checkOutputs(save);
+  await checkOutputs(save, flags.report);
   const model = fitSync(formula, data, { family, zeroInflation, quadrature, weights, reference });
   // Files come first, since a closed pipe ends the process.
   if (save !== undefined) {
     const { saveModel } = await import("../model/save.ts");
     await writeOutput(save, `${saveModel(model, { include })}\n`);
   }
-  if (save === "-") warnAbout(model);
+  if (flags.report !== undefined) {
+    const { report } = await import("../plot/index.ts");
+    await writeOutput(flags.report, await report(model, { labels: flags.reportLabels, onProgress: progressBar() }));
+  }
+  if (save === "-" || flags.report === "-") warnAbout(model);
   else await printModel(model, flags.json);
 }
 
@@ -88,6 +101,8 @@ export function addFitCommand(program: Command): void {
     .option("--json", "print JSON instead of the summary")
     .option("--save <file>", "also save the model, for the other commands")
     .option("--include <effects,data>", "what --save adds: group labels and effects, data rows", listFlag(extraFlag))
+    .option("--report <file.html>", "also check the fit, and write one page with the model, the checks and the plots")
+    .option("--report-labels", "name the groups in the report's plots")
     .addHelpText(
       "after",
       '\nExample:\n  countmix fit trial.csv "seizures ~ treatment + offset(log(weeks)) + (1 | subject)"',

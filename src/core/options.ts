@@ -1,5 +1,6 @@
 // Checks on what callers pass. Programs in plain JavaScript get no help from the types.
 import { CountmixError } from "./errors.ts";
+import type { Model } from "./model.ts";
 import { quote, suggest } from "./text.ts";
 
 /** What every function that runs in workers accepts. */
@@ -25,6 +26,13 @@ export function checkKeys(options: object, known: readonly string[]): void {
     if (known.includes(option)) continue;
     throw new CountmixError("invalid-option", `Unknown option ${quote(option)}. ${suggest(option, known)}`, { option });
   }
+}
+
+/** `purpose` names the caller. */
+export function checkModel(model: Model, purpose: string): void {
+  if (Array.isArray(model?.coefficients)) return;
+  const remedy = model instanceof Promise ? "It is a promise: await it first." : "Pass what fit or loadModel gave.";
+  throw new CountmixError("invalid-model", `${purpose} needs a model. ${remedy}`);
 }
 
 export function checkChoice<T extends string>(option: string, value: unknown, choices: readonly T[]): T {

@@ -2,7 +2,7 @@
 import { areaY, dot, gridX, gridY, line, ruleY } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
-import { invalidOption } from "../core/options.ts";
+import { checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote } from "../core/text.ts";
 import { fixedPart } from "../design/columns.ts";
 import { axesOf, fittedSample, gridData, levelsOf, sampleColumn } from "../inference/grid.ts";
@@ -128,6 +128,7 @@ function oneColumn(model: Model, option: string, name: unknown): string {
 
 /** The predicted mean along one column: a curve with a band, or for a factor a point and an interval at each level. */
 export function plotPredictions(model: Model, options: PredictionPlotOptions): SVGSVGElement {
+  checkModel(model, "plotPredictions");
   const width = readWidth(options, ["scope", "effects", "x", "by", "at", "level"]);
   const { scope, effects, at, level } = options;
   const x = oneColumn(model, "x", options.x);

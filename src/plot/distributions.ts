@@ -3,6 +3,7 @@ import { gridY, rectY, ruleY } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
+import { checkModel } from "../core/options.ts";
 import { trialColumns } from "../design/columns.ts";
 import { fittedSample, gridData, sampleColumn } from "../inference/grid.ts";
 import type { At, Axis, Sample } from "../inference/grid.ts";
@@ -57,6 +58,7 @@ function barHeights(model: Model, row: Data, scope: ScopeOptions, edges: readonl
 
 /** The conditional and the marginal distribution of one count. */
 export function plotDistributions(model: Model, options: DistributionPlotOptions = {}): SVGSVGElement {
+  checkModel(model, "plotDistributions");
   const width = readWidth(options, ["at", "effects"]);
   const sample = fittedSample(model);
   const held = heldAxes(model, sample, options.at);

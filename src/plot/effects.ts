@@ -2,16 +2,16 @@
 import { dot, gridX, ruleX, ruleY } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
 import type { GroupEffects, Model } from "../core/model.ts";
-import { checkChoice } from "../core/options.ts";
+import { checkChoice, checkModel } from "../core/options.ts";
 import { grouped } from "../core/text.ts";
 import { fittedEffects } from "../inference/effects.ts";
 import { criticalValue } from "../inference/wald.ts";
-import { BLUE, drawFigure, GUIDE, readWidth } from "./figure.ts";
-import type { Panel, PlotOptions } from "./figure.ts";
+import { BLUE, drawFigure, GUIDE, readLabels, readWidth } from "./figure.ts";
+import type { GroupPlotOptions, Panel } from "./figure.ts";
 import { evenlySpaced, extent, linearScale, ranking, rowScale, ticksAcross } from "./scales.ts";
 import { brief, percent, shorten } from "./text.ts";
 
-export interface EffectsPlotOptions extends PlotOptions {
+export interface EffectsPlotOptions extends GroupPlotOptions {
   /** By default every grouping factor. */
   group?: string;
   /** By default every effect, such as `"(Intercept)"`. */
@@ -24,11 +24,17 @@ const MOST_LABELLED = 30;
 const MOST_DRAWN = 80;
 const MOST_PANELS = 8;
 
-function effectPanel({ labels, modes, covariances }: GroupEffects, effect: number, z: number, width: number): Panel {
+function effectPanel(
+  { labels, modes, covariances }: GroupEffects,
+  effect: number,
+  z: number,
+  width: number,
+  named: boolean,
+): Panel {
   const q = modes.length / labels.length;
   const estimates = new Float64Array(labels.length).map((_, level) => -modes[level * q + effect]);
   const order = ranking(estimates);
-  const named = labels.length <= MOST_LABELLED;
+
   const rows = evenlySpaced(labels.length, MOST_DRAWN).map((rank) => {
     const place = order[rank] * q + effect;
     const [x, margin] = [modes[place], z * Math.sqrt(covariances[place * q + effect])];
@@ -38,14 +44,15 @@ function effectPanel({ labels, modes, covariances }: GroupEffects, effect: numbe
     [0],
     rows.flatMap(({ x, x1, x2 }) => [x, x1, x2]),
   );
-  const x = linearScale(high - low > 1e-9 ? [low, high] : [-1, 1], ticksAcross(width));
+  const x = linearScale(high - low > 1e-9 ? [low, high] : [-1, 1], ticksAcross(width) + 1);
+  const few = labels.length <= MOST_LABELLED;
   const ranks = linearScale([1, labels.length], 5, true);
   return {
-    height: named ? labels.length * 15 + 6 : 250,
+    height: named ? labels.length * 15 + 6 : Math.min(250, 40 + labels.length * 10),
     x: { ...x, inset: 6 },
     y: named
       ? rowScale(Array.from(order, (level) => shorten(labels[level], width * 0.33)))
-      : { ...ranks, ticks: [1, ...ranks.ticks.filter((tick) => tick > 1)], reverse: true, inset: 4 },
+      : { ...ranks, ticks: [1, ...ranks.ticks.filter((tick) => tick > 1)], reverse: true, inset: 6 },
     marks: [
       gridX(x.ticks),
       ruleX([0], GUIDE),
@@ -54,17 +61,18 @@ function effectPanel({ labels, modes, covariances }: GroupEffects, effect: numbe
         x1: "x1",
         x2: "x2",
         stroke: BLUE,
-        strokeOpacity: named ? 1 : 0.6,
-        strokeWidth: named ? 1.5 : 1.2,
+        strokeOpacity: few ? 1 : 0.6,
+        strokeWidth: few ? 1.5 : 1.2,
       }),
-      dot(rows, { x: "x", y: "y", fill: BLUE, r: named ? 3 : 1.9 }),
+      dot(rows, { x: "x", y: "y", fill: BLUE, r: few ? 3 : 1.9 }),
     ],
   };
 }
 
 /** A caterpillar plot of `randomEffects(model)`, one panel for each effect of each grouping factor. */
 export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}): SVGSVGElement {
-  const width = readWidth(options, ["group", "term", "level"]);
+  checkModel(model, "plotRandomEffects");
+  const width = readWidth(options, ["group", "labels", "term", "level"]);
   const z = criticalValue(options.level);
   const effects = fittedEffects(model, "plotRandomEffects");
   let wanted = model.varianceComponents.flatMap(({ group, terms }, component) =>
@@ -79,7 +87,8 @@ export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}
   const shown = wanted.slice(0, MOST_PANELS);
   const columns = shown.length > 1 && width >= 560 ? 2 : 1;
   const sizes = new Map(shown.map(({ group, fitted }) => [group, fitted.labels.length]));
-  const named = [...sizes.values()].map((size) => size <= MOST_LABELLED);
+  const mostNamed = readLabels(options) ? MOST_LABELLED : 0;
+  const named = shown.map(({ fitted }) => fitted.labels.length <= mostNamed);
   const scale = model.family === "binomial" ? "log odds" : "log";
   return drawFigure(
     {
@@ -88,9 +97,9 @@ export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}
       xLabel: `Effect on the ${scale} scale, with ${percent(options.level ?? 0.95)} interval`,
       yLabel: named.every(Boolean) ? "Level" : named.some(Boolean) ? "Level, or its rank" : "Rank of the level",
       columns,
-      panels: shown.map(({ group, term, effect, fitted }) => ({
+      panels: shown.map(({ group, term, effect, fitted }, k) => ({
         heading: `${brief(group)}: ${term}`,
-        ...effectPanel(fitted, effect, z, width / columns),
+        ...effectPanel(fitted, effect, z, width / columns, named[k]),
       })),
       notes: [
         ...[...sizes].map(

@@ -15,6 +15,13 @@ export interface PlotOptions {
   title?: string;
 }
 
+export interface GroupPlotOptions extends PlotOptions {
+  /** The grouping factor. */
+  group?: string;
+  /** `false` leaves the groups' labels out. */
+  labels?: boolean;
+}
+
 /** Okabe and Ito's hues, which stay apart under colour blindness, at a lightness that shows on white and on black. */
 export const COLOURS = ["#2b83c9", "#d9640a", "#0f9d76", "#c4659f", "#a98a00", "#858585"] as const;
 export const [BLUE, ORANGE] = COLOURS;
@@ -64,6 +71,11 @@ export function readWidth(options: PlotOptions, others: readonly string[] = []):
   if (typeof title !== "string") throw invalidOption("title", "a string", title);
   if (typeof width === "number" && width >= 240 && width <= 4000) return Math.floor(width);
   throw invalidOption("width", "a number of pixels from 240 to 4,000", width);
+}
+
+export function readLabels({ labels = true }: GroupPlotOptions): boolean {
+  if (typeof labels === "boolean") return labels;
+  throw invalidOption("labels", "true or false", labels);
 }
 
 /** The usual height of a single panel. */

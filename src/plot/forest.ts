@@ -2,7 +2,7 @@
 import { dot, link, ruleX, text } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
-import { invalidOption } from "../core/options.ts";
+import { checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
 import { columnsOfTerm } from "../inference/ratio-sentences.ts";
 import { choosePart, rateRatios } from "../inference/ratios.ts";
@@ -115,6 +115,7 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
 
 /** A forest plot of `rateRatios(model)`. */
 export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SVGSVGElement {
+  checkModel(model, "plotRateRatios");
   const width = readWidth(options, ["per", "level", "part", "terms"]);
   const { per, level, part, terms } = options;
   const every = rateRatios(model, { per, level, part });

@@ -1,5 +1,5 @@
 export { svgText } from "./dom.ts";
-export type { PlotOptions } from "./figure.ts";
+export type { GroupPlotOptions, PlotOptions } from "./figure.ts";
 export { plotPredictions } from "./curves.ts";
 export type { PredictionPlotOptions } from "./curves.ts";
 export { plotDistributions } from "./distributions.ts";
@@ -13,3 +13,8 @@ export type { PowerPlotOptions, PowerPoints } from "./power.ts";
 export { plotTrajectories } from "./trajectories.ts";
 export type { TrajectoryPlotOptions } from "./trajectories.ts";
 export { plotQQ, plotRootogram } from "./envelopes.ts";
+export { plotInfluence } from "./influence.ts";
+export { plotResiduals } from "./residuals.ts";
+export type { ResidualPlotOptions } from "./residuals.ts";
+export { report } from "./report/report.ts";
+export type { ReportOptions } from "./report/report.ts";

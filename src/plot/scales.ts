@@ -45,7 +45,9 @@ const tickFormat = (value: number): string => plain(value, 12);
 function linearTicks([low, high]: Extent, most: number, whole = false): number[] {
   const step = Math.max(roundStep((high - low) / most), whole ? 1 : 0);
   const first = Math.ceil(low / step - 1e-9);
-  return Array.from({ length: Math.floor(high / step + 1e-9) - first + 1 }, (_, k) => (first + k) * step);
+  const length = Math.floor(high / step + 1e-9) - first + 1;
+  if (length < (most < 4 ? 2 : 3) && !(whole && step === 1)) return linearTicks([low, high], most * 1.2, whole);
+  return Array.from({ length }, (_, k) => (first + k) * step);
 }
 
 /** About `most` ticks. `whole` keeps them to whole numbers. */

@@ -38,7 +38,7 @@ export function heldSentence(axes: readonly Axis[]): string | undefined {
   if (axes.length === 0) return undefined;
   const listed = axes
     .slice(0, MOST_LISTED)
-    .map(({ name, values }) => `${brief(name)} = ${brief(valueLabel(values[0]))}`);
+    .map(({ name, values }) => `${brief(name)}\u00a0=\u00a0${brief(valueLabel(values[0]))}`);
   const more = axes.length - listed.length;
   return `At ${listed.join(", ")}${more > 0 ? `, and ${more} more held at their mean or reference level` : ""}.`;
 }

@@ -9,7 +9,7 @@ export const LINE_HEIGHT = 16;
 
 function ems(character: string): number {
   if (character >= "\u1100") return 1.05;
-  if (/[mwMW@%]/.test(character)) return 0.95;
+  if (/[mwMW@%=<>+&#^~]/.test(character)) return 0.95;
   if (/[ijlI.,:;'|! ]/.test(character)) return 0.31;
   if (/[frt()[\]/"-]/.test(character)) return 0.41;
   return /[a-z\d]/.test(character) ? 0.61 : 0.73;

@@ -4,20 +4,20 @@ import type { Design, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { Data, Frame } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
-import { checkChoice, invalidOption } from "../core/options.ts";
+import { checkChoice, checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote } from "../core/text.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { sampleColumn } from "../inference/grid.ts";
 import { matchLevels } from "../predict/scope.ts";
 import type { ScopeOptions } from "../predict/scope.ts";
 import { planSimulation, simulationJob } from "../simulate/counts.ts";
-import { BLUE, drawFigure, readWidth } from "./figure.ts";
-import type { Panel, PlotOptions } from "./figure.ts";
+import { BLUE, drawFigure, readLabels, readWidth } from "./figure.ts";
+import type { GroupPlotOptions, Panel } from "./figure.ts";
 import { evenlySpaced, extent, linearScale, ranking } from "./scales.ts";
 import { responseName } from "./setting.ts";
 import { brief, scopeSentence } from "./text.ts";
 
-export interface TrajectoryPlotOptions extends PlotOptions, ScopeOptions {
+export interface TrajectoryPlotOptions extends GroupPlotOptions, ScopeOptions {
   /** By default the factor with the most levels, of those that have several rows to a level. */
   group?: string;
   /** The groups to show, at most 48. By default up to 12, from the lowest mean count to the highest. */
@@ -123,8 +123,10 @@ function groupPanel(steps: readonly Step[]): Panel {
 
 /** The observed counts of some groups, one panel each, over trajectories simulated from the fit. */
 export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): SVGSVGElement {
-  const width = readWidth(options ?? {}, ["scope", "effects", "group", "levels", "x", "seed"]);
+  checkModel(model, "plotTrajectories");
+  const width = readWidth(options ?? {}, ["scope", "effects", "group", "labels", "levels", "x", "seed"]);
   const { scope, effects, group, levels, x, seed = 1 } = options ?? {};
+  const named = readLabels(options ?? {});
   const design = fittedDesign(model, "plotTrajectories");
   const term = termOf(design, group);
   const times = timesOf(model.frame!, design, x);
@@ -151,7 +153,7 @@ export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): 
         draws: new Float64Array(DRAWS).map((_, r) => counts[r * rows.length + place]),
       };
     });
-    return { heading: term.levels[shown[k]], ...groupPanel(steps) };
+    return { heading: named ? term.levels[shown[k]] : `Panel ${k + 1}`, ...groupPanel(steps) };
   });
   const name = brief(term.group);
   const choice = levels ? "" : ", at even steps from the lowest mean count to the highest";

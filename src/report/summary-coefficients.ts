@@ -8,7 +8,7 @@ import type { TextColumn } from "./table.ts";
 
 const INTERCEPT = "(Intercept)";
 
-function title({ name, quantity }: Part, { family, zeroCoefficients }: Model): string {
+export function partTitle({ name, quantity }: Part, { family, zeroCoefficients }: Model): string {
   if (name === "zero") return `Zero part (log ${quantity})`;
   return `${zeroCoefficients ? "Count part" : "Fixed effects"} (log ${family === "binomial" ? "odds" : "scale"})`;
 }
@@ -20,7 +20,7 @@ function ratioCells({ estimate, confLow, confHigh }: Estimate): { ratio: string;
   return { ratio: formatNumber(Math.exp(estimate), decimals), interval };
 }
 
-function table({ estimates, ratio }: Part, fitted: boolean): string {
+export function coefficientColumns({ estimates, ratio }: Part, fitted: boolean): TextColumn[] {
   const column = (heading: string, cell: (row: Estimate) => string): TextColumn => ({
     heading,
     cells: estimates.map((row) => (Number.isNaN(row.estimate) ? "" : cell(row))),
@@ -49,10 +49,10 @@ function table({ estimates, ratio }: Part, fitted: boolean): string {
     columns.push(ofRatio(hasIntercept ? ratio : "exp(coef)", "ratio"));
     if (fitted) columns.push(ofRatio("95% interval", "interval"));
   }
-  return textTable(columns);
+  return columns;
 }
 
-function notes({ estimates, ratio, quantity, conditional }: Part, fitted: boolean): string {
+export function partNotes({ estimates, ratio, quantity, conditional }: Part, fitted: boolean): string[] {
   const intercept = estimates.find(({ term }) => term === INTERCEPT);
   const sentences = [];
   if (estimates.length > Number(intercept !== undefined)) {
@@ -70,7 +70,7 @@ function notes({ estimates, ratio, quantity, conditional }: Part, fitted: boolea
         `${quantity} when every other term${conditional ? " and random effect" : ""} is 0.`,
     );
   }
-  return paragraphs.map((text) => paragraph(text)).join("\n");
+  return paragraphs;
 }
 
 /** One block of text for each linear predictor that has coefficients. */
@@ -78,5 +78,8 @@ export function coefficientSections(model: Model): string[] {
   const fitted = model.nObs > 0;
   return linearParts(model)
     .filter(({ estimates }) => estimates.length > 0)
-    .map((part) => `${title(part, model)}\n${table(part, fitted)}\n\n${notes(part, fitted)}`);
+    .map((part) => {
+      const notes = partNotes(part, fitted).map((text) => paragraph(text));
+      return [partTitle(part, model), textTable(coefficientColumns(part, fitted)), "", notes.join("\n")].join("\n");
+    });
 }

@@ -1,7 +1,7 @@
-import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Integration, Model, VarianceComponent } from "../core/model.ts";
+import { checkModel } from "../core/options.ts";
 import { grouped } from "../core/text.ts";
 import { Z_95 } from "../fit/estimates.ts";
 import { dispersionInterval } from "../inference/wald.ts";
@@ -27,7 +27,7 @@ const METHODS: Record<Integration["method"], string> = {
   "quadrature-laplace": "quadrature over the largest factor and Laplace over the others",
 };
 
-function title({ family, zeroCoefficients, varianceComponents, nObs, converged }: Model): string {
+export function modelTitle({ family, zeroCoefficients, varianceComponents, nObs, converged }: Model): string {
   const words = [DISTRIBUTIONS[family]];
   if (isTruncated(family) && zeroCoefficients) words.push("hurdle");
   else if (isTruncated(family)) words.unshift("zero-truncated");
@@ -54,7 +54,7 @@ function integrationUsed({ method, nodes, error }: Integration): string {
   return parts.join(", ");
 }
 
-function overview(model: Model): string {
+export function overviewEntries(model: Model): [label: string, value: string][] {
   const entries: [string, string][] = [["Formula", model.formula]];
   if (model.zeroInflation) entries.push(["Zero part", model.zeroInflation]);
   entries.push(["Family", `${model.family}, ${model.family === "binomial" ? "logit" : "log"} link`]);
@@ -66,10 +66,10 @@ function overview(model: Model): string {
     if (model.varianceComponents.length > 0) entries.push(["Integration", integrationUsed(model.integration)]);
     entries.push(["Log-likelihood", `${formatFixed(model.logLik, 2)} (${parameters}), ${criteria}`]);
   }
-  return labelledLines(entries.map(([label, value]) => [label, value.replace(/\s+/g, " ")]));
+  return entries.map(([label, value]) => [label, value.replace(/\s+/g, " ")]);
 }
 
-function randomEffects(components: readonly VarianceComponent[], fitted: boolean): string {
+export function componentColumns(components: readonly VarianceComponent[], fitted: boolean): TextColumn[] {
   const column = (heading: string, cell: (component: VarianceComponent, effect: number) => string): TextColumn => ({
     heading,
     cells: components.flatMap((component) => component.terms.map((_, effect) => cell(component, effect))),
@@ -89,27 +89,26 @@ function randomEffects(components: readonly VarianceComponent[], fitted: boolean
     };
     columns.push(column(other === 0 ? "Correlation" : "", cell));
   }
-  return `Random effects\n${textTable(columns)}`;
+  return columns;
 }
 
-function dispersion(model: Model, value: number): string {
+export function dispersionLines(model: Model, value: number): string[] {
   const { confLow, confHigh } = dispersionInterval(model, model.parameters.covariance, Z_95);
   const interval = confHigh > confLow ? ` (95% interval ${formatInterval(confLow, confHigh)})` : "";
   const variance = model.family === "nbinom1" ? "mean (1 + dispersion)" : "mean + mean^2 / dispersion";
   const given = model.varianceComponents.length > 0 ? "Given the random effects, variance" : "Variance";
   const part = isTruncated(model.family) ? " before truncation" : model.zeroCoefficients ? " in the count part" : "";
-  return `Dispersion: ${formatNumber(value)}${interval}\n${given}${part} = ${variance}.`;
+  return [`Dispersion: ${formatNumber(value)}${interval}`, `${given}${part} = ${variance}.`];
 }
 
 /** A fitted or defined model as plain text, aligned for a fixed-width font. */
 export function summary(model: Model): string {
-  if (!Array.isArray(model?.coefficients)) {
-    const remedy = model instanceof Promise ? "It is a promise: await it first." : "Pass what fit or loadModel gave.";
-    throw new CountmixError("invalid-model", `summary needs a model. ${remedy}`);
+  checkModel(model, "summary");
+  const sections = [`${modelTitle(model)}\n${labelledLines(overviewEntries(model))}`, ...coefficientSections(model)];
+  if (model.varianceComponents.length > 0) {
+    sections.push(`Random effects\n${textTable(componentColumns(model.varianceComponents, model.nObs > 0))}`);
   }
-  const sections = [`${title(model)}\n${overview(model)}`, ...coefficientSections(model)];
-  if (model.varianceComponents.length > 0) sections.push(randomEffects(model.varianceComponents, model.nObs > 0));
-  if (model.dispersion !== undefined) sections.push(dispersion(model, model.dispersion));
+  if (model.dispersion !== undefined) sections.push(dispersionLines(model, model.dispersion).join("\n"));
   if (model.warnings.length > 0) {
     sections.push(["Warnings", ...model.warnings.map(({ message }) => paragraph(message, "- "))].join("\n"));
   }
