@@ -18,8 +18,8 @@ const ENTRIES = {
   cli: "src/cli/main.ts",
 };
 
-/** Libraries are bundled so that a page needs no import map. These two are only ever loaded by Node. */
-const NODE_ONLY = ["commander", "linkedom"];
+/** Libraries are bundled so that a page needs no import map. These are only ever loaded by Node. */
+const NODE_ONLY = ["node:*", "commander"];
 
 /**
  * The xlsx reader hands large sheets to fflate's own workers, which one bundle cannot start both in Node and under a
@@ -81,7 +81,7 @@ async function bundle() {
     chunkNames: "chunks/[name]-[hash]",
     format: "esm",
     splitting: true,
-    external: ["node:*", ...NODE_ONLY],
+    external: NODE_ONLY,
     plugins: [replacing(WORKER_MODULE, workerModule(worker)), unzipInPlace, wholeCore],
   });
   writeFileSync("dist/worker.js", worker.source);

@@ -101,3 +101,13 @@ test("it works inside the user's own worker", async () => {
   const url = await hostModule(main, { files: { "/own.js": script(FIT, DIST) } });
   expect(await outcomeAt(url)).toMatchObject({ outcome: FITTED, errors: [], workers: 2 });
 });
+
+test("plots load with no import map, and share the main entry's core", async () => {
+  const body = `const { plotRateRatios } = await import("${DIST}/plot.js");
+    const model = await countmix.fit(formula, epilepsy);
+    document.body.append(plotRateRatios(model));
+    plotRateRatios(model, { misspelt: true });`;
+  const { outcome, errors, page } = await outcomeAt(await hostModule(script(body, DIST)));
+  expect({ outcome, errors }).toMatchObject({ outcome: { code: "invalid-option", typed: true }, errors: [] });
+  expect(await page.textContent("svg")).toContain("progabide");
+});
