@@ -1,7 +1,7 @@
 // Runs other packages, each in a process of its own. A peer's script reads a job, prints a line of JSON when it is warm,
 // and then one after every run, with its own timing, until it is stopped from here.
-import { spawn, spawnSync } from "node:child_process";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -10,6 +10,7 @@ import { median } from "./timing.mjs";
 
 const R = process.env.RSCRIPT ?? "Rscript";
 const PYTHON = process.env.PYTHON ?? "python3";
+const PEERS = fileURLToPath(new URL("../peers", import.meta.url));
 const THREAD_SETTINGS = ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "RAYON_NUM_THREADS"];
 const env = { ...process.env, ...Object.fromEntries(THREAD_SETTINGS.map((name) => [name, "1"])) };
 
@@ -78,12 +79,25 @@ function collect(child, { cap, budget }) {
 export async function runPeer(script, job, data, limits) {
   const folder = mkdtempSync(join(tmpdir(), "countmix-bench-"));
   try {
-    const cwd = fileURLToPath(new URL("../peers", import.meta.url));
+    const cwd = PEERS;
     const args = [script, writeJob(folder, job, data)];
     return await collect(
       script.endsWith(".R") ? spawn(R, args, { cwd, env }) : spawn(PYTHON, ["-B", ...args], { cwd, env }),
       limits,
     );
+  } finally {
+    rmSync(folder, { recursive: true });
+  }
+}
+
+/** Gives a script of peers/ some jobs, one line of JSON each, and returns the JSON that it writes. Nothing is timed. */
+export function runBatchInR(script, jobs) {
+  const folder = mkdtempSync(join(tmpdir(), "countmix-bench-"));
+  const [input, output] = ["jobs.jsonl", "results.json"].map((name) => join(folder, name));
+  try {
+    writeFileSync(input, jobs.map((job) => `${JSON.stringify(job)}\n`).join(""));
+    execFileSync(R, [script, input, output], { cwd: PEERS, env, stdio: ["ignore", "ignore", "inherit"] });
+    return JSON.parse(readFileSync(output, "utf8"));
   } finally {
     rmSync(folder, { recursive: true });
   }
