@@ -55,8 +55,8 @@ export class Tethered extends Objective {
     return value - 0.5 * this.stiffness * gap * gap;
   }
 
-  freeze(frozen: bool): void {
-    this.likelihood.freeze(frozen);
+  freeze(frozen: bool): bool {
+    return this.likelihood.freeze(frozen);
   }
 
   /** Sets the information to that of the likelihood, `own`, plus that of the penalty at x. */

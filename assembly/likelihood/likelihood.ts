@@ -67,8 +67,10 @@ export abstract class Likelihood extends Objective {
     this.remaining = decrement;
   }
 
-  freeze(frozen: bool): void {
+  /** A nested unit is integrated many times in one evaluation, the first of them perhaps before its rule grew. */
+  freeze(frozen: bool): bool {
     this.accuracy.frozen = frozen;
+    return this.revised && this.method == Method.NestedQuadrature;
   }
 }
 

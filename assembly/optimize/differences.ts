@@ -38,13 +38,12 @@ export class Differences {
     const size = objective.size;
     const information = objective.information;
     const known = objective.approximate();
-    objective.freeze(true);
-    if (objective.revised) objective.evaluate(x, gradient);
+    if (objective.freeze(true)) objective.evaluate(x, gradient);
     for (let j = known; j < size; j++) {
       this.point.fill(0, size);
       this.point[j] = 1 / objective.units[j];
       const column = information.from(j * size);
-      this.differentiate(x, gradient, column);
+      this.differentiate(x, gradient, column, true);
       scale(column, objective.units[j], size);
       for (let i = 0; i < j; i++) information[j + i * size] = column[i];
     }
@@ -67,14 +66,13 @@ export class Differences {
       root.fill(0, size * size);
       for (let j = 0; j < size; j++) root[j * (size + 1)] = sqrt(abs(information[j * (size + 1)])) + 1e-5;
     }
-    objective.freeze(true);
-    if (objective.revised) objective.evaluate(x, gradient);
+    if (objective.freeze(true)) objective.evaluate(x, gradient);
     for (let j = 0; j < size; j++) {
       root.from(j * size).fill(0, j);
       this.point.fill(0, size);
       this.point[j] = 1;
       backSolve(root, size, size, this.point);
-      this.differentiate(x, gradient, whitened.from(j * size));
+      this.differentiate(x, gradient, whitened.from(j * size), j < objective.concave);
       forwardSolve(root, size, size, whitened.from(j * size));
     }
     objective.freeze(false);
@@ -112,12 +110,14 @@ export class Differences {
   }
 
   /** target = minus the derivative of the gradient along the direction held in `point`. */
-  private differentiate(x: Vector, gradient: Vector, target: Vector): void {
+  private differentiate(x: Vector, gradient: Vector, target: Vector, rough: bool): void {
     const size = this.objective.size;
     const length = SPAN / max(1, reach(this.objective, this.point));
     scale(this.point, length, size);
     addScaled(this.point, 1, x, size);
+    this.objective.nearby = rough;
     this.objective.evaluate(this.point, target);
+    this.objective.nearby = false;
     addScaled(target, -1, gradient, size);
     scale(target, -1 / length, size);
   }

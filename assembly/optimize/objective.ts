@@ -12,6 +12,8 @@ export abstract class Objective {
   coarse: bool = false;
   /** Whether the last evaluation changed a rule of integration, which leaves earlier results slightly out of step. */
   revised: bool = false;
+  /** Set while a difference may be a little rough, and only its gradient is read. The point is next to the last exact one. */
+  nearby: bool = false;
 
   constructor(
     readonly size: i32,
@@ -31,8 +33,13 @@ export abstract class Objective {
   /** Says that about `decrement` / 2 is still to be gained, so that evaluations need be only so accurate. */
   aim(decrement: f64): void {}
 
-  /** While frozen, the function keeps its rules of integration, and so is smooth enough to difference. */
-  freeze(frozen: bool): void {}
+  /**
+   * While frozen, the function keeps its rules of integration, and so is smooth enough to difference. Returns whether the
+   * last evaluation must be repeated to serve as the base of differences.
+   */
+  freeze(frozen: bool): bool {
+    return false;
+  }
 
   /** Fills the first columns of `information` roughly, at the last point evaluated. Returns how many. */
   approximate(): i32 {

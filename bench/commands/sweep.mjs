@@ -8,7 +8,8 @@ import { classify, randomModel } from "../random-models.mjs";
 const OUTCOMES = ["converged", "named", "not converged", "NaN", "crashed"];
 const SHORTFALL = 1e-3;
 
-const attempt = ({ formula, data, options }, quadrature) => classify(() => fitSync(formula, data, { ...options, quadrature }));
+const attempt = ({ formula, data, options }, quadrature) =>
+  classify(() => fitSync(formula, data, { ...options, quadrature }));
 
 function tally(seeds, quadrature) {
   const found = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, []]));
@@ -19,7 +20,8 @@ function tally(seeds, quadrature) {
   const share = (found.converged.length + found.named.length) / seeds.length;
   const faults = [...found.NaN, ...found.crashed];
   const unsettled = found["not converged"];
-  if (faults.length + unsettled.length > 0) progress(`${quadrature}: look at seeds ${[...faults, ...unsettled].join(", ")}`);
+  if (faults.length + unsettled.length > 0)
+    progress(`${quadrature}: look at seeds ${[...faults, ...unsettled].join(", ")}`);
   const outcome = faults.length > 0 ? wrong("a fit failed") : verdict(share >= 0.999);
   return [quadrature, ...OUTCOMES.map((name) => count(found[name].length)), `${(100 * share).toFixed(2)}%`, outcome];
 }
@@ -28,22 +30,41 @@ function againstPeer(seeds) {
   const models = seeds.map(randomModel);
   const theirs = runBatchInR("sweep.R", models);
   const compared = seeds
-    .map((seed, k) => ({ seed, ...theirs[k], gap: attempt(models[k], "laplace").model?.logLik - (theirs[k].logLik ?? NaN) }))
+    .map((seed, k) => ({
+      seed,
+      ...theirs[k],
+      gap: attempt(models[k], "laplace").model?.logLik - (theirs[k].logLik ?? NaN),
+    }))
     .filter(({ gap }) => Number.isFinite(gap));
   const rows = [true, false].map((converged) => {
     const own = compared.filter((each) => each.converged === converged);
     const below = own.filter(({ gap }) => gap < -SHORTFALL);
     const above = own.filter(({ gap }) => gap > SHORTFALL);
     const listed = below.map(({ seed, gap }) => `${seed} (${gap.toPrecision(2)})`).join(", ");
-    return [converged ? "converged" : "warned", count(own.length), count(above.length), count(below.length), listed, verdict(below.length === 0)];
+    return [
+      converged ? "converged" : "warned",
+      count(own.length),
+      count(above.length),
+      count(below.length),
+      listed,
+      verdict(below.length === 0),
+    ];
   });
-  printTable("Laplace log-likelihood beside glmmTMB's", ["glmmTMB", "Models", "Ours higher", "Ours lower", "Seeds (by)", ""], rows);
+  printTable(
+    "Laplace log-likelihood beside glmmTMB's",
+    ["glmmTMB", "Models", "Ours higher", "Ours lower", "Seeds (by)", ""],
+    rows,
+  );
 }
 
 function sweep({ models, compare, seed }) {
   const seeds = Array.from({ length: models }, (_, k) => seed + k);
   const rows = ["auto", "laplace"].map((quadrature) => tally(seeds, quadrature));
-  printTable("Random models", ["Quadrature", "Converged", "Cause named", "Not converged", "NaN", "Crashed", "Settled", "99.9%"], rows);
+  printTable(
+    "Random models",
+    ["Quadrature", "Converged", "Cause named", "Not converged", "NaN", "Crashed", "Settled", "99.9%"],
+    rows,
+  );
   if (compare > 0 && rVersion("glmmTMB")) againstPeer(seeds.slice(0, compare));
   printSetting();
 }

@@ -74,7 +74,7 @@ export abstract class Elimination {
   protected setRank(rank: i32): void {
     const size = this.count * rank;
     this.rank = rank;
-    this.scales = this.rankSpace.take(2 * i64(this.count) * rank + rank);
+    this.scales = this.rankSpace.take(2 * (i64(this.count) + 1) * rank);
     this.vectors = this.scales.from(rank);
     this.covariances = this.vectors.from(size);
     this.covariances.fill(0, size);

@@ -18,8 +18,7 @@ export class JointMode {
   /** The gradient of J that is left. */
   readonly gradient: Vector;
   private readonly step: Vector;
-  /** Whether a factorisation costs so much more than a pass over the rows that an old one is worth steering by. */
-  private readonly costly: bool;
+  private nearby: bool = false;
   private factored: bool = false;
   /** Whether the last factorisation was of S itself, which away from the mode of a mixture may not be positive definite. */
   private exact: bool = false;
@@ -34,14 +33,16 @@ export class JointMode {
     this.slopes = Vector.create(problem.rows);
     this.gradient = Vector.create(remainder.size);
     this.step = Vector.create(remainder.size);
-    this.costly = remainder.matrix.flops > 100.0 * problem.rows;
   }
 
-  /** Goes on until the Newton decrement is below `precision`, and leaves S factored there. Returns whether it got there. */
-  find(leading: Elimination, precision: f64): bool {
+  /** Goes on until the Newton decrement is below `tolerance`, and leaves S factored there. Returns whether it got there. */
+  find(leading: Elimination, tolerance: f64, nearby: bool): bool {
+    // An old factor is good enough to steer by, as long as it gains a digit a step.
+    const costly = this.remainder.precision.costly;
+    this.nearby = nearby;
     const size = this.remainder.size;
     this.remainder.prepare();
-    let fresh = !this.costly || !this.factored;
+    let fresh = !costly || !this.factored;
     let value = this.sweep(leading, fresh);
     if (!isFinite(value) || !this.factored) {
       this.v.fill(0, size);
@@ -49,15 +50,15 @@ export class JointMode {
     }
     for (let iteration = 0, previous = Infinity; iteration < 200 && isFinite(value) && this.factored; iteration++) {
       this.step.copy(this.gradient, size);
-      this.remainder.matrix.solve(this.step);
+      this.remainder.precision.solve(this.step);
       const decrement = dot(this.step, this.gradient, size);
       const slow = decrement > 0.1 * previous;
-      if (decrement < precision || (slow && fresh && decrement < 1e-7)) {
+      if (decrement < tolerance || (slow && fresh && decrement < 1e-7)) {
         if (!fresh) this.sweep(leading, true);
         return this.exact;
       }
       previous = decrement;
-      fresh = !this.costly || slow;
+      fresh = !costly || slow;
       value = this.climb(leading, value, decrement, fresh);
     }
     this.factored = false;
@@ -92,7 +93,7 @@ export class JointMode {
     this.eta.copy(this.problem.eta, this.problem.rows);
     remainder.addTimes(this.v, this.eta);
     let value = leading.prepare(this.eta) - 0.5 * dot(this.v, this.v, size);
-    if (fresh) remainder.matrix.reset(ridge);
+    if (fresh) remainder.precision.reset(ridge, this.nearby);
     this.error = 0;
     for (let g = 0, groups = this.problem.order.groups; g < groups; g++) {
       value += leading.integrate(g, Need.Mode);
@@ -106,7 +107,7 @@ export class JointMode {
     addScaled(this.gradient, -1, this.v, size);
     remainder.addTransposed(this.slopes, this.gradient);
     if (!fresh) return value;
-    this.factored = remainder.matrix.factor();
+    this.factored = remainder.precision.factor();
     this.exact = this.factored && ridge == 1;
     return this.factored || ridge > 1e12 || !isFinite(value) ? value : this.sweep(leading, true, 8 * ridge);
   }

@@ -1,3 +1,4 @@
+import { madd, mul, neg, splat, sub } from "../../core/lanes";
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need, Part } from "../../families/cells";
@@ -18,7 +19,9 @@ export class LaplaceElimination extends Elimination {
   protected readonly sensitivity: Vector;
   /** The gradient in u of what is being differentiated, then how far that pulls the mode. */
   protected readonly pull: Vector;
+  /** Rows by effects: Z~ R^-T, then as many columns of scratch. */
   private readonly whitened: Vector;
+  private readonly stride: i32;
   private readonly adjoint: Vector;
   private readonly rowAdjoint: Vector;
   private readonly shift: Vector;
@@ -29,7 +32,8 @@ export class LaplaceElimination extends Elimination {
     this.mode = new GroupMode(problem);
     this.sensitivity = Vector.create(q * q);
     this.pull = Vector.create(q);
-    this.whitened = Vector.create(q);
+    this.stride = problem.order.largest + 1;
+    this.whitened = Vector.create(2 * q * i64(problem.order.largest + 1));
     this.adjoint = Vector.create(q);
     this.rowAdjoint = Vector.create(problem.order.largest);
     this.shift = Vector.create(problem.order.largest);
@@ -44,8 +48,9 @@ export class LaplaceElimination extends Elimination {
   integrate(group: i32, need: Need): f64 {
     const mode = this.mode;
     this.select(group);
-    if (this.seeksHighest) mode.findHighest(group, 1e-19, need);
-    else mode.find(group, 1e-19, need);
+    if (this.seeksHighest) mode.findHighest(group, 1e-13, need);
+    // A finite difference moves the modes by a decrement of about 1e-7 in all.
+    else mode.find(group, 1e-14 / this.problem.order.groups, need);
     this.correction = -0.5 * logDeterminant(mode.root, mode.q, mode.q);
     this.error = 0;
     return mode.value;
@@ -56,14 +61,23 @@ export class LaplaceElimination extends Elimination {
   }
 
   describeCurvature(): void {
-    const q = this.mode.q;
-    const d2 = this.mode.cells.d2;
+    const mode = this.mode;
+    const q = mode.q;
+    const d2 = mode.cells.d2;
     this.setRank(q);
     this.scales.fill(1, q);
-    for (let i = 0; i < this.count; i++) {
-      this.weights[i] = -d2[i];
-      this.whiten(i);
-      for (let a = 0; a < q; a++) this.vectors[i * q + a] = -d2[i] * this.whitened[a];
+    const count = this.count;
+    const weights = this.weights;
+    const vectors = this.vectors;
+    for (let i = 0; i < count; i += 2) weights.setPair(i, neg(d2.pair(i)));
+    for (let b = 0; b < q; b++) {
+      const whitened = this.whitened.from(b * this.stride);
+      for (let i = 0; i < count; i += 2) {
+        let entry = splat(0);
+        for (let a = 0; a <= b; a++) entry = madd(mode.loading(a).pair(i), mode.spread.both(a + b * q), entry);
+        whitened.setPair(i, entry);
+      }
+      for (let i = 0; i < count; i++) vectors[i * q + b] = weights[i] * whitened[i];
     }
   }
 
@@ -112,31 +126,37 @@ export class LaplaceElimination extends Elimination {
     const q = mode.q;
     const count = this.count;
     const cells = mode.cells;
-    const whitened = this.whitened;
-    const adjoint = this.adjoint;
-    // Half of each row's variance: the derivative in its d2.
+    const stride = this.stride;
+    // Row by row: with r = M w - (C A), for w the whitened loadings, the variance is C_ii + w'(r - C A).
+    const residuals = this.whitened.from(q * stride);
     const half = this.rowAdjoint;
-    for (let i = 0; i < count; i++) {
-      this.whiten(i);
-      let variance = this.variances[i];
+    const thirds = this.shift;
+    const halves = splat(0.5);
+    for (let i = 0; i < count; i += 2) {
+      let variance = this.variances.pair(i);
       for (let a = 0; a < q; a++) {
-        const covariance = this.covariances[i * q + a];
-        let residual = -covariance;
-        for (let b = 0; b < q; b++) residual += this.sensitivity[a + b * q] * whitened[b];
-        variance += whitened[a] * (residual - covariance);
-        adjoint[a] = cells.d2[i] * residual;
+        const covariance = f64x2(this.covariances[i * q + a], this.covariances[(i + 1) * q + a]);
+        let residual = neg(covariance);
+        for (let b = 0; b < q; b++)
+          residual = madd(this.sensitivity.both(a + b * q), this.whitened.pair(i + b * stride), residual);
+        variance = madd(this.whitened.pair(i + a * stride), sub(residual, covariance), variance);
+        residuals.setPair(i + a * stride, mul(cells.d2.pair(i), residual));
       }
-      half[i] = 0.5 * variance;
-      // The derivative in the row's loadings, directly and through its predictor.
-      for (let a = 0; a < q; a++) {
-        let entry = half[i] * cells.d3[i] * mode.u[a];
-        for (let b = a; b < q; b++) entry += mode.spread[a + b * q] * adjoint[b];
-        whitened[a] = entry;
-        this.pull.add(a, mode.loading(a)[i] * half[i] * cells.d3[i]);
+      half.setPair(i, mul(halves, variance));
+      thirds.setPair(i, mul(half.pair(i), cells.d3.pair(i)));
+    }
+    // The derivative in each row's loadings, directly and through its predictor.
+    for (let a = 0; a < q; a++) {
+      const own = residuals.from(a * stride);
+      for (let i = 0; i < count; i += 2) {
+        let entry = mul(thirds.pair(i), mode.u.both(a));
+        for (let b = a; b < q; b++) entry = madd(mode.spread.both(a + b * q), residuals.pair(i + b * stride), entry);
+        own.setPair(i, entry);
       }
-      for (let k = 0; k < factor.parameters; k++) {
-        gradient.add(factor.first + k, mode.effect(factor.row[k])[i] * whitened[factor.column[k]]);
-      }
+      this.pull.add(a, dot(mode.loading(a), thirds, count));
+    }
+    for (let k = 0; k < factor.parameters; k++) {
+      gradient.add(factor.first + k, dot(mode.effect(factor.row[k]), residuals.from(factor.column[k] * stride), count));
     }
     const blocks = this.problem.blocks;
     for (let b = 0; b < blocks.length; b++) this.addToScore(b, cells.third(blocks[b].part), half);
@@ -176,16 +196,5 @@ export class LaplaceElimination extends Elimination {
   private addToScore(block: i32, derivative: Vector, factor: Vector): void {
     const score = this.rows.score[block].from(this.first);
     for (let i = 0, count = this.count; i < count; i++) score.add(i, derivative[i] * factor[i]);
-  }
-
-  /** R^-1 times the loadings of row i. */
-  @inline private whiten(i: i32): void {
-    const mode = this.mode;
-    const q = mode.q;
-    for (let b = 0; b < q; b++) {
-      let entry = 0.0;
-      for (let a = 0; a <= b; a++) entry += mode.loading(a)[i] * mode.spread[a + b * q];
-      this.whitened[b] = entry;
-    }
   }
 }

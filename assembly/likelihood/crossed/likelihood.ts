@@ -69,7 +69,7 @@ export class CrossedLikelihood extends Likelihood {
     // The last term is what the log-determinant would gain from the Newton step that was not taken.
     return (
       value -
-      0.5 * (dot(joint.v, joint.v, size) + remainder.matrix.logDeterminant()) +
+      0.5 * (dot(joint.v, joint.v, size) + remainder.precision.matrix.logDeterminant()) +
       dot(joint.gradient, this.t, size)
     );
   }
@@ -115,8 +115,8 @@ export class CrossedLikelihood extends Likelihood {
   }
 
   private settle(joint: JointMode, precision: f64): bool {
-    if (!joint.find(this.leading, precision)) return false;
-    joint.remainder.matrix.invert();
+    if (!joint.find(this.leading, precision, this.nearby)) return false;
+    joint.remainder.precision.invert();
     return true;
   }
 
@@ -133,7 +133,7 @@ export class CrossedLikelihood extends Likelihood {
   /** t = S^-1 (t + Z~' score); then adds what comes of the mode's moving by t. */
   private followMode(remainder: Remainder, gradient: Vector): void {
     remainder.addTransposed(this.rows.score[0], this.t);
-    remainder.matrix.solve(this.t);
+    remainder.precision.solve(this.t);
     this.direction.fill(0, this.problem.rows);
     remainder.addTimes(this.t, this.direction);
     this.addDirectional(gradient);

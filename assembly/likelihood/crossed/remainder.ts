@@ -6,6 +6,7 @@ import { addProduct } from "../../linalg/product";
 import { SparseCholesky } from "../../linalg/sparse/cholesky";
 import { Effects } from "./effects";
 import { Elimination } from "./elimination";
+import { Precision } from "./precision";
 
 /**
  * The effects v of every factor but the leading one, which add Z~ v to the predictors. With the leading groups eliminated,
@@ -15,7 +16,7 @@ import { Elimination } from "./elimination";
 export class Remainder {
   /** The length of v. */
   readonly size: i32;
-  readonly matrix: SparseCholesky;
+  readonly precision: Precision;
   /** Every row has one entry of Z~ for each effect of each factor. */
   private readonly width: i32;
   /** Row by row: the element of v that an entry multiplies, its value, and the likelihood's derivative in that value. */
@@ -47,7 +48,7 @@ export class Remainder {
     const matrix = new SparseCholesky(size, order.groups, unordered.starts, unordered.members);
     for (let e = 0; e < i32(entries); e++) index[e] = matrix.rank[index[e]];
     this.size = size;
-    this.matrix = matrix;
+    this.precision = new Precision(matrix, size, matrix.flops > 100.0 * problem.rows);
     this.width = width;
     this.index = index;
     this.loadings = loadings;
@@ -109,7 +110,7 @@ export class Remainder {
     for (let r = 0; r < rank; r++)
       for (let j = 0; j < m; j++) scaled[j + r * m] = projected[j + r * m] * leading.scales[r];
     addProduct(block, m, scaled, m, projected, m, 1, m, m, rank, -1);
-    this.matrix.addClique(this.cliques.of(group), m, block);
+    this.precision.add(this.cliques.of(group), m, block);
   }
 
   /**
@@ -126,7 +127,7 @@ export class Remainder {
     const inverse = this.space.take(m * (m + 2 * rank));
     const projected = inverse.from(m * m);
     const solved = projected.from(m * rank);
-    this.matrix.readInverse(this.cliques.of(group), m, inverse);
+    this.precision.readInverse(this.cliques.of(group), m, inverse);
     projected.fill(0, 2 * m * rank);
     this.project(leading, projected, m);
     addProduct(solved, m, inverse, m, projected, 1, m, m, rank, m, 1);
