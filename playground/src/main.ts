@@ -30,7 +30,7 @@ function followTheme(): void {
   const toggle = document.querySelector<HTMLButtonElement>("#theme")!;
   const system = matchMedia("(prefers-color-scheme: dark)");
   const apply = (dark: boolean): void => {
-    document.documentElement.style.colorScheme = dark ? "dark" : "light";
+    document.documentElement.dataset.theme = dark ? "dark" : "light";
     toggle.ariaPressed = String(dark);
   };
   toggle.onclick = () => apply(toggle.ariaPressed !== "true");

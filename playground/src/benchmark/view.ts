@@ -64,7 +64,7 @@ export function benchmarkView(): HTMLElement {
     card(
       "How fast is it here?",
       hint(
-        `It takes about ten seconds on the ${counted(navigator.hardwareConcurrency, "core")} that this browser reports. Other work on the machine slows it.`,
+        `It runs on this device, whose browser reports ${counted(navigator.hardwareConcurrency, "core")}. Other work slows it, including checks or a power curve still running on this page.`,
       ),
       actions(start, stop, state),
     ),

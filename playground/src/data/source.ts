@@ -92,7 +92,7 @@ export function dataCard(columns: HTMLDetailsElement): HTMLElement {
         example,
         input,
       ),
-      hint("or drop one here: CSV, TSV, xlsx, Parquet or Arrow"),
+      hint("or drop a CSV, xlsx, Parquet or Arrow file"),
     ),
   );
 }

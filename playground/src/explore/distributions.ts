@@ -1,6 +1,7 @@
 // The conditional and the marginal distribution of one row's count, side by side.
 import { type Effects, type Model, predict, predictionIntervals, probabilities, type ScopeOptions } from "countmix";
 import { plotDistributions } from "countmix/plot";
+import { variantName } from "../model/families.ts";
 import { card, fill, h, hint } from "../ui/dom.ts";
 import { Figure } from "../ui/figure.ts";
 import { fixed, number, percent } from "../ui/format.ts";
@@ -30,17 +31,15 @@ export class Distributions {
 
   constructor(model: Model) {
     this.#model = model;
-    const side = (title: string, meaning: string, numbers: HTMLElement): HTMLElement =>
-      h("section", { className: "stack tight", ariaLabel: title }, h("h3", {}, title), hint(meaning), numbers);
-    this.element = card(
-      "The distribution of the count",
-      hint(h("code", {}, model.formula)),
-      this.#figure.element,
+    this.element = h(
+      "div",
+      { className: "stack outputs" },
+      card("The distribution of the count", hint(`${variantName(model)}: `, h("code", {}, model.formula)), this.#figure.element),
       h(
         "div",
         { className: "pair" },
-        side("Conditional", "One group, with its random effects held where the sliders put them.", this.#conditional),
-        side("Marginal", "A new group, of which nothing is known: averaged over the population.", this.#marginal),
+        card("Conditional", hint("One group, with its random effects held where the sliders put them."), this.#conditional),
+        card("Marginal", hint("A new group, of which nothing is known: the average over the population."), this.#marginal),
       ),
     );
   }

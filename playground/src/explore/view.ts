@@ -20,7 +20,7 @@ function explorer(fit: Fitted): HTMLElement {
   redraw();
   return h(
     "div",
-    { className: "split" },
+    { className: "split explore" },
     h(
       "div",
       { className: "stack" },

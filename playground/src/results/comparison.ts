@@ -1,7 +1,7 @@
 // The same formula under other families, each a click away, set against the current model.
 import { compare, fit, type Model } from "countmix";
 import { alternatives, type Variant, variantName } from "../model/families.ts";
-import { fitted, type Fitted, setFitOptions } from "../state.ts";
+import { type Fitted, fitting, setFitOptions } from "../state.ts";
 import { actions, button, card, fill, h, hint } from "../ui/dom.ts";
 import { fixed, pValue } from "../ui/format.ts";
 import { Job } from "../ui/job.ts";
@@ -38,7 +38,7 @@ function test(current: Model, other: Model): HTMLElement {
   }
 }
 
-function comparisonTable(rows: Row[], current: Model, tests: Map<Model, HTMLElement>): HTMLElement {
+function comparisonTable(rows: Row[], current: Model, tests: Map<Model, HTMLElement>, adopt: (variant: Variant) => void): HTMLElement {
   const best = Math.min(...rows.map(({ model }) => model.aic));
   const name = ({ variant, model }: Row): HTMLElement =>
     h(
@@ -50,7 +50,7 @@ function comparisonTable(rows: Row[], current: Model, tests: Map<Model, HTMLElem
     );
   const use = ({ variant }: Row): HTMLElement =>
     Object.assign(
-      button("Use", () => setFitOptions(variant), "small"),
+      button("Use", () => adopt(variant), "small"),
       { ariaLabel: `Use ${variantName(variant)}` },
     );
   return table(
@@ -74,10 +74,15 @@ function comparisonTable(rows: Row[], current: Model, tests: Map<Model, HTMLElem
   );
 }
 
-const jobs = new Map<string, Job>();
-fitted.watch(() => jobs.forEach((job) => job.cancel()));
+const jobs: Job[] = [];
+fitting.watch(({ kind }) => kind === "done" || jobs.splice(0).forEach((job) => job.cancel()));
 
-export function comparisonCard(current: Fitted): HTMLElement {
+/** `onAdopt` is called when another family becomes the current model, which replaces this card. */
+export function comparisonCard(current: Fitted, onAdopt: () => void): HTMLElement {
+const adopt = (variant: Variant): void => {
+onAdopt();
+setFitOptions(variant);
+};
   const rows = triedWith(current);
   const tests = new Map<Model, HTMLElement>();
   const [outcome, progress] = [
@@ -91,7 +96,7 @@ export function comparisonCard(current: Fitted): HTMLElement {
     }
     fill(
       outcome,
-      comparisonTable([...rows.values()], current.model, tests),
+      comparisonTable([...rows.values()], current.model, tests, adopt),
       hint(
         "A lower AIC is better. p is the likelihood-ratio test against the current model, where one contains the other.",
       ),
@@ -103,10 +108,9 @@ export function comparisonCard(current: Fitted): HTMLElement {
       if (control.ariaDisabled === "true") return;
       const note = progress.appendChild(busy(`Fitting: ${name}…`));
       control.ariaDisabled = "true";
-      jobs
-        .set(key, new Job())
-        .get(key)!
-        .start(
+      const job = new Job();
+jobs.push(job);
+job.start(
           (signal) => fit(current.formula, current.dataset.report.data, { ...current.options, ...variant, signal }),
           (model) => {
             rows.set(key, { variant, model });

@@ -2,7 +2,7 @@
 import type { Integration, Model } from "countmix";
 import { variantName } from "../model/families.ts";
 import type { Fitted } from "../state.ts";
-import { h, hint } from "../ui/dom.ts";
+import { actions, h, hint } from "../ui/dom.ts";
 import { counted, duration, fixed } from "../ui/format.ts";
 import { badge, warning } from "../ui/states.ts";
 import { figures } from "../ui/table.ts";
@@ -21,25 +21,22 @@ function describeOmitted({ omitted: { rows, missing, empty } }: Model): string {
   return `${counted(rows, "row")} left out: ${causes.join(", ")}.`;
 }
 
-export function overviewCard({ model, seconds }: Fitted): HTMLElement {
+export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): HTMLElement {
   const title = `${variantName(model)} ${model.varianceComponents.length > 0 ? "mixed model" : "regression"}`;
   const state = model.converged ? badge("Converged", "good") : badge("Not converged", "bad");
   return h(
     "section",
     { className: "card", ariaLabel: "Fitted model" },
-    h("header", {}, h("h2", {}, title), state),
-    hint(
-      h("code", {}, model.formula),
-      model.zeroInflation && h("span", {}, ", with zero part ", h("code", {}, model.zeroInflation)),
-      `, fitted in ${duration(seconds)} ${METHODS[model.integration.method]}.`,
-    ),
+    h("header", {}, h("h2", {}, title), actions(state, verdict)),
+    h("p", {}, h("code", {}, model.formula), model.zeroInflation && h("span", {}, ", with the zero part ", h("code", {}, model.zeroInflation))),
     figures(
       ["Rows", fixed(model.nObs)],
       ["Log-likelihood", fixed(model.logLik, 2)],
       ["AIC", fixed(model.aic, 1)],
       ["BIC", fixed(model.bic, 1)],
     ),
-    model.omitted.rows > 0 && warning(describeOmitted(model)),
+    hint(`Fitted in ${duration(seconds)}, ${METHODS[model.integration.method]}.`),
+model.omitted.rows > 0 && warning(describeOmitted(model)),
     ...model.warnings.map(({ message }) => warning(message)),
   );
 }

@@ -1,31 +1,40 @@
 // The code that repeats a fit outside the page.
 import type { Fitted } from "../state.ts";
 import { literal } from "../ui/code.ts";
+import { SEED } from "./checks.ts";
+import { fileName } from "./download.ts";
 
 /** A last argument, or nothing if it would say nothing. */
 function optional(options: object): string {
   return literal(options) === "{}" ? "" : `, ${literal(options)}`;
 }
 
-export function fitScript({ formula, options, dataset: { file, options: reading, report } }: Fitted): string {
+export function fitScript({ formula, options, dataset }: Fitted): string {
+  const { file, report } = dataset;
   // `readTable` refuses a file with an unsettled column, even one that the model does not use.
   const reader = report.columns.some(({ problem }) => problem) ? "inspectTable" : "readTable";
-  const names = ["fit", "rateRatios", ...(file ? [reader] : []), "summary"].sort().join(", ");
+  const names = ["diagnose", "fit", "rateRatios", ...(file ? [reader] : []), "saveModel", "summary", "writeCsv"];
+  const write = (ending: string, content: string): string => `await writeFile(${literal(fileName(dataset, ending))}, ${content});`;
   const start = file
     ? [
-        `import { readFile } from "node:fs/promises";`,
         "",
         `const file = await readFile(${literal(file.name)});`,
-        `const ${reader === "readTable" ? "data" : "{ data }"} = await ${reader}(file${optional(reading)});`,
+        `const ${reader === "readTable" ? "data" : "{ data }"} = await ${reader}(file${optional(dataset.options)});`,
       ]
     : [`import { epilepsy as data } from "countmix/datasets";`, ""];
   return [
-    `import { ${names} } from "countmix";`,
+    `import { ${file ? "readFile, " : ""}writeFile } from "node:fs/promises";`,
+    `import { ${names.join(", ")} } from "countmix";`,
+    `import { report } from "countmix/plot";`,
     ...start,
-    `const model = await fit(${literal(formula)}, data${optional(options)});`,
-    "",
+    `const formula = ${literal(formula)};`,
+    `const model = await fit(formula, data${optional(options)});`,
     "console.log(summary(model));",
-    `console.table(rateRatios(model), ["term", "ratio", "confLow", "confHigh", "pValue"]);`,
+    "",
+    write("model.json", "saveModel(model)"),
+    write("ratios.csv", "writeCsv(rateRatios(model))"),
+    `const diagnosis = await diagnose(model, { seed: ${SEED} });`,
+    write("report.html", "await report(model, { diagnosis })"),
     "",
   ].join("\n");
 }

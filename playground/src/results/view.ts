@@ -2,6 +2,7 @@
 import { fitted, fitting, reading } from "../state.ts";
 import { fill, h } from "../ui/dom.ts";
 import { attempt, busy, empty, warning } from "../ui/states.ts";
+import { checksCard } from "./checks.ts";
 import { comparisonCard } from "./comparison.ts";
 import { exportsCard } from "./exports.ts";
 import { overviewCard } from "./overview.ts";
@@ -35,16 +36,23 @@ export function withFitState(content: HTMLElement, describe = fitState): HTMLEle
 
 export function results(): HTMLElement {
   const content = h("div", { className: "stack" });
-  fitted.watch((fit) => {
+  const element = Object.assign(withFitState(content), { tabIndex: -1 });
+const showTop = (): void => {
+element.focus({ preventScroll: true });
+element.scrollIntoView();
+};
+fitted.watch((fit) => {
     if (!fit) return fill(content);
-    const cards = [
-      () => overviewCard(fit),
+    const verdict = h("span", { role: "status" });
+const cards = [
+() => overviewCard(fit, verdict),
       () => ratiosCard(fit.model),
       () => varianceCard(fit.model),
-      () => comparisonCard(fit),
+      () => checksCard(fit.model, verdict),
+() => comparisonCard(fit, showTop),
       () => exportsCard(fit),
     ];
     fill(content, ...cards.map(attempt));
   });
-  return withFitState(content);
+  return element;
 }

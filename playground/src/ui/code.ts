@@ -23,7 +23,7 @@ export function literal(value: unknown): string {
 }
 
 export function codeBlock(code: string): HTMLElement {
-  const text = h("pre", { tabIndex: 0, role: "group", ariaLabel: "Code" }, h("code", {}, code));
+  const text = h("pre", {}, h("code", {}, code));
   const outcome = h("span", { role: "status", className: "hint" });
   const copy = async (): Promise<void> => {
     try {

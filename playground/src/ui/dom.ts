@@ -14,12 +14,19 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
   return Object.assign(element, properties);
 }
 
-/** Replaces an element's content. A control that had the focus passes it to the new one with the same label. */
-export function fill(element: Element, ...children: Child[]): void {
-  const focused = element.contains(document.activeElement) && document.activeElement?.ariaLabel;
+/**
+ * Replaces an element's content without losing the user's place: sections that were open stay open, and the focus
+ * passes to the new control with the same label, or else to the element.
+ */
+export function fill(element: HTMLElement, ...children: Child[]): void {
+  const title = (section: Element): string | null => section.firstChild!.textContent;
+  const opened = [...element.querySelectorAll("details[open]")].map(title);
+  const focused = element.contains(document.activeElement) ? document.activeElement : undefined;
   element.replaceChildren(...present(children));
+  for (const section of element.querySelectorAll("details")) section.open ||= opened.includes(title(section));
   if (!focused) return;
-  [...element.querySelectorAll<HTMLElement>("[aria-label]")].find(({ ariaLabel }) => ariaLabel === focused)?.focus();
+  const labelled = [...element.querySelectorAll<HTMLElement>("[aria-label]")];
+  (labelled.find(({ ariaLabel }) => ariaLabel === focused.ariaLabel) ?? element).focus({ preventScroll: true });
 }
 
 export function card(title: string, ...children: Child[]): HTMLElement {

@@ -6,7 +6,10 @@ const LEAST_WIDTH = 240;
 
 /** Holds a plot that is drawn at the width it is given, so that its text keeps its size on any screen. */
 export class Figure {
-  readonly element = h("div", { className: "plot" });
+  readonly #drawing = h("div");
+  /** Has the width but no height, so that drawing never resizes what is observed. */
+  readonly #ruler = h("span", { className: "ruler" });
+  readonly element = h("figure", {}, this.#ruler, this.#drawing);
   #draw?: (width: number) => Node;
   #width = 0;
 
@@ -16,13 +19,12 @@ export class Figure {
       const width = Math.floor(contentRect.width);
       if (width === 0 || width === this.#width) return;
       this.#width = width;
-      // Drawing changes the height, which an observer may not do to what it observes.
-      requestAnimationFrame(() => this.show(this.#draw));
-    }).observe(this.element);
+      this.show(this.#draw);
+    }).observe(this.#ruler);
   }
 
   show(draw?: (width: number) => Node): void {
     this.#draw = draw;
-    fill(this.element, draw && this.#width > 0 && attempt(() => draw(Math.max(LEAST_WIDTH, this.#width))));
+    fill(this.#drawing, draw && this.#width > 0 && attempt(() => draw(Math.max(LEAST_WIDTH, this.#width))));
   }
 }
