@@ -34,12 +34,24 @@ export class Distributions {
     this.element = h(
       "div",
       { className: "stack outputs" },
-      card("The distribution of the count", hint(`${variantName(model)}: `, h("code", {}, model.formula)), this.#figure.element),
+      card(
+        "The distribution of the count",
+        hint(`${variantName(model)}: `, h("code", {}, model.formula)),
+        this.#figure.element,
+      ),
       h(
         "div",
         { className: "pair" },
-        card("Conditional", hint("One group, with its random effects held where the sliders put them."), this.#conditional),
-        card("Marginal", hint("A new group, of which nothing is known: the average over the population."), this.#marginal),
+        card(
+          "Conditional",
+          hint("One group, with its random effects held where the sliders put them."),
+          this.#conditional,
+        ),
+        card(
+          "Marginal",
+          hint("A new group, of which nothing is known: the average over the population."),
+          this.#marginal,
+        ),
       ),
     );
   }

@@ -1,6 +1,6 @@
 // The part that a column plays in a formula. The formula's text is the only state: picking a role edits it, and
 // terms that no role describes, such as interactions, stay as they were typed.
-import { columnsIn, readBar, readSides, same, spell, writeBar, writeSides } from "./formula-text.ts";
+import { columnsIn, readBar, readSides, same, spell, split, writeBar, writeSides } from "./formula-text.ts";
 import type { Sides } from "./formula-text.ts";
 
 const TERMS = {
@@ -39,16 +39,31 @@ export function roleIn(formula: string, column: string): Role {
   return role === "predictor" && varies ? "slope" : role;
 }
 
-/** Without every term that uses the column. */
+/** What is left of a term once a column has gone: its partners in `a * b`, and whatever is subtracted, as in `a - 1`. */
+function remainder(term: string, uses: (text: string) => boolean): string[] {
+  if (!uses(term)) return [term];
+  const others = (text: string, operator: string): string =>
+    split(text, operator)
+      .filter((piece) => !uses(piece))
+      .join(operator === "*" ? " * " : operator);
+  const bar = readBar(term);
+  if (bar) {
+    const group = others(bar.group, "/");
+    return group
+      ? [writeBar({ ...bar, group, effects: bar.effects.flatMap((effect) => remainder(effect, uses)) })]
+      : [];
+  }
+  const [added, ...subtracted] = split(term, "-");
+  return [[others(added, "*"), ...subtracted.filter((piece) => !uses(piece))].join(" -").trim()].filter(Boolean);
+}
+
 function without({ response, terms }: Sides, column: string): Sides {
   const uses = (text: string): boolean => columnsIn(text).includes(column);
   const { count, trials } = readResponse(response);
-  const kept = terms.flatMap((term) => {
-    const bar = readBar(term);
-    if (!uses(term)) return term;
-    return bar && !uses(bar.group) ? writeBar({ ...bar, effects: bar.effects.filter((effect) => !uses(effect)) }) : [];
-  });
-  return { response: trials === spell(column) ? count! : uses(response) ? "" : response, terms: kept };
+  return {
+    response: trials === spell(column) ? count! : uses(response) ? "" : response,
+    terms: terms.flatMap((term) => remainder(term, uses)),
+  };
 }
 
 export function withRole(formula: string, column: string, role: Exclude<Role, "typed">): string {

@@ -75,10 +75,15 @@ export function checksCard(model: Model, verdict: HTMLElement): HTMLElement {
     show(badge("Checking…", "plain"), bar, actions(busy("Simulating and refitting…"), button("Stop", stop, "small")));
     job.start(
       (signal) =>
-        (latest = diagnose(model, { seed: SEED, signal, onProgress: ({ completed, total }) => (bar.value = completed / total) })),
+        (latest = diagnose(model, {
+          seed: SEED,
+          signal,
+          onProgress: ({ completed, total }) => (bar.value = completed / total),
+        })),
       (diagnosis) => {
         const flagged = diagnosis.checks.filter((check) => check.flagged).length;
-        const outcome = flagged > 0 ? badge(`${counted(flagged, "check")} flagged`, "bad") : badge("No check flagged", "good");
+        const outcome =
+          flagged > 0 ? badge(`${counted(flagged, "check")} flagged`, "bad") : badge("No check flagged", "good");
         show(outcome, ...findings(model, diagnosis));
       },
       (error) => show(badge("Not checked", "plain"), failure(error)),

@@ -38,7 +38,12 @@ function test(current: Model, other: Model): HTMLElement {
   }
 }
 
-function comparisonTable(rows: Row[], current: Model, tests: Map<Model, HTMLElement>, adopt: (variant: Variant) => void): HTMLElement {
+function comparisonTable(
+  rows: Row[],
+  current: Model,
+  tests: Map<Model, HTMLElement>,
+  adopt: (variant: Variant) => void,
+): HTMLElement {
   const best = Math.min(...rows.map(({ model }) => model.aic));
   const name = ({ variant, model }: Row): HTMLElement =>
     h(
@@ -79,10 +84,10 @@ fitting.watch(({ kind }) => kind === "done" || jobs.splice(0).forEach((job) => j
 
 /** `onAdopt` is called when another family becomes the current model, which replaces this card. */
 export function comparisonCard(current: Fitted, onAdopt: () => void): HTMLElement {
-const adopt = (variant: Variant): void => {
-onAdopt();
-setFitOptions(variant);
-};
+  const adopt = (variant: Variant): void => {
+    onAdopt();
+    setFitOptions(variant);
+  };
   const rows = triedWith(current);
   const tests = new Map<Model, HTMLElement>();
   const [outcome, progress] = [
@@ -109,16 +114,16 @@ setFitOptions(variant);
       const note = progress.appendChild(busy(`Fitting: ${name}…`));
       control.ariaDisabled = "true";
       const job = new Job();
-jobs.push(job);
-job.start(
-          (signal) => fit(current.formula, current.dataset.report.data, { ...current.options, ...variant, signal }),
-          (model) => {
-            rows.set(key, { variant, model });
-            note.remove();
-            render();
-          },
-          (error) => note.replaceWith(failure(`${name}: ${messageOf(error)}`)),
-        );
+      jobs.push(job);
+      job.start(
+        (signal) => fit(current.formula, current.dataset.report.data, { ...current.options, ...variant, signal }),
+        (model) => {
+          rows.set(key, { variant, model });
+          note.remove();
+          render();
+        },
+        (error) => note.replaceWith(failure(`${name}: ${messageOf(error)}`)),
+      );
     });
     return Object.assign(control, { ariaDisabled: String(rows.has(key)) });
   };

@@ -28,7 +28,12 @@ export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): 
     "section",
     { className: "card", ariaLabel: "Fitted model" },
     h("header", {}, h("h2", {}, title), actions(state, verdict)),
-    h("p", {}, h("code", {}, model.formula), model.zeroInflation && h("span", {}, ", with the zero part ", h("code", {}, model.zeroInflation))),
+    h(
+      "p",
+      {},
+      h("code", {}, model.formula),
+      model.zeroInflation && h("span", {}, ", with the zero part ", h("code", {}, model.zeroInflation)),
+    ),
     figures(
       ["Rows", fixed(model.nObs)],
       ["Log-likelihood", fixed(model.logLik, 2)],
@@ -36,7 +41,7 @@ export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): 
       ["BIC", fixed(model.bic, 1)],
     ),
     hint(`Fitted in ${duration(seconds)}, ${METHODS[model.integration.method]}.`),
-model.omitted.rows > 0 && warning(describeOmitted(model)),
+    model.omitted.rows > 0 && warning(describeOmitted(model)),
     ...model.warnings.map(({ message }) => warning(message)),
   );
 }

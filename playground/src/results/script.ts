@@ -14,7 +14,8 @@ export function fitScript({ formula, options, dataset }: Fitted): string {
   // `readTable` refuses a file with an unsettled column, even one that the model does not use.
   const reader = report.columns.some(({ problem }) => problem) ? "inspectTable" : "readTable";
   const names = ["diagnose", "fit", "rateRatios", ...(file ? [reader] : []), "saveModel", "summary", "writeCsv"];
-  const write = (ending: string, content: string): string => `await writeFile(${literal(fileName(dataset, ending))}, ${content});`;
+  const write = (ending: string, content: string): string =>
+    `await writeFile(${literal(fileName(dataset, ending))}, ${content});`;
   const start = file
     ? [
         "",

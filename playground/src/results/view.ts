@@ -37,19 +37,19 @@ export function withFitState(content: HTMLElement, describe = fitState): HTMLEle
 export function results(): HTMLElement {
   const content = h("div", { className: "stack" });
   const element = Object.assign(withFitState(content), { tabIndex: -1 });
-const showTop = (): void => {
-element.focus({ preventScroll: true });
-element.scrollIntoView();
-};
-fitted.watch((fit) => {
+  const showTop = (): void => {
+    element.focus({ preventScroll: true });
+    element.scrollIntoView();
+  };
+  fitted.watch((fit) => {
     if (!fit) return fill(content);
     const verdict = h("span", { role: "status" });
-const cards = [
-() => overviewCard(fit, verdict),
+    const cards = [
+      () => overviewCard(fit, verdict),
       () => ratiosCard(fit.model),
       () => varianceCard(fit.model),
       () => checksCard(fit.model, verdict),
-() => comparisonCard(fit, showTop),
+      () => comparisonCard(fit, showTop),
       () => exportsCard(fit),
     ];
     fill(content, ...cards.map(attempt));

@@ -27,7 +27,10 @@ export const control = (page, name) => page.getByLabel(name, { exact: true });
 
 /** Opens the site, and waits for the example's fit. */
 export async function openPlayground(options) {
-  const visit = await openPage(chromium, `${site.url}/dist/`, { permissions: ["clipboard-read", "clipboard-write"], ...options });
+  const visit = await openPage(chromium, `${site.url}/dist/`, {
+    permissions: ["clipboard-read", "clipboard-write"],
+    ...options,
+  });
   onTestFinished(async () => {
     await visit.page.close();
     expect(visit.errors).toEqual([]);
@@ -76,8 +79,12 @@ export async function copiedCode(page) {
 export function runScript(code, files = {}) {
   const folder = mkdtempSync(join("build", "script-"));
   onTestFinished(() => rmSync(folder, { recursive: true }));
-  for (const [name, content] of Object.entries({ ...files, "script.mjs": code })) writeFileSync(join(folder, name), content);
-  return { output: run(process.execPath, ["script.mjs"], folder), read: (name) => readFileSync(join(folder, name), "utf8") };
+  for (const [name, content] of Object.entries({ ...files, "script.mjs": code }))
+    writeFileSync(join(folder, name), content);
+  return {
+    output: run(process.execPath, ["script.mjs"], folder),
+    read: (name) => readFileSync(join(folder, name), "utf8"),
+  };
 }
 
 /** The cells of a table, row by row. */
