@@ -114,7 +114,7 @@ function levelPanel(series: readonly Point[][], levels: readonly Value[], top: n
     ];
   });
   return {
-    height: Math.max(70, levels.length * (12 + 12 * series.length)),
+    height: Math.max(panelHeight(width) * 0.6, levels.length * (12 + 12 * series.length)),
     x,
     y: { ...rowScale(levels.map((level) => shorten(valueLabel(level), width * 0.33))), tickPadding: 8 },
     marks: [gridX(x.ticks), ...marks],
@@ -146,15 +146,17 @@ export function plotPredictions(model: Model, options: PredictionPlotOptions): S
     effects,
     level,
   });
-  const top = Math.min(extent(mean, confHigh)[1], REACH * extent(mean)[1] || Infinity);
+  const top = 1.04 * Math.min(extent(mean, confHigh)[1], REACH * extent(mean)[1] || Infinity);
   const series = Array.from({ length: groups.length || 1 }, (_, k) =>
     values.map((value, step): Point => {
       const row = k * values.length + step;
-      return { x: Number(value), mean: mean[row], low: confLow[row], high: Math.min(confHigh[row], top) };
+      // A band without end would cover all the others.
+      const high = course.numeric && confHigh[row] === Infinity ? NaN : Math.min(confHigh[row], top);
+      return { x: Number(value), mean: mean[row], low: confLow[row], high };
     }),
   );
   const quantity = perTrial ? "Probability of success" : `Mean ${responseName(model)}`;
-  const interval = `${percent(level ?? 0.95)} confidence intervals for the mean, not ranges for a single count`;
+  const interval = `${percent(level ?? 0.95)} intervals for the mean, not for a single count`;
   return drawFigure(
     {
       title: `Predicted ${perTrial ? "probability" : responseName(model)} by ${brief(x)}`,
@@ -163,15 +165,16 @@ export function plotPredictions(model: Model, options: PredictionPlotOptions): S
       yLabel: course.numeric ? quantity : x,
       panels: [course.numeric ? curvePanel(series, top, width) : levelPanel(series, values, top, width)],
       keys: groups.map((value, k) => ({
-        label: `${brief(by)} = ${brief(valueLabel(value))}`,
+        label: `${shorten(by!, 120)} = ${brief(valueLabel(value))}`,
         shape: course.numeric ? "line" : "dot",
         colour: COLOURS[k],
         dash: DASHES[k],
       })),
       notes: [
         model.nObs > 0 && `${course.numeric ? "Bands" : "Lines"} are ${interval}.`,
+        series.flat().some(({ high }) => high === top) && "Some run past the end of the axis.",
+        course.numeric && confHigh.includes(Infinity) && "One that has no upper limit is not drawn.",
         heldSentence(held),
-        confHigh.some((limit) => limit > top) && "Some intervals run past the end of the axis.",
         !mean.every(Number.isFinite) && "Means that the fit cannot tell are left out.",
         values.length < course.values.length &&
           `The first ${values.length} of ${grouped(course.values.length)} levels are shown.`,

@@ -45,7 +45,9 @@ function barEdges(model: Model, row: Data, scopes: readonly ScopeOptions[], most
   const [low, high] = [ranges[0].low[0], ranges[0].high[0]];
   const [least, greatest] = extent(...ranges.flatMap((range) => [range.low, range.high]));
   const reach = STRETCH * (high - low + 2);
-  const [from, to] = [Math.max(least, low - reach), Math.max(1, Math.min(greatest, high + reach))];
+  const bulk = predictionIntervals(model, row, { ...scopes.at(-1)!, level: 0.8 });
+  const from = Math.min(bulk.low[0], Math.max(least, low - reach));
+  const to = Math.max(1, bulk.high[0], Math.min(greatest, high + reach));
   const size = Math.max(1, roundStep((to - from + 1) / most));
   const first = from < (to - from) / 4 ? 0 : Math.floor(from / size);
   return Array.from({ length: Math.floor(to / size) - first + 2 }, (_, k) => (first + k) * size);
@@ -78,7 +80,7 @@ export function plotDistributions(model: Model, options: DistributionPlotOptions
   const size = edges[1] - edges[0];
   const heights = scopes.map((scope) => barHeights(model, row, scope, edges));
   const outside = 1 - heights.at(-1)!.reduce((sum, share) => sum + share);
-  const y = linearScale([0, extent(...heights)[1]], 6);
+  const y = linearScale([0, 1.04 * extent(...heights)[1]], 6);
   const share = 0.84 / scopes.length;
   const start = (k: number, series: number): number => edges[k] - 0.5 + size * (0.08 + series * share);
   const where = options.effects ? "the given effects" : named ? "its fitted effects" : "effects of 0";

@@ -17,6 +17,11 @@ export function checkDiagnosis(name: string, diagnosis: Diagnosis): Diagnosis {
   throw invalidOption(name, "the awaited result of diagnose(model)", diagnosis);
 }
 
+/** How many rows the diagnosed model was fitted to. */
+export function rowsOf({ frequencies }: Diagnosis): number {
+  return frequencies.observed.reduce((sum, count) => sum + count);
+}
+
 function placesOf({ observed, expected, low, high }: Envelope) {
   return Array.from(observed, (value, k) => ({
     k,
@@ -64,9 +69,9 @@ export function plotRootogram(diagnosis: Diagnosis, options: PlotOptions = {}): 
   return drawFigure(
     {
       title: "Hanging rootogram",
-      scope: "Marginal: the simulated counts come from new groups.",
+      scope: "Marginal: any random effects are drawn anew for each simulation.",
       xLabel: pooled ? "Count (the least in each bar)" : "Count",
-      yLabel: "Square root of the number of rows",
+      yLabel: "Square root of frequency",
       panels: [
         {
           height: panelHeight(width),
@@ -74,6 +79,8 @@ export function plotRootogram(diagnosis: Diagnosis, options: PlotOptions = {}): 
           y: { ...y, inset: 4 },
           marks: [
             gridY(y.ticks),
+            barsOf(false, BLUE),
+            barsOf(true, ORANGE),
             rect(bars, {
               ...span(0.5),
               y1: "least",
@@ -82,11 +89,14 @@ export function plotRootogram(diagnosis: Diagnosis, options: PlotOptions = {}): 
               fillOpacity: BAND,
               shapeRendering: "crispEdges",
             }),
-            barsOf(false, BLUE),
-            barsOf(true, ORANGE),
             ruleY([0]),
             line(bars, { x: "k", y: "top" }),
             dot(bars, { x: "k", y: "top", fill: "currentColor", r: bars.length * 12 > width ? 1.5 : 2.5 }),
+            // A count that never occurs has no bar to colour.
+            dot(
+              bars.filter(({ outside, top, end }) => outside && end === top),
+              { x: "k", y: "top", fill: ORANGE, r: 3 },
+            ),
           ],
         },
       ],
@@ -111,6 +121,7 @@ export function plotRootogram(diagnosis: Diagnosis, options: PlotOptions = {}): 
 export function plotQQ(diagnosis: Diagnosis, options: PlotOptions = {}): SVGSVGElement {
   const width = readWidth(options);
   const { quantiles, replicates, failed } = checkDiagnosis("The first argument", diagnosis);
+  const rows = rowsOf(diagnosis);
   const points = placesOf(quantiles).map((place) => ({ ...place, x: quantiles.theoretical[place.k] }));
   const y = linearScale(extent(quantiles.observed, quantiles.low, quantiles.high), 6);
   const dots = (outside: boolean, fill: string) =>
@@ -121,7 +132,7 @@ export function plotQQ(diagnosis: Diagnosis, options: PlotOptions = {}): SVGSVGE
   return drawFigure(
     {
       title: "QQ plot of the residuals",
-      scope: "Conditional: the residuals are taken with any random effects at their fitted values.",
+      scope: "Conditional on any fitted random effects.",
       xLabel: "Normal quantile",
       yLabel: "Quantile residual",
       panels: [
@@ -146,7 +157,8 @@ export function plotQQ(diagnosis: Diagnosis, options: PlotOptions = {}): SVGSVGE
       ],
       notes: [
         "Points steeper than the line mean more spread than the model expects.",
-        `${points.length} of the ordered residuals are drawn, with both extremes.`,
+        points.length < rows &&
+          `${points.length} of the ${grouped(rows)} ordered residuals are drawn, with both extremes.`,
         POINTWISE,
       ],
     },

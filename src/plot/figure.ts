@@ -1,10 +1,10 @@
 // What every plot shares: one SVG that holds its title, scope, panels, axis labels, key and notes.
-import { plot } from "@observablehq/plot";
+import { axisX, plot } from "@observablehq/plot";
 import type { Markish } from "@observablehq/plot";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { drawingDocument, svgElement } from "./dom.ts";
 import type { Attributes } from "./dom.ts";
-import { widestLabel } from "./scales.ts";
+import { spacedTicks, widestLabel } from "./scales.ts";
 import type { Scale } from "./scales.ts";
 import { FONT_SIZE, legible, LINE_HEIGHT, shorten, textWidth, wrap } from "./text.ts";
 
@@ -62,6 +62,8 @@ export interface Figure {
 }
 
 const GAP = 10;
+/** How much wider bold text is. */
+const BOLD = 1.14;
 const MUTED = { "fill-opacity": 0.75 };
 
 /** Checks the names of all options, and gives the width. */
@@ -121,6 +123,9 @@ function addKeys(sheet: Sheet, keys: readonly Key[], width: number): void {
 
 /** Plot's marks and axes, without its style sheet, which a Content-Security-Policy may forbid. */
 function drawPanel({ height, x, y, marks, marginRight }: Panel, width: number, marginLeft: number): Element[] {
+  const right = marginRight ?? Math.max(8, widestLabel(x) / 2);
+  // As `text`, since Plot would leave some ticks of a log scale without their labels.
+  const axis = axisX(spacedTicks(x, width - marginLeft - right), { text: x.tickFormat, label: null, tickSize: 4 });
   const drawn = plot({
     document: drawingDocument(),
     width,
@@ -128,17 +133,17 @@ function drawPanel({ height, x, y, marks, marginRight }: Panel, width: number, m
     marginTop: 8,
     marginBottom: 22,
     marginLeft,
-    marginRight: marginRight ?? Math.max(8, widestLabel(x) / 2),
-    x: { label: null, tickSize: 4, ...x },
+    marginRight: right,
+    x,
     y: { label: null, tickSize: 4, ...y },
-    marks,
+    marks: [axis, ...marks],
   });
   return [...drawn.children].filter(({ localName }) => localName !== "style");
 }
 
 function addPanels(sheet: Sheet, { panels, columns = 1, xLabel, yLabel = "" }: Figure, width: number): void {
   const tall = panels.reduce((sum, { height }, k) => sum + (k % columns === 0 ? height + 30 : 0), 0);
-  const upright = wrap(yLabel, tall, 2);
+  const upright = wrap(yLabel, tall - LINE_HEIGHT, 2);
   const indent = upright.length * LINE_HEIGHT;
   const each = Math.floor((width - indent) / columns);
   const marginLeft = Math.max(...panels.map(({ y }) => widestLabel(y))) + 12;
@@ -150,8 +155,9 @@ function addPanels(sheet: Sheet, { panels, columns = 1, xLabel, yLabel = "" }: F
       const left = indent + column * each;
       sheet.top = top;
       if (panel.heading !== undefined) {
-        const heading = shorten(panel.heading, (each - marginLeft) / 1.1);
-        sheet.write([heading], left + marginLeft, { "font-weight": 600 }, LINE_HEIGHT + 2);
+        const heading = shorten(panel.heading, (each - GAP) / BOLD);
+        const start = Math.min(marginLeft, Math.floor(each - GAP / 2 - BOLD * textWidth(heading)));
+        sheet.write([heading], left + start, { "font-weight": 600 }, LINE_HEIGHT + 2);
       }
       sheet.place(left, sheet.top, { "text-anchor": "middle" }, drawPanel(panel, each, marginLeft));
       bottom = Math.max(bottom, sheet.top + panel.height + 30);
@@ -174,7 +180,7 @@ export function drawFigure(figure: Figure, options: PlotOptions, width: number):
   const { title = figure.title } = options;
   const notes = (figure.notes ?? []).filter(Boolean).join(" ");
   const sheet = new Sheet();
-  sheet.write(wrap(title, width / 1.3, 3), 0, { "font-size": 14, "font-weight": 600 }, 19);
+  sheet.write(wrap(title, (width * FONT_SIZE) / (14 * BOLD), 3), 0, { "font-size": 14, "font-weight": 600 }, 19);
   sheet.write(wrap(figure.scope, width), 0, MUTED);
   sheet.top += GAP / 2;
   addPanels(sheet, figure, width);

@@ -1,5 +1,6 @@
 // Rate ratios with their intervals.
-import { dot, link, ruleX, text } from "@observablehq/plot";
+import { dot, ruleX, ruleY, text } from "@observablehq/plot";
+import type { Markish } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { checkModel, invalidOption } from "../core/options.ts";
@@ -43,7 +44,7 @@ function chosen(ratios: readonly RateRatio[], terms: readonly string[]): RateRat
 /** A ratio and its interval, with enough digits to tell the limits apart. */
 export function ratioFigures({ ratio, confLow, confHigh }: RateRatio): string {
   if (Number.isNaN(ratio)) return "not estimable";
-  const digits = Math.max(3, Math.min(9, 2 - Math.floor(Math.log10(confHigh / confLow - 1)) - 1 || 3));
+  const digits = Math.max(3, Math.min(9, 1 - Math.floor(Math.log10(confHigh / confLow - 1)) || 3));
   const show = (value: number): string => (value >= 0.01 && value < 100 ? value.toPrecision(digits) : plain(value));
   const known = !(Number.isNaN(confLow) && Number.isNaN(confHigh)) && confLow !== confHigh;
   return known ? `${show(ratio)} (${show(confLow)} to ${show(confHigh)})` : show(ratio);
@@ -77,9 +78,8 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
     ];
     return { y: stacked ? row + 0.22 : row, row, ratio, low, high };
   });
-  const line = { y1: "y", y2: "y", stroke: BLUE, strokeWidth: 2 };
-  const beyond = (end: number, others: typeof rows, start: (row: (typeof rows)[0]) => number) =>
-    link(others, { ...line, x1: start, x2: end, markerEnd: "arrow" });
+  const arrows = (x: number, rotate: number, own: typeof rows): Markish =>
+    dot(own, { x, y: "y", symbol: "triangle", rotate, fill: BLUE, r: 3.5 });
   const above = { y: (_: unknown, row: number) => (stacked ? row - 0.2 : row) };
   return {
     height: ratios.length * (stacked ? 38 : 24) + 4,
@@ -88,28 +88,29 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
     marginRight: stacked ? 12 : right,
     marks: [
       stacked ? ruleX(rows, { ...GUIDE, x: 1, y1: ({ y }) => y - 0.22, y2: ({ y }) => y + 0.22 }) : ruleX([1], GUIDE),
-      link(rows, { ...line, x1: ({ low }) => clamp(low), x2: ({ high }) => clamp(high) }),
+      ruleY(rows, { y: "y", stroke: BLUE, strokeWidth: 2, x1: ({ low }) => clamp(low), x2: ({ high }) => clamp(high) }),
       dot(
         rows.filter(({ ratio }) => ratio >= from && ratio <= to),
         { x: "ratio", y: "y", fill: BLUE, r: 4 },
       ),
-      beyond(
+      arrows(
         from,
+        -90,
         rows.filter(({ low }) => low < from),
-        () => from * (to / from) ** 0.01,
       ),
-      beyond(
+      arrows(
         to,
+        90,
         rows.filter(({ high }) => high > to),
-        () => to / (to / from) ** 0.01,
       ),
       text(figures, { ...above, frameAnchor: "right", dx: stacked ? 0 : right - 1, fontVariant: "tabular-nums" }),
-      stacked &&
-        text(
-          labels.map((label, row) => shorten(label, width - 36 - textWidth(figures[row]))),
-          { ...above, frameAnchor: "left" },
-        ),
-    ].map((mark) => mark || null),
+      stacked
+        ? text(
+            labels.map((label, row) => shorten(label, width - 36 - textWidth(figures[row]))),
+            { ...above, frameAnchor: "left" },
+          )
+        : null,
+    ],
   };
 }
 

@@ -38,7 +38,7 @@ export function plotInfluence(diagnosis: Diagnosis, options: GroupPlotOptions = 
   return drawFigure(
     {
       title: `Influence of each ${brief(group)}`,
-      scope: "Marginal: how far the coefficients of the whole fit move when one is left out.",
+      scope: "How far the coefficients of the marginal fit move when one is left out.",
       xLabel: "Cook's distance",
       yLabel: named ? group : "Rank",
       panels: [

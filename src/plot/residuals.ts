@@ -214,6 +214,7 @@ export function drawResiduals(model: Model, values: Float64Array, options: Resid
   const drawing = levels ? boxes(xs, ys, levels, width) : scatter(xs, ys, width, fitted);
   const residual = `${type[0].toUpperCase()}${type.slice(1)} residual`;
   const axis = name ?? (fitted ? "Fitted mean (log scale)" : "Row of the data");
+  const [lowest, highest] = extent(xs);
   const mixed = model.varianceComponents.length > 0;
   return drawFigure(
     {
@@ -226,6 +227,7 @@ export function drawResiduals(model: Model, values: Float64Array, options: Resid
         ...drawing.notes!,
         xs.length < model.nObs &&
           `Left out for want of a finite value: ${grouped(model.nObs - xs.length)} of the fitted rows.`,
+        fitted && highest - lowest > -Math.log(LEAST_SHARE) - 1e-9 && "Means next to 0 are drawn at the left edge.",
         fitted && mixed && "Fitted effects follow the counts, so even a true model shows some slope here.",
       ],
     },

@@ -1,6 +1,6 @@
 // Scales with their ticks chosen here, so that a margin can be sized for the labels before anything is drawn.
 import type { ScaleOptions } from "@observablehq/plot";
-import { plain, textWidth } from "./text.ts";
+import { plain, scientific, textWidth } from "./text.ts";
 
 export interface Scale extends ScaleOptions {
   domain: [number, number];
@@ -40,13 +40,11 @@ export function roundStep(size: number): number {
   return power * ([1, 2, 5].find((digit) => digit * power >= size) ?? 10);
 }
 
-const tickFormat = (value: number): string => plain(value, 12);
-
 function linearTicks([low, high]: Extent, most: number, whole = false): number[] {
   const step = Math.max(roundStep((high - low) / most), whole ? 1 : 0);
   const first = Math.ceil(low / step - 1e-9);
   const length = Math.floor(high / step + 1e-9) - first + 1;
-  if (length < (most < 4 ? 2 : 3) && !(whole && step === 1)) return linearTicks([low, high], most * 1.2, whole);
+  if (length < 3 && !(whole && step === 1)) return linearTicks([low, high], most * 1.2, whole);
   return Array.from({ length }, (_, k) => (first + k) * step);
 }
 
@@ -54,7 +52,11 @@ function linearTicks([low, high]: Extent, most: number, whole = false): number[]
 export function linearScale([low, high]: Extent, most: number, whole = false): Scale {
   const spare = high - low > 1e-11 * Math.abs(high) ? 0 : Math.max(1, Math.abs(high) / 10);
   const domain: [number, number] = [low === 0 ? 0 : low - spare, high + spare];
-  return { type: "linear", domain, ticks: linearTicks(domain, Math.max(most, 3), whole), tickFormat };
+  const ticks = linearTicks(domain, Math.max(most, 3), whole);
+  // One notation for the whole axis.
+  const large = Math.max(-low, high) >= 1e7;
+  const tickFormat = (value: number): string => (large && value !== 0 ? scientific(value, 13) : plain(value, 13));
+  return { type: "linear", domain, ticks, tickFormat };
 }
 
 export function logScale([low, high]: Extent, most: number): Scale {
@@ -65,6 +67,7 @@ export function logScale([low, high]: Extent, most: number): Scale {
     Array.from({ length: last - first + 1 }, (_, k) => first + k)
       .flatMap((power) => (power % stride === 0 ? digits.map((digit) => Number(`${digit}e${power}`)) : []))
       .filter((tick) => tick >= low && tick <= high);
+  const tickFormat = (value: number): string => plain(value);
   const ticks = [every([1, 2, 5]), every([1, 3])].find(({ length }) => length <= most + 1);
   const domain: [number, number] = [low, high];
   return { type: "log", domain, ticks: ticks ?? every([1], Math.ceil(Math.log10(high / low) / most)), tickFormat };
@@ -73,6 +76,19 @@ export function logScale([low, high]: Extent, most: number): Scale {
 /** How many ticks fit along a horizontal axis. */
 export function ticksAcross(width: number): number {
   return Math.max(3, Math.min(9, Math.floor(width / 70)));
+}
+
+/** The ticks of a horizontal axis, thinned until their labels stand apart. */
+export function spacedTicks({ type, domain, ticks, tickFormat }: Scale, pixels: number): number[] {
+  const along = type === "log" ? Math.log : (value: number): number => value;
+  const perUnit = (pixels - 16) / (along(domain[1]) - along(domain[0]));
+  const apart = (a: number, b: number): boolean =>
+    (along(b) - along(a)) * perUnit >= (textWidth(tickFormat(a)) + textWidth(tickFormat(b))) / 2 + 4;
+  const anchor = Math.max(0, ticks.indexOf(type === "log" ? 1 : 0));
+  for (let stride = 1; ; stride++) {
+    const kept = ticks.filter((_, k) => (k - anchor) % stride === 0);
+    if (kept.every((tick, k) => k === 0 || apart(kept[k - 1], tick))) return kept;
+  }
 }
 
 /** An axis of rows, the first at the top, each with a label. */

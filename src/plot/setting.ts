@@ -31,7 +31,9 @@ export function heldAxes(model: Model, sample: Sample | undefined, at: At = {}, 
 }
 
 export function valueLabel(value: Value): string {
-  return typeof value === "number" ? plain(value, Number.isInteger(value) ? 15 : 4) : String(value);
+  return typeof value === "number"
+    ? plain(value, Number.isInteger(value) ? 15 : Math.abs(value) < 100 ? 4 : 6)
+    : String(value);
 }
 
 export function heldSentence(axes: readonly Axis[]): string | undefined {

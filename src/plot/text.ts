@@ -67,14 +67,16 @@ export function brief(name: unknown): string {
   return shorten(String(name), 260);
 }
 
-/** A number with at most this many significant digits and no trailing zeros. */
+export function scientific(value: number, digits: number): string {
+  return Number(value.toPrecision(digits)).toExponential().replace("+", "").replace(/^-/, "−");
+}
+
+/** A number with at most this many significant digits and no trailing zeros.  */
 export function plain(value: number, digits = 3): string {
   if (!Number.isFinite(value)) return Number.isNaN(value) ? "unknown" : value > 0 ? "∞" : "−∞";
   const size = Number(Math.abs(value).toPrecision(digits));
-  const whole = size >= 1e4 && Number.isInteger(size);
-  const short = size.toExponential().replace("+", "");
-  const text = size !== 0 && (size < 1e-4 || (size >= 1e6 && short.length < 8)) ? short : whole ? grouped(size) : size;
-  return `${value < 0 ? "−" : ""}${text}`;
+  if (size !== 0 && (size < 1e-4 || size >= 10 ** Math.max(6, digits))) return scientific(value, digits);
+  return `${value < 0 ? "−" : ""}${size >= 1e4 && Number.isInteger(size) ? grouped(size) : size}`;
 }
 
 export function percent(share: number): string {
@@ -83,13 +85,13 @@ export function percent(share: number): string {
 
 /** The scope's name, and what it does with the random effects. */
 export function scopeSentence({ varianceComponents }: Model, scope: Scopes, given = false): string {
-  if (varianceComponents.length === 0) return "The model has no random effects, so all scopes agree.";
+  if (varianceComponents.length === 0) return "No random effects, so all scopes agree.";
   if (typeof scope === "object") {
     const parts = Object.entries(scope).map(([group, own]) => `${own} for ${brief(group)}`);
     return `Scope: ${parts.join(", ")}.`;
   }
   return {
-    conditional: `Conditional: the random effects are held at ${given ? "the given" : "their fitted"} values.`,
+    conditional: `Conditional on the ${given ? "given" : "fitted"} random effects.`,
     typical: "Typical: the random effects are 0.",
     marginal: "Marginal: the random effects vary as in the population.",
     posterior: "Posterior: the random effects vary as far as the group's own data leave them uncertain.",

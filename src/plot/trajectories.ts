@@ -11,6 +11,7 @@ import { sampleColumn } from "../inference/grid.ts";
 import { matchLevels } from "../predict/scope.ts";
 import type { ScopeOptions } from "../predict/scope.ts";
 import { planSimulation, simulationJob } from "../simulate/counts.ts";
+import { findGroups, takeRows } from "../simulate/rows.ts";
 import { BLUE, drawFigure, readLabels, readWidth } from "./figure.ts";
 import type { GroupPlotOptions, Panel } from "./figure.ts";
 import { evenlySpaced, extent, linearScale, ranking } from "./scales.ts";
@@ -83,6 +84,16 @@ function rowsAsData({ columns }: Frame, rows: readonly number[]): Data {
   return Object.fromEntries(entries);
 }
 
+/** The model with only the fitted rows that share effects with some others, which is all that their posterior needs. */
+function relatedPart(model: Model, design: Design, others: readonly { row: number }[]): Model {
+  const codes = findGroups(design)?.codes;
+  if (!codes) return model;
+  const wanted = new Set(others.map(({ row }) => codes[row]));
+  const rows = [];
+  for (let i = 0; i < design.rows; i++) if (wanted.has(codes[i])) rows.push(design.kept?.[i] ?? i);
+  return { ...model, frame: takeRows(model.frame!, Int32Array.from(rows)) };
+}
+
 function timesOf(frame: Frame, design: Design, name?: string): Float64Array | undefined {
   if (name === undefined) return undefined;
   const numeric = [...frame.columns].flatMap(([column, { kind }]) => (kind === "numeric" ? column : []));
@@ -100,21 +111,21 @@ function groupPanel(steps: readonly Step[]): Panel {
     const sorted = step.draws.toSorted();
     return { ...step, low: sorted[TAIL - 1], high: sorted[DRAWS - TAIL] };
   });
-  const top = extent(
-    [1],
-    rows.flatMap(({ count, high, draws }) => [count, high, ...draws.subarray(0, LINES)]),
-  )[1];
+  const [least, most] = extent(
+    rows.flatMap(({ count, low, high, draws }) => [count, low, high, ...draws.subarray(0, LINES)]),
+  );
+  const bottom = least > most / 2 ? least : 0;
   const xs = rows.map(({ x }) => x);
   return {
     height: 84,
     x: { ...linearScale(extent(xs), 3, xs.every(Number.isInteger)), inset: 5 },
-    y: linearScale([0, top], 3, true),
+    y: linearScale([bottom, Math.max(1, most)], 3, true),
     marks: [
       areaY(rows, { x: "x", y1: "low", y2: "high", fill: BLUE, fillOpacity: 0.18 }),
       ...Array.from({ length: rows.length > 16 ? 1 : LINES }, (_, r) =>
         line(rows, { x: "x", y: ({ draws }) => draws[r], stroke: BLUE, strokeOpacity: 0.65, strokeWidth: 1 }),
       ),
-      ruleY([0], { strokeOpacity: 0.4 }),
+      ruleY(bottom === 0 ? [0] : [], { strokeOpacity: 0.4 }),
       line(rows, { x: "x", y: "count", strokeWidth: rows.length > 16 ? 1.1 : 1.7 }),
       dot(rows, { x: "x", y: "count", fill: "currentColor", r: rows.length > 16 ? 1.4 : 2.4 }),
     ],
@@ -142,7 +153,9 @@ export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): 
   });
   const rows = courses.flat().map(({ row }) => design.kept?.[row] ?? row);
   const data = rowsAsData(model.frame!, rows);
-  const counts = simulationJob(planSimulation(model, { scope, effects, seed, data, replicates: DRAWS }))(0, DRAWS);
+  const counts = simulationJob(
+    planSimulation(relatedPart(model, design, courses.flat()), { scope, effects, seed, data, replicates: DRAWS }),
+  )(0, DRAWS);
   let next = 0;
   const panels = courses.map((course, k) => {
     const steps = course.map(({ row, x: at }) => {
@@ -175,6 +188,9 @@ export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): 
           `${shown.length} of the ${grouped(term.levels.length)} groups are shown${choice}.`,
         [...members.values()].some(({ length }) => length > MOST_ROWS) &&
           `Longer groups are thinned to ${MOST_ROWS} evenly spaced rows.`,
+        !levels &&
+          (scope === "marginal" || scope === "typical") &&
+          "The first and the last are the extremes, and so may well lie outside their bands.",
         "Each panel has its own scale.",
       ],
     },

@@ -42,7 +42,7 @@ export function unweightedDesign(model: Model, purpose: string, remedy: string):
   throw new CountmixError("unsupported", message, { column: model.spec.weights });
 }
 
-function takeRows({ columns }: Frame, rows: Int32Array): Frame {
+export function takeRows({ columns }: Frame, rows: Int32Array): Frame {
   const take = (column: FrameColumn): FrameColumn =>
     column.kind === "numeric"
       ? { ...column, values: Float64Array.from(rows, (row) => column.values[row]) }

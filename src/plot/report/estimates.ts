@@ -124,14 +124,15 @@ export function predictionSection(model: Model): Content {
       ),
     );
   const counts = wherePossible("The distribution of a count", () =>
-    smallFigure((width) => plotDistributions(model, { width })),
+    wideFigure((width) => plotDistributions(model, { width })),
   );
   return [
     markup`<h2>What the model predicts</h2>\n`,
-    figureGrid([...curves, counts]),
+    figureGrid(curves),
     paragraphs(
       [names.length > MOST_CURVES && `The first ${MOST_CURVES} of ${grouped(names.length)} predictors are shown.`],
       "note",
     ),
+    counts,
   ];
 }

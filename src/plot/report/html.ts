@@ -43,13 +43,13 @@ const [WIDE, NARROW] = [720, 346];
 
 type Draw = (width: number) => SVGSVGElement;
 
-/** Positions to a hundredth of a pixel: more digits would only give away the exact data, and double the file. */
+/** Positions to a tenth of a pixel: more digits would only give away the exact data, and double the file. */
 function picture(draw: Draw, width: number): Markup {
   const svg = draw(width);
   for (const element of svg.querySelectorAll("*")) {
     for (const name of ["d", "transform", "x", "y", "x1", "x2", "y1", "y2", "cx", "cy", "width", "height"]) {
       const value = element.getAttribute(name);
-      if (value?.includes(".")) element.setAttribute(name, value.replace(/(\.\d\d)\d+/g, "$1"));
+      if (value?.includes(".")) element.setAttribute(name, value.replace(/(\.\d)\d+/g, "$1"));
     }
   }
   return new Markup(svgText(svg));
