@@ -55,11 +55,11 @@ export function aliasDirection(basis: Basis, column: i32, direction: Vector): vo
   basis.alias(column, direction);
 }
 
-/** Also writes the last step in the block's coefficients, which points where they are heading. */
+/** Also writes the direction in which the block's coefficients are heading. */
 export function findSeparation(fit: Fit, block: i32, heading: Vector): Separation {
-  const own = fit.problem.blocks[block];
-  own.basis.toUser(fit.maximiser.step.from(own.first), heading);
-  return new Separation(fit, own);
+  const separation = new Separation(fit, fit.problem.blocks[block]);
+  separation.heading(heading);
+  return separation;
 }
 
 export function looseRows(separation: Separation): Indices {

@@ -1,19 +1,24 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { Input } from "../design/input";
-import { Problem } from "../design/problem";
+import { Block, Problem } from "../design/problem";
 import { changeToUser, covarianceToUser, fromUser, toUser, userSize } from "../design/scale";
+import { Part } from "../families/cells";
+import { FamilyKind } from "../families/family";
 import { Accuracy, LAPLACE } from "../likelihood/accuracy";
 import { chooseLikelihood } from "../likelihood/choose";
 import { Effects } from "../likelihood/crossed/effects";
 import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
 import { Likelihood, Method } from "../likelihood/likelihood";
-import { largest } from "../linalg/level1";
+import { largest, sum } from "../linalg/level1";
 import { Maximiser } from "../optimize/maximiser";
 import { startingValues } from "./start";
 
 /** With fewer rows than this, one more pass costs too little to be worth saving. */
 const MANY_ROWS = 5000;
+
+/** A predictor this far out gives a mean, or a probability, within 1e-5 of its limit. */
+const FAR = 12.0;
 
 /**
  * A maximum-likelihood fit. Making one costs about a pass over the rows, so a replicate loop makes a new one for each
@@ -26,6 +31,8 @@ export class Fit {
   readonly maximiser: Maximiser;
   /** The engine's parameters. */
   readonly x: Vector;
+  /** The mean weight, or 1 if that is less. Small weights shrink the likelihood, and with it what counts as flat. */
+  readonly weightScale: f64;
   converged: bool = false;
   /** Whether a variance is 0, or some effects are perfectly correlated. */
   singular: bool = false;
@@ -40,7 +47,11 @@ export class Fit {
     const likelihood = chooseLikelihood(problem, nodes);
     this.problem = problem;
     this.likelihood = likelihood;
-    this.maximiser = new Maximiser(likelihood);
+    const weightScale = input.weights.exists ? min(1, sum(input.weights, input.rows) / input.rows) : 1;
+    const maximiser = new Maximiser(likelihood);
+    maximiser.tolerance *= weightScale;
+    this.weightScale = weightScale;
+    this.maximiser = maximiser;
     this.x = Vector.create(problem.size);
     if (problem.rows >= MANY_ROWS) this.maximiser.shortStep = 2e-4;
   }
@@ -58,6 +69,7 @@ export class Fit {
     const informed = likelihood.method == Method.NestedQuadrature && this.approach();
     this.converged = this.maximiser.run(this.x, informed);
     if (!isFinite(this.logLik)) return;
+    this.capLooseVariances();
     this.settleDispersion();
     this.settleVariances();
   }
@@ -72,9 +84,21 @@ export class Fit {
       problem.blocks[b].x.addTimes(this.maximiser.step.from(problem.blocks[b].first), change);
       drifting = drifting || largest(change, problem.rows) > 0.02;
       change.fill(0, problem.rows);
+      // Beside huge counts, the last step is lost in rounding.
+      const eta = b == 0 ? problem.eta : problem.zeta;
+      const block = problem.blocks[b];
+      if (!drifting && largest(eta, problem.rows) > FAR) {
+        for (let i = 0; i < problem.rows && !drifting; i++) drifting = this.isFar(block, eta[i]);
+      }
     }
     release(position);
     return drifting;
+  }
+
+  /** Whether a value of a block's predictor is all but at an infinity that the data could favour. */
+  @inline isFar(block: Block, eta: f64): bool {
+    const logit = block.part == Part.Zero || this.problem.input.family == FamilyKind.Binomial;
+    return (logit ? abs(eta) : -eta) > FAR;
   }
 
   /** Whether the likelihood is flat along a direction that changes the variances. */
@@ -157,6 +181,24 @@ export class Fit {
         if (factor.row[k] == factor.column[k] && x[factor.first + k] < 1e-3) x[factor.first + k] = 0.1;
       }
     }
+  }
+
+  /**
+   * Beside the tiny variances that huge counts give, that of a diverging coefficient could be 1e16 times larger, and would
+   * drown them in rounding. A ridge, far too slight to move them, keeps it within reach and still plainly loose.
+   */
+  private capLooseVariances(): void {
+    const likelihood = this.likelihood;
+    const information = likelihood.information;
+    const diagonal = likelihood.size + 1;
+    let most = 0.0;
+    for (let j = 0; j < likelihood.concave; j++)
+      most = max(most, information[j * diagonal] / (likelihood.units[j] * likelihood.units[j]));
+    if (most < 1e5 || !this.drifting) return;
+    const ridge = min(1e-5, 1e-12 * most);
+    for (let j = 0; j < likelihood.concave; j++)
+      information.add(j * diagonal, ridge * likelihood.units[j] * likelihood.units[j]);
+    this.maximiser.curvature.decompose(information);
   }
 
   /** A dispersion that is on its way to the Poisson limit is put there. */

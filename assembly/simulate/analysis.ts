@@ -49,7 +49,7 @@ function markDiverging(fit: Fit, b: i32, separation: Separation, limits: Vector)
   const marks = Vector.create(columns.length);
   const heading = Vector.create(columns.length);
   markAliases(separation.basis, block.basis.aliased, marks);
-  block.basis.toUser(fit.maximiser.step.from(block.first), heading);
+  separation.heading(heading);
   let fastest = 0.0;
   for (let j = 0; j < columns.length; j++) fastest = max(fastest, abs((heading[j] *= norm(columns[j]))));
   for (let j = 0; j < columns.length; j++) {

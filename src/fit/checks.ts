@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Quadrature } from "../core/model.ts";
+import { quote } from "../core/text.ts";
 
 /** Nodes in one group's grid, or along one path through a nested design. */
 const MAX_GRID = 100_000;
@@ -13,7 +14,7 @@ export function checkGrid({ random }: Design, quadrature: Quadrature): void {
   const leading = random.reduce((best, term) => (term.levels.length > best.levels.length ? term : best));
   const effects = random.reduce((sum, term) => sum + (term.codes === leading.codes ? term.columns.length : 0), 0);
   const dimensions = Math.max(effects, Math.min(new Set(random.map(({ codes }) => codes)).size, 4));
-  const remedy = `That is ${quadrature} in each of ${dimensions} dimensions. Use fewer, or quadrature "auto".`;
+  const remedy = `That is ${quadrature} in each of ${dimensions} dimensions. Use fewer, or quadrature: "auto".`;
   checkLimit(quadrature ** dimensions, MAX_GRID, "nodes", remedy, { option: "quadrature" });
 }
 
@@ -31,4 +32,23 @@ export function checkVariation({ y, trials, family, zero }: Design): void {
     "not-estimable",
     `${found}, so no effect can be estimated. Check that the formula names the right response.`,
   );
+}
+
+/** A single binary outcome has a mean and nothing else, so it cannot show extra spread of any kind. */
+export function checkIdentified({ family, trials, weights, rows, random, zero }: Design): void {
+  if (family !== "binomial" || trials?.some((count) => count > 1)) return;
+  if (zero) {
+    const message =
+      "Every row is a single trial, so an extra zero cannot be told from a failure. " +
+      "Drop zeroInflation, or add up the trials that share a zero component into cbind(successes, failures).";
+    throw new CountmixError("not-estimable", message, { option: "zeroInflation" });
+  }
+  // A weight above 1 counts the row's outcome several times over.
+  if (weights?.some((weight) => weight > 1)) return;
+  const group = random.find(({ levels }) => levels.length === rows)?.group;
+  if (group === undefined) return;
+  const message =
+    `Each level of ${quote(group)} has a single binary outcome, which cannot show how much the levels vary. ` +
+    "Drop that random term.";
+  throw new CountmixError("not-estimable", message, { column: group });
 }

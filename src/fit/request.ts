@@ -38,7 +38,7 @@ export function checkQuadrature(value: unknown = "auto"): Quadrature {
   if (typeof value !== "number" || !Number.isInteger(value) || value < 1) {
     throw invalidOption("quadrature", '"auto", "laplace" or a whole number of nodes', value);
   }
-  checkLimit(value, MAX_NODES, "nodes", 'Use quadrature "auto", which adds nodes where they are needed.', {
+  checkLimit(value, MAX_NODES, "nodes", 'Use quadrature: "auto", which adds nodes where they are needed.', {
     option: "quadrature",
   });
   return value;

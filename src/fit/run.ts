@@ -5,7 +5,7 @@ import { withEngine } from "../wasm/engine.ts";
 import { EngineFit } from "../wasm/fit.ts";
 import { writeInput } from "../wasm/input.ts";
 import { assembleModel } from "./assemble.ts";
-import { checkGrid, checkVariation } from "./checks.ts";
+import { checkGrid, checkIdentified, checkVariation } from "./checks.ts";
 import { prepareFit } from "./request.ts";
 import type { FitOptions, FitRequest } from "./request.ts";
 
@@ -23,6 +23,7 @@ export function runFit(
   const { spec, design } = learnDesign(description, frame, reference);
   checkGrid(design, quadrature);
   checkVariation(design);
+  checkIdentified(design);
   return withEngine((engine) => {
     engine.onIteration = report && ((iteration, logLik) => report({ iteration, logLik }));
     const fit = new EngineFit(engine, design, writeInput(engine, design), quadrature);

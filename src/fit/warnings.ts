@@ -1,8 +1,10 @@
 // What a fit has to say about itself. No message holds a group's label: models are saved without them.
 import type { Design, LinearPart } from "../core/design.ts";
+import { isTruncated } from "../core/family.ts";
 import type { VarianceComponent, Warning } from "../core/model.ts";
 import { quote, quoteList } from "../core/text.ts";
 import type { Aliases, Outcome } from "../wasm/fit.ts";
+import { hasConfoundedVariances } from "./confounded.ts";
 
 /** An error in the log-likelihood that could sway a comparison of models. */
 const NOTICEABLE_ERROR = 0.05;
@@ -16,26 +18,50 @@ export function aliasWarning(aliases: Aliases, { columns }: LinearPart, zero: bo
   return { code: "aliased", message };
 }
 
-function describeSingular({ group, levels, terms, sd, correlation }: VarianceComponent): string[] {
-  const flat = terms.filter((_, a) => sd[a] === 0);
-  const few = levels < 5 ? `, which has only ${levels} level${levels > 1 ? "s" : ""}` : "";
-  if (flat.length > 0) return [`the SD of ${quoteList(flat)} is 0 for ${quote(group)}${few}`];
-  const tied = correlation.some((row, a) => row.some((value, b) => a !== b && Math.abs(value) === 1));
-  return tied ? [`a correlation is at its bound for ${quote(group)}${few}`] : [];
+function groupOf({ group, levels }: VarianceComponent): string {
+  return quote(group) + (levels < 5 ? `, which has only ${levels} level${levels > 1 ? "s" : ""}` : "");
+}
+
+function describeZeroSds(component: VarianceComponent): string[] {
+  const flat = component.terms.filter((_, a) => component.sd[a] === 0);
+  return flat.length > 0 ? [`the SD of ${quoteList(flat)} is 0 for ${groupOf(component)}`] : [];
+}
+
+function describeTies(component: VarianceComponent): string[] {
+  const { terms, correlation } = component;
+  for (const [a, row] of correlation.entries()) {
+    const b = row.findIndex((value, k) => k > a && Math.abs(value) === 1);
+    if (b >= 0)
+      return [`the correlation of ${quote(terms[a])} and ${quote(terms[b])} is ${row[b]} for ${groupOf(component)}`];
+  }
+  return [];
 }
 
 function singularWarning(components: readonly VarianceComponent[]): Warning {
-  const causes = components.flatMap(describeSingular);
-  const message =
-    `The fit is singular: ${causes.join("; ") || "one random effect is a combination of the others"}. ` +
-    "This is the maximum, and it is valid; the data give no sign of that variation, so a simpler random term fits as well.";
+  const zeros = components.flatMap(describeZeroSds);
+  const ties = components.flatMap(describeTies);
+  if (zeros.length + ties.length === 0) ties.push("one random effect is a combination of the others");
+  let message = `The fit is singular: ${[...zeros, ...ties].join("; ")}. This is the maximum, and it is valid.`;
+  if (zeros.length > 0) message += " The data give no sign of that variation, so a simpler random term fits as well.";
+  if (ties.length > 0) {
+    message +=
+      " The effects vary, but the data give no sign that they vary separately. " +
+      "confint shows how far from its bound a correlation could be, and || in place of | fits none.";
+  }
   return { code: "singular", message };
 }
 
-/** One binary outcome per level cannot show variation between levels, whatever the curvature of the likelihood says. */
-function hasSingleTrials({ family, trials, weights, rows, random }: Design): boolean {
-  const single = family === "binomial" && !weights && (trials?.every((count) => count === 1) ?? true);
-  return single && random.some(({ levels }) => levels.length === rows);
+function notConvergedWarning(outcome: Outcome, { zero, family }: Design, automatic: boolean): Warning {
+  const mixture = zero !== undefined && !isTruncated(family);
+  const cause =
+    mixture && outcome.integration.method === "laplace"
+      ? "With zero inflation, a group of zeros can have a flat or two-peaked posterior, where Laplace's approximation " +
+        `is unbounded. ${automatic ? "Use fewer random effects, so that they can be integrated." : 'Use quadrature: "auto".'}`
+      : "The data may hold too little for this model: try fewer random effects or a simpler family.";
+  const message =
+    `The search for the maximum stopped after ${outcome.iterations} iterations without settling, so the estimates and ` +
+    `their errors are unreliable. ${cause}`;
+  return { code: "not-converged", message };
 }
 
 export function outcomeWarnings(
@@ -45,22 +71,17 @@ export function outcomeWarnings(
   automatic: boolean,
 ): Warning[] {
   const warnings: Warning[] = [];
-  if (!outcome.converged) {
-    const message =
-      `The search for the maximum stopped after ${outcome.iterations} iterations without settling, so the estimates and ` +
-      "their errors are unreliable. The data may hold too little for this model: try fewer random effects or a simpler family.";
-    warnings.push({ code: "not-converged", message });
-  }
+  if (!outcome.converged) warnings.push(notConvergedWarning(outcome, design, automatic));
   if (outcome.singular) warnings.push(singularWarning(components));
   if (outcome.atLimit) {
     const message =
       "The counts vary no more than Poisson counts do, so the dispersion is at its Poisson limit. The Poisson family gives the same fit.";
     warnings.push({ code: "boundary", message });
   }
-  if (outcome.unidentified || hasSingleTrials(design)) {
+  if (outcome.unidentified || hasConfoundedVariances(design.random)) {
     const message =
       "The data cannot tell some of the variances apart: other values fit as well. Look for two terms with the same groups, " +
-      "a slope on a column that is constant within groups, or a single binary outcome per group.";
+      "a slope on a column that is constant within groups, or too few rows in each group for its effects.";
     warnings.push({ code: "unidentified", message });
   }
   const { error = 0 } = outcome.integration;

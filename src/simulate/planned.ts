@@ -5,7 +5,7 @@ import { FAMILIES, isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Quadrature } from "../core/model.ts";
 import { checkChoice, checkKeys } from "../core/options.ts";
-import { checkGrid } from "../fit/checks.ts";
+import { checkGrid, checkIdentified } from "../fit/checks.ts";
 import { checkQuadrature } from "../fit/request.ts";
 import type { FitOptions } from "../fit/request.ts";
 import type { Refitted } from "../wasm/simulate.ts";
@@ -63,5 +63,6 @@ export function planStudyRows(model: Model, purpose: string, { data, design, ana
   const frame = rows === undefined ? undefined : simulationFrame(model, rows, description);
   const { truth, fitted } = plannedDesigns(model, purpose, frame, description);
   checkGrid(fitted, quadrature);
+  checkIdentified(fitted);
   return { truth, refitted: { design: fitted, quadrature, start: description ? undefined : model.parameters.values } };
 }

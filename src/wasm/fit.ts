@@ -25,7 +25,7 @@ export interface Outcome {
 export type Aliases = ReadonlyMap<number, Float64Array>;
 
 export interface Separation {
-  /** 1 for each design row whose predictor is at infinity. */
+  /** -1 or 1 for each design row whose predictor is at that infinity, and otherwise 0. */
   readonly loose: Int32Array;
   /** The aliases of the other rows. */
   readonly aliases: Aliases;

@@ -8,7 +8,7 @@ export function statusError(status: number, detail: number): CountmixError {
     status === 1
       ? `This job needs at least ${grouped(detail / 2 ** 20)} MB of working memory, more than could be had ` +
         "(the limit is 4,095 MB). Use fewer rows or a smaller model."
-      : `The crossed random effects need a Cholesky factor of at least ${grouped(detail)} entries; the limit is ` +
+      : `The crossed random effects need a Cholesky factor of about ${grouped(detail)} entries; the limit is ` +
         `${grouped(MAX_FACTOR_ENTRIES)}. Drop a grouping factor, or merge the levels of the second largest.`;
   return new CountmixError("too-large", message);
 }
