@@ -1,0 +1,92 @@
+// The default fit against a likelihood that shares no code with the engine: the trapezoid rule, and differences of it.
+import { expect, test } from "vitest";
+import { fitSync } from "../../src/index.ts";
+import { drawCount, expectWithin, simulatedRows } from "./support.ts";
+
+const NODES = Array.from({ length: 101 }, (_, k) => 0.15 * (k - 50));
+const STEP = 2e-3;
+
+/** log(a (a + 1) ... (a + n - 1)) */
+function logRising(a, n) {
+  let sum = 0;
+  for (let k = 0; k < n; k++) sum += Math.log(a + k);
+  return sum;
+}
+
+/** For `y ~ x + (1 | g)`, at [intercept, slope, SD] and, for the negative binomial, its log size. */
+function logLikelihood(groups, [intercept, slope, sd, logSize]) {
+  const size = Math.exp(logSize);
+  let total = 0;
+  for (const rows of groups) {
+    const logs = NODES.map((u) => -0.5 * u * u);
+    for (const { x, y } of rows) {
+      total += (size ? logRising(size, y) + size * logSize : 0) - logRising(1, y);
+      for (let k = 0; k < NODES.length; k++) {
+        const eta = intercept + slope * x + sd * NODES[k];
+        logs[k] += y * eta - (size ? (y + size) * Math.log(size + Math.exp(eta)) : Math.exp(eta));
+      }
+    }
+    const top = Math.max(...logs);
+    total += top + Math.log((0.15 * logs.reduce((sum, log) => sum + Math.exp(log - top), 0)) / Math.sqrt(2 * Math.PI));
+  }
+  return total;
+}
+
+/** By Gauss-Jordan elimination, for a positive definite matrix. */
+function inverse(matrix) {
+  const n = matrix.length;
+  const rows = matrix.map((row, i) => [...row, ...row.map((_, j) => Number(i === j))]);
+  for (let i = 0; i < n; i++) {
+    rows[i] = rows[i].map((value) => value / rows[i][i]);
+    for (let k = 0; k < n; k++) if (k !== i) rows[k] = rows[k].map((value, j) => value - rows[k][i] * rows[i][j]);
+  }
+  return rows.map((row) => row.slice(n));
+}
+
+function expectExactMaximum(rows, family) {
+  const model = fitSync("y ~ x + (1 | g)", rows, { family });
+  expect(model.warnings).toEqual([]);
+  const groups = [...new Set(rows.map(({ g }) => g))].map((g) => rows.filter((row) => row.g === g));
+  const point = [...model.coefficients.map(({ estimate }) => estimate), model.varianceComponents[0].sd[0]];
+  if (model.dispersion) point.push(Math.log(model.dispersion));
+  const at = (i, a, j, b) =>
+    logLikelihood(
+      groups,
+      point.map((value, k) => value + STEP * (a * Number(k === i) + b * Number(k === j))),
+    );
+  const curvature = (i, j) => (at(i, 1, j, -1) + at(i, -1, j, 1) - at(i, 1, j, 1) - at(i, -1, j, -1)) / (4 * STEP ** 2);
+  const covariance = inverse(point.map((_, i) => point.map((_, j) => curvature(i, j))));
+  const gradient = point.map((_, i) => (at(i, 1, i, 0) - at(i, -1, i, 0)) / (2 * STEP));
+  expectWithin(model.logLik, logLikelihood(groups, point), 2e-3, "logLik");
+  covariance.forEach((row, i) => {
+    const stdError = Math.sqrt(row[i]);
+    const step = row.reduce((sum, value, j) => sum + value * gradient[j], 0);
+    expectWithin(step / stdError, 0, 0.01, "the distance to the maximum");
+    if (i < 2) expectWithin(model.coefficients[i].stdError / stdError, 1, 0.005, "the standard error");
+  });
+  return model;
+}
+
+/** An intercept alone. The grid resolves a group's posterior only while its counts are moderate. */
+function interceptRows({ intercept, sd, ...shape }, draw) {
+  const effects = [];
+  return simulatedRows(shape, ({ g, x }, random) => {
+    effects[g] ??= sd * Math.min(random.normal(), 1.5);
+    return { y: draw(random, Math.exp(intercept + 0.3 * x + effects[g])) };
+  });
+}
+
+test.each([1, 2, 3, 4, 5, 6])("sparse counts with a large SD reach the true maximum and errors: seed %i", (seed) => {
+  expectExactMaximum(interceptRows({ groups: 300, size: 7, intercept: -1, sd: 1.5, seed }, drawCount), "poisson");
+});
+
+test("the errors of a negative binomial of size 1 allow for the size, and Laplace is near", () => {
+  const draw = (random, mean) => drawCount(random, mean * random.gamma(1));
+  const rows = interceptRows({ intercept: 1, sd: 0.5 }, draw);
+  const model = expectExactMaximum(rows, "nbinom2");
+  for (const quadrature of ["laplace", 11] as const) {
+    const other = fitSync("y ~ x + (1 | g)", rows, { family: "nbinom2", quadrature });
+    expectWithin(other.dispersion / model.dispersion, 1, 0.01, "size");
+    expectWithin(other.varianceComponents[0].sd[0], model.varianceComponents[0].sd[0], 0.02, "sd");
+  }
+});
