@@ -35,7 +35,36 @@ function signatures(file) {
   return [...own, ...(file.exportsStar ?? []).flatMap(signatures)];
 }
 
-async function compile(flags) {
+/** asc takes any runtime of ours for one that collects garbage, and would copy every reference to a stack in memory. */
+class WithoutShadowStack {
+  afterInitialize(program) {
+    program.options.stackSize = 0;
+    program.module.useShadowStack = false;
+  }
+}
+
+/**
+ * Binaryen's own passes, which leave less code than asc's, so asconfig.json turns those off. Large functions are never
+ * inlined: V8 switches to optimised code only at a call, so a loop inlined into its driver would stay slow.
+ */
+class Optimise {
+  afterCompile(module) {
+    const { binaryen } = this;
+    binaryen.setOptimizeLevel(3);
+    binaryen.setShrinkLevel(0);
+    binaryen.setDebugInfo(kind === "names");
+    binaryen.setLowMemoryUnused(true);
+    binaryen.setZeroFilledMemory(true);
+    binaryen.setAlwaysInlineMaxSize(8);
+    binaryen.setFlexibleInlineMaxSize(20);
+    binaryen.setOneCallerInlineMaxSize(200);
+    binaryen.setAllowInliningFunctionsWithLoops(false);
+    module.optimize();
+    module.optimize();
+  }
+}
+
+async function compile() {
   const { default: asc } = await import("assemblyscript/asc");
   let binary, types;
   class ExportTypes {
@@ -43,9 +72,9 @@ async function compile(flags) {
       types = signatures(this.program.filesByName.get("assembly/index")).join("");
     }
   }
-  const { error } = await asc.main(["assembly/index.ts", "--outFile", "engine.wasm", ...flags], {
+  const { error } = await asc.main(["assembly/index.ts", "--outFile", "engine.wasm", ...FLAGS[kind]], {
     stderr: process.stderr,
-    transforms: [ExportTypes],
+    transforms: [WithoutShadowStack, ExportTypes, ...(kind === "debug" ? [] : [Optimise])],
     writeFile: (name, contents) => void (binary = name.endsWith(".wasm") ? contents : binary),
   });
   if (error) {
@@ -60,7 +89,7 @@ const kept = `build/engine-${kind}`;
 const sources = fingerprint([...sourcesIn("assembly"), "asconfig.json", "scripts/build-wasm.mjs"]);
 const header = `// The ${kind} build by scripts/build-wasm.mjs of sources ${sources}\n`;
 if (!read(`${kept}.txt`).startsWith(header)) {
-  const { binary, types } = await compile(FLAGS[kind]);
+  const { binary, types } = await compile();
   mkdirSync("build", { recursive: true });
   writeFileSync(`${kept}.wasm`, binary);
   writeFileSync(
