@@ -64,8 +64,8 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
   if (flags.reportLabels && flags.report === undefined) {
     throw new CountmixError("invalid-option", "--report-labels names the groups in a report, so give --report too.");
   }
-  if (save === "-" && flags.report === "-") {
-    throw new CountmixError("invalid-option", "--save and --report cannot both go to standard output.");
+  if (flags.report === "-" && (save === "-" || flags.json)) {
+    throw new CountmixError("invalid-option", "The report would share standard output with the model. Name a file.");
   }
   if (!formula.includes("~") && path.includes("~")) {
     throw new CountmixError("formula", "Give the data first, then the formula.");

@@ -85,10 +85,13 @@ export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}
     wanted = wanted.filter((each) => each[key] === options[key]);
   }
   const shown = wanted.slice(0, MOST_PANELS);
-  const columns = shown.length > 1 && width >= 560 ? 2 : 1;
+  const columns = Math.min(shown.length === 4 ? 2 : shown.length, 3, Math.floor(width / 235));
   const sizes = new Map(shown.map(({ group, fitted }) => [group, fitted.labels.length]));
   const mostNamed = readLabels(options) ? MOST_LABELLED : 0;
   const named = shown.map(({ fitted }) => fitted.labels.length <= mostNamed);
+  const thinned = [...sizes].flatMap(([group, size]) =>
+    size > MOST_DRAWN ? `the ${grouped(size)} levels of ${brief(group)}` : [],
+  );
   const scale = model.family === "binomial" ? "log odds" : "log";
   return drawFigure(
     {
@@ -102,11 +105,8 @@ export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}
         ...effectPanel(fitted, effect, z, width / columns, named[k]),
       })),
       notes: [
-        ...[...sizes].map(
-          ([group, size]) =>
-            size > MOST_DRAWN &&
-            `Of the ${grouped(size)} levels of ${brief(group)}, ${MOST_DRAWN} are drawn: the highest, the lowest and even steps of rank between.`,
-        ),
+        thinned.length > 0 &&
+          `Of ${thinned.join(" and of ")}, ${MOST_DRAWN} are drawn: the highest, the lowest and even steps of rank between.`,
         shown.length < wanted.length && `The first ${shown.length} of ${wanted.length} effects are shown.`,
       ],
     },

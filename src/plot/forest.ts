@@ -136,7 +136,7 @@ export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SV
   const interval = model.nObs > 0 ? `, with ${percent(level ?? 0.95)} interval` : "";
   return drawFigure(
     {
-      title: `${label}s for the ${quantity}`,
+      title: `Ratios of the ${quantity}`,
       scope: choosePart(model, part).part.conditional
         ? "Conditional: the other terms and the random effects are held fixed."
         : "The other terms are held fixed. No random effect enters.",

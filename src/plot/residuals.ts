@@ -82,7 +82,7 @@ function scatter(xs: Float64Array, ys: Float64Array, width: number, logs: boolea
         x: xs.map((value) => shown(value)),
         y: ys,
         fill: BLUE,
-        fillOpacity: xs.length > 400 ? 0.4 : 0.6,
+        fillOpacity: xs.length > 400 ? 0.45 : 0.7,
         r: 2.2,
       });
   const means = binnedMeans(xs, ys, across, Math.max(2, Math.min(20, Math.round(Math.sqrt(xs.length) / 2))));

@@ -2,10 +2,11 @@
 import { areaY, dot, line, ruleY } from "@observablehq/plot";
 import type { Design, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import type { Data, Frame } from "../core/frame.ts";
+import type { Frame } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote } from "../core/text.ts";
+import { frameData } from "../data/frame.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { sampleColumn } from "../inference/grid.ts";
 import { matchLevels } from "../predict/scope.ts";
@@ -73,15 +74,6 @@ function spreadLevels({ levels, codes }: RandomTerm, y: Float64Array, most: numb
   const repeated = every.filter((level) => sizes[level] > 1);
   const order = repeated.length > 0 ? repeated : every;
   return evenlySpaced(order.length, most).map((rank) => order[rank]);
-}
-
-function rowsAsData({ columns }: Frame, rows: readonly number[]): Data {
-  const entries = [...columns].map(([name, column]) => {
-    if (column.kind === "numeric") return [name, rows.map((row) => column.values[row])];
-    const labels = rows.map((row) => column.levels[column.codes[row]]);
-    return [name, column.logical ? labels.map((label) => label === "TRUE") : labels];
-  });
-  return Object.fromEntries(entries);
 }
 
 /** The model with only the fitted rows that share effects with some others, which is all that their posterior needs. */
@@ -152,7 +144,7 @@ export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): 
     return evenlySpaced(rows.length, MOST_ROWS).map((k) => ({ row: rows[k], x: times?.[rows[k]] ?? k + 1 }));
   });
   const rows = courses.flat().map(({ row }) => design.kept?.[row] ?? row);
-  const data = rowsAsData(model.frame!, rows);
+  const data = frameData(takeRows(model.frame!, Int32Array.from(rows)));
   const counts = simulationJob(
     planSimulation(relatedPart(model, design, courses.flat()), { scope, effects, seed, data, replicates: DRAWS }),
   )(0, DRAWS);

@@ -60,6 +60,13 @@ test.each(Object.keys(bundlers))("it reads a file and fits it in %s", async (bun
   expect(await outcomeAt(url)).toMatchObject({ outcome: FITTED, errors: [], workers: 1 });
 });
 
+test.each(Object.keys(bundlers))("it plots in %s", async (bundler) => {
+  const body = `return plotRateRatios(await countmix.fit(formula, epilepsy)).getAttribute("aria-label");`;
+  const main = `import { plotRateRatios } from "countmix/plot"; ${script(body)}`;
+  const { outcome, errors } = await outcomeAt(await bundlers[bundler](createApp({ "main.js": main })));
+  expect({ outcome, errors }).toEqual({ outcome: expect.stringContaining("Rate ratio"), errors: [] });
+});
+
 test.each(Object.keys(bundlers))("it fits inside the user's own worker in %s", async (bundler) => {
   const main = `const own = new Worker(new URL("./own.js", import.meta.url), { type: "module" });
     own.onmessage = ({ data }) => (globalThis.outcome = data);`;

@@ -33,12 +33,12 @@ function checkTable(checks: readonly Check[]): Content {
   const chance = (p: number): string => (p < 0.001 ? plain(p, 1) : formatFixed(p, 3));
   return table([
     { ...column("Check", ({ label }) => label), align: "left" },
+    column("Flagged", ({ flagged }) => (flagged ? "▲ yes" : "no")),
     column("Observed", ({ observed }) => figure(observed)),
     column("Expected", ({ expected }) => figure(expected)),
     column("95% of refits", ({ low, high }) => `${figure(low)} to ${figure(high)}`),
     column("p", ({ pValue }) => chance(pValue)),
     column("Adjusted p", ({ adjustedPValue }) => chance(adjustedPValue)),
-    column("Flagged", ({ flagged }) => (flagged ? "▲ yes" : "no")),
   ]);
 }
 
@@ -53,7 +53,7 @@ export function checkSection(diagnosis: Diagnosis, labels: boolean): Content {
     );
   const measures = [...new Set(checks.map(({ statistic }) => statistic))].map(
     (statistic) =>
-      `${checks.flatMap((check) => (check.statistic === statistic ? check.label : [])).join(", ")}: ${statistic}.`,
+      markup`<li>${checks.flatMap((check) => (check.statistic === statistic ? check.label : [])).join("; ")}: <em>${statistic}</em></li>\n`,
   );
   const influential = influence.map(
     ({ group, levels }) =>
@@ -66,7 +66,7 @@ export function checkSection(diagnosis: Diagnosis, labels: boolean): Content {
     ]),
     checks.length > 0 && checkTable(checks),
     findings,
-    paragraphs([measures.length > 0 && `What is measured. ${measures.join(" ")}`], "note"),
+    measures.length > 0 && markup`<p class="note">What the checks measure:</p><ul class="note">${measures}</ul>\n`,
     paragraphs(
       skipped.map(({ label, reason }) => `${label} was not checked. ${reason}`),
       "note",
@@ -90,9 +90,7 @@ export function residualSection(model: Model, options: { labels: boolean; seed: 
   );
   return [
     markup`<h2>Residuals</h2>\n`,
-    paragraphs([
-      "Under the model, quantile residuals scatter evenly around 0, and about 19 in 20 lie between −2 and 2.",
-    ]),
+    paragraphs(["Under the model, quantile residuals scatter evenly around 0, and few lie beyond −2 or 2."]),
     figureGrid(plots),
     paragraphs(
       [

@@ -8,10 +8,12 @@ body { max-width: 720px; margin: 0 auto; padding: 36px 16px; color: var(--ink); 
 h1 { margin: 0; font-size: 26px; line-height: 1.25 }
 h2 { margin: 40px 0 12px; padding-bottom: 4px; border-bottom: 2px solid; font-size: 19px }
 h3 { margin: 24px 0 8px; font-size: 15px }
-h2, h3 { break-after: avoid }
+h2, h3, h2 + p { break-after: avoid }
 p { margin: 10px 0 }
 code { font: 0.92em ui-monospace, monospace }
 .note, footer { color: var(--muted); font-size: 0.87em }
+ul.note { padding-left: 1.2em }
+.note { break-before: avoid }
 .lead { margin-top: 4px; color: var(--muted) }
 .alert { margin: 14px 0; padding: 2px 14px; border-left: 4px solid var(--alert); background: var(--wash) }
 .flag { color: var(--alert) }
