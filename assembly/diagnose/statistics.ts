@@ -18,6 +18,11 @@ export const enum Field {
   ZerosExpected,
   ZerosVariance,
   UpperTail,
+  // The estimates, in brief.
+  MeanEta,
+  MeanZeta,
+  Phi,
+  Spread,
   Probes,
 }
 
@@ -44,6 +49,11 @@ export class Probe {
 /** Residuals count towards the upper tail from here. */
 const TAIL_START = 2.0;
 
+/** A predictor or log dispersion that runs off to infinity stops mattering long before. */
+function bounded(x: f64): f64 {
+  return min(max(x, -5), 5);
+}
+
 /** It allocates: make it between a `mark` and a `release`. */
 @final
 export class Statistics {
@@ -51,6 +61,8 @@ export class Statistics {
   readonly scores: Vector;
   private readonly information: Vector;
   private readonly pearson: Vector;
+  /** Pearson residuals, shrunk where a row holds little information: a 1 at a tiny mean says nothing of the spread. */
+  private readonly damped: Vector;
   private readonly quantiles: Vector;
   private readonly input: Input;
   private readonly fitted: Simulator;
@@ -77,6 +89,7 @@ export class Statistics {
     this.scores = Vector.create(input.rows);
     this.information = Vector.create(input.rows);
     this.pearson = Vector.create(input.rows);
+    this.damped = Vector.create(input.rows);
     this.quantiles = Vector.create(input.rows);
   }
 
@@ -84,6 +97,7 @@ export class Statistics {
   write(probes: Probe[], seed: f64, replicate: f64, record: Vector): void {
     const rows = this.input.rows;
     const row = new RowFit(this.fitted, seed, replicate);
+    let expectedSquares = 0.0;
     for (let i = 0; i < rows; i++) {
       row.moveTo(i);
       const weight = row.variance > row.mean ? row.mean / row.variance : 1;
@@ -91,6 +105,8 @@ export class Statistics {
       this.scores[i] = weight * (row.y - row.mean);
       this.information[i] = weight * weight * row.variance;
       this.pearson[i] = row.pearson;
+      this.damped[i] = this.scores[i] / sqrt(1 + this.information[i]);
+      expectedSquares += this.information[i] / (1 + this.information[i]);
       this.quantiles[i] = row.quantile();
       record.add(Field.Zeros, f64(row.y == 0));
       record.add(Field.ZerosExpected, zero);
@@ -98,8 +114,9 @@ export class Statistics {
       const excess = row.y > row.mean ? max(row.normalScore(0.5) - TAIL_START, 0) : 0;
       record.add(Field.UpperTail, excess * excess);
     }
-    const squares = dot(this.pearson, this.pearson, rows);
-    record[Field.Dispersion] = squares / this.freedom();
+    this.summariseEstimates(record);
+    const squares = dot(this.damped, this.damped, rows);
+    record[Field.Dispersion] = (squares / expectedSquares) * (rows / this.freedom());
     for (let p = 0, at: i32 = Field.Probes; p < probes.length; at += probes[p++].size) {
       const probe = probes[p];
       const target = record.from(at);
@@ -108,10 +125,22 @@ export class Statistics {
       } else if (probe.kind == ProbeKind.Quantiles) this.orderStatistics(this.quantiles, probe, probe.size, target);
       else if (probe.kind == ProbeKind.FittedMean) this.means(this.fittedBins(probe), probe.size, target);
       else if (probe.kind == ProbeKind.Means) this.means(probe.codes, probe.size, target);
-      else if (probe.kind == ProbeKind.Spreads) this.spreads(probe, squares / rows, target);
+      else if (probe.kind == ProbeKind.Spreads) this.spreads(probe, target);
       else if (probe.kind == ProbeKind.Serial) target[0] = this.lagProduct(probe.codes) / squares;
       else this.shape(probe.codes[0], target);
     }
+  }
+
+  private summariseEstimates(record: Vector): void {
+    const problem = this.fit.problem;
+    const fitted = this.fitted;
+    const roots = this.fit.x.from(problem.coefficients);
+    for (let i = 0; i < problem.rows; i++) {
+      record.add(Field.MeanEta, bounded(fitted.fixedEta[i]) / problem.rows);
+      if (fitted.zeta.exists) record.add(Field.MeanZeta, bounded(fitted.zeta[i]) / problem.rows);
+    }
+    record[Field.Phi] = bounded(fitted.family.phi);
+    record[Field.Spread] = bounded(sqrt(dot(roots, roots, problem.size - problem.coefficients)));
   }
 
   /** The rows, less the coefficients, less the share of each random effect that its data have determined. */
@@ -158,7 +187,8 @@ export class Statistics {
   }
 
   /** Each bin's root mean square residual, over that of all rows. */
-  private spreads(probe: Probe, meanSquare: f64, target: Vector): void {
+  private spreads(probe: Probe, target: Vector): void {
+    const meanSquare = dot(this.pearson, this.pearson, this.input.rows) / this.input.rows;
     const sizes = Vector.create(probe.size);
     for (let i = 0; i < this.input.rows; i++) {
       target.add(probe.codes[i], this.pearson[i] * this.pearson[i]);
@@ -169,8 +199,7 @@ export class Statistics {
 
   private lagProduct(previous: Indices): f64 {
     let total = 0.0;
-    for (let i = 0; i < this.input.rows; i++)
-      if (previous[i] >= 0) total += this.pearson[i] * this.pearson[previous[i]];
+    for (let i = 0; i < this.input.rows; i++) if (previous[i] >= 0) total += this.damped[i] * this.damped[previous[i]];
     return total;
   }
 

@@ -2,11 +2,12 @@
 // of them, which is what makes its rank a p-value.
 import { percentile } from "../simulate/bootstrap.ts";
 import { Moments } from "../simulate/moments.ts";
+import { FIELD } from "../wasm/diagnose.ts";
 import type { PlannedCheck, Span } from "./plan.ts";
 import type { Check, Envelope } from "./types.ts";
 
-/** A bin's score that varies less than this is held in place by the model's own terms. */
-const FIXED_SCORE = 1e-3;
+/** A score or an estimate that varies less than this is held in place by the model's own terms. */
+const LEAST_VARIATION = 1e-3;
 
 export interface Calibrated extends Pick<Check, "observed" | "expected" | "low" | "high" | "pValue"> {
   /** By data set: lower is more extreme, on a scale that all checks share. */
@@ -43,26 +44,58 @@ export function envelope(records: readonly Float64Array[], { at, size }: Span): 
   return { observed: line("observed"), expected: line("expected"), low: line("low"), high: line("high") };
 }
 
+/** Takes out of each data set's value what its estimates, by differing from the data's, have put in. */
+type Steadier = (values: Float64Array) => Float64Array;
+
+/**
+ * In sparse counts a statistic's mean depends on the parameters. The replicates' estimates vary about the data's, which
+ * would widen its distribution and leave the test too timid. A regression on the estimates removes that.
+ */
+export function steadier(records: readonly Float64Array[]): Steadier {
+  const axes: Float64Array[] = [];
+  function steady(values: Float64Array): Float64Array {
+    const { mean } = moments(values.subarray(1));
+    for (const axis of axes) {
+      let slope = 0;
+      for (let r = 1; r < values.length; r++) slope += axis[r] * (values[r] - mean) || 0;
+      for (let r = 1; r < values.length; r++) values[r] -= slope * (axis[r] - axis[0]);
+    }
+    // The replicates were fitted by the regression and the data were not, so they get back the spread that this cost.
+    const centre = moments(values.subarray(1)).mean;
+    const gain = Math.sqrt((values.length - 2) / (values.length - 2 - axes.length));
+    for (let r = 1; r < values.length; r++) values[r] = centre + gain * (values[r] - centre);
+    return values;
+  }
+  for (let at: number = FIELD.estimates; at < FIELD.probes; at++) {
+    const axis = steady(column(records, at));
+    const { mean, sd } = moments(axis.subarray(1));
+    // Each axis has unit length over the replicates, and is orthogonal to those before.
+    if (sd > LEAST_VARIATION) axes.push(axis.map((value) => (value - mean) / sd / Math.sqrt(axis.length - 2)));
+  }
+  return steady;
+}
+
 /**
  * Each refit expects its own number of zeros, so its standardised excess is carried over to what the data's fit expects.
  * Rounding restores the ties of a count: 0 zeros where 0.01 are expected must never be too few.
  */
-function zeroCounts(records: readonly Float64Array[], at: number): Float64Array {
+function zeroCounts(records: readonly Float64Array[], at: number, steady: Steadier): Float64Array {
   const [, expected, variance] = records[0].subarray(at);
-  return Float64Array.from(records, (record) => {
-    const excess = (record[at] - record[at + 1]) * Math.sqrt((variance + 1) / (record[at + 2] + 1));
-    return Math.max(Math.round(expected + excess), 0);
-  });
+  const excess = Float64Array.from(
+    records,
+    (record) => (record[at] - record[at + 1]) * Math.sqrt((variance + 1) / (record[at + 2] + 1)),
+  );
+  return steady(excess).map((value) => Math.max(Math.round(expected + value), 0));
 }
 
 /** The mean square of some components, each standardised over the data sets. */
-function meanSquares(records: readonly Float64Array[], { at, size }: Span): Float64Array {
+function meanSquares(records: readonly Float64Array[], { at, size }: Span, steady: Steadier): Float64Array {
   const sums = new Float64Array(records.length);
   const counts = new Float64Array(records.length);
   for (let k = 0; k < size; k++) {
-    const values = column(records, at + k);
+    const values = steady(column(records, at + k));
     const { mean, sd } = moments(values);
-    for (let r = 0; sd > FIXED_SCORE && r < values.length; r++) {
+    for (let r = 0; sd > LEAST_VARIATION && r < values.length; r++) {
       if (!Number.isFinite(values[r])) continue;
       const z = (values[r] - mean) / sd;
       sums[r] += z * z;
@@ -70,6 +103,14 @@ function meanSquares(records: readonly Float64Array[], { at, size }: Span): Floa
     }
   }
   return sums.map((sum, r) => sum / counts[r]);
+}
+
+function statisticOf(records: readonly Float64Array[], check: PlannedCheck, steady: Steadier): Float64Array {
+  const { kind, at, size } = check;
+  if (kind === "zeros") return zeroCounts(records, at, steady);
+  if (size > 1) return meanSquares(records, check, steady);
+  // The upper tail is often exactly 0, and too skewed for a regression.
+  return kind === "upperTail" ? column(records, at) : steady(column(records, at));
 }
 
 /** How many of the sorted values pass a test that only the first ones pass. */
@@ -84,10 +125,13 @@ function countLeading(sorted: Float64Array, passes: (value: number) => boolean):
 }
 
 /** Undefined if the data have no such statistic. Replicates without one are left out; ties count as extreme. */
-export function calibrate(records: readonly Float64Array[], check: PlannedCheck): Calibrated | undefined {
-  const { kind, at, size } = check;
-  const values =
-    kind === "zeros" ? zeroCounts(records, at) : size > 1 ? meanSquares(records, check) : column(records, at);
+export function calibrate(
+  records: readonly Float64Array[],
+  check: PlannedCheck,
+  steady: Steadier,
+): Calibrated | undefined {
+  const { kind } = check;
+  const values = statisticOf(records, check, steady);
   // Effects with a variance of 0 are all 0, which is no departure from any shape.
   if (kind === "shape" && Number.isNaN(values[0])) values[0] = 0;
   const sorted = sortedNumbers(values);

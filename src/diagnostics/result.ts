@@ -6,7 +6,7 @@ import { describeRefits, emptyTally } from "../simulate/refits.ts";
 import { FIELD } from "../wasm/diagnose.ts";
 import { normalQuantile } from "../wasm/distributions.ts";
 import { OUTCOME } from "../wasm/simulate.ts";
-import { adjustedPValues, calibrate, envelope } from "./calibrate.ts";
+import { adjustedPValues, calibrate, envelope, steadier } from "./calibrate.ts";
 import { LEAST_REPLICATES } from "./plan.ts";
 import type { DiagnosisPlan } from "./plan.ts";
 import type { Check, Diagnosis, Influence } from "./types.ts";
@@ -35,10 +35,11 @@ export function assembleDiagnosis(
     throw new CountmixError("not-estimable", message, { option: "replicates" });
   }
 
+  const steady = steadier(records);
   const skipped: Diagnosis["skipped"][number][] = [];
   const made = plan.checks.flatMap((check) => {
     const wording = wordingOf(check, model);
-    const calibrated = check.obstacle ? undefined : calibrate(records, check);
+    const calibrated = check.obstacle ? undefined : calibrate(records, check, steady);
     if (calibrated) return { ...calibrated, wording, subject: check.subject };
     const reason = check.obstacle ?? "The model's own terms leave no room for it.";
     skipped.push({ name: wording.name, label: wording.label, reason });

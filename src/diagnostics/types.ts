@@ -89,7 +89,7 @@ export interface Influence {
 
 export interface Diagnosis extends Refits {
   readonly checks: readonly Check[];
-  /** Whether any check is flagged. For a true model that happens at most 5% of the time. */
+  /** Whether any check is flagged. For a true model that happens about 5% of the time. */
   readonly flagged: boolean;
   /** The checks that these data or this model leave no room for. */
   readonly skipped: readonly { readonly name: CheckName; readonly label: string; readonly reason: string }[];

@@ -29,7 +29,7 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
       return {
         name: kind,
         label: "Dispersion",
-        statistic: "Pearson's chi-squared over its degrees of freedom",
+        statistic: "Weighted mean square of the Pearson residuals, per degree of freedom",
         above: `The counts vary more than the model allows (overdispersion), so its intervals may be too narrow. The cause may be an omitted predictor, a missing random term, dependence or a wider distribution: look at the other checks, and try ${wider}.`,
         below:
           'The counts vary less than the model expects (underdispersion). They may be bounded, regular or repeated, or the model overfitted: counts out of known trials need family "binomial"; otherwise try robust intervals.',
@@ -76,7 +76,7 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
       return {
         name: "serialCorrelation",
         label: labelled("Serial correlation", "within"),
-        statistic: "Correlation of each Pearson residual with the one before",
+        statistic: "Correlation of each weighted Pearson residual with the one before",
         above:
           "Successive residuals are alike, so intervals may be too narrow. A trend or a lasting disturbance may be missing: try a term or a random slope for time, or robust intervals.",
         below:
@@ -98,5 +98,7 @@ export function messageOf(
 ): string {
   if (pValue > 0.05) return "The data are in line with counts simulated from the fit. Nothing here calls for a change.";
   const finding = observed > expected ? above : below;
-  return flagged ? finding : `Among this many checks, this may be chance. If not: ${finding}`;
+  return flagged
+    ? finding
+    : `Among this many checks, this may be chance. If not, ${finding[0].toLowerCase()}${finding.slice(1)}`;
 }

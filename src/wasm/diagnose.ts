@@ -9,7 +9,15 @@ import { FIELD as ESTIMATES, writeSimulator } from "./simulate.ts";
 import type { Groups, Source } from "./simulate.ts";
 
 /** Places in a record, as in `assembly/diagnose/statistics.ts`. The zeros are followed by their mean and variance. */
-export const FIELD = { outcome: 0, singular: 1, dispersion: 2, zeros: 3, upperTail: 6, probes: 7 } as const;
+export const FIELD = {
+  outcome: 0,
+  singular: 1,
+  dispersion: 2,
+  zeros: 3,
+  upperTail: 6,
+  estimates: 7,
+  probes: 11,
+} as const;
 
 const PROBES = ["frequencies", "quantiles", "fittedMean", "means", "spreads", "serial", "shape"] as const;
 
