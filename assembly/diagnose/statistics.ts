@@ -48,6 +48,8 @@ export class Probe {
 
 /** Residuals count towards the upper tail from here. */
 const TAIL_START = 2.0;
+/** Residuals whose squares add up to less are the rounding of a perfect fit, and have no pattern. */
+const PERFECT = 1e-3;
 
 /** A predictor or log dispersion that runs off to infinity stops mattering long before. */
 function bounded(x: f64): f64 {
@@ -126,7 +128,7 @@ export class Statistics {
       else if (probe.kind == ProbeKind.FittedMean) this.means(this.fittedBins(probe), probe.size, target);
       else if (probe.kind == ProbeKind.Means) this.means(probe.codes, probe.size, target);
       else if (probe.kind == ProbeKind.Spreads) this.spreads(probe, target);
-      else if (probe.kind == ProbeKind.Serial) target[0] = this.lagProduct(probe.codes) / squares;
+      else if (probe.kind == ProbeKind.Serial) target[0] = this.lagProduct(probe.codes) / max(squares, PERFECT);
       else this.shape(probe.codes[0], target);
     }
   }
@@ -188,7 +190,7 @@ export class Statistics {
 
   /** Each bin's root mean square residual, over that of all rows. */
   private spreads(probe: Probe, target: Vector): void {
-    const meanSquare = dot(this.pearson, this.pearson, this.input.rows) / this.input.rows;
+    const meanSquare = max(dot(this.pearson, this.pearson, this.input.rows), PERFECT) / this.input.rows;
     const sizes = Vector.create(probe.size);
     for (let i = 0; i < this.input.rows; i++) {
       target.add(probe.codes[i], this.pearson[i] * this.pearson[i]);

@@ -1,5 +1,6 @@
 // Which checks a model allows, and what the engine must measure for them.
 import type { Design } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
@@ -81,6 +82,10 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
   checkKeys(options, ["order", ...REPLICATE_OPTIONS]);
   const design = unweightedDesign(model, "diagnose", "Check a fit without them, or look at the residuals.");
   const { rows, family, random, trials } = design;
+  if (rows <= model.coefficients.filter(({ estimate }) => !Number.isNaN(estimate)).length) {
+    const message = "The model has a coefficient for each row, which leaves nothing to check. Use fewer terms.";
+    throw new CountmixError("not-estimable", message);
+  }
   const usual = Math.min(Math.max(100 * Math.round(USUAL_WORK / rows / 100), 100), 1000);
   const { seed, replicates } = readReplicates(options, usual);
   if (replicates < LEAST_REPLICATES)

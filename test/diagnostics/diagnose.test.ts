@@ -171,6 +171,12 @@ test.each<[string, object, number[], string[]]>([
   expect(flags).toBeLessThan(2);
 });
 
+test("a perfect fit shows no pattern, and a saturated one is refused", async () => {
+  const result = await diagnose(fitSync("y ~ 1 + (1 | g)", { g: base.g, y: base.g.map(() => 3) }), QUICK);
+  expect(named(result, "serialCorrelation").observed).toBeCloseTo(0, 6);
+  expect((await rejection(diagnose(fitSync("y ~ x", { y: [3, 5], x: [0, 1] })))).code).toBe("not-estimable");
+});
+
 test("refits that fail are counted and left out", async () => {
   const rare = fitSync("y ~ 1", { y: base.y.map((_, i) => Number(i === 0)) });
   const { failed, failures, warnings } = await diagnose(rare, { ...QUICK, replicates: 1000 });
