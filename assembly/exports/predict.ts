@@ -9,6 +9,7 @@ import { addVariances } from "../predict/linear";
 import { Means } from "../predict/means";
 import { Posterior } from "../predict/posterior";
 import { Predictor, recoded } from "../predict/predictor";
+import { QuantileSearch } from "../predict/quantiles";
 
 export { countCovariances } from "../predict/covariance";
 export { logLikelihoodParts } from "../predict/likelihood";
@@ -116,12 +117,14 @@ export function countIntervals(
 ): void {
   const means = new Means(rows, posterior);
   const distribution = new Counts(rows, posterior);
+  const lower = new QuantileSearch(distribution, tail, false);
+  const upper = new QuantileSearch(distribution, tail, true);
   for (let k = 0; k < rows.input.rows; k++) {
     const i = distribution.select(k);
     // Cantelli's inequality bounds the search.
     const bound = min(ceil(means.mean[i] + sqrt(means.variance[i] / tail)), F64.MAX_SAFE_INTEGER);
-    high[i] = distribution.quantile(tail, true, bound);
-    low[i] = distribution.quantile(tail, false, high[i]);
+    high[i] = upper.find(means.mean[i], means.variance[i], bound);
+    low[i] = lower.find(means.mean[i], means.variance[i], high[i]);
     if (high[i] == F64.MAX_SAFE_INTEGER) high[i] = Infinity;
   }
 }

@@ -22,9 +22,12 @@ export class Counts extends Curve {
   private readonly normal: Normal = new Normal();
   /** The row's predictor is `eta` plus a draw from `density`. */
   private density: Curve = new Normal();
-  private eta: f64 = 0;
-  private zeta: f64 = 0;
+  eta: f64 = 0;
+  /** Goes up at each row whose distribution differs from the last one's in more than `eta`. */
+  shape: i32 = 0;
+  private zeta: f64 = NaN;
   private trials: f64 = 1;
+  private builds: i32 = 0;
   private quantity: Quantity = Quantity.Exactly;
   private y: f64 = 0;
 
@@ -43,10 +46,18 @@ export class Counts extends Curve {
     const i = posterior ? posterior.order[k] : k;
     const own = posterior && !rows.atLimit(i) ? posterior.density(i) : null;
     const variance = rows.atLimit(i) ? 0 : posterior ? posterior.variance[i] : rows.variance[i];
-    this.density = own ? own : this.normal.place(0, variance > 1e-20 ? sqrt(variance) : 0);
+    const sd = variance > 1e-20 ? sqrt(variance) : 0;
+    const zeta = rows.zetaOf(i);
+    const trials = entry(rows.input.trials, i);
+    const same = own
+      ? this.density == own && this.builds == posterior!.builds
+      : this.density == this.normal && this.normal.width == sd;
+    if (!same || zeta != this.zeta || trials != this.trials) this.shape++;
+    if (posterior) this.builds = posterior.builds;
+    this.density = own ? own : this.normal.place(0, sd);
     this.eta = own ? posterior!.base[i] : rows.eta[i];
-    this.zeta = rows.zetaOf(i);
-    this.trials = entry(rows.input.trials, i);
+    this.zeta = zeta;
+    this.trials = trials;
     return i;
   }
 
@@ -56,20 +67,6 @@ export class Counts extends Curve {
     if (this.zeta == -Infinity) return min(own, 1);
     const withZero = event == Quantity.AtMost || (event == Quantity.Exactly && y == 0);
     return min(logistic(-this.zeta) * own + (withZero ? logistic(this.zeta) : 0), 1);
-  }
-
-  /** The least y up to `high` with P(Y > y) <= tail if `upper`, or else with P(Y <= y) >= tail. */
-  quantile(tail: f64, upper: bool, high: f64): f64 {
-    let low = 0.0;
-    while (low < high) {
-      const y = floor(low + 0.5 * (high - low));
-      const enough = upper
-        ? this.probability(Quantity.AtLeast, y + 1) <= tail
-        : this.probability(Quantity.AtMost, y) >= tail;
-      if (enough) high = y;
-      else low = y + 1;
-    }
-    return high;
   }
 
   /** Of the count part alone. */

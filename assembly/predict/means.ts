@@ -7,12 +7,14 @@ import { expFast, expLanes, logistic } from "../math/exp";
 import { Counts, Quantity } from "./counts";
 import { Joint } from "./joint";
 import { addColumns, addProducts, addVariances, entry } from "./linear";
-import { hasLogMean, logNormalMoments, Moments } from "./moments";
+import { hasLogMean, linearVariance, logNormalMoments, Moments } from "./moments";
 import { Posterior } from "./posterior";
 import { Predictor } from "./predictor";
 
 /** The step in the log dispersion for a derivative by differences. */
 const NUDGE = 1e-6;
+/** Scaling a variance up magnifies its error, so a mean is derived only from one at least this share of its size. */
+const LEAST_SHARE = 0.01;
 
 /** Each row's mean and variance, and how the mean moves with the parameters. */
 @final
@@ -37,16 +39,7 @@ export class Means {
     this.variance = variance;
     if (hasLogMean(family)) logNormalMoments(family, rows.eta, rows.variance, count, mean, variance);
     else this.integrate();
-    if (posterior) {
-      const counts = new Counts(rows, posterior);
-      for (let k = 0; k < count; k++) {
-        const i = counts.select(k);
-        if (rows.atLimit(i) || !posterior.informs(i)) continue;
-        mean[i] = counts.average(Quantity.Mean, 0);
-        variance[i] = counts.average(Quantity.Spread, mean[i]);
-      }
-      posterior.finish();
-    }
+    if (posterior) this.inform(posterior);
     if (rows.zeta.exists) this.mixZeros();
   }
 
@@ -128,6 +121,36 @@ export class Means {
       low[i] = inside ? least + above / (share + (1 - share) * factor) : mean[i];
       high[i] = inside ? least + above / (share + (1 - share) / factor) : mean[i];
     }
+  }
+
+  /** Under a log link, rows with one density have means m in proportion to exp(eta), and variances a m + c m^2. */
+  private inform(posterior: Posterior): void {
+    const rows = this.rows;
+    const mean = this.mean;
+    const variance = this.variance;
+    const scales = hasLogMean(rows.estimates.family);
+    const a = linearVariance(rows.estimates.family);
+    const counts = new Counts(rows, posterior);
+    let known = 0;
+    let knownShape = -1;
+    let knownEta = 0.0;
+    for (let k = 0; k < rows.input.rows; k++) {
+      const i = counts.select(k);
+      if (rows.atLimit(i) || !posterior.informs(i)) continue;
+      const ratio = expFast(counts.eta - knownEta);
+      if (counts.shape == knownShape && ratio * LEAST_SHARE <= 1) {
+        mean[i] = ratio * mean[known];
+        variance[i] = a * mean[i] + ratio * ratio * (variance[known] - a * mean[known]);
+        continue;
+      }
+      mean[i] = counts.average(Quantity.Mean, 0);
+      variance[i] = counts.average(Quantity.Spread, mean[i]);
+      if (!scales || !isFinite(variance[i])) continue;
+      known = i;
+      knownShape = counts.shape;
+      knownEta = counts.eta;
+    }
+    posterior.finish();
   }
 
   private mixZeros(): void {

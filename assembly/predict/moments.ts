@@ -20,6 +20,11 @@ function expUnclamped(x: v128): v128 {
   return v128.andnot(value, f64x2.lt(x, splat(-708)));
 }
 
+/** The a of a variance a mu + b mu^2. */
+export function linearVariance(family: Family): f64 {
+  return family.kind == FamilyKind.Nbinom1 ? 1 + Math.exp(family.phi) : 1;
+}
+
 /** With mean exp(eta) and variance a mu + b mu^2: m = exp(eta + v / 2), and a m + m^2 ((1 + b) exp(v) - 1). */
 export function logNormalMoments(
   family: Family,
@@ -29,7 +34,7 @@ export function logNormalMoments(
   mean: Vector,
   variance: Vector,
 ): void {
-  const a = splat(family.kind == FamilyKind.Nbinom1 ? 1 + Math.exp(family.phi) : 1);
+  const a = splat(linearVariance(family));
   const b = splat(family.kind == FamilyKind.Nbinom2 ? Math.exp(-family.phi) : 0);
   for (let i = 0; i < rows; i += 2) {
     const m = expUnclamped(madd(splat(0.5), v.pair(i), eta.pair(i)));

@@ -31,6 +31,8 @@ export class Posterior {
   readonly base: Vector;
   readonly variance: Vector;
   exact: bool = true;
+  /** How often the densities were made anew. Until this changes, one address is one density. */
+  builds: i32 = 0;
   private problem!: Problem;
   /** By factor of the problem, the level of each new row, or -1. */
   private readonly codes: Indices[] = [];
@@ -105,6 +107,7 @@ export class Posterior {
       if (this.position) release(this.position);
       this.position = mark();
       this.top = top;
+      this.builds++;
       this.lastInner = null;
       if (tree) tree.build(depth - 1, top);
     }

@@ -51,23 +51,6 @@ export function predict(model: Model, data: Data, options: PredictOptions): Pred
   });
 }
 
-/**
- * Each row's mean, and `gradient[j][row]`, its derivative in `model.parameters.values[j]` with any fitted effects held. A
- * binomial mean is per trial unless the data has the trials.
- */
-export function meanGradients(
-  model: Model,
-  data: Data,
-  options: ScopeOptions,
-): { mean: Float64Array; gradient: Float64Array[] } {
-  const scoping = readOptions(model, options, []);
-  const design = designOf(model, data, { response: false, groups: scoping.labelled }, false);
-  return forecast(model, scoping, design, {}, (rows) => {
-    const [mean, ...gradient] = rows.gradient().map((values) => byInputRow(design, values));
-    return { mean, gradient };
-  });
-}
-
 /** How the counts of some rows vary together. Without a grouping column, all the rows are of one group. */
 export function countCovariance(model: Model, data: Data, options: ScopeOptions): CountCovariance {
   const scoping = readOptions(model, options, []);

@@ -7,7 +7,7 @@ import {
   predictionIntervals,
   probabilities,
 } from "../../src/index.ts";
-import { meanGradients } from "../../src/predict/predict.ts";
+import { designOf, forecast, readOptions } from "../../src/predict/forecast.ts";
 import fixture from "../fixtures/predict.json" with { type: "json" };
 import { expectRelative } from "../support/relative.ts";
 import { groupedRows, modelOf, normalGrid, range, sum, VARIANTS } from "./support.ts";
@@ -86,7 +86,13 @@ describe.each(VARIANTS)("$family, two parts: $twoPart", (variant) => {
   });
 
   test("gradients match differences of the means", () => {
-    const { gradient } = meanGradients(model, rows, { scope });
+    const design = designOf(model, rows, { response: false, groups: [] });
+    const { gradient } = forecast(model, readOptions(model, { scope }, []), design, {}, (engine) => ({
+      gradient: engine
+        .gradient()
+        .slice(1)
+        .map((column) => column.slice()),
+    }));
     gradient.forEach((column, j) => {
       const [below, above] = [-1e-4, 1e-4].map((step) => {
         const values = model.parameters.values.map((value, k) => value + (k === j ? step : 0));
