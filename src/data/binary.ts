@@ -92,7 +92,7 @@ const readXlsx: Reader = async (bytes, options) => {
   const { sheet, data } = sheets[chooseSheet(sheets, options)];
   // Only numbers that were typed as text say anything about the writer's decimal mark.
   const texts = data.slice(0, HEAD_ROWS).flatMap((cells) => cells.filter((cell) => typeof cell === "string"));
-  const decimal = statedDecimal(options) ?? (provenMarks(texts).includes(",") ? "," : ".");
+  const decimal = statedDecimal(options) ?? (provenMarks([texts]).includes(",") ? "," : ".");
   const rows = data.map((cells) => cells.map((cell) => cellText(cell, decimal)));
   const batch = { rows, lines: rows.map((_, row) => row + 1) };
   return {

@@ -45,6 +45,9 @@ export function checkTableSize(rows: number, columns: number): void {
   checkLimit(rows * columns, MAX_CELLS, "cells to read", "Read fewer columns.", { option: "columns" });
 }
 
+const SPACE = 32;
+const TILDE = 126;
+
 const DEFAULT_MISSING = ["NA", "N/A", "n/a", "#N/A", "."];
 // These could be real labels, so they are missing only among numbers, dates and booleans.
 const MISSING_VALUE = /^(nan?|n\/a|n\.a\.|<na>|nat|null|\\N)$/i;
@@ -69,15 +72,28 @@ export class MissingCodes {
   }
 }
 
+/** Whether the cell is printable ASCII with no padding. For text this short, a loop beats a regular expression. */
+export function isBare(cell: string): boolean {
+  const last = cell.length - 1;
+  for (let i = 0; i <= last; i++) {
+    const code = cell.charCodeAt(i);
+    if (code < SPACE || code > TILDE || (code === SPACE && (i === 0 || i === last))) return false;
+  }
+  return true;
+}
+
 /** A cell without the differences that nobody can see: padding, kinds of space, and how accents are stored. */
 export function tidy(cell: string): string {
-  if (!/[^ -~]/.test(cell)) return cell.trim();
+  if (isBare(cell)) return cell;
   return cell
     .replace(/[\0\u200b\ufeff]/g, "")
     .replace(/\p{Zs}/gu, " ")
     .trim()
     .normalize("NFC");
 }
+
+/** Allocating a typed array costs more than filling a few hundred of its cells. */
+const FIRST_ROWS = 512;
 
 function doubled<T extends Float64Array | Int32Array>(array: T): T {
   const larger = new (array.constructor as new (length: number) => T)(2 * array.length);
@@ -102,7 +118,7 @@ export class SpellingCollector {
     this.name = name;
     this.missing = missing;
     this.rows = missingRows;
-    this.codes = new Int32Array(missingRows + 64).fill(-1);
+    this.codes = new Int32Array(missingRows + FIRST_ROWS).fill(-1);
   }
 
   add(cell: string, line: number): void {
@@ -136,7 +152,7 @@ export class SpellingCollector {
 export class ValueCollector {
   private readonly numbers: PlainNumbers;
   private readonly missing: MissingCodes;
-  private values = new Float64Array(64);
+  private values = new Float64Array(FIRST_ROWS);
   private type: Values["type"] | undefined;
   rows = 0;
 

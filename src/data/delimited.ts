@@ -86,13 +86,15 @@ function* batches(text: Iterable<string>, delimiter: string): Generator<Batch> {
 
   function* parse(more: boolean): Generator<Batch> {
     const input = unpadQuotes(pending, delimiter);
-    const parser = new Papa.Parser({ delimiter, newline: "\n", fastMode: false });
+    const quoted = input.includes('"');
+    const parser = new Papa.Parser({ delimiter, newline: "\n", fastMode: !quoted });
     const { data, errors, meta }: Papa.ParseResult<string[]> = parser.parse(input, 0, more);
-    pending = input.slice(meta.cursor);
+    // In fast mode the cursor also passes an unfinished row.
+    pending = input.slice(quoted ? meta.cursor : input.lastIndexOf("\n") + 1);
     unfinished = pending.length;
     const broken = errors.find(({ row }) => row! < data.length)?.row;
     const rows = broken === undefined ? data : data.slice(0, broken);
-    const multiline = input.includes('"') && countLines(input) !== rows.length;
+    const multiline = quoted && countLines(input) !== rows.length;
     const lines = [];
     for (const cells of rows) {
       lines.push(line++);
@@ -111,45 +113,72 @@ function* batches(text: Iterable<string>, delimiter: string): Generator<Batch> {
   yield* parse(false);
 }
 
-/** The first rows if this were the delimiter, as far as they can be read. */
-function trialHead(start: string, delimiter: string, options: ReadOptions): Line[] {
-  const [first] = batches([start], delimiter);
-  return headOf([first], options);
+/** The text with its first pieces joined, so that the first has more than `least` lines or else is all of it. */
+function* withLongStart(text: Iterable<string>, least: number): Generator<string> {
+  let start: string | undefined = "";
+  let lines = 0;
+  for (const piece of text) {
+    if (start === undefined) yield piece;
+    else {
+      start += piece;
+      lines += countLines(piece);
+      if (lines <= least) continue;
+      yield start;
+      start = undefined;
+    }
+  }
+  if (start !== undefined) yield `${start}\n`;
 }
 
-function chooseDelimiter(start: string, options: ReadOptions): string {
-  let best = { delimiter: ",", rows: 0 };
+/** The first batch is parsed only once: choosing the delimiter, finding the header and reading all start with it. */
+function keepingFirst(open: () => Generator<Batch>): Grid {
+  let unread: Generator<Batch> | undefined = open();
+  const first: Batch = unread.next().value;
+  return function* () {
+    yield first;
+    const rest = unread ?? open();
+    if (!unread) rest.next();
+    unread = undefined;
+    yield* rest;
+  };
+}
+
+interface Split {
+  readonly delimiter: string;
+  readonly grid: Grid;
+}
+
+function chooseDelimiter(start: string, options: ReadOptions, split: (delimiter: string) => Split): Split {
+  let best: Split | undefined;
+  let bestRows = 0;
   for (const delimiter of DELIMITERS) {
-    if (!start.includes(delimiter) || (delimiter === " " && best.rows > 0)) continue;
-    const head = trialHead(start, delimiter, options);
+    if (!start.includes(delimiter) || (delimiter === " " && best)) continue;
+    const trial = split(delimiter);
+    // With the wrong delimiter, going past the first batch may throw.
+    const [first] = trial.grid();
+    const head = headOf([first], options);
     const { width, rows } = usualWidth(head);
     if (width < 2) continue;
     const header = head[evidentHeader(head)];
-    if (header && header.cells.length > 1 && head.indexOf(header) + rows >= 0.8 * head.length - 1) return delimiter;
-    if (rows > best.rows && delimiter !== " ") best = { delimiter, rows };
+    if (header && header.cells.length > 1 && head.indexOf(header) + rows >= 0.8 * head.length - 1) return trial;
+    if (rows > bestRows && delimiter !== " ") [best, bestRows] = [trial, rows];
   }
-  return best.delimiter;
+  return best ?? split(",");
 }
 
 /** Semicolons are used where the decimal comma is usual, so with them no mark goes without saying. */
 function decimalOf(body: readonly Line[], delimiter: string): DecimalMark | undefined {
-  const marks = provenMarks(body.flatMap(({ cells }) => cells));
+  const marks = provenMarks(body.map(({ cells }) => cells));
   if (marks.length === 1) return marks[0];
   return delimiter === "," || (marks.length === 0 && delimiter !== ";") ? "." : undefined;
 }
 
 export function readDelimited(source: string | Uint8Array, options: ReadOptions): RawTable {
   const encoding = options.encoding ?? "UTF-8";
-  let start = "";
-  let lines = 0;
-  for (const piece of checkedPieces(source, encoding)) {
-    start += piece;
-    lines += countLines(piece);
-    if (lines > (options.headerRow ?? 0) + 100) break;
-  }
-  if (lines <= (options.headerRow ?? 0) + 100) start += "\n";
+  const text = (): Iterable<string> => withLongStart(checkedPieces(source, encoding), (options.headerRow ?? 0) + 100);
+  const [start] = text();
   if (/^[^\0\n]?\0[^\0]\0/.test(start)) throw wrongEncoding(encoding, 1);
-  const delimiter = options.delimiter ?? chooseDelimiter(start, options);
-  const grid: Grid = () => batches(checkedPieces(source, encoding), delimiter);
+  const split = (delimiter: string): Split => ({ delimiter, grid: keepingFirst(() => batches(text(), delimiter)) });
+  const { delimiter, grid } = options.delimiter ? split(options.delimiter) : chooseDelimiter(start, options, split);
   return { format: "text", delimiter, ...readGrid(grid, options, (body) => decimalOf(body, delimiter)) };
 }

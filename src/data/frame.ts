@@ -45,23 +45,41 @@ export function columnNames(data: Data): string[] {
   return [...names];
 }
 
+/** Stops at the first row object that has the column. */
+export function hasColumn(data: Data, name: string): boolean {
+  if (!Array.isArray(data)) return columnNames(data).includes(name);
+  // A row's class may supply a cell through a getter, but what every object inherits is no cell.
+  const inherited = name in Object.prototype;
+  for (let i = 0; i < data.length; i++) {
+    const row = rowAt(data, i);
+    if (inherited ? Object.hasOwn(row, name) : name in row) return true;
+  }
+  return false;
+}
+
 export function unknownColumn(column: string, known: readonly string[]): CountmixError {
   const message = `The data has no column ${quote(column)}. ${suggest(column, known)}`;
   return new CountmixError("unknown-column", message, { column });
 }
 
-function rowCells(rows: readonly object[], name: string): unknown[] | undefined {
-  // A row's class may supply a cell through a getter, but what every object inherits is no cell.
+function rowCells(rows: readonly object[], name: string): ArrayLike<unknown> | undefined {
+  if (rows.length > 0 && !hasColumn(rows, name)) return undefined;
   const inherited = name in Object.prototype;
-  const cells: unknown[] = Array(rows.length);
-  let found = rows.length === 0;
-  for (let i = 0; i < rows.length; i++) {
-    const row = rowAt(rows, i);
-    if (inherited && !Object.hasOwn(row, name)) continue;
-    found ||= name in row;
-    cells[i] = row[name];
+  // Most columns are all numbers, and those are spared an array of boxed ones.
+  const numbers = new Float64Array(rows.length);
+  let i = 0;
+  for (; !inherited && i < rows.length; i++) {
+    const cell = rowAt(rows, i)[name];
+    if (typeof cell !== "number") break;
+    numbers[i] = cell;
   }
-  return found ? cells : undefined;
+  if (i === rows.length) return numbers;
+  const cells: unknown[] = Array(rows.length);
+  for (i = 0; i < rows.length; i++) {
+    const row = rowAt(rows, i);
+    if (!inherited || Object.hasOwn(row, name)) cells[i] = row[name];
+  }
+  return cells;
 }
 
 function arrowCells(table: ArrowTable, column: string): unknown[] | undefined {

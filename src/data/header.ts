@@ -1,7 +1,7 @@
 // Finding the header among the first rows of a text file or a sheet.
 import { CountmixError } from "../core/errors.ts";
 import { quoteList } from "../core/text.ts";
-import { MissingCodes, tidy } from "./cells.ts";
+import { MissingCodes, isBare, tidy } from "./cells.ts";
 import { isDate } from "./dates.ts";
 import { isNumeral } from "./numerals.ts";
 import { setting } from "./read-options.ts";
@@ -37,7 +37,7 @@ const filled = ({ cells }: Line): number => cells.filter((cell) => cell !== "").
 const extent = (cells: readonly string[]): number => cells.findLastIndex((cell) => cell !== "") + 1;
 
 export function tidyLine(cells: readonly string[], line: number): Line {
-  return { line, cells: cells.map(tidy) };
+  return { line, cells: cells.every(isBare) ? cells : cells.map(tidy) };
 }
 
 /** The commonest number of cells in a row, and how many rows have it. */

@@ -4,7 +4,9 @@ import type { DecimalMark } from "./read-options.ts";
 const POWERS_OF_TEN = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
 const EXPONENT = /^[eE][+-]\d+$/;
 const ZERO = 48;
+const COMMA = 44;
 const MINUS = 45;
+const POINT = 46;
 
 /** The quick reader of one column's plain numbers. It gives NaN for anything that needs a second look. */
 export class PlainNumbers {
@@ -41,7 +43,7 @@ export class PlainNumbers {
     const decimals = point < 0 ? 0 : end - point - 1;
     if (whole + decimals === 0 || whole > 15 || (whole > 1 && cell.charCodeAt(start) === ZERO)) return NaN;
     if (end < length && !EXPONENT.test(cell.slice(end))) return NaN;
-    if (end < length || whole + decimals > 15) return Number(this.mark === 44 ? cell.replace(",", ".") : cell);
+    if (end < length || whole + decimals > 15) return Number(this.mark === COMMA ? cell.replace(",", ".") : cell);
     // Both operands are exact, so the quotient is correctly rounded.
     const value = digits / POWERS_OF_TEN[decimals];
     if (decimals > 0 && value !== Math.floor(value)) {
@@ -85,15 +87,32 @@ export function isNumeral(cell: string): boolean {
 }
 
 /** The decimal marks that some cells prove: 12,5 proves the comma, and 1,234 proves nothing. */
-export function provenMarks(cells: Iterable<string>): DecimalMark[] {
+export function provenMarks(lists: readonly (readonly string[])[]): DecimalMark[] {
   const marks = new Set<DecimalMark>();
-  for (const cell of cells) {
-    if (!/[.,]/.test(cell) || (marks.has(".") && PLAIN_NUMBER.test(cell))) continue;
-    const point = !Number.isNaN(parseNumeral(cell, "."));
-    const comma = !Number.isNaN(parseNumeral(cell, ","));
-    if (point !== comma) marks.add(point ? "." : ",");
+  for (const cells of lists) {
+    for (const cell of cells) {
+      if (!mayProveMark(cell, marks)) continue;
+      const point = !Number.isNaN(parseNumeral(cell, "."));
+      const comma = !Number.isNaN(parseNumeral(cell, ","));
+      if (point !== comma) marks.add(point ? "." : ",");
+    }
   }
   return [...marks];
+}
+
+/** Rules out most cells at a glance: those with no mark, and plain decimals whose mark is proven already. */
+function mayProveMark(cell: string, proven: ReadonlySet<DecimalMark>): boolean {
+  let marks = 0;
+  let mark: DecimalMark = ".";
+  let plain = true;
+  for (let i = 0; i < cell.length; i++) {
+    const code = cell.charCodeAt(i);
+    if (code === POINT || code === COMMA) {
+      marks++;
+      mark = code === POINT ? "." : ",";
+    } else if ((code < ZERO || code > ZERO + 9) && code !== MINUS) plain = false;
+  }
+  return marks > 1 || (marks === 1 && !(plain && proven.has(mark)));
 }
 
 /** Whether turning these different cells into these values would lose a label: 007, a long id, or 1.1 beside 1.10. */

@@ -3,7 +3,7 @@ import type { Design } from "../core/design.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Scope } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
-import { columnNames, toFrame } from "../data/frame.ts";
+import { hasColumn, toFrame } from "../data/frame.ts";
 import { applyDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
 import type { Parts } from "../design/columns.ts";
@@ -42,8 +42,7 @@ export function readOptions(
 }
 
 export function hasColumns(data: Data, names: readonly string[]): boolean {
-  const present = new Set(names.length > 0 ? columnNames(data) : []);
-  return names.every((name) => present.has(name));
+  return names.every((name) => hasColumn(data, name));
 }
 
 /** The groups whose labels a scope needs, and any others that the data has. */
