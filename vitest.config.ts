@@ -1,6 +1,7 @@
 // The tests that need only Node. Those that need browsers, a registry or reference data are in vitest.system.config.ts.
 import { defineConfig, type Plugin } from "vitest/config";
-import { bundleWorker, WORKER_MODULE, workerModule } from "./scripts/bundle-worker.mjs";
+import { WORKER_MODULE } from "./scripts/bundling.mjs";
+import { bundleWorker } from "./test/support/bundle-worker.mjs";
 
 /** Gives src/workers/source.ts a worker bundled from the sources under test. */
 export const freshWorker: Plugin = {
@@ -9,7 +10,7 @@ export const freshWorker: Plugin = {
     if (!WORKER_MODULE.test(id)) return;
     const { worker, inputs } = await bundleWorker();
     for (const path of inputs) this.addWatchFile(path);
-    return workerModule(worker);
+    return `export function bundledWorker() { return ${JSON.stringify(worker)}; }`;
   },
 };
 

@@ -4,9 +4,10 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { normalize, relative, resolve } from "node:path";
-import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
-import { BUNDLING, bundleWorker, replacing, ROOT, WORKER_MODULE, workerModule } from "./bundle-worker.mjs";
+import { minify } from "terser";
+import { BUNDLING, replacing, ROOT, WORKER_MODULE } from "./bundling.mjs";
+import { embedWorker, PLACEHOLDER_CALL, WORKER_PLACEHOLDER } from "./embed-worker.mjs";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
 
 process.chdir(ROOT);
@@ -23,18 +24,16 @@ const NODE_ONLY = ["node:*", "commander"];
 
 /**
  * The xlsx reader hands large sheets to fflate's own workers, which one bundle cannot start both in Node and under a
- * Content-Security-Policy. It gets an `unzip` that stays on the thread, from a copy of fflate outside the main entry.
+ * Content-Security-Policy. It gets an `unzip` that stays on the thread.
  */
 const unzipInPlace = {
   name: "unzip-in-place",
   setup({ onResolve, onLoad }) {
-    const path = fileURLToPath(import.meta.resolve("fflate/browser"));
     const contents = `export * from "fflate/browser";
       import { unzipSync } from "fflate/browser";
       export function unzip(bytes, done) { try { done(null, unzipSync(bytes)); } catch (error) { done(error); } }`;
     onResolve({ filter: /^fflate$/ }, () => ({ path: "fflate", namespace: "in-place" }));
-    onResolve({ filter: /./, namespace: "in-place" }, () => ({ path, suffix: "?copy" }));
-    onLoad({ filter: /./, namespace: "in-place" }, () => ({ contents }));
+    onLoad({ filter: /./, namespace: "in-place" }, () => ({ contents, resolveDir: ROOT }));
   },
 };
 
@@ -70,9 +69,14 @@ const wholeCore = {
   },
 };
 
+/** Terser gives every function's locals the same few names and breaks no string into lines, both of which suit gzip. */
+async function renamed(script) {
+  const format = { ascii_only: true, max_line_len: BUNDLING.lineLimit };
+  return (await minify(script, { compress: false, ecma: 2022, format })).code;
+}
+
 /** One build for all entries, which therefore share one core: one error class, one engine and one pool. */
 async function bundle() {
-  const { worker } = await bundleWorker();
   rmSync("dist/chunks", { recursive: true, force: true });
   const { metafile } = await build({
     ...BUNDLING,
@@ -82,9 +86,12 @@ async function bundle() {
     format: "esm",
     splitting: true,
     external: NODE_ONLY,
-    plugins: [replacing(WORKER_MODULE, workerModule(worker)), unzipInPlace, wholeCore],
+    plugins: [replacing(WORKER_MODULE, WORKER_PLACEHOLDER), unzipInPlace, wholeCore],
   });
-  writeFileSync("dist/worker.js", worker.source);
+  const corePath = Object.keys(metafile.outputs).find((path) => PLACEHOLDER_CALL.test(readFileSync(path, "utf8")));
+  const { core, worker } = embedWorker(await renamed(readFileSync(corePath, "utf8")));
+  writeFileSync(corePath, core);
+  writeFileSync("dist/worker.js", worker);
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));
   writeFileSync("build/metafile.json", JSON.stringify(metafile));
 }
@@ -102,7 +109,8 @@ const settings = [
   "package-lock.json",
   "tsconfig.json",
   "scripts/build.mjs",
-  "scripts/bundle-worker.mjs",
+  "scripts/bundling.mjs",
+  "scripts/embed-worker.mjs",
 ];
 const sources = fingerprint([...sourcesIn("src"), ...settings.filter((path) => existsSync(path))]);
 

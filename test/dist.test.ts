@@ -31,8 +31,8 @@ test("the main entry loads no other package, no file reader and no plotting code
 
 test("the engine's bytes are shipped once", () => {
   const texts = [...Object.keys(builtFiles), "dist/worker.js"].map((path) => readFileSync(path, "utf8"));
-  const unwrapped = texts.join().replace(/\\+n?\n?/g, "");
-  expect(unwrapped.split(BINARY.slice(0, 200))).toHaveLength(2);
+  const unwrapped = texts.join().replace(/\\+\n?/g, "");
+  expect(unwrapped.split(BINARY.slice(0, 200).replaceAll("\\", ""))).toHaveLength(2);
 });
 
 test("importing starts no worker", () => {

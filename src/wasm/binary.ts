@@ -1,12 +1,12 @@
-import { inflateSync } from "fflate/browser";
-import { BINARY, BINARY_BYTES } from "./generated/engine.ts";
+import { BINARY, BINARY_BYTES, BYTES_BY_RANK } from "./generated/engine.ts";
 
-/** The engine's bytes. They are stored deflated because a server's gzip does badly on the base64 of plain bytes. */
+/** The engine's bytes, from the text that `spell` in scripts/build-wasm.mjs has written. */
 export function binary(): Uint8Array<ArrayBuffer> {
-  const text = atob(BINARY);
-  const deflated = new Uint8Array(text.length);
-  for (let i = 0; i < text.length; i++) deflated[i] = text.charCodeAt(i);
   const bytes = new Uint8Array(BINARY_BYTES);
-  inflateSync(deflated, { out: bytes });
+  for (let at = 0, read = 0; at < BINARY_BYTES; at++) {
+    let rank = BINARY.charCodeAt(read++) - 35;
+    if (rank >= 90) rank = 90 * (rank - 89) + BINARY.charCodeAt(read++) - 35;
+    bytes[at] = BYTES_BY_RANK[rank];
+  }
   return bytes;
 }

@@ -1,4 +1,4 @@
-// The build and the tests replace this file by one that holds the worker: see scripts/bundle-worker.mjs.
+// The build and the tests replace this file by one that holds the worker: see scripts/embed-worker.mjs.
 import { CountmixError } from "../core/errors.ts";
 
 /** `worker.ts` and all that it imports as one script, and a hash of that script. */

@@ -1,4 +1,4 @@
-// The script that every worker runs, in a browser and in Node. It is bundled apart from the rest.
+// What every worker runs, in a browser and in Node. The build makes a script of `serve` and all that it needs.
 import { type Endpoint, expose, transfer } from "comlink";
 import { CountmixError } from "../core/errors.ts";
 import { adoptModule } from "../wasm/module.ts";
@@ -6,14 +6,8 @@ import { executeTask, openJob } from "./execute.ts";
 import { holdLock, nodeThreads } from "./platform.ts";
 import type { Outcome, Service, Timed } from "./protocol.ts";
 
-/** A hash of this script, filled in by the build. */
-declare const WORKER_BUILD: string;
-
 /** Below this size a copy is cheaper than a transfer. */
 const TRANSFER_BYTES = 4096;
-
-const port = (nodeThreads()?.parentPort ?? globalThis) as Endpoint;
-const openJobs = new Map<number, { run: (first: number, count: number) => Timed; kept: Set<ArrayBufferLike> }>();
 
 function largeBuffers(root: unknown): Set<ArrayBufferLike> {
   const buffers = new Set<ArrayBufferLike>();
@@ -41,21 +35,25 @@ function attempt<T>(work: () => T, kept?: Set<ArrayBufferLike>): Outcome<T> {
   }
 }
 
-const service: Service = {
-  async start(module, lock) {
-    adoptModule(module);
-    await holdLock(lock);
-    return { value: WORKER_BUILD };
-  },
-  task: (name, request, reporting) =>
-    attempt(() => executeTask(name, request, (progress) => reporting && port.postMessage({ progress }))),
-  open: (job, name, setup) =>
-    attempt(() => void openJobs.set(job, { run: openJob(name, setup), kept: largeBuffers(setup) })),
-  batch(job, first, count) {
-    const { run, kept } = openJobs.get(job)!;
-    return attempt(() => run(first, count), kept);
-  },
-  close: (job) => void openJobs.delete(job),
-};
-
-expose(service, port);
+/** Answers the thread that started this one. `build` is a hash of the script. */
+export function serve(build: string): void {
+  const port = (nodeThreads()?.parentPort ?? globalThis) as Endpoint;
+  const openJobs = new Map<number, { run: (first: number, count: number) => Timed; kept: Set<ArrayBufferLike> }>();
+  const service: Service = {
+    async start(module, lock) {
+      adoptModule(module);
+      await holdLock(lock);
+      return { value: build };
+    },
+    task: (name, request, reporting) =>
+      attempt(() => executeTask(name, request, (progress) => reporting && port.postMessage({ progress }))),
+    open: (job, name, setup) =>
+      attempt(() => void openJobs.set(job, { run: openJob(name, setup), kept: largeBuffers(setup) })),
+    batch(job, first, count) {
+      const { run, kept } = openJobs.get(job)!;
+      return attempt(() => run(first, count), kept);
+    },
+    close: (job) => void openJobs.delete(job),
+  };
+  expose(service, port);
+}

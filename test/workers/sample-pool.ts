@@ -2,7 +2,7 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, vi } from "vitest";
-import { bundleWorker } from "../../scripts/bundle-worker.mjs";
+import { bundleWorker } from "../support/bundle-worker.mjs";
 
 const sampleTasks = {
   name: "sample-tasks",
