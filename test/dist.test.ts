@@ -53,6 +53,22 @@ test("Node exits after a fit that is cancelled while its worker starts", () => {
   expect(code).toBe("cancelled");
 });
 
+test("the shipped worker does every kind of work as the calling thread does", () => {
+  const [inWorker, here] = runModule(`const run = async (workers) => {
+      const model = await countmix.fit(formula, epilepsy, { workers });
+      const options = { replicates: 20, seed: 1, workers };
+      return [
+        model.coefficients,
+        await countmix.confint(model, { method: "profile", workers }),
+        await countmix.simulate(model, { scope: "marginal", ...options }),
+        await countmix.bootstrap(model, options),
+        (await countmix.diagnose(model, { seed: 1, workers })).checks,
+      ];
+    };
+    console.log(JSON.stringify([await run(1), await run(0)]));`);
+  expect(inWorker).toEqual(here);
+});
+
 test("a runtime with no workers fits on the calling thread", () => {
   const logLik = runModule(`delete process.getBuiltinModule;
     console.log((await countmix.fit(formula, epilepsy)).logLik);`);
