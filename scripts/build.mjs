@@ -14,6 +14,7 @@ process.chdir(ROOT);
 const ENTRIES = {
   index: "src/index.ts",
   plot: "src/plot/index.ts",
+  "plot-node": "src/plot/node.ts",
   datasets: "src/datasets/index.ts",
   loops: "src/wasm/loops.ts",
   cli: "src/cli/main.ts",

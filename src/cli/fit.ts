@@ -80,7 +80,7 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
     await writeOutput(save, `${saveModel(model, { include })}\n`);
   }
   if (flags.report !== undefined) {
-    const { report } = await import("../plot/index.ts");
+    const { report } = await import("../plot/node.ts");
     await writeOutput(flags.report, await report(model, { labels: flags.reportLabels, onProgress: progressBar() }));
   }
   if (save === "-" || flags.report === "-") warnAbout(model);

@@ -13,6 +13,8 @@ export interface Tile {
 
 export const SHADES = 5;
 const TREND_CELLS = 400;
+/** A column with no more values than this gets a mean at each. */
+const FEW_VALUES = 8;
 
 /** Equal cells along one axis. */
 export class Cells {
@@ -69,7 +71,8 @@ export function binnedMeans(
     xSums[cell] += xs[i];
     ySums[cell] += ys[i];
   }
-  const least = Math.floor(xs.length / bins);
+  const distinct = sizes.filter((size) => size > 0).length;
+  const least = distinct <= FEW_VALUES && xs.length >= 4 * distinct ? 1 : Math.floor(xs.length / bins);
   const means = [];
   let [size, x, y, left] = [0, 0, 0, xs.length];
   for (let cell = 0; left > 0; cell++) {

@@ -3,20 +3,20 @@ import { CountmixError } from "../core/errors.ts";
 
 const SVG = "http://www.w3.org/2000/svg";
 
+let parse: ((emptySvg: string) => Document) | undefined;
 let standIn: Document | undefined;
 
-/** The page's document. Node gets linkedom's, fetched at run time where no bundler sees it. */
+/** How to make a document where there is no page. */
+export function offerDocument(parser: NonNullable<typeof parse>): void {
+  parse = parser;
+}
+
 export function drawingDocument(): Document {
-  if (globalThis.document) return globalThis.document;
-  const modules = globalThis.process?.getBuiltinModule?.("node:module");
-  if (!modules)
-    throw new CountmixError("unsupported", "A plot needs a document. Draw it on the page, not in a worker.");
-  if (!standIn) {
-    const { DOMParser } = modules.createRequire(import.meta.url)("linkedom") as typeof globalThis;
-    // In an HTML document, linkedom would leave "&" and "<" unescaped in attributes.
-    standIn = new DOMParser().parseFromString(`<svg xmlns="${SVG}"/>`, "image/svg+xml");
-  }
-  return standIn;
+  const found = globalThis.document ?? (standIn ??= parse?.(`<svg xmlns="${SVG}"/>`));
+  if (found) return found;
+  const message =
+    'A plot needs a document. Draw it on the page, not in a worker; in Node, import "countmix/plot" by that name.';
+  throw new CountmixError("unsupported", message);
 }
 
 export type Attributes = Readonly<Record<string, string | number | undefined>>;

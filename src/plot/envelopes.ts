@@ -33,11 +33,10 @@ function placesOf({ observed, expected, low, high }: Envelope) {
   }));
 }
 
-/** Bins stand at equal steps whatever their widths. The last, which has no end, always gets a label. */
-function binScale({ from, to }: Frequencies, width: number): Scale {
-  const last = from.length - 1;
+/** Bins stand at equal steps whatever their widths. The last always gets a label. */
+function binScale({ from, to }: Frequencies, last: number, width: number): Scale {
   const tickFormat = (k: number): string => `${plain(from[k], 12)}${to[k] === Infinity ? "+" : ""}`;
-  const room = ((textWidth(tickFormat(last)) + 10) * from.length) / (width - 70);
+  const room = ((textWidth(tickFormat(last)) + 10) * (last + 1)) / (width - 70);
   const step = Math.max(1, roundStep(room));
   const ticks = Array.from(from, (_, k) => k).filter((k) => k === last || (k % step === 0 && last - k >= room));
   return { type: "linear", domain: [-0.6, last + 0.6], ticks, tickFormat };
@@ -47,11 +46,18 @@ function binScale({ from, to }: Frequencies, width: number): Scale {
 export function plotRootogram(diagnosis: Diagnosis, options: PlotOptions = {}): SVGSVGElement {
   const width = readWidth(options);
   const { frequencies, replicates } = checkDiagnosis("The first argument", diagnosis);
-  const bars = placesOf(frequencies).map(({ k, observed, expected, low, high, outside }) => {
-    const top = Math.sqrt(expected);
-    const [end, least, most] = [observed, high, low].map((frequency) => top - Math.sqrt(frequency));
-    return { k, top, end, least, most, outside };
-  });
+  // Past the trials of a binomial model, no count is possible.
+  const last = Math.max(
+    0,
+    frequencies.expected.findLastIndex((expected, k) => expected + frequencies.observed[k] > 0),
+  );
+  const bars = placesOf(frequencies)
+    .slice(0, last + 1)
+    .map(({ k, observed, expected, low, high, outside }) => {
+      const top = Math.sqrt(expected);
+      const [end, least, most] = [observed, high, low].map((frequency) => top - Math.sqrt(frequency));
+      return { k, top, end, least, most, outside };
+    });
   const y = linearScale(
     extent(
       [0],
@@ -75,7 +81,7 @@ export function plotRootogram(diagnosis: Diagnosis, options: PlotOptions = {}): 
       panels: [
         {
           height: panelHeight(width),
-          x: binScale(frequencies, width),
+          x: binScale(frequencies, last, width),
           y: { ...y, inset: 4 },
           marks: [
             gridY(y.ticks),

@@ -26,7 +26,7 @@ const DRAW = `const [arm, levels] = ${JSON.stringify([ARM, LEVELS])};
   const svgs = [280, 640].flatMap((width) => [
     plots.plotRateRatios(model, { width }),
     plots.plotRandomEffects(model, { width }),
-    plots.plotDistributions(model, { width }),
+    plots.plotDistributions(model, { width, at: { [arm]: levels[0] } }),
     plots.plotPredictions(model, { width, scope: "marginal", x: arm }),
     plots.plotPredictions(model, { width, scope: "typical", x: "period", by: arm }),
     plots.plotResiduals(model, { width }),

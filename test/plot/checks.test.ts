@@ -9,7 +9,7 @@ import {
   plotResiduals,
   plotRootogram,
   plotTrajectories,
-} from "../../src/plot/index.ts";
+} from "../../src/plot/node.ts";
 import { FORMULA } from "../support/epilepsy.ts";
 import { refusal } from "../support/refusal.ts";
 import { marks, near, panelsOf, prose, ruler, spanOf, tickLabels } from "./reading.ts";

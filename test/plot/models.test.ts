@@ -8,7 +8,7 @@ import {
   plotRandomEffects,
   plotRateRatios,
   plotTrajectories,
-} from "../../src/plot/index.ts";
+} from "../../src/plot/node.ts";
 import { refusal } from "../support/refusal.ts";
 import { corners, marks, near, panelsOf, prose, ruler, texts, tickLabels } from "./reading.ts";
 

@@ -2,7 +2,7 @@ import { parseHTML } from "linkedom";
 import { afterEach, expect, test, vi } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
 import { defineModel, diagnose, fitSync, loadModel, rateRatios, saveModel } from "../../src/index.ts";
-import { report } from "../../src/plot/index.ts";
+import { report } from "../../src/plot/node.ts";
 import { FORMULA, LOG_LIK } from "../support/epilepsy.ts";
 
 const warn = vi.spyOn(console, "warn");

@@ -68,7 +68,10 @@ export function checkSection(diagnosis: Diagnosis, labels: boolean): Content {
     findings,
     measures.length > 0 && markup`<p class="note">What the checks measure:</p><ul class="note">${measures}</ul>\n`,
     paragraphs(
-      skipped.map(({ label, reason }) => `${label} was not checked. ${reason}`),
+      [...new Set(skipped.map(({ reason }) => reason))].map(
+        (reason) =>
+          `Not checked: ${skipped.flatMap((each) => (each.reason === reason ? each.label : [])).join("; ")}. ${reason}`,
+      ),
       "note",
     ),
     wideFigure((width) => plotRootogram(diagnosis, { width })),
