@@ -38,8 +38,12 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
       limits.set(column, NaN);
     }
     if (aliases.size > 0) warnings.push(aliasWarning(aliases, part, part === design.zero));
+    let bounded = true;
     if (outcome.drifting) {
       const separation = fit.separation(part);
+      // With next to no row to hold the random effects, a profile wanders for a long time to little purpose.
+      const held = separation.loose.reduce((count, side) => count + Number(side === 0), 0);
+      bounded = design.random.length === 0 || part === design.zero || held > df;
       const diverging = divergingColumns(separation, aliases, part);
       for (const [column, limit] of diverging) limits.set(column, limit);
       if (diverging.size > 0)
@@ -48,7 +52,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     return part.columns.map(({ name }, column) => {
       const j = first + column;
       const limit = limits.get(column);
-      if (limit !== undefined) return unboundedEstimate(name, limit, bounds(part, column, limit));
+      if (limit !== undefined) return unboundedEstimate(name, limit, bounded ? bounds(part, column, limit) : []);
       return waldEstimate(name, values[j], Math.sqrt(covariance[j * (layout.size + 1)]));
     });
   }
