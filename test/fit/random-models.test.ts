@@ -1,0 +1,56 @@
+import { expect, test } from "vitest";
+import { classify, randomModel } from "../../bench/random-models.mjs";
+import { createRandom } from "../../bench/shapes.mjs";
+import { fitSync } from "../../src/index.ts";
+import { codesOf, coefficient, expectSameEstimate, expectWithin } from "./support.ts";
+
+/** The models among the first seeds that are small enough to be quick. */
+const models = Array.from({ length: 160 }, (_, seed) => ({ seed, ...randomModel(seed) })).filter(
+  ({ data, design }) => data.y.length <= (design.structure === "three effects" ? 40 : 300),
+);
+
+test("random models converge or name their cause", () => {
+  const failures = models
+    .map(({ seed, formula, data, options }) => [seed, classify(() => fitSync(formula, data, options)).outcome])
+    .filter(([, outcome]) => outcome !== "converged" && outcome !== "named");
+  expect(models.length).toBeGreaterThan(60);
+  expect(failures).toEqual([]);
+});
+
+const mapColumns = (data, change) =>
+  Object.fromEntries(Object.entries(data).map(([name, v]) => [name, change(v, name)]));
+
+/** Each returns other data for the same model, and the factor by which the coefficient of t shrinks. */
+const CHANGES = {
+  "the order of rows": (data, random) => {
+    const keys = data.y.map(random.uniform);
+    const order = keys.map((_, i) => i).sort((a, b) => keys[a] - keys[b]);
+    return [mapColumns(data, (values) => order.map((i) => values[i])), 1];
+  },
+  "the labels of groups and levels": (data) => {
+    const relabel = (label) => `${(Number(label.slice(1)) * 7919 + 5) % 1009} ${label}`;
+    return [mapColumns(data, (values) => (typeof values[0] === "string" ? values.map(relabel) : values)), 1];
+  },
+  "the units of predictors and exposure": (data, random) => {
+    const scale = 10 ** (12 * random.uniform() - 6);
+    const scaled = (values, name) => (["x", "t", "exposure"].includes(name) ? values.map((v) => v * scale) : values);
+    return [mapColumns(data, scaled), scale];
+  },
+};
+
+test.each(Object.keys(CHANGES))("%s changes nothing", (kind) => {
+  let compared = 0;
+  for (const { seed, formula, data, options } of models) {
+    const { model, outcome } = classify(() => fitSync(formula, data, options));
+    if (outcome !== "converged") continue;
+    const [other, scale] = CHANGES[kind](data, createRandom(seed));
+    const again = fitSync(formula, other, options);
+    const { estimate, stdError } = coefficient(again, "t");
+    expect(codesOf(again), `seed ${seed}`).toEqual(codesOf(model));
+    expectWithin(again.logLik, model.logLik, 2e-3, `seed ${seed}`);
+    const expected = { ...coefficient(model, "t"), term: `seed ${seed}` };
+    expectSameEstimate({ estimate: estimate * scale, stdError: stdError * scale }, expected, 0.01);
+    compared++;
+  }
+  expect(compared).toBeGreaterThan(30);
+});
