@@ -12,7 +12,7 @@ import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
 import { Likelihood, Method } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
 import { Maximiser } from "../optimize/maximiser";
-import { startingValues } from "./start";
+import { Blame, startingValues } from "./start";
 
 /** With fewer rows than this, one more pass costs too little to be worth saving. */
 const MANY_ROWS = 5000;
@@ -62,10 +62,41 @@ export class Fit {
 
   /** `start` holds the user's parameters of a similar fit, or is absent. */
   run(start: Vector): void {
-    const likelihood = this.likelihood;
     if (start.exists) this.startFrom(start);
-    else startingValues(this.problem, this.x);
-    likelihood.aim(start.exists ? 0 : 10.0 + this.problem.order.groups);
+    else startingValues(this.problem, this.x, Blame.Moments);
+    this.search(start.exists);
+    if (start.exists) return;
+    const rival = this.rivalExplanation();
+    if (rival == Blame.Moments) return;
+    const first = Vector.create(this.problem.size);
+    const value = this.logLik;
+    const converged = this.converged;
+    first.copy(this.x, this.problem.size);
+    startingValues(this.problem, this.x, rival);
+    this.search(false);
+    if (this.logLik > value + 1e-4 ? this.converged || !converged : this.converged && !converged) return;
+    this.x.copy(first, this.problem.size);
+    this.search(true);
+  }
+
+  /**
+   * Where two parts of a model can explain the same spread, each may have a maximum at which the other vanishes. If the
+   * search has ended at such a place, or has not settled, this says which part to start again from.
+   */
+  private rivalExplanation(): Blame {
+    const problem = this.problem;
+    if (problem.family.hasDispersion && 2 * problem.order.groups > problem.rows) {
+      if (this.atLimit) return Blame.Dispersion;
+      if (this.x[problem.factors[0].first] == 0) return Blame.Effects;
+    }
+    const mixture = problem.input.twoPart && !problem.truncated;
+    return mixture && (!this.converged || this.drifting) ? Blame.Zeros : Blame.Moments;
+  }
+
+  private search(warm: bool): void {
+    const likelihood = this.likelihood;
+    this.singular = this.atLimit = false;
+    likelihood.aim(warm ? 0 : 10.0 + this.problem.order.groups);
     const informed = likelihood.method == Method.NestedQuadrature && this.approach();
     this.converged = this.maximiser.run(this.x, informed);
     if (!isFinite(this.logLik)) return;
@@ -162,7 +193,7 @@ export class Fit {
     maximiser.measures = false;
     maximiser.reports = this.maximiser.reports;
     maximiser.run(this.x);
-    this.maximiser.iterations = maximiser.iterations;
+    this.maximiser.iterations += maximiser.iterations;
     this.likelihood.information.copy(laplace.information, laplace.size * laplace.size);
     this.likelihood.aim(0);
     return isFinite(maximiser.value);

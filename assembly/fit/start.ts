@@ -10,9 +10,18 @@ import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
 import { expFast, expLanes } from "../math/exp";
 import { logFast, logLanes } from "../math/log";
 
-export function startingValues(problem: Problem, x: Vector): void {
+/** Which part of the model starts with the spread of the counts. */
+export const enum Blame {
+  /** Each with its share, as the moments suggest. */
+  Moments,
+  Effects,
+  Dispersion,
+  Zeros,
+}
+
+export function startingValues(problem: Problem, x: Vector, blame: Blame): void {
   const position = mark();
-  new Start(problem, x).run();
+  new Start(problem, x, blame).run();
   release(position);
 }
 
@@ -32,6 +41,7 @@ class Start {
   constructor(
     private readonly problem: Problem,
     private readonly x: Vector,
+    private readonly blame: Blame,
   ) {
     const binomial = problem.family.kind == FamilyKind.Binomial;
     const means = Vector.create(problem.rows);
@@ -145,7 +155,7 @@ class Start {
       let variance = this.binomial ? 1.5 * excess : logFast(1 + max(excess, 0));
       const intercept = !this.binomial && a == 0 && !factor.components[0].term.effect(0).exists;
       if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
-      variance = clamp(variance, 0.01, intercept ? 16 : 4);
+      variance = this.blame == Blame.Dispersion ? 0.01 : clamp(variance, 0.01, intercept ? 16 : 4);
       this.x[factor.first + k] = sqrt(variance);
       total += variance;
       if (!intercept) continue;
@@ -192,7 +202,12 @@ class Start {
       zeros += f64(problem.y[i] == 0);
       if (!problem.truncated) expected += expFast(-this.means[i]);
     }
-    const share = clamp(((problem.truncated ? 1 : 1.3) * (zeros - expected)) / (problem.rows - expected), 0.05, 0.9);
+    const least = this.blame == Blame.Zeros ? (0.8 * zeros) / problem.rows : 0.05;
+    const share = clamp(
+      ((problem.truncated ? 1 : 1.3) * (zeros - expected)) / (problem.rows - expected),
+      max(least, 0.05),
+      0.9,
+    );
     const block = problem.blocks[1];
     const offset = block.offset.exists ? sum(block.offset, problem.rows) / problem.rows : 0;
     this.addConstant(block, logFast(share / (1 - share)) - offset);
@@ -213,7 +228,7 @@ class Start {
       excess += share * (residual * residual - mean);
       weight += share * (linear ? mean : mean * mean);
     }
-    const phi = logFast(clamp((1.3 * excess) / weight, 0.1, linear ? 1e6 : 5));
+    const phi = logFast(this.blame == Blame.Effects ? 0.01 : clamp((1.3 * excess) / weight, 0.1, linear ? 1e6 : 5));
     this.x[problem.coefficients - 1] = linear ? phi : -phi;
   }
 
