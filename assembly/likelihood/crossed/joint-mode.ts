@@ -48,7 +48,7 @@ export class JointMode {
       this.v.fill(0, size);
       value = this.sweep(leading, (fresh = true));
     }
-    for (let iteration = 0, previous = Infinity; iteration < 200 && isFinite(value) && this.factored; iteration++) {
+    for (let iteration = 0, previous = Infinity; iteration < 80 && isFinite(value) && this.factored; iteration++) {
       this.step.copy(this.gradient, size);
       this.remainder.precision.solve(this.step);
       const decrement = dot(this.step, this.gradient, size);
@@ -58,8 +58,12 @@ export class JointMode {
         return this.exact;
       }
       previous = decrement;
+      const exact = fresh;
       fresh = !costly || slow;
+      const before = value;
       value = this.climb(leading, value, decrement, fresh);
+      // Far out, rounding can swamp the densities, and then even a true Newton step gains nothing.
+      if (exact && decrement > 1e-2 && !(value > before - this.error)) break;
     }
     this.factored = false;
     this.v.fill(0, size);
@@ -77,7 +81,7 @@ export class JointMode {
     const noise = this.error + 1e-12 * abs(before);
     addScaled(this.v, 1, step, size);
     let value = this.sweep(leading, fresh);
-    for (let attempt = 0; attempt < 30 && !(value >= before - noise) && decrement > 1e-7; attempt++) {
+    for (let attempt = 0; attempt < 12 && !(value >= before - noise) && decrement > 1e-7; attempt++) {
       if (decrement < 1e-2 && abs(dot(this.gradient, step, size)) < 0.5 * decrement) break;
       scale(step, 0.5, size);
       addScaled(this.v, -1, step, size);

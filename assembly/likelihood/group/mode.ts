@@ -11,6 +11,8 @@ import { Densities } from "../densities";
 
 /** No step moves a row's predictor further than this. */
 const LONGEST_STEP = 4.0;
+/** From far above its count, a log mean falls by 1 a step. */
+const MOST_STEPS = 200;
 
 /** The mode of h(u) = sum of log-densities - u'u / 2, one group of the leading factor at a time. */
 @final
@@ -101,9 +103,13 @@ export class GroupMode {
       step.copy(this.gradient, q);
       solve(this.root, q, q, step);
       const decrement = dot(step, this.gradient, q);
-      if (!(decrement > precision) || (decrement < 1e-9 && decrement > 0.1 * previous) || iteration == 400) break;
+      if (!(decrement > precision) || (decrement < 1e-9 && decrement > 0.1 * previous) || iteration == MOST_STEPS)
+        break;
       previous = decrement;
+      const before = this.value;
       this.climb(decrement, need);
+      // Far out, rounding can swamp the densities. A step that gained nothing is then the last.
+      if (decrement > 1e-2 && !(this.value > before + 1e-4 * min(decrement, 1))) iteration = MOST_STEPS - 1;
     }
     this.spread.fill(0, q * q);
     for (let b = 0; b < q; b++) {
@@ -190,7 +196,7 @@ export class GroupMode {
     addScaled(this.u, 1, step, q);
     this.evaluate(need);
     // Near the mode, values differ by less than their rounding; there a step is bad only if the slope says so too.
-    for (let attempt = 0; attempt < 30 && !(this.value >= before); attempt++) {
+    for (let attempt = 0; attempt < 12 && !(this.value >= before); attempt++) {
       if (decrement < 1e-2 && abs(dot(this.gradient, step, q)) < 0.5 * decrement) return;
       if (decrement < 1e-9) return;
       scale(step, 0.5, q);
