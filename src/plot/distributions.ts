@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { checkModel } from "../core/options.ts";
+import { quote } from "../core/text.ts";
 import { trialColumns } from "../design/columns.ts";
 import { fittedSample, gridData, sampleColumn } from "../inference/grid.ts";
 import type { At, Axis, Sample } from "../inference/grid.ts";
@@ -28,14 +29,17 @@ const STRETCH = 5;
 
 /** The trials of the fitted row that has the median number of them. */
 function usualTrials(model: Model, sample: Sample | undefined, held: readonly Axis[]): Axis[] {
-  const trials = sample?.design.trials;
-  if (!trials) return [];
+  const names = trialColumns(model.spec).filter((name) => !held.some((axis) => axis.name === name));
+  if (names.length === 0) return [];
+  if (!sample) {
+    const message = `The model has no rows to take the trials from. Give them: at: { ${quote(names[0])}: 10 }.`;
+    throw new CountmixError("needs-data", message, { option: "at", column: names[0] });
+  }
+  const trials = sample.design.trials!;
   const row = trials.indexOf(trials.toSorted()[trials.length >> 1]);
-  return trialColumns(model.spec).flatMap((name) => {
+  return names.flatMap((name) => {
     const column = sampleColumn(sample, name);
-    return column.kind === "numeric" && !held.some((axis) => axis.name === name)
-      ? { name, values: [column.values[row]] }
-      : [];
+    return column.kind === "numeric" ? { name, values: [column.values[row]] } : [];
   });
 }
 

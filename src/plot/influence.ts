@@ -3,19 +3,24 @@ import { dot, gridX, ruleX, ruleY } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
 import { checkChoice } from "../core/options.ts";
 import { grouped } from "../core/text.ts";
-import type { Diagnosis } from "../diagnostics/types.ts";
+import type { Diagnosis, Influence } from "../diagnostics/types.ts";
+import { formatFixed } from "../report/format.ts";
 import { checkDiagnosis } from "./envelopes.ts";
 import { BLUE, drawFigure, readLabels, readWidth } from "./figure.ts";
 import type { GroupPlotOptions } from "./figure.ts";
 import { extent, linearScale, rowScale, ticksAcross } from "./scales.ts";
-import { brief, plain, shorten } from "./text.ts";
+import { brief, shorten } from "./text.ts";
 
 const MOST_LEVELS = 12;
+
+export function isMeasured({ levels, terms }: Influence): boolean {
+  return levels.length > 0 && terms.length > 0;
+}
 
 /** Cook's distance of the most influential levels of one grouping factor: by default, the first in the diagnosis. */
 export function plotInfluence(diagnosis: Diagnosis, options: GroupPlotOptions = {}): SVGSVGElement {
   const width = readWidth(options, ["group", "labels"]);
-  const known = checkDiagnosis("The first argument", diagnosis).influence.filter(({ levels }) => levels.length > 0);
+  const known = checkDiagnosis("The first argument", diagnosis).influence.filter(isMeasured);
   if (known.length === 0) throw new CountmixError("not-estimable", "The diagnosis found no influence to plot.");
   const groups = known.map(({ group }) => group);
   const { group, count, terms, levels } =
@@ -56,8 +61,8 @@ export function plotInfluence(diagnosis: Diagnosis, options: GroupPlotOptions = 
       ],
       notes: [
         rows.length < count && `The ${rows.length} most influential of ${grouped(count)} are shown.`,
-        largest > 0 &&
-          `The first moves ${brief(terms[sizes.indexOf(largest)])} most, by ${plain(largest, 2)} standard errors.`,
+        largest >= 0.01 &&
+          `The first moves ${brief(terms[sizes.indexOf(largest)])} most, by ${formatFixed(largest, 2)} standard errors.`,
       ],
     },
     options,

@@ -177,6 +177,12 @@ test.each([
   [() => plotPredictions(trial, { scope: "marginal", x: "perod" }), "unknown-column", /Did you mean "period"/],
   [() => plotPredictions(assumed, { scope: "marginal", x: "treated" }), "needs-data", /range of "treated"/],
   [() => plotDistributions(trial, { at: { period: [1, 2] } }), "invalid-option", /one value/],
+  [
+    () =>
+      plotDistributions(defineModel("cbind(y, n - y) ~ 1", { family: "binomial", coefficients: { "(Intercept)": 0 } })),
+    "needs-data",
+    /trials/,
+  ],
   [() => plotTrajectories(trial), "invalid-option", /scope is required/],
   [() => plotTrajectories(trial, { scope: "marginal", levels: [99] }), "unknown-level", /"99"/],
   [() => plotRandomEffects(loadModel(saveModel(trial))), "needs-data", /include/],

@@ -100,11 +100,17 @@ test.each([
 test.each([
   ["weighted", () => fitSync("seizures ~ age + (1 | subject)", data, { weights: "weight" }), /weights/],
   ["saved without its data", () => loadModel(saveModel(model)), /saved without/],
+  [
+    "binomial and defined",
+    () => defineModel("cbind(y, n - y) ~ x", { family: "binomial", coefficients: { "(Intercept)": 1, x: 0.2 } }),
+    /defined model/,
+  ],
   ["defined", () => defineModel("y ~ x", { coefficients: { "(Intercept)": 1, x: 0.2 } }), /defined model/],
 ])("a model that is %s gets a report that says why it was not checked", async (_, make, reason) => {
   const { text, all } = await read(make());
   expect(text.match(/not been checked.*/)[0]).toMatch(reason);
-  expect(all("h2")).toContain("Rate ratios");
+  expect(all("h2")[0]).toMatch(/ ratios$/);
+  expect(text).not.toContain("at: {");
 });
 
 test("it can be cancelled, and refuses what it cannot use", async () => {

@@ -6,7 +6,7 @@ import type { Check, Diagnosis } from "../../diagnostics/types.ts";
 import { fittedDesign } from "../../fit/rows.ts";
 import { formatFixed } from "../../report/format.ts";
 import { plotQQ, plotRootogram } from "../envelopes.ts";
-import { plotInfluence } from "../influence.ts";
+import { isMeasured, plotInfluence } from "../influence.ts";
 import { drawResiduals } from "../residuals.ts";
 import type { ResidualPlotOptions } from "../residuals.ts";
 import { plain } from "../text.ts";
@@ -55,10 +55,9 @@ export function checkSection(diagnosis: Diagnosis, labels: boolean): Content {
     (statistic) =>
       markup`<li>${checks.flatMap((check) => (check.statistic === statistic ? check.label : [])).join("; ")}: <em>${statistic}</em></li>\n`,
   );
-  const influential = influence.map(
-    ({ group, levels }) =>
-      levels.length > 0 && smallFigure((width) => plotInfluence(diagnosis, { group, labels, width })),
-  );
+  const influential = influence
+    .filter(isMeasured)
+    .map(({ group }) => smallFigure((width) => plotInfluence(diagnosis, { group, labels, width })));
   return [
     paragraphs([
       `Each check compares the data with ${grouped(replicates)} data sets that were simulated from the fit and refitted (seed ${seed}). A check is flagged when its p-value, adjusted for the number of checks, is at most 0.05.`,

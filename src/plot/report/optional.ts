@@ -16,6 +16,9 @@ export function wherePossible(what: string, make: () => Content): Content {
   try {
     return make();
   } catch (error) {
-    return paragraphs([`${what} is left out. ${obstacleIn(error)}`], "note");
+    // Only the cause: the remedy is for a programmer, not for the reader.
+    const [cause] = obstacleIn(error).split(/(?<=\.) /);
+    const lacksRows = (error as CountmixError).code === "needs-data";
+    return paragraphs([`${what} is left out. ${lacksRows ? "The model holds no rows of data." : cause}`], "note");
   }
 }
