@@ -91,6 +91,10 @@ export function meanDerivatives(means: Means, direction: Vector, rows: i32, targ
   multiply(target, target, means.mean, rows);
 }
 
+export function meanSlopes(means: Means, zeroPart: bool, target: Vector): void {
+  means.slopes(zeroPart, target);
+}
+
 /** Row by row. */
 export function countProbabilities(
   rows: Predictor,

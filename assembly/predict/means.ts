@@ -76,6 +76,14 @@ export class Means {
     release(position);
   }
 
+  /** Writes the derivative of each mean in its row's eta, or in its zeta. */
+  slopes(zeroPart: bool, target: Vector): void {
+    const count = this.rows.input.rows;
+    const slope = zeroPart ? this.zeroSlope : this.slope;
+    if (slope.exists) multiply(target, this.mean, slope, count);
+    else if (!zeroPart) target.copy(this.mean, count);
+  }
+
   /**
    * Delta-method intervals of `z` standard errors, on a scale that keeps them within what a mean can be: the log, the logit
    * of a share of the trials, or the log of a truncated mean less 1. `doubt` is what the effects add to the variance of eta.

@@ -15,8 +15,8 @@ import type { Linear } from "./linear.ts";
 import { populationOf } from "./population.ts";
 import { describeRatio, levelChange, numericChange, UNKNOWN_RATIO } from "./ratio-sentences.ts";
 import { readSteps } from "./ratios.ts";
-import { readTarget, rowMeans, toLink } from "./target.ts";
-import type { Target, TargetOptions } from "./target.ts";
+import { averageMean, readTarget, toLink } from "./target.ts";
+import type { TargetOptions } from "./target.ts";
 import { criticalValue } from "./wald.ts";
 
 export interface AverageRatioOptions extends TargetOptions {
@@ -37,43 +37,10 @@ export interface AverageRatio extends Ratio {
   readonly sentence: string;
 }
 
-type Columns = ReadonlyMap<string, FrameColumn>;
-
-/** Rows times parameters held at once. */
-const BLOCK_ENTRIES = 2_000_000;
-
-function slice(column: FrameColumn, first: number, end: number): FrameColumn {
-  if (column.kind === "numeric") return { ...column, values: column.values.subarray(first, end) };
-  return { ...column, codes: column.codes.subarray(first, end) };
-}
-
 function constant(name: string, value: Value, rows: number): FrameColumn {
   const column = gridFrame([{ name, values: [value] }]).columns.get(name)!;
   if (column.kind === "numeric") return { ...column, values: new Float64Array(rows).fill(column.values[0]) };
   return { ...column, codes: new Int32Array(rows).fill(column.codes[0]) };
-}
-
-function averageMean(target: Target, columns: Columns, rows: number): Linear {
-  const { spec, parameters } = target.model;
-  const gradient = new Float64Array(parameters.values.length);
-  const block = Math.ceil(BLOCK_ENTRIES / gradient.length);
-  const share = (values?: Float64Array): number => {
-    let sum = 0;
-    for (let i = 0; values && i < values.length; i++) sum += values[i];
-    return sum / rows;
-  };
-  let value = 0;
-  for (let first = 0; first < rows; first += block) {
-    const end = Math.min(rows, first + block);
-    const frame = {
-      rows: end - first,
-      columns: new Map(Array.from(columns, ([name, column]) => [name, slice(column, first, end)])),
-    };
-    const means = rowMeans(target, applyDesign(spec, frame, PREDICTORS));
-    value += share(means.values);
-    means.gradient.forEach((column, j) => (gradient[j] += share(column)));
-  }
-  return { value, gradient };
 }
 
 /**
@@ -95,8 +62,9 @@ export function averageRatios(model: Model, options: AverageRatioOptions): Avera
     options.per,
     [...names].filter((name) => !levelsOf(model, name, columns.get(name), 0)),
   );
-  const withColumn = (name: string, column: FrameColumn): Linear =>
-    averageMean(target, new Map(columns).set(name, column), rows);
+  const averageOf = (changed: typeof columns): Linear =>
+    averageMean(target, applyDesign(model.spec, { rows, columns: changed }, PREDICTORS));
+  const withColumn = (name: string, column: FrameColumn): Linear => averageOf(new Map(columns).set(name, column));
   const over = scoping.terms.some(({ scope }) => scope === "marginal")
     ? "these rows and the population of groups"
     : "these rows";
@@ -110,7 +78,7 @@ export function averageRatios(model: Model, options: AverageRatioOptions): Avera
     let changes: string[][];
     if (column.kind === "numeric" && !(levels && levels.length > 1)) {
       const step = steps.get(term) ?? 1;
-      unchanged ??= averageMean(target, columns, rows);
+      unchanged ??= averageOf(columns);
       means = [unchanged, withColumn(term, { ...column, values: column.values.map((value) => value + step) })];
       changes = [[`${step > 0 ? "+" : ""}${step}`, numericChange(term, step)]];
     } else {

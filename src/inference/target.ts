@@ -1,5 +1,5 @@
 // Which mean of a model is wanted, and its value and gradient in the rows of a design.
-import type { Design, LinearPart } from "../core/design.ts";
+import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
@@ -7,7 +7,8 @@ import { checkChoice } from "../core/options.ts";
 import { quote } from "../core/text.ts";
 import { forecast, readOptions } from "../predict/forecast.ts";
 import type { ScopeOptions, Scoping } from "../predict/scope.ts";
-import type { Linears } from "./linear.ts";
+import type { Entries } from "../wasm/inference.ts";
+import type { Linear, Linears } from "./linear.ts";
 import { linearParts } from "./parts.ts";
 
 export interface TargetOptions extends ScopeOptions {
@@ -46,32 +47,30 @@ export function readTarget(model: Model, options: TargetOptions, keys: readonly 
   return { model, scoping, part, logit, mean: quantity.replace("odds", "probability"), quantity, label: own.ratio };
 }
 
-function linearPredictor(
-  { parameters }: Model,
-  { columns, offset }: LinearPart,
-  first: number,
-  count: number,
-): Linears {
-  const values = offset?.slice() ?? new Float64Array(count);
-  const gradient = new Array<Float64Array | undefined>(parameters.values.length).fill(undefined);
-  columns.forEach(({ values: entries, rows }, j) => {
-    const column = rows ? new Float64Array(count) : entries;
-    rows?.forEach((row, k) => (column[row] = entries[k]));
-    for (let i = 0; i < count; i++) values[i] += column[i] * parameters.values[first + j];
-    gradient[first + j] = column;
-  });
-  return { values, gradient };
+/** A value for each row, with its gradient by the chain rule, so that a sparse column stays sparse. */
+interface Chained {
+  readonly values: Float64Array;
+  /** The derivatives in the count part's predictor and in the zero part's; absent where they are 0. */
+  readonly slopes: readonly (Float64Array | undefined)[];
+  /** The derivatives in each parameter after the coefficients; none if they are all 0. */
+  readonly rest: readonly Float64Array[];
 }
 
 /** The target's linear predictor, where that is its log or logit exactly. */
-function exactLink({ model, scoping, part }: Target, design: Design): Linears | undefined {
-  if (part === "zero") return linearPredictor(model, design.zero!, model.coefficients.length, design.rows);
+function exactLink({ model, scoping, part }: Target, design: Design): Chained | undefined {
   const plain = part === "count" || !(design.zero || isTruncated(model.family));
-  const typical = scoping.terms.every(({ scope }) => scope === "typical");
-  return plain && typical ? linearPredictor(model, design.fixed, 0, design.rows) : undefined;
+  if (part !== "zero" && !(plain && scoping.terms.every(({ scope }) => scope === "typical"))) return undefined;
+  const { columns, offset } = part === "zero" ? design.zero! : design.fixed;
+  const coefficients = model.parameters.values.subarray(part === "zero" ? model.coefficients.length : 0);
+  const values = offset?.slice() ?? new Float64Array(design.rows);
+  columns.forEach(({ values: entries, rows }, j) => {
+    for (let k = 0; k < entries.length; k++) values[rows ? rows[k] : k] += entries[k] * coefficients[j];
+  });
+  const ones = new Float64Array(design.rows).fill(1);
+  return { values, slopes: part === "zero" ? [undefined, ones] : [ones], rest: [] };
 }
 
-function integratedMeans({ model, scoping, part }: Target, design: Design): Linears {
+function integratedMeans({ model, scoping, part }: Target, design: Design): Chained {
   // A combination of rows may be estimable, or finite, where single rows are not: that is judged on the result.
   const unmarked = { ...model, warnings: [], parameters: { ...model.parameters, aliases: [] } };
   let rows: Design = { ...design, trials: undefined };
@@ -80,48 +79,84 @@ function integratedMeans({ model, scoping, part }: Target, design: Design): Line
     const family = { truncatedPoisson: "poisson", truncatedNbinom2: "nbinom2" } as const;
     rows = { ...rows, zero, family: family[design.family as keyof typeof family] ?? design.family };
   }
+  const coefficients = design.fixed.columns.length + (design.zero?.columns.length ?? 0);
   return forecast(unmarked, scoping, rows, {}, (engine) => {
-    const [values, ...gradient] = engine.gradient().map((column) => column.slice());
-    return { values, gradient };
+    const [values, countSlope, zeroSlope, ...rest] = engine.gradient(coefficients).map((column) => column.slice());
+    return { values, slopes: [countSlope, zeroSlope], rest };
   });
+}
+
+function chainedMeans(target: Target, design: Design): Chained {
+  const link = exactLink(target, design);
+  if (!link) return integratedMeans(target, design);
+  const values = link.values.map((value) => inverseLink(target, value));
+  const slope = target.logit ? link.values.map((value, i) => values[i] * inverseLink(target, -value)) : values;
+  return { values, slopes: link.slopes.map((ones) => ones && slope), rest: [] };
+}
+
+/** For each coefficient, what `apply` makes of its column and its part's slope. */
+function byCoefficient<T>(
+  { fixed, zero }: Design,
+  { slopes }: Chained,
+  apply: (column: Entries, slope: Float64Array) => T,
+): (T | undefined)[] {
+  return [fixed, zero].flatMap((part, k) => part?.columns.map((column) => slopes[k] && apply(column, slopes[k])) ?? []);
+}
+
+function byRow({ model }: Target, design: Design, chained: Chained): Linears {
+  const columns = byCoefficient(design, chained, ({ values, rows }, slope): Float64Array => {
+    const column = new Float64Array(design.rows);
+    for (let k = 0; k < values.length; k++) {
+      const row = rows ? rows[k] : k;
+      column[row] = values[k] * slope[row];
+    }
+    return column;
+  }).concat(chained.rest);
+  return { values: chained.values, gradient: Array.from(model.parameters.values, (_, j) => columns[j]) };
 }
 
 export function inverseLink({ logit }: Target, value: number): number {
   return logit ? 1 / (1 + Math.exp(-value)) : Math.exp(value);
 }
 
-function transform(
-  { values, gradient }: Linears,
-  map: (value: number) => number,
-  slope: (value: number) => number,
-): Linears {
-  const slopes = values.map(slope);
+export function toLink({ logit }: Target, { values, gradient }: Linears): Linears {
+  const rest = (mean: number): number => (logit ? 1 - mean : 1);
+  const slopes = values.map((mean) => 1 / (mean * rest(mean)));
   const scaled = (column: Float64Array): Float64Array => {
     const product = new Float64Array(column.length);
     for (let i = 0; i < product.length; i++) product[i] = column[i] * slopes[i];
     return product;
   };
-  return { values: values.map(map), gradient: gradient.map((column) => column && scaled(column)) };
-}
-
-export function toLink({ logit }: Target, means: Linears): Linears {
-  const rest = (mean: number): number => (logit ? 1 - mean : 1);
-  return transform(
-    means,
-    (mean) => Math.log(mean / rest(mean)),
-    (mean) => 1 / (mean * rest(mean)),
-  );
+  return {
+    values: values.map((mean) => Math.log(mean / rest(mean))),
+    gradient: gradient.map((column) => column && scaled(column)),
+  };
 }
 
 /** Each row's mean. A binomial mean is per trial. */
 export function rowMeans(target: Target, design: Design): Linears {
-  const link = exactLink(target, design);
-  if (!link) return integratedMeans(target, design);
-  const mean = (value: number): number => inverseLink(target, value);
-  return transform(link, mean, (value) => mean(value) * (target.logit ? mean(-value) : 1));
+  return byRow(target, design, chainedMeans(target, design));
 }
 
 /** The log or logit of each row's mean. */
 export function rowLinks(target: Target, design: Design): Linears {
-  return exactLink(target, design) ?? toLink(target, integratedMeans(target, design));
+  const link = exactLink(target, design);
+  return link ? byRow(target, design, link) : toLink(target, rowMeans(target, design));
+}
+
+function average(values: Float64Array): number {
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) sum += values[i];
+  return sum / values.length;
+}
+
+/** The average of `rowMeans`, in time proportional to the design's entries. */
+export function averageMean(target: Target, design: Design): Linear {
+  const means = chainedMeans(target, design);
+  const slopes = byCoefficient(design, means, ({ values, rows }, slope) => {
+    let sum = 0;
+    for (let k = 0; k < values.length; k++) sum += values[k] * slope[rows ? rows[k] : k];
+    return sum / design.rows;
+  }).concat(means.rest.map(average));
+  return { value: average(means.values), gradient: target.model.parameters.values.map((_, j) => slopes[j] ?? 0) };
 }

@@ -69,18 +69,23 @@ export class EngineForecast {
     return this.views(kernels.meanValues(means, false), kernels.meanValues(means, true), error, low, high);
   }
 
-  /** The mean, then its derivative in each parameter. */
-  gradient(): Float64Array[] {
+  /** The mean, its derivatives in the count part's predictor and the zero part's, then those in each parameter from `first`. */
+  gradient(first: number): Float64Array[] {
     const { kernels } = this.engine;
     const { values } = this.model.parameters;
     const means = kernels.createMeans(this.next, this.posterior);
-    const columns = Array.from(values, (_, j) => {
-      const direction = this.engine.write(values.map((_value, k) => Number(k === j)));
+    const slopes = [false, true].map((zeroPart) => {
+      const target = this.column();
+      kernels.meanSlopes(means, zeroPart, target);
+      return target;
+    });
+    const columns = Array.from(values.subarray(first), (_, j) => {
+      const direction = this.engine.write(values.map((_value, k) => Number(k === first + j)));
       const target = this.column();
       kernels.meanDerivatives(means, direction, this.rows.design.rows, target);
       return target;
     });
-    return this.views(kernels.meanValues(means, false), ...columns);
+    return this.views(kernels.meanValues(means, false), ...slopes, ...columns);
   }
 
   /** Row by row. `event` is a `Quantity` of `assembly/predict/counts.ts`. */

@@ -7,7 +7,8 @@ import {
   predictionIntervals,
   probabilities,
 } from "../../src/index.ts";
-import { designOf, forecast, readOptions } from "../../src/predict/forecast.ts";
+import { readTarget, rowMeans } from "../../src/inference/target.ts";
+import { designOf } from "../../src/predict/forecast.ts";
 import fixture from "../fixtures/predict.json" with { type: "json" };
 import { expectRelative } from "../support/relative.ts";
 import { groupedRows, modelOf, normalGrid, range, sum, VARIANTS } from "./support.ts";
@@ -86,17 +87,13 @@ describe.each(VARIANTS)("$family, two parts: $twoPart", (variant) => {
   });
 
   test("gradients match differences of the means", () => {
-    const design = designOf(model, rows, { response: false, groups: [] });
-    const { gradient } = forecast(model, readOptions(model, { scope }, []), design, {}, (engine) => ({
-      gradient: engine
-        .gradient()
-        .slice(1)
-        .map((column) => column.slice()),
-    }));
+    const perTrial = rows.map(({ x }) => ({ x }));
+    const design = designOf(model, perTrial, { response: false, groups: [] }, false);
+    const { gradient } = rowMeans(readTarget(model, { scope }, []), design);
     gradient.forEach((column, j) => {
       const [below, above] = [-1e-4, 1e-4].map((step) => {
         const values = model.parameters.values.map((value, k) => value + (k === j ? step : 0));
-        return predict({ ...model, parameters: { ...model.parameters, values } }, rows, { scope }).mean;
+        return predict({ ...model, parameters: { ...model.parameters, values } }, perTrial, { scope }).mean;
       });
       for (const i of [0, 1]) expect(column[i]).toBeCloseTo((above[i] - below[i]) / 2e-4, 5);
     });
