@@ -10,7 +10,8 @@ import { expectClose } from "../close";
 import { BruteForce } from "./brute";
 import { responses, simulatedInput, Structure } from "./inputs";
 
-const STEP = 1e-4;
+/** Modes are found to a tolerance, which leaves about 1e-8 of noise in a value: a shorter step would measure that. */
+const STEP = 5e-4;
 
 /** Those that `BruteForce` can integrate. */
 function hierarchies(): Structure[] {
