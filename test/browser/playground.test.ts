@@ -112,6 +112,20 @@ describe("Fit", () => {
     await fittedAs(page, "seizures ~");
   });
 
+  test("reads a workbook's chosen sheet, and Parquet", async () => {
+    const { page } = await openPlayground();
+    const open = (name) => page.locator("input[type=file]").setInputFiles(`test/fixtures/files/${name}`);
+    await open("two-tables.xlsx");
+    await page.getByText("Not read", { exact: true }).waitFor();
+    await control(page, "Sheet of a workbook").fill("2");
+    await page.keyboard.press("Enter");
+    await page.getByText("Format: xlsx").waitFor();
+    expect(await control(page, "Sheet").locator("option").count()).toBeGreaterThan(2);
+    await open("zstd.parquet");
+    await page.getByText("Format: parquet").waitFor();
+    expect(await rowsOf(page, "Columns")).not.toEqual([]);
+  });
+
   test("underlines the token at fault, and puts the older results out of reach", async () => {
     const { page } = await openPlayground();
     await page.getByText("More options").click();
@@ -154,18 +168,18 @@ describe("Fit", () => {
 
   test("tries another family in one click, and compares", async () => {
     const { page } = await openPlayground();
-    await click(page, "Negative binomial");
+    await click(page, "Negative binomial (nbinom2)");
     await control(page, "Families compared").waitFor();
     const [better, current] = await rowsOf(page, "Families compared");
     expect([better[0], better[2], better[3], current[0], current[4]]).toEqual([
-      "Negative binomial",
+      "Negative binomial (nbinom2)",
       "Best",
       "<0.001",
       "Poisson",
       "Current",
     ]);
-    await click(page, "Use Negative binomial");
-    await fittedAs(page, "Negative binomial mixed model");
+    await click(page, "Use Negative binomial (nbinom2)");
+    await fittedAs(page, "Negative binomial (nbinom2) mixed model");
     expect((await figuresOf(region(page, "Fitted model"))).AIC).toBe(toNumber(better[1]));
     expect(await rowsOf(page, "Families compared")).toHaveLength(2);
     expect(runScript(await copiedCode(page)).read("epilepsy-model.json")).toBe(

@@ -56,6 +56,7 @@ function describeColumns(report: TableReport): HTMLElement[] {
       { heading: "Missing", numeric: true, cell: ({ missing }) => fixed(missing) },
       {
         heading: "Distinct",
+        minor: true,
         numeric: true,
         cell: ({ distinct }) => fixed(distinct) + (distinct < MOST_DISTINCT ? "" : "+"),
       },
@@ -68,7 +69,7 @@ function describeColumns(report: TableReport): HTMLElement[] {
 }
 
 export function columnsCard(): HTMLDetailsElement {
-  const [body, form] = [h("div", { className: "stack tight" }), h("div")];
+  const [body, form] = [h("div", { className: "stack tight", tabIndex: -1 }), h("div")];
   const reset = button("Reset the corrections", () => source.set({ ...source.value, options: {} }));
   const options = disclosure("Reading options", form, actions(reset));
   const element = Object.assign(disclosure("How the columns were read", body, options), { className: "card columns" });
@@ -78,13 +79,18 @@ export function columnsCard(): HTMLDetailsElement {
     const report = dataset.value?.report;
     element.ariaBusy = String(status.kind === "busy");
     options.hidden = !source.value.file;
-    if (shown !== source.value.file) {
-      fill(body);
-      options.open = false;
+    const isNew = shown !== source.value.file;
+    if (status.kind === "busy") {
+      if (isNew) fill(body);
+      options.open &&= !isNew;
+      return;
     }
     shown = source.value.file;
-    if (status.kind === "busy") return;
+    // Whoever has moved on to the next box may already be typing in it.
+    const typing = form.querySelector<HTMLInputElement>("input:focus");
     fill(form, readingOptions(source.value.options, report));
+    const successor = form.querySelector<HTMLInputElement>("input:focus");
+    if (typing && successor && !isNew) successor.value = typing.value;
     if (report) fill(body, ...describeColumns(report));
     if (status.kind !== "failed") return;
     fill(body, failure(status.error, status.error instanceof CountmixError && remedies(status.error.details)));

@@ -39,7 +39,7 @@ export function modelCard(): HTMLElement {
     zero.show(options.zeroInflation ?? "", inZero ? error : undefined);
     family.value = options.family ?? "poisson";
     roles.open ||= formula === "";
-    more.open ||= inZero;
+    more.open ||= options.zeroInflation !== undefined;
   };
   specification.watch(follow);
   fitting.watch(follow);

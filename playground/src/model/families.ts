@@ -3,8 +3,8 @@ import type { Choice } from "../ui/fields.ts";
 
 export const FAMILIES: Choice<Family>[] = [
   ["poisson", "Poisson"],
-  ["nbinom2", "Negative binomial"],
-  ["nbinom1", "Negative binomial, linear variance"],
+  ["nbinom2", "Negative binomial (nbinom2)"],
+  ["nbinom1", "Negative binomial (nbinom1)"],
   ["binomial", "Binomial"],
   ["truncatedPoisson", "Zero-truncated Poisson"],
   ["truncatedNbinom2", "Zero-truncated negative binomial"],

@@ -25,7 +25,7 @@ export function pointTable(points: readonly Point[]): HTMLElement {
       numeric: true,
       cell: ({ confLow, confHigh }) => `${percent(confLow)} to ${percent(confHigh)}`,
     },
-    { heading: "Replicates", numeric: true, cell: ({ completed }) => fixed(completed) },
+    { heading: "Replicates", minor: true, numeric: true, cell: ({ completed }) => fixed(completed) },
     { heading: "Failed", numeric: true, cell: ({ failed }) => fixed(failed) },
     { heading: "Singular", numeric: true, cell: ({ singular }) => fixed(singular) },
   ]);

@@ -25,8 +25,8 @@ function checkTable(checks: readonly Check[]): HTMLElement {
   return table("Results of the checks", checks, [
     { heading: "Check", cell: ({ label, statistic }) => h("span", { title: statistic }, label) },
     { heading: "Verdict", cell: ({ flagged }) => (flagged ? badge("Flagged", "bad") : badge("Not flagged", "plain")) },
-    { heading: "Observed", numeric: true, cell: ({ observed }) => show(observed) },
-    { heading: "95% of refits", numeric: true, cell: ({ low, high }) => `${show(low)} to ${show(high)}` },
+    { heading: "Observed", minor: true, numeric: true, cell: ({ observed }) => show(observed) },
+    { heading: "95% of refits", minor: true, numeric: true, cell: ({ low, high }) => `${show(low)} to ${show(high)}` },
     { heading: "Adjusted p", numeric: true, cell: ({ adjustedPValue }) => pValue(adjustedPValue) },
   ]);
 }

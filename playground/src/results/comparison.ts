@@ -63,9 +63,9 @@ function comparisonTable(
     rows.toSorted((a, b) => a.model.aic - b.model.aic),
     [
       { heading: "Family", cell: name },
-      { heading: "AIC", numeric: true, cell: ({ model }) => fixed(model.aic, 1) },
+      { heading: "AIC", minor: true, numeric: true, cell: ({ model }) => fixed(model.aic, 1) },
       {
-        heading: "Above best",
+        heading: "AIC above best",
         numeric: true,
         cell: ({ model }) => (model.aic === best ? badge("Best", "good") : fixed(model.aic - best, 1)),
       },

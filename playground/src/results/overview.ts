@@ -2,7 +2,7 @@
 import type { Integration, Model } from "countmix";
 import { variantName } from "../model/families.ts";
 import type { Fitted } from "../state.ts";
-import { actions, h, hint } from "../ui/dom.ts";
+import { actions, button, h, hint, reveal } from "../ui/dom.ts";
 import { counted, duration, fixed } from "../ui/format.ts";
 import { badge, warning } from "../ui/states.ts";
 import { figures } from "../ui/table.ts";
@@ -19,6 +19,17 @@ function describeOmitted({ omitted: { rows, missing, empty } }: Model): string {
   const causes = missing.map(({ column, rows }) => `${fixed(rows)} missing “${column}”`);
   if (empty > 0) causes.push(`${fixed(empty)} with no exposure, trials or weight`);
   return `${counted(rows, "row")} left out: ${causes.join(", ")}.`;
+}
+
+/** Ways to the cards that lie far below this one. */
+function shortcuts(): HTMLElement {
+  const to = (words: string, title: string): HTMLElement =>
+    button(words, () => reveal(document.querySelector(`section[aria-label="${title}"]`)!), "link");
+  return actions(
+    to("Checks", "Checks"),
+    to("Other families", "Try another family"),
+    to("Downloads", "Download and reproduce"),
+  );
 }
 
 export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): HTMLElement {
@@ -40,7 +51,12 @@ export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): 
       ["AIC", fixed(model.aic, 1)],
       ["BIC", fixed(model.bic, 1)],
     ),
-    hint(`Fitted in ${duration(seconds)}, ${METHODS[model.integration.method]}.`),
+    h(
+      "div",
+      { className: "spread" },
+      hint(`Fitted in ${duration(seconds)}, ${METHODS[model.integration.method]}.`),
+      shortcuts(),
+    ),
     model.omitted.rows > 0 && warning(describeOmitted(model)),
     ...model.warnings.map(({ message }) => warning(message)),
   );

@@ -1,6 +1,6 @@
 // Everything that a fit yields, and what stands in its place while there is none.
 import { fitted, fitting, reading } from "../state.ts";
-import { fill, h } from "../ui/dom.ts";
+import { fill, h, reveal } from "../ui/dom.ts";
 import { attempt, busy, empty, warning } from "../ui/states.ts";
 import { checksCard } from "./checks.ts";
 import { comparisonCard } from "./comparison.ts";
@@ -18,7 +18,9 @@ export function fitState(): HTMLElement | undefined {
   if (status.kind === "idle") return empty("No model yet", "Give one column the role “Count”, or type a formula.");
   if (status.kind === "done") return undefined;
   return fitted.value
-    ? warning("This model cannot be fitted: see the message under its formula. The faded results are of the last one.")
+    ? warning(
+        "This model cannot be fitted: see the message under its formula. The faded results are of an earlier model.",
+      )
     : empty("This model cannot be fitted", "The message under its formula says why.");
 }
 
@@ -36,11 +38,7 @@ export function withFitState(content: HTMLElement, describe = fitState): HTMLEle
 
 export function results(): HTMLElement {
   const content = h("div", { className: "stack" });
-  const element = Object.assign(withFitState(content), { tabIndex: -1 });
-  const showTop = (): void => {
-    element.focus({ preventScroll: true });
-    element.scrollIntoView();
-  };
+  const element = withFitState(content);
   fitted.watch((fit) => {
     if (!fit) return fill(content);
     const verdict = h("span", { role: "status" });
@@ -49,7 +47,7 @@ export function results(): HTMLElement {
       () => ratiosCard(fit.model),
       () => varianceCard(fit.model),
       () => checksCard(fit.model, verdict),
-      () => comparisonCard(fit, showTop),
+      () => comparisonCard(fit, () => reveal(element)),
       () => exportsCard(fit),
     ];
     fill(content, ...cards.map(attempt));

@@ -29,6 +29,13 @@ export function fill(element: HTMLElement, ...children: Child[]): void {
   (labelled.find(({ ariaLabel }) => ariaLabel === focused.ariaLabel) ?? element).focus({ preventScroll: true });
 }
 
+/** Takes both the eye and the keyboard to an element. */
+export function reveal(element: HTMLElement): void {
+  element.tabIndex = -1;
+  element.focus({ preventScroll: true });
+  element.scrollIntoView();
+}
+
 export function card(title: string, ...children: Child[]): HTMLElement {
   return h("section", { className: "card", ariaLabel: title }, h("h2", {}, title), ...children);
 }

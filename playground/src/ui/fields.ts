@@ -32,7 +32,12 @@ export function plainChoices(values: readonly string[]): Choice<string>[] {
 
 export function textInput(value: string, placeholder: string, onChange: (text: string) => void): HTMLInputElement {
   const input = h("input", { value, placeholder, spellcheck: false, autocapitalize: "off" });
-  input.onchange = () => onChange(input.value.trim());
+  const commit = (): void => {
+    if (input.value.trim() !== value) onChange((value = input.value.trim()));
+  };
+  // Not "change", which stays silent about text that was carried over from a box that this one replaced.
+  input.onkeydown = ({ key }) => void (key === "Enter" && commit());
+  input.onblur = () => queueMicrotask(() => input.isConnected && commit());
   return input;
 }
 
