@@ -6,6 +6,7 @@ import { createRequire } from "node:module";
 import { normalize, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { minify } from "terser";
+import { minifySync } from "vite";
 import { BUNDLING, replacing, ROOT, WORKER_MODULE } from "./bundling.mjs";
 import { embedWorker, PLACEHOLDER_CALL, WORKER_PLACEHOLDER } from "./embed-worker.mjs";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
@@ -70,10 +71,17 @@ const wholeCore = {
   },
 };
 
-/** Terser gives every function's locals the same few names and breaks no string into lines, both of which suit gzip. */
-async function renamed(script) {
-  const format = { ascii_only: true, max_line_len: BUNDLING.lineLimit };
-  return (await minify(script, { compress: false, ecma: 2022, format })).code;
+/**
+ * Makes the core more uniform, which suits gzip: Oxc spells strings and declarations one way, and Terser gives every
+ * function's locals the same few names and breaks lines only between tokens. Neither renames a top-level variable.
+ */
+async function uniform(script) {
+  const { code } = minifySync("core.js", script, {
+    module: true,
+    mangle: false,
+    compress: { target: BUNDLING.target },
+  });
+  return (await minify(code, { compress: false, ecma: 2022, format: { ascii_only: true, max_line_len: 1000 } })).code;
 }
 
 /** One build for all entries, which therefore share one core: one error class, one engine and one pool. */
@@ -90,7 +98,7 @@ async function bundle() {
     plugins: [replacing(WORKER_MODULE, WORKER_PLACEHOLDER), unzipInPlace, wholeCore],
   });
   const corePath = Object.keys(metafile.outputs).find((path) => PLACEHOLDER_CALL.test(readFileSync(path, "utf8")));
-  const { core, worker } = embedWorker(await renamed(readFileSync(corePath, "utf8")));
+  const { core, worker } = embedWorker(await uniform(readFileSync(corePath, "utf8")));
   writeFileSync(corePath, core);
   writeFileSync("dist/worker.js", worker);
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));
