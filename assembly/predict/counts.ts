@@ -39,12 +39,12 @@ export class Counts extends Curve {
     this.family = rows.estimates.family;
   }
 
-  /** Moves to the kth row in the order that costs least, and returns which that is. */
-  select(k: i32): i32 {
+  /** Moves to the kth row in the order that costs least, and returns which that is. `sharp` is as for `Posterior.density`. */
+  select(k: i32, sharp: bool = false): i32 {
     const rows = this.rows;
     const posterior = this.posterior;
     const i = posterior ? posterior.order[k] : k;
-    const own = posterior && !rows.atLimit(i) ? posterior.density(i) : null;
+    const own = posterior && !rows.atLimit(i) ? posterior.density(i, sharp) : null;
     const variance = rows.atLimit(i) ? 0 : posterior ? posterior.variance[i] : rows.variance[i];
     const sd = variance > 1e-20 ? sqrt(variance) : 0;
     const zeta = rows.zetaOf(i);

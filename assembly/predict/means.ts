@@ -13,8 +13,8 @@ import { Predictor } from "./predictor";
 
 /** The step in the log dispersion for a derivative by differences. */
 const NUDGE = 1e-6;
-/** Scaling a variance up magnifies its error, so a mean is derived only from one at least this share of its size. */
-const LEAST_SHARE = 0.01;
+/** Scaling a variance up magnifies its error, so one row stands in for another at most this much higher in eta. */
+const MOST_SHIFT = 4.0;
 
 /** Each row's mean and variance, and how the mean moves with the parameters. */
 @final
@@ -131,32 +131,37 @@ export class Means {
     }
   }
 
-  /** Under a log link, rows with one density have means m in proportion to exp(eta), and variances a m + c m^2. */
+  /**
+   * Under a log link, rows with one density have means m in proportion to exp(eta), and variances a m + c m^2. A further
+   * normal term of variance v multiplies m by exp(v / 2), and 1 + c by exp(v).
+   */
   private inform(posterior: Posterior): void {
     const rows = this.rows;
-    const mean = this.mean;
-    const variance = this.variance;
     const scales = hasLogMean(rows.estimates.family);
     const a = linearVariance(rows.estimates.family);
     const counts = new Counts(rows, posterior);
-    let known = 0;
-    let knownShape = -1;
-    let knownEta = 0.0;
+    let shape = -1;
+    let eta = 0.0;
+    let mean = 0.0;
+    let variance = 0.0;
     for (let k = 0; k < rows.input.rows; k++) {
-      const i = counts.select(k);
+      const i = counts.select(k, scales);
       if (rows.atLimit(i) || !posterior.informs(i)) continue;
-      const ratio = expFast(counts.eta - knownEta);
-      if (counts.shape == knownShape && ratio * LEAST_SHARE <= 1) {
-        mean[i] = ratio * mean[known];
-        variance[i] = a * mean[i] + ratio * ratio * (variance[known] - a * mean[known]);
-        continue;
+      if (!scales || counts.shape != shape || counts.eta - eta > MOST_SHIFT || !isFinite(variance)) {
+        shape = counts.shape;
+        eta = counts.eta;
+        mean = counts.average(Quantity.Mean, 0);
+        variance = counts.average(Quantity.Spread, mean);
       }
-      mean[i] = counts.average(Quantity.Mean, 0);
-      variance[i] = counts.average(Quantity.Spread, mean[i]);
-      if (!scales || !isFinite(variance[i])) continue;
-      known = i;
-      knownShape = counts.shape;
-      knownEta = counts.eta;
+      this.mean[i] = mean;
+      this.variance[i] = variance;
+      if (!scales || !isFinite(variance)) continue;
+      const v = posterior.leftOut;
+      const ratio = expFast(counts.eta - eta + 0.5 * v);
+      const growth = Math.expm1(v);
+      this.mean[i] = ratio * mean;
+      this.variance[i] =
+        a * ratio * mean + ratio * ratio * ((variance - a * mean) * (1 + growth) + mean * mean * growth);
     }
     posterior.finish();
   }

@@ -33,6 +33,7 @@ export class Posterior {
   exact: bool = true;
   /** How often the densities were made anew. Until this changes, one address is one density. */
   builds: i32 = 0;
+  leftOut: f64 = 0;
   private problem!: Problem;
   /** By factor of the problem, the level of each new row, or -1. */
   private readonly codes: Indices[] = [];
@@ -97,8 +98,12 @@ export class Posterior {
     return !this.exact || this.codes[this.codes.length - 1][i] >= 0;
   }
 
-  /** Valid until the next call. Between calls, the caller may allocate nothing. */
-  density(i: i32): Curve | null {
+  /**
+   * Valid until the next call. Between calls, the caller may allocate nothing. With `sharp`, the density leaves out its
+   * normal term, whose variance is then in `leftOut`.
+   */
+  density(i: i32, sharp: bool): Curve | null {
+    this.leftOut = 0;
     const tree = this.tree;
     const depth = this.codes.length;
     const top = depth > 0 ? this.codes[depth - 1][i] : -1;
@@ -116,7 +121,8 @@ export class Posterior {
     const density = tree ? (tree.unit(f, this.codes[f][i]).posterior as Curve) : this.slice(i, top);
     if (!density) return null;
     const variance = this.next.variance[i] + (this.exact ? 0 : max(this.joint[i] - density.width * density.width, 0));
-    if (!(variance > NEGLIGIBLE)) return density;
+    if (sharp) this.leftOut = variance;
+    if (sharp || !(variance > NEGLIGIBLE)) return density;
     if (this.lastInner == density && this.last!.sd == sqrt(variance)) return this.last;
     const blurred = new Blur(density, sqrt(variance), this.problem);
     blurred.centre = density.centre;

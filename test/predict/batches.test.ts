@@ -41,3 +41,19 @@ describe.each([
     },
   );
 });
+
+test.each(["poisson", "nbinom2"])(
+  "%s posterior moments under crossed factors are those of the probabilities",
+  (family) => {
+    const rater = epilepsy.period.map((_, row) => row % 7);
+    const data = { ...epilepsy, rater, seizures: epilepsy.seizures.map((count, row) => count + 2 * (rater[row] % 2)) };
+    const model = fitSync("seizures ~ period + (1 | subject) + (1 | rater)", data, { family });
+    const visits = [1, 2, "new"].map((level, period) => ({ subject: 1, rater: level, period }));
+    const counts = Array.from({ length: 150 }, (_, count) => count);
+    const { mean, variance } = predict(model, visits, { scope: "posterior" });
+    probabilities(model, visits, { scope: "posterior", counts }).values.forEach((values, i) => {
+      expect(values.reduce((sum, p, count) => sum + p * count, 0)).toBeCloseTo(mean[i], 5);
+      expect(values.reduce((sum, p, count) => sum + p * (count - mean[i]) ** 2, 0)).toBeCloseTo(variance[i], 4);
+    });
+  },
+);
