@@ -3,7 +3,7 @@ import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
-import { liesWithin } from "../design/groups.ts";
+import { liesWithin } from "../core/nesting.ts";
 import { asLabels, dropUnused } from "../design/labels.ts";
 
 export interface Clustering {

@@ -2,7 +2,7 @@
 import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
-import { liesWithin } from "../design/groups.ts";
+import { liesWithin } from "../core/nesting.ts";
 import { columnRank } from "../wasm/inference.ts";
 import type { Entries } from "../wasm/inference.ts";
 

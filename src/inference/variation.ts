@@ -8,7 +8,7 @@ import { structureOf } from "../design/structure.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "../predict/forecast.ts";
 import { populationCovariance } from "../predict/scope.ts";
-import { liesWithin } from "../design/groups.ts";
+import { liesWithin } from "../core/nesting.ts";
 import { dot } from "./linear.ts";
 import { populationOf } from "./population.ts";
 

@@ -8,7 +8,7 @@ import { quote, quoteList } from "../core/text.ts";
 import { toFrame } from "../data/frame.ts";
 import { applyDesign, learnDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
-import { liesWithin } from "../design/groups.ts";
+import { liesWithin } from "../core/nesting.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "../predict/forecast.ts";
 import { readScope } from "../predict/scope.ts";

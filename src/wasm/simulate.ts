@@ -2,7 +2,7 @@
 import type { Design } from "../core/design.ts";
 import type { Quadrature } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
-import { liesWithin } from "../design/groups.ts";
+import { liesWithin } from "../core/nesting.ts";
 import { withEngine } from "./engine.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { nodesOf } from "./fit.ts";
