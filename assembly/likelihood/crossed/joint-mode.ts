@@ -7,6 +7,8 @@ import { Remainder } from "./remainder";
 
 /** No step moves a row's predictor further than this. */
 const LONGEST_STEP = 4.0;
+/** A start this many times worse than the best mode was left by far-off parameters, and 0 is a better one. */
+const HOPELESS = 100.0;
 
 /** The maximum over v of J = sum of F - v'v / 2, by Newton's method from the last maximum. */
 @final
@@ -23,6 +25,8 @@ export class JointMode {
   /** Whether the last factorisation was of S itself, which away from the mode of a mixture may not be positive definite. */
   private exact: bool = false;
   private error: f64 = 0;
+  /** The highest J at any mode so far. */
+  private best: f64 = -Infinity;
 
   constructor(
     private readonly problem: Problem,
@@ -44,7 +48,7 @@ export class JointMode {
     this.remainder.prepare();
     let fresh = !costly || !this.factored;
     let value = this.sweep(leading, fresh);
-    if (!isFinite(value) || !this.factored) {
+    if (!this.factored || !(value > this.best - HOPELESS * (1 + abs(this.best)))) {
       this.v.fill(0, size);
       value = this.sweep(leading, (fresh = true));
     }
@@ -55,6 +59,7 @@ export class JointMode {
       const slow = decrement > 0.1 * previous;
       if (decrement < tolerance || (slow && fresh && decrement < 1e-7)) {
         if (!fresh) this.sweep(leading, true);
+        this.best = max(this.best, value);
         return this.exact;
       }
       previous = decrement;
