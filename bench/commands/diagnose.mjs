@@ -6,16 +6,23 @@ import { runPeer, rVersion } from "../harness/peers.mjs";
 import { count, printSetting, printTable, progress, ratioCells, timeCell, wrong } from "../harness/report.mjs";
 import { measure } from "../harness/timing.mjs";
 
-const FORMULA = "seizures ~ treatment * log(baseline / 4) + log(age) + I(period == 4) + (1 | subject)";
+// DHARMa cannot refit a formula that transforms its columns, so both sides get them ready-made.
+const FORMULA = "seizures ~ treatment * logBaseline + logAge + lastVisit + (1 | subject)";
+const DATA = {
+  ...epilepsy,
+  logBaseline: epilepsy.baseline.map((total) => Math.log(total / 4)),
+  logAge: epilepsy.age.map(Math.log),
+  lastVisit: epilepsy.period.map((period) => Number(period === 4)),
+};
 const TARGET = 200;
 
 async function timeDiagnose({ replicates }) {
-  const model = fitSync(FORMULA, epilepsy);
+  const model = fitSync(FORMULA, DATA);
   const ours = await measure(() => diagnose(model, { replicates, seed: 1, workers: 0 }));
   const version = rVersion("DHARMa");
   if (!version) progress("DHARMa was not found: see bench/README.md.");
   const job = { formula: FORMULA, replicates };
-  const peer = version && (await runPeer("diagnose.R", job, epilepsy, { cap: 2 * replicates, budget: 20 }));
+  const peer = version && (await runPeer("diagnose.R", job, DATA, { cap: 2 * replicates, budget: 20 }));
 
   const { flagged, observed, pValue } = ours.result.checks.find(({ name }) => name === "dispersion");
   const found = flagged && observed > 1 ? `found, p = ${pValue.toFixed(3)}` : wrong("missed");
