@@ -20,7 +20,10 @@ async function alternate(rounds, ...tasks) {
 
 function csvTexts({ seed, scale, files }) {
   const [small, large] = ["small", "large"].map((size) => createInput(size, { seed, scale }).data);
-  const wide = Array.from({ length: 500 }, (_, k) => [`x${k}`, large.x1.slice(k, k + 400)]);
+  const wide = Array.from({ length: 500 }, (_, k) => [
+    `x${k}`,
+    small.x1.map((_, row) => small.x1[(row + k) % small.x1.length]),
+  ]);
   const ids = large.y.map((_, row) => `visit-${(Math.imul(row, 0x9e3779b1) >>> 0).toString(16)}`);
   const tables = { small, large, "500 columns": Object.fromEntries(wide), "unique text ids": { ...large, ids } };
   const real = files ? readdirSync(join(files, "data")).filter((name) => name.endsWith(".csv")) : [];

@@ -92,8 +92,8 @@ export function tidy(cell: string): string {
     .normalize("NFC");
 }
 
-/** Allocating a typed array costs more than filling a few hundred of its cells. */
-const FIRST_ROWS = 512;
+/** Small, because a file may have very many columns and few rows. */
+const FIRST_ROWS = 64;
 
 function doubled<T extends Float64Array | Int32Array>(array: T): T {
   const larger = new (array.constructor as new (length: number) => T)(2 * array.length);
