@@ -5,7 +5,7 @@ import { poissonQuantile } from "../math/poisson";
 import { logPoisson } from "../math/saddle";
 
 export { normalCdf, normalQuantile, normalTwoTails } from "../math/normal";
-export { poissonLogLikelihood, sumPoissonLogPmf } from "../math/poisson";
+export { poissonLogLikelihood } from "../math/poisson";
 
 export function chiSquaredUpper(x: f64, df: f64): f64 {
   if (isNaN(x) || !(df >= 0)) return NaN;

@@ -63,6 +63,7 @@ export function assembleDiagnosis(
   const { rows } = plan.job.design;
   const refits = describeRefits(plan.job.seed, tally, "are left out of every check");
   return {
+    logLik: model.logLik,
     checks,
     flagged: checks.some(({ flagged }) => flagged),
     skipped,

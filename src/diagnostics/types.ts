@@ -88,6 +88,8 @@ export interface Influence {
 }
 
 export interface Diagnosis extends Refits {
+  /** That of the model that was checked, which tells its diagnosis from another's. */
+  readonly logLik: number;
   readonly checks: readonly Check[];
   /** Whether any check is flagged. For a true model that happens about 5% of the time. */
   readonly flagged: boolean;

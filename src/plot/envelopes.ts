@@ -18,7 +18,7 @@ export function checkDiagnosis(name: string, diagnosis: Diagnosis): Diagnosis {
 }
 
 /** How many rows the diagnosed model was fitted to. */
-export function rowsOf({ frequencies }: Diagnosis): number {
+function rowsOf({ frequencies }: Diagnosis): number {
   return frequencies.observed.reduce((sum, count) => sum + count);
 }
 

@@ -4,6 +4,7 @@ import { checkKeys, invalidOption } from "../core/options.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import { criticalValue } from "../inference/wald.ts";
+import { portable } from "../wasm/elementary.ts";
 import { Moments, shareError } from "./moments.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
@@ -123,7 +124,8 @@ export function collectStudy(head: StudyHead): Collector<Study, Study & Replicat
           const { kind, truth } = parameters[j];
           const estimate = rows[at];
           // An SD or a dispersion has its interval on the log scale.
-          const gap = kind === "sd" || kind === "dispersion" ? estimate * Math.log(estimate / truth) : estimate - truth;
+          const gap =
+            kind === "sd" || kind === "dispersion" ? estimate * portable("log", estimate / truth) : estimate - truth;
           sums[j].estimates.add(estimate);
           if (Number.isFinite(estimate)) sums[j].errors.add(rows[at + 1]);
           sums[j].covered += Number(

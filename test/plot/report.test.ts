@@ -114,8 +114,8 @@ test.each([
 });
 
 test("it can be cancelled, and refuses what it cannot use", async () => {
-  const other = await diagnose(fitSync("y ~ 1", { y: [1, 2, 3, 4, 5, 9] }), QUICK);
+  const other = await diagnose(fitSync("seizures ~ 1", epilepsy), QUICK);
   await expect(report(model, { signal: AbortSignal.abort() })).rejects.toMatchObject({ code: "cancelled" });
-  await expect(report(model, { diagnosis: other })).rejects.toThrow(/other rows/);
+  await expect(report(model, { diagnosis: other })).rejects.toThrow(/another model/);
   await expect(report(model, { titel: "" })).rejects.toThrow(/Did you mean "title"/);
 });

@@ -9,7 +9,7 @@ import { readSeed, REPLICATE_OPTIONS } from "../../simulate/options.ts";
 import type { ReplicateProgress } from "../../simulate/options.ts";
 import { diagnose } from "../../workers/diagnose.ts";
 import { drawingDocument } from "../dom.ts";
-import { checkDiagnosis, rowsOf } from "../envelopes.ts";
+import { checkDiagnosis } from "../envelopes.ts";
 import { readLabels } from "../figure.ts";
 import { responseName } from "../setting.ts";
 import { checkSection, residualSection, verdict } from "./checks.ts";
@@ -36,8 +36,8 @@ async function diagnosisOf(model: Model, options: ReportOptions, seed: number): 
   if (diagnosis === false) return "The checks were not asked for.";
   if (diagnosis === undefined)
     return diagnose(model, { replicates, order, seed, signal, onProgress, workers }).catch(obstacleIn);
-  if (rowsOf(checkDiagnosis("diagnosis", diagnosis)) === model.nObs) return diagnosis;
-  const message = "diagnosis belongs to a model of other rows. Pass this model's own, or leave it out.";
+  if (checkDiagnosis("diagnosis", diagnosis).logLik === model.logLik) return diagnosis;
+  const message = "diagnosis belongs to another model. Pass this model's own, or leave it out.";
   throw new CountmixError("invalid-option", message, { option: "diagnosis" });
 }
 
