@@ -53,6 +53,8 @@ export class Problem {
   size: i32 = 0;
   /** How many of them belong to blocks. */
   coefficients: i32 = 0;
+  /** About how many densities have been evaluated: a measure of effort that is the same on every machine. */
+  work: f64 = 0;
   /** The fixed part of each predictor at the current parameters. */
   readonly eta: Vector;
   readonly zeta: Vector;
@@ -112,6 +114,7 @@ export class Problem {
   }
 
   setParameters(x: Vector): void {
+    this.work += this.rows;
     this.blocks[0].predict(x, this.eta);
     if (this.input.twoPart) this.blocks[1].predict(x, this.zeta);
     if (this.family.hasDispersion) this.family.phi = x[this.coefficients - 1];

@@ -16,8 +16,8 @@ export function columnRank(input: Input): i32 {
   return new Basis(input.fixed, new RowOrder(input.rows, Indices.none(), 0), Vector.none(), false).x.size;
 }
 
-export function createProfile(fit: Fit): Profile {
-  return new Profile(fit);
+export function createProfile(fit: Fit, incidental: bool): Profile {
+  return new Profile(fit, incidental);
 }
 
 export function coefficientQuantity(fit: Fit, block: i32, column: i32): Quantity {

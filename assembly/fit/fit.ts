@@ -11,6 +11,7 @@ import { Effects } from "../likelihood/crossed/effects";
 import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
 import { Likelihood, Method } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
+import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
 import { Blame, startingValues } from "./start";
 
@@ -193,6 +194,9 @@ export class Fit {
     maximiser.measures = false;
     maximiser.reports = this.maximiser.reports;
     maximiser.run(this.x);
+    // A long step with little to gain leads to infinity, a unit at a time. That journey is cheaper here.
+    maximiser.tolerance = this.maximiser.tolerance;
+    if (reach(laplace, maximiser.step) > 0.3) maximiser.run(this.x, true);
     this.maximiser.iterations += maximiser.iterations;
     this.likelihood.information.copy(laplace.information, laplace.size * laplace.size);
     this.likelihood.aim(0);

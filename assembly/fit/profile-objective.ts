@@ -17,6 +17,8 @@ export class Tethered extends Objective {
   quantity!: Quantity;
   target: f64 = 0;
   stiffness: f64 = 0;
+  /** Once the problem's `work` passes this, every evaluation fails, and so every search ends. */
+  lastWork: f64 = Infinity;
   /** The gradient of c at the last call of `measure`. */
   readonly slope: Vector;
   private readonly point: Vector;
@@ -46,6 +48,7 @@ export class Tethered extends Objective {
 
   evaluate(x: Vector, gradient: Vector): f64 {
     const likelihood = this.likelihood;
+    if (likelihood.problem.work > this.lastWork) return NaN;
     const value = likelihood.evaluate(x, gradient);
     this.noise = likelihood.noise;
     this.revised = likelihood.revised;

@@ -12,6 +12,8 @@ import { ExtraSpread, Quantity } from "./profile-quantity";
 const STIFFNESS = 25.0;
 const MOST_REFITS = 40;
 const MOST_FAILURES = 3;
+/** In densities evaluated: a few tenths of a second. */
+const BRIEF_WORK = 3e7;
 
 /** Profile-likelihood limits of one fit. Its likelihood may allocate as it goes, so nothing here marks and releases. */
 @final
@@ -27,7 +29,15 @@ export class Profile {
   /** A log dispersion that adds a few percent to the Poisson variance; NaN if the family has none. */
   private slightPhi: f64 = NaN;
 
-  constructor(readonly fit: Fit) {
+  /** The work that the fit took. */
+  private readonly fitWork: f64;
+
+  /** `incidental`: the limits come unasked with a fit, so all together may take only a few times as long as it did. */
+  constructor(
+    readonly fit: Fit,
+    private readonly incidental: bool,
+  ) {
+    this.fitWork = fit.problem.work;
     const size = fit.problem.size;
     const tethered = new Tethered(fit.likelihood);
     this.tethered = tethered;
@@ -59,6 +69,9 @@ export class Profile {
     const tethered = this.tethered;
     const size = tethered.size;
     const x = this.x;
+    const work = fit.problem.work;
+    tethered.lastWork = this.incidental ? BRIEF_WORK + 8 * this.fitWork : work + 10 * BRIEF_WORK + 200 * this.fitWork;
+    if (work > tethered.lastWork) return NaN;
     tethered.quantity = quantity;
     tethered.forgetExcursions();
     let estimate = tethered.measure(fit.x);

@@ -26,6 +26,8 @@ export class Densities {
 
   evaluate(length: i32, need: Need): void {
     const problem = this.problem;
+    // A call costs as much as some twenty cells.
+    problem.work += length + 20;
     problem.family.evaluate(this.cells, length, need);
     if (problem.input.twoPart) mixZeros(this.cells, length, need);
     if (this.weights.exists) this.weigh(length, need);

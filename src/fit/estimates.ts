@@ -42,7 +42,7 @@ export function likelihoodBounds(fit: EngineFit): (part: LinearPart, column: num
   let profile: EngineProfile | undefined;
   return (part, column, estimate) => {
     if (Number.isNaN(estimate) || --allowed < 0) return [];
-    profile ??= new EngineProfile(fit, Z_95);
+    profile ??= new EngineProfile(fit, Z_95, true);
     return profile.coefficient(part === design.zero, column, estimate);
   };
 }

@@ -30,10 +30,11 @@ export class EngineProfile {
   private readonly z: number;
   private readonly pointer: Pointer;
 
-  constructor(fit: EngineFit, z: number) {
+  /** `incidental`: nobody asked for these limits, so the search gives up early. */
+  constructor(fit: EngineFit, z: number, incidental = false) {
     this.fit = fit;
     this.z = z;
-    this.pointer = fit.engine.kernels.createProfile(fit.pointer);
+    this.pointer = fit.engine.kernels.createProfile(fit.pointer, incidental);
   }
 
   /** `estimate` matters only if it is infinite, when one limit is too. */

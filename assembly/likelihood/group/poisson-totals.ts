@@ -32,6 +32,7 @@ export class PoissonTotals {
     const anchor = problem.anchor;
     const counts = this.counts;
     const means = this.means;
+    problem.work += rows + 10.0 * problem.order.groups;
     let linear = splat(0);
     // The spare count after an odd last row is 0.
     for (let i = 0; i < rows; i += 2) {

@@ -49,6 +49,7 @@ export class PoissonLeaves extends Tier {
     const groupMeans = this.totals.groupMeans;
     const counts = this.ownCounts;
     const growth = expFast(shift);
+    this.problem.work += 10 * count;
     let value = 0.0;
     let slope = 0.0;
     let information = 0.0;
