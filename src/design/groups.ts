@@ -1,4 +1,3 @@
-import type { RandomTerm } from "../core/design.ts";
 import type { RandomFormula } from "../formula/formula.ts";
 import type { Evaluator } from "./evaluate.ts";
 import { codeNumbers } from "./labels.ts";
