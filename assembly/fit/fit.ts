@@ -195,7 +195,7 @@ export class Fit {
     maximiser.reports = this.maximiser.reports;
     maximiser.run(this.x);
     // A long step with little to gain leads to infinity, a unit at a time. That journey is cheaper here.
-    maximiser.tolerance = this.maximiser.tolerance;
+    maximiser.tolerance = max(this.maximiser.tolerance, 100 * laplace.noise);
     if (reach(laplace, maximiser.step) > 0.3) maximiser.run(this.x, true);
     this.maximiser.iterations += maximiser.iterations;
     this.likelihood.information.copy(laplace.information, laplace.size * laplace.size);
