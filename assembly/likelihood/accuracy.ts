@@ -31,12 +31,15 @@ export class Accuracy {
   mostNodes: i32 = 0;
   /** Whether a rule grew in the last evaluation. */
   changed: bool = false;
+  /** Numbers the current evaluation, for what is worked out once in each. */
+  evaluations: i32 = 1;
 
   constructor(readonly nodes: i32) {}
 
   begin(budget: f64): void {
     this.tightened = budget < 0.5 * this.budget;
     this.budget = budget;
+    this.evaluations++;
     this.error = 0;
     this.mostNodes = 0;
     this.changed = false;

@@ -51,7 +51,9 @@ export abstract class Likelihood extends Objective {
   evaluate(x: Vector, gradient: Vector): f64 {
     const accuracy = this.accuracy;
     const finest = this.tolerance * (1 + 5e-5 * this.magnitude);
-    accuracy.begin(max(finest, this.remaining > 2 ? 0.01 * this.remaining : 0));
+    // A rough evaluation may have to be repeated, so it is worth making only far from the maximum.
+    const rough = 0.01 * this.remaining;
+    accuracy.begin(rough > 20 * finest ? rough : finest);
     this.problem.setParameters(x);
     gradient.fill(0, this.size);
     if (this.analytic) this.information.fill(0, this.size * this.size);

@@ -4,6 +4,7 @@ import { Need } from "../../families/cells";
 import { dot } from "../../linalg/level1";
 import { Accuracy, shareOf } from "../accuracy";
 import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
+import { createIntegrals } from "../group/poisson-table";
 import { PoissonTotals } from "../group/poisson-totals";
 import { RowTerms } from "../rows";
 import { Elimination } from "./elimination";
@@ -24,9 +25,12 @@ export class PoissonElimination extends Elimination {
 
   constructor(problem: Problem, rows: RowTerms, accuracy: Accuracy) {
     super(problem, rows);
-    this.totals = new PoissonTotals(problem);
-    this.integrals = new PoissonIntegrals(accuracy, problem.order.groups, shareOf(problem.order.groups));
-    this.rules = initialRules(accuracy, problem.order.groups);
+    const totals = new PoissonTotals(problem);
+    const groups = problem.order.groups;
+    this.totals = totals;
+    // An evaluation sweeps over the groups about three times to find the joint mode.
+    this.integrals = createIntegrals(accuracy, groups, shareOf(groups), totals.groupCounts, groups, 3);
+    this.rules = initialRules(accuracy, groups);
     this.fitted = Vector.create(problem.rows);
   }
 

@@ -15,6 +15,8 @@ const HUGE_MEAN = 1e7;
 const LARGEST_EXPONENT = memory.data<f64>([69]);
 /** Groups go through each stage this many at a time. */
 const BATCH = 32;
+/** The results that quadrature fills: they lie `stride` apart, from `value` to `error`. */
+export const QUADRATURE_RESULTS = 9;
 
 /** Where each group's rule starts, for `PoissonIntegrals.integrate`. */
 export function initialRules(accuracy: Accuracy, groups: i32): Indices {
@@ -31,7 +33,6 @@ export function initialRules(accuracy: Accuracy, groups: i32): Indices {
  * Results have one entry per group. In the names of derivatives a digit counts those in a, and s is one in sigma. Under
  * Laplace, f is the integrand's maximum and c is the log-determinant term; under quadrature c is 0.
  */
-@final
 export class PoissonIntegrals {
   /** f - S a + S, which stays small when S is large. */
   readonly value: Vector;
@@ -44,6 +45,7 @@ export class PoissonIntegrals {
   /** These two are of f + c. */
   readonly ds: Vector;
   readonly dss: Vector;
+  readonly error: Vector;
   readonly c: Vector;
   readonly c1: Vector;
   readonly c11: Vector;
@@ -51,14 +53,14 @@ export class PoissonIntegrals {
   /** The mode of u, and the SD of the normal approximation there. */
   readonly mode: Vector;
   readonly width: Vector;
-  readonly error: Vector;
+  protected readonly stride: i32;
 
   /** For the groups of one batch: the total mean at the mode, and sums over nodes of 1, t, ..., t^4. */
   private readonly fitted: Vector = Vector.create(BATCH);
   private readonly moments: Vector = Vector.create(5 * BATCH);
 
   constructor(
-    private readonly accuracy: Accuracy,
+    protected readonly accuracy: Accuracy,
     capacity: i32,
     /** Each group's share of the error budget. */
     private readonly share: f64,
@@ -73,13 +75,19 @@ export class PoissonIntegrals {
     this.d2s = block.from(5 * stride);
     this.ds = block.from(6 * stride);
     this.dss = block.from(7 * stride);
-    this.c = block.from(8 * stride);
-    this.c1 = block.from(9 * stride);
-    this.c11 = block.from(10 * stride);
-    this.c1s = block.from(11 * stride);
-    this.mode = block.from(12 * stride);
-    this.width = block.from(13 * stride);
-    this.error = block.from(14 * stride);
+    this.error = block.from(8 * stride);
+    this.c = block.from(9 * stride);
+    this.c1 = block.from(10 * stride);
+    this.c11 = block.from(11 * stride);
+    this.c1s = block.from(12 * stride);
+    this.mode = block.from(13 * stride);
+    this.width = block.from(14 * stride);
+    this.stride = stride;
+  }
+
+  /** Writes what quadrature gave for group g, `step` apart. */
+  copyResults(g: i32, target: Vector, step: i32): void {
+    for (let j = 0; j < QUADRATURE_RESULTS; j++) target[j * step] = this.value[g + j * this.stride];
   }
 
   /** Integrates `size` groups, and grows their `rules` where needed. */

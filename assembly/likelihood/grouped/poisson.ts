@@ -7,6 +7,7 @@ import { Problem } from "../../design/problem";
 import { sum } from "../../linalg/level1";
 import { Accuracy, LAPLACE, shareOf } from "../accuracy";
 import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
+import { createIntegrals } from "../group/poisson-table";
 import { PoissonTotals } from "../group/poisson-totals";
 import { Likelihood, Method } from "../likelihood";
 
@@ -37,8 +38,9 @@ export class PoissonInterceptLikelihood extends Likelihood {
     const groups = problem.order.groups;
     const stride = columnStride(groups);
     const averages = new Predictors(groups, Vector.create(i64(stride) * x.dense), stride, x.dense);
-    this.totals = new PoissonTotals(problem);
-    this.integrals = new PoissonIntegrals(accuracy, min(groups, BATCH), shareOf(groups));
+    const totals = new PoissonTotals(problem);
+    this.totals = totals;
+    this.integrals = createIntegrals(accuracy, min(groups, BATCH), shareOf(groups), totals.groupCounts, groups, 1);
     this.rules = initialRules(accuracy, groups);
     this.averages = averages;
     this.square = Vector.create(groups);

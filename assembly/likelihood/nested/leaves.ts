@@ -6,6 +6,7 @@ import { expFast } from "../../math/exp";
 import { Accuracy } from "../accuracy";
 import { GroupMode } from "../group/mode";
 import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
+import { createIntegrals } from "../group/poisson-table";
 import { PoissonTotals } from "../group/poisson-totals";
 import { GroupQuadrature } from "../group/quadrature";
 import { RowTerms } from "../rows";
@@ -31,9 +32,13 @@ export class PoissonLeaves extends Tier {
     share: f64,
   ) {
     super();
-    this.totals = new PoissonTotals(problem);
-    this.integrals = new PoissonIntegrals(accuracy, BATCH, share);
-    this.rules = initialRules(accuracy, problem.order.groups);
+    const totals = new PoissonTotals(problem);
+    const groups = problem.order.groups;
+    // Each tier above has about eight nodes, which spread over about twice as many entries of a table.
+    const visits = 1 << (3 * problem.factors.length - 4);
+    this.totals = totals;
+    this.integrals = createIntegrals(accuracy, BATCH, share, totals.groupCounts, groups, visits);
+    this.rules = initialRules(accuracy, groups);
   }
 
   length(unit: i32): i32 {
