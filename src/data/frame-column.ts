@@ -34,28 +34,21 @@ function exactNumber(cell: unknown): number | undefined {
 }
 
 /**
- * Indexing is three times faster than `at`. But once it has met an array with nulls, V8 boxes every number of each later
- * array, which triples the caller's memory. So only arrays up to this length are indexed.
+ * Cells are read from copies of this length. Code that has met an array with nulls makes V8 box every number of each
+ * later array that it indexes, which would triple the memory of the caller's own.
  */
-const INDEXED_ROWS = 1 << 20;
-
-/** Copies cells for as long as they are numbers, and returns how many that is. */
-function copyNumbers(cells: readonly unknown[], values: Float64Array): number {
-  for (let i = 0; i < values.length; i++) {
-    const cell = cells[i];
-    if (typeof cell !== "number") return i;
-    values[i] = cell;
-  }
-  return values.length;
-}
+const PIECE = 4096;
 
 function readNumbers(cells: readonly unknown[]): FrameColumn | undefined {
   const values = new Float64Array(cells.length);
-  for (let i = values.length <= INDEXED_ROWS ? copyNumbers(cells, values) : 0; i < values.length; i++) {
-    const cell = cells.at(i);
-    const value = typeof cell === "number" ? cell : exactNumber(cell);
-    if (value === undefined) return undefined;
-    values[i] = value;
+  for (let first = 0; first < values.length; first += PIECE) {
+    const piece = cells.slice(first, first + PIECE);
+    for (let i = 0; i < piece.length; i++) {
+      const cell = piece[i];
+      const value = typeof cell === "number" ? cell : exactNumber(cell);
+      if (value === undefined) return undefined;
+      values[first + i] = value;
+    }
   }
   return { kind: "numeric", values };
 }

@@ -10,7 +10,7 @@ export function fingerprint({ rows, kept, y, trials, weights }: Design): string 
     for (let i = 0; i < words.length; i++) {
       // Whole numbers differ in the high bits of a double, which multiplication alone would never carry down.
       const word = words[i] ^ (words[i] >>> 15);
-      first = Math.imul((first << 5) | (first >>> 27), 0x2c1b3c6d) + word;
+      first = (Math.imul((first << 5) | (first >>> 27), 0x2c1b3c6d) + word) | 0;
       second = Math.imul((second << 11) | (second >>> 21), 0x297a2d39) ^ word;
     }
   }

@@ -6,7 +6,10 @@ import { statusError } from "./status.ts";
 /** An address in an engine's memory; 0 stands for an absent array. It has no meaning outside `src/wasm/`. */
 export type Pointer = number;
 
-/** WebAssembly memory never shrinks, so an instance that has grown past this is dropped when its job ends. */
+/**
+ * WebAssembly memory never shrinks, so an instance that has grown past this is held only weakly once its job ends. The
+ * collector may then free it, but a job that follows at once is spared touching every page anew.
+ */
 const RETAINED_BYTES = 256 * 2 ** 20;
 
 /** One WebAssembly instance, and the copying of arrays in and out of its arena. */
@@ -58,11 +61,12 @@ export class Engine {
   }
 }
 
-let shared: Engine | undefined;
+let shared: Engine | WeakRef<Engine> | undefined;
 
 /** Runs a job on this thread's engine, then frees all that the job allocated. Jobs may nest. */
 export function withEngine<T>(job: (engine: Engine) => T): T {
-  const engine = (shared ??= new Engine());
+  const engine = (shared instanceof WeakRef ? shared.deref() : shared) ?? new Engine();
+  shared = engine;
   const position = engine.kernels.mark();
   const listener = engine.onIteration;
   engine.onIteration = undefined;
@@ -71,6 +75,6 @@ export function withEngine<T>(job: (engine: Engine) => T): T {
   } finally {
     engine.kernels.release(position);
     engine.onIteration = listener;
-    if (engine.kernels.memory.buffer.byteLength > RETAINED_BYTES) shared = undefined;
+    if (engine.kernels.memory.buffer.byteLength > RETAINED_BYTES) shared = new WeakRef(engine);
   }
 }

@@ -2,6 +2,7 @@ import { type Remote, wrap } from "comlink";
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import { loadModule } from "../wasm/module.ts";
+import { copyToSend } from "./buffers.ts";
 import { watchLock } from "./platform.ts";
 import type { Outcome, Service, Timed } from "./protocol.ts";
 import { bundledWorker } from "./source.ts";
@@ -89,7 +90,7 @@ export class Thread {
   async task(name: string, request: unknown, onProgress?: (progress: unknown) => void): Promise<unknown> {
     this.onProgress = onProgress;
     try {
-      return await this.ask(() => this.service.task(name, request, onProgress !== undefined));
+      return await this.ask(() => this.service.task(name, copyToSend(request), onProgress !== undefined));
     } finally {
       this.onProgress = undefined;
     }
@@ -101,7 +102,7 @@ export class Thread {
     this.openJobs.add(id);
     if (isOpen) return;
     if (this.openJobs.size > MOST_OPEN_JOBS) this.close(this.openJobs.values().next().value!);
-    await this.ask(() => this.service.open(id, name, setup));
+    await this.ask(() => this.service.open(id, name, copyToSend(setup)));
   }
 
   batch(job: number, first: number, count: number): Promise<Timed> {

@@ -2,26 +2,10 @@
 import { type Endpoint, expose, transfer } from "comlink";
 import { CountmixError } from "../core/errors.ts";
 import { adoptModule } from "../wasm/module.ts";
+import { largeBuffers } from "./buffers.ts";
 import { executeTask, openJob } from "./execute.ts";
 import { holdLock, nodeThreads } from "./platform.ts";
 import type { Outcome, Service, Timed } from "./protocol.ts";
-
-/** Below this size a copy is cheaper than a transfer. */
-const TRANSFER_BYTES = 4096;
-
-function largeBuffers(root: unknown): Set<ArrayBufferLike> {
-  const buffers = new Set<ArrayBufferLike>();
-  const reached = new Set([root]);
-  for (const value of reached) {
-    if (ArrayBuffer.isView(value)) {
-      if (value.byteLength >= TRANSFER_BYTES) buffers.add(value.buffer);
-    } else if (typeof value === "object" && value !== null) {
-      const children = Array.isArray(value) ? value : value instanceof Map ? value.values() : Object.values(value);
-      for (const child of children) if (typeof child === "object") reached.add(child);
-    }
-  }
-  return buffers;
-}
 
 /** The outcome of `work`, with its buffers marked for transfer, except those that later batches still need. */
 function attempt<T>(work: () => T, kept?: Set<ArrayBufferLike>): Outcome<T> {
