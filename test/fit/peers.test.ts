@@ -19,8 +19,7 @@ test.each(fits.map((peer) => [peer.peer, peer.formula, peer.options, peer]))(
   "%s: %s, %j",
   (name, formula, options, peer) => {
     const model = fitSync(formula, data, options);
-    // The errors of glmer come from differences of its likelihood.
-    const tolerance = { glm: 1e-5, glmmTMB: 2e-3, glmer: 5e-3 }[name];
+    const tolerance = name === "glm" ? 1e-5 : 2e-3;
     expect(codesOf(model)).toEqual(warningsFor(peer));
     expectWithin(model.logLik, peer.logLik, 1e-4, "logLik");
     expectEstimates(model.coefficients, peer.coefficients, tolerance);
