@@ -56,8 +56,12 @@ export function parseDate(cell: string, order: DateOrder): number {
   return daysOf(match, order.indexOf("y") + 1, order.indexOf("m") + 1, order.indexOf("d") + 1);
 }
 
+/** How every form starts, which rules out most labels at once. */
+const DATE_START = /^(\d{1,4}[-/. a-z]|[a-z]{3,9}\.? \d)/i;
+
 export function isDate(cell: string): boolean {
-  return /\d/.test(cell) && !Number.isNaN(parseDate(cell, "dmy") || parseDate(cell, "mdy") || parseDate(cell, "ymd"));
+  if (!DATE_START.test(cell)) return false;
+  return !Number.isNaN(parseDate(cell, "dmy") || parseDate(cell, "mdy") || parseDate(cell, "ymd"));
 }
 
 /** The ISO form of a count of days, with the time only if it is not midnight. */
