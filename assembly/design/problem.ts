@@ -108,6 +108,11 @@ export class Problem {
     return kind == FamilyKind.TruncatedPoisson || kind == FamilyKind.TruncatedNbinom2;
   }
 
+  /** Whether a zero may come from either of two components. */
+  get mixture(): bool {
+    return this.input.twoPart && !this.truncated;
+  }
+
   /** Whether each group of the leading factor enters only through its total count and its total mean. */
   get collapses(): bool {
     return this.family.kind == FamilyKind.Poisson && !this.input.twoPart && this.factors[0].intercept;

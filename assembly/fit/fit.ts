@@ -18,6 +18,9 @@ import { Blame, startingValues } from "./start";
 /** With fewer rows than this, one more pass costs too little to be worth saving. */
 const MANY_ROWS = 5000;
 
+/** Laplace is unbounded where a mixture's two peaks merge. A search that takes longer than this is climbing there. */
+const MIXTURE_ITERATIONS = 30;
+
 /** A predictor this far out gives a mean, or a probability, within 1e-5 of its limit. */
 const FAR = 12.0;
 
@@ -66,7 +69,7 @@ export class Fit {
     if (start.exists) this.startFrom(start);
     else startingValues(this.problem, this.x, Blame.Moments);
     this.search(start.exists);
-    if (start.exists) return;
+    if (start.exists || this.likelihood.exhausted) return;
     const rival = this.rivalExplanation();
     if (rival == Blame.Moments) return;
     const first = Vector.create(this.problem.size);
@@ -90,8 +93,7 @@ export class Fit {
       if (this.atLimit) return Blame.Dispersion;
       if (this.x[problem.factors[0].first] == 0) return Blame.Effects;
     }
-    const mixture = problem.input.twoPart && !problem.truncated;
-    return mixture && (!this.converged || this.drifting) ? Blame.Zeros : Blame.Moments;
+    return problem.mixture && (!this.converged || this.drifting) ? Blame.Zeros : Blame.Moments;
   }
 
   private search(warm: bool): void {
@@ -186,18 +188,28 @@ export class Fit {
     return (this.approximation = new CrossedLikelihood(this.problem, new Accuracy(LAPLACE)));
   }
 
-  /** Gets near the maximum by Laplace, which is cheaper, and hands on what that has learned of the information. */
+  /** Gets near the maximum by Laplace, which is cheaper. Returns whether it hands on a good guess at the information. */
   private approach(): bool {
     const laplace = this.laplace();
     const maximiser = new Maximiser(laplace);
     maximiser.tolerance = 0.1;
     maximiser.measures = false;
+    maximiser.iterations = this.maximiser.iterations;
     maximiser.reports = this.maximiser.reports;
-    maximiser.run(this.x);
+    const start = Vector.create(laplace.size);
+    start.copy(this.x, laplace.size);
+    if (this.problem.mixture) maximiser.limit = MIXTURE_ITERATIONS;
+    const sound = maximiser.run(this.x) || !this.problem.mixture;
     // A long step with little to gain leads to infinity, a unit at a time. That journey is cheaper here.
     maximiser.tolerance = max(this.maximiser.tolerance, 100 * laplace.noise);
-    if (reach(laplace, maximiser.step) > 0.3) maximiser.run(this.x, true);
-    this.maximiser.iterations += maximiser.iterations;
+    if (sound && reach(laplace, maximiser.step) > 0.3) maximiser.run(this.x, true);
+    this.maximiser.iterations = maximiser.iterations;
+    // With rare events Laplace favours a vast SD, where quadrature is at its slowest.
+    const sd = this.problem.factors[0].first;
+    if (!sound || abs(this.x[sd]) > max(3, 2 * start[sd])) {
+      this.x.copy(start, laplace.size);
+      return false;
+    }
     this.likelihood.information.copy(laplace.information, laplace.size * laplace.size);
     this.likelihood.aim(0);
     return isFinite(maximiser.value);

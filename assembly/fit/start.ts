@@ -75,7 +75,7 @@ class Start {
       this.work.setPair(i, mul(stretch, logLanes(div(add(problem.y.pair(i), one), add(this.means.pair(i), one)))));
     }
     problem.blocks[0].basis.project(this.work, this.x);
-    if (problem.input.twoPart && !problem.truncated) this.matchTotals(count);
+    if (problem.mixture) this.matchTotals(count);
     return this.setMeans(count);
   }
 

@@ -23,6 +23,8 @@ export abstract class Likelihood extends Objective {
   protected remaining: f64 = 0;
   private readonly rounding: f64;
   private magnitude: f64 = 0;
+  /** The work that is left for evaluations which fail or miss their budget: a few seconds, and more for many rows. */
+  private patience: f64;
 
   constructor(
     readonly problem: Problem,
@@ -34,6 +36,7 @@ export abstract class Likelihood extends Objective {
     const counts = problem.weights.exists
       ? dot(problem.y, problem.weights, problem.rows)
       : sum(problem.y, problem.rows);
+    this.patience = 1.5e8 + 1e5 * problem.rows;
     this.rows = new RowTerms(problem, analytic);
     this.rounding = 1e-14 * (counts + problem.rows);
     for (let b = 0; b < problem.blocks.length; b++) {
@@ -54,12 +57,18 @@ export abstract class Likelihood extends Objective {
     // A rough evaluation may have to be repeated, so it is worth making only far from the maximum.
     const rough = 0.01 * this.remaining;
     accuracy.begin(rough > 20 * finest ? rough : finest);
+    const work = this.problem.work;
     this.problem.setParameters(x);
     gradient.fill(0, this.size);
     if (this.analytic) this.information.fill(0, this.size * this.size);
     const value = this.integrate(gradient) + this.rows.finish(gradient, this.information);
     if (isFinite(value)) this.magnitude = min(abs(value), 10.0 * this.problem.rows);
     this.noise = this.rounding + 1e-13 * abs(value) + accuracy.error;
+    // Variances that head for infinity soon need more than the largest rules, and each step then takes very long.
+    if (!isFinite(value) || (accuracy.nodes == AUTOMATIC && accuracy.error > 2 * accuracy.budget)) {
+      this.patience -= this.problem.work - work;
+      this.exhausted = this.patience < 0;
+    }
     this.coarse = accuracy.nodes == AUTOMATIC && accuracy.budget > finest && accuracy.error > 0;
     this.revised = accuracy.changed;
     return value;

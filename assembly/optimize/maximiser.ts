@@ -63,7 +63,7 @@ export class Maximiser {
     let previous = Infinity;
     let stalls = 0;
     let stuck = false;
-    for (const last = this.iterations + this.limit; this.iterations < last;) {
+    for (const last = this.iterations + this.limit; this.iterations < last && !objective.exhausted;) {
       if (!curvature.decompose(objective.information)) return false;
       curvature.step(this.gradient, this.step);
       if (differences) curvature.makePositive(objective.information);
@@ -122,7 +122,7 @@ export class Maximiser {
     const noise = objective.noise;
     objective.aim(this.curvature.decrement);
     scale(step, min(1, max(LONGEST_STEP, 0.5 * reach(objective, x)) / reach(objective, step)), size);
-    for (let attempts = fromSaddle ? 8 : 20; attempts > 0; attempts--) {
+    for (let attempts = fromSaddle ? 8 : 20; attempts > 0 && !objective.exhausted; attempts--) {
       this.trial.copy(x, size);
       addScaled(this.trial, 1, step, size);
       const value = objective.evaluate(this.trial, this.trialGradient);

@@ -8,6 +8,8 @@ export abstract class Objective {
   readonly units: Vector;
   /** How far the last value may be from the truth. */
   noise: f64 = 0;
+  /** Whether so much work has gone into values which could not be made accurate that a search should give up. */
+  exhausted: bool = false;
   /** Whether the last evaluation cut corners because of `aim`. */
   coarse: bool = false;
   /** Whether the last evaluation changed a rule of integration, which leaves earlier results slightly out of step. */

@@ -2,7 +2,8 @@
 import { fitSync } from "countmix";
 import { positive } from "../harness/options.mjs";
 import { runBatchInR, rVersion } from "../harness/peers.mjs";
-import { count, printSetting, printTable, progress, verdict, wrong } from "../harness/report.mjs";
+import { count, duration, printSetting, printTable, progress, verdict, wrong } from "../harness/report.mjs";
+import { median } from "../harness/timing.mjs";
 import { classify, randomModel } from "../random-models.mjs";
 
 const OUTCOMES = ["converged", "named", "not converged", "NaN", "crashed"];
@@ -13,17 +14,28 @@ const attempt = ({ formula, data, options }, quadrature) =>
 
 function tally(seeds, quadrature) {
   const found = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, []]));
-  for (const seed of seeds) {
+  const times = seeds.map((seed) => {
     if (seed % 1000 === 0) progress(`${quadrature}: seed ${seed}`);
-    found[attempt(randomModel(seed), quadrature).outcome].push(seed);
-  }
+    const model = randomModel(seed);
+    const start = performance.now();
+    found[attempt(model, quadrature).outcome].push(seed);
+    return (performance.now() - start) / 1000;
+  });
+  const longest = times.reduce((a, b) => Math.max(a, b));
   const share = (found.converged.length + found.named.length) / seeds.length;
   const faults = [...found.NaN, ...found.crashed];
   const unsettled = found["not converged"];
   if (faults.length + unsettled.length > 0)
     progress(`${quadrature}: look at seeds ${[...faults, ...unsettled].join(", ")}`);
   const outcome = faults.length > 0 ? wrong("a fit failed") : verdict(share >= 0.999);
-  return [quadrature, ...OUTCOMES.map((name) => count(found[name].length)), `${(100 * share).toFixed(2)}%`, outcome];
+  return [
+    quadrature,
+    ...OUTCOMES.map((name) => count(found[name].length)),
+    duration(median(times)),
+    `${duration(longest)} (seed ${seeds[times.indexOf(longest)]})`,
+    `${(100 * share).toFixed(2)}%`,
+    outcome,
+  ];
 }
 
 function againstPeer(seeds) {
@@ -62,7 +74,18 @@ function sweep({ models, compare, seed }) {
   const rows = ["auto", "laplace"].map((quadrature) => tally(seeds, quadrature));
   printTable(
     "Random models",
-    ["Quadrature", "Converged", "Cause named", "Not converged", "NaN", "Crashed", "Settled", "99.9%"],
+    [
+      "Quadrature",
+      "Converged",
+      "Cause named",
+      "Not converged",
+      "NaN",
+      "Crashed",
+      "Median",
+      "Slowest",
+      "Settled",
+      "99.9%",
+    ],
     rows,
   );
   if (compare > 0 && rVersion("glmmTMB")) againstPeer(seeds.slice(0, compare));

@@ -19,7 +19,10 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
   const { logLik, df } = outcome;
   if (!Number.isFinite(logLik)) {
     const message =
-      "The likelihood overflows for these data. Look for an offset that is not on the log scale, or for a wild value in a predictor.";
+      outcome.iterations > 0
+        ? "The search for the maximum ran off to where the likelihood cannot be worked out. The data may hold too little " +
+          "for this model: try fewer random effects or a simpler family."
+        : "The likelihood overflows for these data. Look for an offset that is not on the log scale, or for a wild value in a predictor.";
     throw new CountmixError("not-estimable", message);
   }
   const layout = designLayout(design);
@@ -41,9 +44,9 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     let bounded = true;
     if (outcome.drifting) {
       const separation = fit.separation(part);
-      // With next to no row to hold the random effects, a profile wanders for a long time to little purpose.
+      // Without a maximum, or rows to hold the random effects, a profile wanders for a long time to little purpose.
       const held = separation.loose.reduce((count, side) => count + Number(side === 0), 0);
-      bounded = design.random.length === 0 || part === design.zero || held > df;
+      bounded = outcome.converged && (design.random.length === 0 || part === design.zero || held > df);
       const diverging = divergingColumns(separation, aliases, part);
       for (const [column, limit] of diverging) limits.set(column, limit);
       if (diverging.size > 0)

@@ -17,6 +17,21 @@ test("random models converge or name their cause", () => {
   expect(failures).toEqual([]);
 });
 
+test("a nested mixture is not led to where Laplace is unbounded", () => {
+  const { formula, data, options, design } = randomModel(3043);
+  const { converged, varianceComponents } = fitSync(formula, data, options);
+  expect(converged).toBe(true);
+  expectWithin(varianceComponents.find(({ group }) => group === "row").sd[0], design.otherSd, 0.1);
+});
+
+test("a search whose variances head for infinity gives up before its limit of 200 steps, and says so", () => {
+  const { formula, data, options } = randomModel(4975);
+  let steps = 0;
+  const model = fitSync(formula, data, { ...options, onProgress: ({ iteration }) => (steps = iteration) });
+  expect(codesOf(model)).toEqual(expect.arrayContaining(["not-converged", "integration"]));
+  expect(steps).toBeLessThan(200);
+});
+
 const mapColumns = (data, change) =>
   Object.fromEntries(Object.entries(data).map(([name, v]) => [name, change(v, name)]));
 

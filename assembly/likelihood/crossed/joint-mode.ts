@@ -9,6 +9,7 @@ import { Remainder } from "./remainder";
 const LONGEST_STEP = 4.0;
 /** A start this many times worse than the best mode was left by far-off parameters, and 0 is a better one. */
 const HOPELESS = 100.0;
+const MOST_STALLS = 8;
 
 /** The maximum over v of J = sum of F - v'v / 2, by Newton's method from the last maximum. */
 @final
@@ -52,6 +53,7 @@ export class JointMode {
       this.v.fill(0, size);
       value = this.sweep(leading, (fresh = true));
     }
+    let stalls = 0;
     for (let iteration = 0, previous = Infinity; iteration < 80 && isFinite(value) && this.factored; iteration++) {
       this.step.copy(this.gradient, size);
       this.remainder.precision.solve(this.step);
@@ -67,6 +69,8 @@ export class JointMode {
       fresh = !costly || slow;
       const before = value;
       value = this.climb(leading, value, decrement, fresh);
+      // Rules that are too coarse leave the slopes out of step with the values, and the search circling.
+      if (exact && slow && !(value > before + 0.05 * decrement) && ++stalls > MOST_STALLS) break;
       // Far out, rounding can swamp the densities, and then even a true Newton step gains nothing.
       if (exact && decrement > 1e-2 && !(value > before - this.error)) break;
     }

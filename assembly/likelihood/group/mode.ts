@@ -145,7 +145,7 @@ export class GroupMode {
 
   get allZerosOfMixture(): bool {
     const problem = this.problem;
-    return problem.input.twoPart && !problem.truncated && sum(problem.y.from(this.first), this.count) == 0;
+    return problem.mixture && sum(problem.y.from(this.first), this.count) == 0;
   }
 
   /** Climbs from `start` if that is well away from the mode and not hopelessly low, and keeps the higher peak. */

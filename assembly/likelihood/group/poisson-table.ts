@@ -49,6 +49,7 @@ function isSmall(count: f64): bool {
   return count < COUNTS && count == floor(count);
 }
 
+
 @inline
 function write(pair: v128, first: Vector, second: Vector, g: i32): void {
   first[g] = low(pair);
