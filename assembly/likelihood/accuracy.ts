@@ -56,20 +56,20 @@ export class Accuracy {
   }
 
   /** The nodes to try next along an axis: `count` itself if it will do, or if it may not change. */
-  @inline refined(count: i32, error: f64, allowed: f64, paired: bool): i32 {
+  @inline refined(count: i32, error: f64, allowed: f64, paired: bool, most: i32 = MOST_NODES): i32 {
     this.mostNodes = max(this.mostNodes, count);
     return error > allowed && this.nodes == AUTOMATIC && !this.frozen
-      ? this.grown(count, error / allowed, paired)
+      ? this.grown(count, error / allowed, paired, most)
       : count;
   }
 
-  private grown(count: i32, excess: f64, paired: bool): i32 {
+  private grown(count: i32, excess: f64, paired: bool, most: i32): i32 {
     let next = count;
     for (; excess > 1 && next < 2 * count; excess /= 8) {
       next += max(1, next >> 2);
       if (paired) next += next & 1;
     }
-    next = min(next, MOST_NODES);
+    if (next > MOST_NODES) next = most;
     if (next > count) this.changed = true;
     return next;
   }

@@ -1,7 +1,7 @@
 // The default fit against a likelihood that shares no code with the engine: the trapezoid rule, and differences of it.
 import { expect, test } from "vitest";
 import { fitSync } from "../../src/index.ts";
-import { drawCount, expectWithin, simulatedRows } from "./support.ts";
+import { drawCount, expectWithin, logistic, simulatedRows } from "./support.ts";
 
 const NODES = Array.from({ length: 101 }, (_, k) => 0.15 * (k - 50));
 const STEP = 2e-3;
@@ -89,4 +89,30 @@ test("the errors of a negative binomial of size 1 allow for the size, and Laplac
     expectWithin(other.dispersion / model.dispersion, 1, 0.01, "size");
     expectWithin(other.varianceComponents[0].sd[0], model.varianceComponents[0].sd[0], 0.02, "sd");
   }
+});
+
+const VAST = {
+  binomial: { intercept: 0, draw: (random, eta) => Number(random.uniform() < logistic(eta)) },
+  poisson: { intercept: -12, draw: (random, eta) => drawCount(random, Math.exp(Math.min(eta, 3))) },
+};
+
+test.each(["binomial", "poisson"] as const)("an SD above 6 is integrated to tolerance: %s", (family) => {
+  const { intercept, draw } = VAST[family];
+  const effects = [];
+  const rows = simulatedRows({ groups: 400, size: 5 }, ({ g }, random) => ({
+    y: draw(random, intercept + (effects[g] ??= 14 * random.normal())),
+  }));
+  const model = fitSync("y ~ 1 + (1 | g)", rows, { family });
+  const [centre, sd] = [model.coefficients[0].estimate, model.varianceComponents[0].sd[0]];
+  const grid = Array.from({ length: 8001 }, (_, k) => 0.002 * (k - 4000));
+  let exact = -rows.reduce((sum, { y }) => sum + logRising(1, y), 0);
+  for (let g = 0; g < 400; g++) {
+    const count = rows.slice(5 * g, 5 * g + 5).reduce((sum, { y }) => sum + y, 0);
+    const density = (u, eta = centre + sd * u) =>
+      Math.exp(count * eta - 5 * (family === "poisson" ? Math.exp(eta) : Math.log1p(Math.exp(eta))) - 0.5 * u * u);
+    exact += Math.log((0.002 * grid.reduce((sum, u) => sum + density(u), 0)) / Math.sqrt(2 * Math.PI));
+  }
+  expect(model.warnings).toEqual([]);
+  expect(sd).toBeGreaterThan(6);
+  expectWithin(model.logLik, exact, 1e-3, "logLik");
 });

@@ -13,7 +13,7 @@ describe("tabulated Poisson integrals", () => {
     const means = Vector.create(GROUPS);
     for (let g = 0; g < GROUPS; g++) {
       counts[g] = totals[g % totals.length];
-      means[g] = g < totals.length ? 1 : Math.exp(-18 + (27.0 * g) / GROUPS);
+      means[g] = g < totals.length ? 1 : Math.exp(-30 + (39.0 * g) / GROUPS);
     }
     const automatic = new Accuracy(AUTOMATIC);
     const fixed = new Accuracy(MOST_NODES);

@@ -5,12 +5,12 @@ import { Cells, Need } from "../../families/cells";
 import { addProduct } from "../../linalg/product";
 import { expFast, expLanes } from "../../math/exp";
 import { Densities, LARGEST_MEAN } from "../densities";
-import { hermiteLogWeights, hermiteNodes, MOST_NODES } from "../hermite";
+import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
 import { GroupMode } from "./mode";
 
 /** A group is worked through in chunks of rows with at most this many cells, unless one row has more. */
 const CHUNK_CELLS = 2048;
-const AXIS = MOST_NODES + 2;
+const AXIS = EVEN_NODES + 2;
 
 /**
  * A product of Gauss-Hermite rules laid over one group's posterior, and the group's densities on it. The cells of a row are

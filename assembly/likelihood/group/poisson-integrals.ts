@@ -4,7 +4,7 @@ import { constantAt, one, two } from "../../math/constants";
 import { expLanes } from "../../math/exp";
 import { logLanes } from "../../math/log";
 import { Accuracy, LAPLACE } from "../accuracy";
-import { hermiteLogWeights, hermiteNodes } from "../hermite";
+import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
 import { expExcess, findIntercepts } from "./poisson-mode";
 
 /** Enough for the fourth moment of a nearly normal posterior, which the Hessian needs. */
@@ -220,7 +220,8 @@ export class PoissonIntegrals {
       moments[4 * BATCH] = total(m4);
       const error = accuracy.estimate(total(shift), total(stretch) + mass, size) / mass;
       this.error[first + g] = error;
-      rule[0] = accuracy.refined(size, error, accuracy.budget * this.share + 1e-15 * min(mean, HUGE_MEAN), true);
+      const allowed = accuracy.budget * this.share + 1e-15 * min(mean, HUGE_MEAN);
+      rule[0] = accuracy.refined(size, error, allowed, true, EVEN_NODES);
     }
   }
 

@@ -4,10 +4,10 @@ import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
 import { initialRules, PoissonIntegrals, QUADRATURE_RESULTS } from "./poisson-integrals";
 
-/** A table covers a = log M from -16 to 8, with this many entries to a unit. */
-const LEAST_LOG = -16.0;
+/** A table covers a = log M from -28 to 8, with this many entries to a unit. */
+const LEAST_LOG = -28.0;
 const PER_UNIT = 8;
-const ENTRIES = 24 * PER_UNIT;
+const ENTRIES = 36 * PER_UNIT;
 /** The entries that one interpolation uses, and that are filled at once. */
 const POINTS = 8;
 /** Their places, and their weights: alternating binomial coefficients. */

@@ -6,6 +6,7 @@ import { dot } from "../../linalg/level1";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
+import { EVEN_NODES, MOST_NODES } from "../hermite";
 import { Grid } from "./grid";
 import { GroupMode, tripleDot } from "./mode";
 import { balance, normalise } from "./posterior";
@@ -167,9 +168,10 @@ export class GroupQuadrature {
     const q = this.mode.q;
     let size = 1;
     for (let a = 0; a < q; a++) size *= rule[a];
+    const most = q == 1 ? EVEN_NODES : MOST_NODES;
     let grown = false;
     for (let a = 0; a < q; a++) {
-      const next = this.accuracy.refined(rule[a], errors[a], size < LARGEST_GRID ? allowed : Infinity, a == 0);
+      const next = this.accuracy.refined(rule[a], errors[a], size < LARGEST_GRID ? allowed : Infinity, a == 0, most);
       size = (size / rule[a]) * next;
       grown = grown || next > rule[a];
       rule[a] = next;
