@@ -53,11 +53,14 @@ export class Fit {
     this.likelihood = likelihood;
     const weightScale = input.weights.exists ? min(1, sum(input.weights, input.rows) / input.rows) : 1;
     const maximiser = new Maximiser(likelihood);
+    if (problem.rows >= MANY_ROWS) {
+      maximiser.tolerance = 1e-6;
+      maximiser.shortStep = 2e-4;
+    }
     maximiser.tolerance *= weightScale;
     this.weightScale = weightScale;
     this.maximiser = maximiser;
     this.x = Vector.create(problem.size);
-    if (problem.rows >= MANY_ROWS) this.maximiser.shortStep = 2e-4;
   }
 
   get logLik(): f64 {
