@@ -42,12 +42,12 @@ export class JointMode {
 
   /** Goes on until the Newton decrement is below `tolerance`, and leaves S factored there. Returns whether it got there. */
   find(leading: Elimination, tolerance: f64, nearby: bool): bool {
-    // An old factor is good enough to steer by, as long as it gains a digit a step.
+    // An old factor is good enough to steer the first step by, and if costly, for as long as it gains a digit a step.
     const costly = this.remainder.precision.costly;
     this.nearby = nearby;
     const size = this.remainder.size;
     this.remainder.prepare();
-    let fresh = !costly || !this.factored;
+    let fresh = !this.factored;
     let value = this.sweep(leading, fresh);
     if (!this.factored || !(value > this.best - HOPELESS * (1 + abs(this.best)))) {
       this.v.fill(0, size);

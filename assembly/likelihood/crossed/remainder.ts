@@ -99,11 +99,14 @@ export class Remainder {
     const block = this.space.zeros(m * (m + 2 * rank));
     const projected = block.from(m * m);
     const scaled = projected.from(m * rank);
-    for (let i = 0, count = leading.count; i < count; i++) {
-      for (let e = i * width; e < (i + 1) * width; e++) {
-        const column = block.from(slots[e] * m);
-        const weight = leading.weights[i] * loadings[e];
-        for (let f = i * width; f < (i + 1) * width; f++) column.add(slots[f], weight * loadings[f]);
+    const weights = leading.weights;
+    const count = leading.count;
+    // Only the lower triangle is read.
+    for (let a = 0; a < width; a++) {
+      for (let b = 0; b <= a; b++) {
+        for (let i = 0, e = a, f = b; i < count; i++, e += width, f += width) {
+          block.add(max(slots[e], slots[f]) + min(slots[e], slots[f]) * m, weights[i] * loadings[e] * loadings[f]);
+        }
       }
     }
     this.project(leading, projected, m);
@@ -193,9 +196,12 @@ export class Remainder {
     const vectors = leading.vectors;
     const slots = this.cliques.slots.from(leading.first * width);
     const loadings = this.loadings.from(leading.first * width);
-    for (let i = 0, e = 0, count = leading.count; i < count; i++) {
-      for (const end = e + width; e < end; e++) {
-        for (let r = 0; r < rank; r++) target.add(slots[e] + r * m, loadings[e] * vectors[i * rank + r]);
+    const entries = leading.count * width;
+    for (let r = 0; r < rank; r++, target = target.from(m)) {
+      for (let a = 0; a < width; a++) {
+        let vector = vectors.from(r);
+        for (let e = a; e < entries; e += width, vector = vector.from(rank))
+          target.add(slots[e], loadings[e] * vector[0]);
       }
     }
   }

@@ -74,9 +74,12 @@ export class Supernodes {
 
   private partition(tree: Tree, size: i32): void {
     const lastOf = Indices.create(size);
-    for (let j = size - 1, last = -1; j >= 0; j--) {
+    // Finding places in a small factor that is a quarter full costs more than factoring it whole.
+    const whole = size <= 100 && 8 * this.entries >= size * size;
+    for (let j = size - 1, last = whole ? j : -1; j >= 0; j--) {
       const joins =
-        tree.parent[j] <= last && worthJoining(tree.below[j], last - j + tree.below[last], tree.descendants[j]);
+        whole ||
+        (tree.parent[j] <= last && worthJoining(tree.below[j], last - j + tree.below[last], tree.descendants[j]));
       if (!joins) last = j;
       lastOf[j] = last;
     }
