@@ -4,8 +4,10 @@ import { SparseCholesky } from "../../linalg/sparse/cholesky";
 
 /** S counts as nearly diagonal when S_jj (S^-1)_jj, which is 1 for a diagonal matrix, averages less than this. */
 const NEARLY_DIAGONAL = 1.1;
-/** From this size on, scaling moves standard errors by about 0.01%. */
-const MANY_EFFECTS = 800;
+/** Scaling is safe only where the data, not the prior, hold the effects: 1 / S_jj must average less than this. */
+const PRIOR_SHARE = 0.1;
+/** Below this size there is little to save. */
+const MANY_EFFECTS = 200;
 
 /**
  * The matrix S of a `Remainder`, built from blocks. Where factoring it is the main cost and it is nearly diagonal, a small
@@ -68,12 +70,14 @@ export class Precision {
     if (!this.costly || this.size < MANY_EFFECTS) return;
     const index = changetype<Indices>(memory.data(4));
     let total = 0.0;
+    let prior = 0.0;
     for (let j = 0; j < this.size; j++) {
       index[0] = j;
       this.matrix.readInverse(index, 1, this.scales);
       total += this.scales[0] * this.anchor[j];
+      prior += 1 / this.anchor[j];
     }
-    this.scalable = total < NEARLY_DIAGONAL * this.size;
+    this.scalable = total < NEARLY_DIAGONAL * this.size && prior < PRIOR_SHARE * this.size;
   }
 
   readInverse(members: Indices, m: i32, block: Vector): void {
