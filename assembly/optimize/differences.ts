@@ -61,6 +61,7 @@ export class Differences {
     const information = objective.information;
     const root = this.root;
     const whitened = this.whitened;
+    const lengths = this.change;
     root.copy(information, size * size);
     if (!factor(root, size, size)) {
       root.fill(0, size * size);
@@ -72,18 +73,25 @@ export class Differences {
       this.point.fill(0, size);
       this.point[j] = 1;
       backSolve(root, size, size, this.point);
-      this.differentiate(x, gradient, whitened.from(j * size), j < objective.concave);
+      lengths[j] = this.differentiate(x, gradient, whitened.from(j * size), j < objective.concave);
       forwardSolve(root, size, size, whitened.from(j * size));
     }
     objective.freeze(false);
-    // With W the differences, the answer is the symmetric part of L W L'.
+    // Each entry of W was measured twice, with a rounding error that is greater for the shorter step.
+    for (let j = 0; j < size; j++) {
+      for (let i = 0; i < j; i++) {
+        const ratio = lengths[i] / lengths[j];
+        const entry = (whitened[i + j * size] + ratio * ratio * whitened[j + i * size]) / (1 + ratio * ratio);
+        whitened[i + j * size] = whitened[j + i * size] = entry;
+      }
+    }
+    // The answer is L W L'.
     information.fill(0, size * size);
     addProduct(information, size, root, size, whitened, 1, size, size, size, size, 1);
-    whitened.fill(0, size * size);
-    addProduct(whitened, size, information, size, root, size, 1, size, size, size, 0.5);
-    for (let j = 0; j < size; j++) {
-      for (let i = 0; i < size; i++) information[i + j * size] = whitened[i + j * size] + whitened[j + i * size];
-    }
+    whitened.copy(information, size * size);
+    information.fill(0, size * size);
+    addProduct(information, size, whitened, size, root, size, 1, size, size, size, 1);
+    mirror(information, size);
   }
 
   /** The BFGS update for a `step` that took the gradient from `before` to `after`. */
@@ -109,8 +117,8 @@ export class Differences {
     addProduct(information, size, change, size, change, 0, 1, size, size, 1, 1 / dot(step, change, size));
   }
 
-  /** target = minus the derivative of the gradient along the direction held in `point`. */
-  private differentiate(x: Vector, gradient: Vector, target: Vector, rough: bool): void {
+  /** target = minus the derivative of the gradient along the direction held in `point`. Returns the step. */
+  private differentiate(x: Vector, gradient: Vector, target: Vector, rough: bool): f64 {
     const size = this.objective.size;
     const length = SPAN / max(1, reach(this.objective, this.point));
     scale(this.point, length, size);
@@ -120,5 +128,6 @@ export class Differences {
     this.objective.nearby = false;
     addScaled(target, -1, gradient, size);
     scale(target, -1 / length, size);
+    return length;
   }
 }

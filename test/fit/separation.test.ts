@@ -142,6 +142,10 @@ test.each(SETTINGS)(
   },
 );
 
+test.each([2, 3, 4, 6])("rounding beside such counts does not spoil the information: seed %i", (seed) => {
+  expectNamed(KINDS["a level of a wide factor"], { intercept: 20, seed }, " + (1 | site/g)", "auto");
+});
+
 test("a level of zeros has ratio 0, and the upper limit that its likelihood gives", () => {
   // With n rows in each level, S counts in the other and a ratio r, the profile deviance is 2 S log(1 + r).
   const model = fitSync("y ~ f", { y: [3, 5, 4, 0, 0, 0], f: [..."aaabbb"] });

@@ -187,7 +187,7 @@ test("nbinom1 finds the higher of two peaks", () => {
 });
 
 test("a likelihood that runs out of nodes says so", () => {
-  const model = modelOf({ twoPart: true, intercept: 3 }, "(1 | a)", components({ a: 6 }));
+  const model = modelOf({ twoPart: true, intercept: 3 }, "(1 | a)", components({ a: 30 }));
   const zeros = range(4).map(() => ({ a: 1, x: 0, y: 0 }));
   expect(logLikelihood(model, zeros, { scope: "marginal" }).approximation).toMatch("skewed");
 });
