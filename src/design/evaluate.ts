@@ -40,10 +40,18 @@ function constant(value: number | string | boolean, rows: number): FrameColumn {
 }
 
 function math(name: MathFunction, x: Float64Array): Float64Array {
-  if (name !== "abs" && name !== "sqrt" && name !== "log2") return portableValues(name, x);
+  if (name !== "abs" && name !== "sqrt") return portableValues(name, x);
   const result = new Float64Array(x.length);
   for (let i = 0, f = Math[name]; i < x.length; i++) result[i] = f(x[i]);
   return result;
+}
+
+/** Small whole powers are multiplied out, which is quicker than `**` and the same in every runtime. */
+function power(base: number, exponent: number): number {
+  if (!Number.isInteger(exponent) || Math.abs(exponent) > 8) return base ** exponent;
+  let product = 1;
+  for (let k = Math.abs(exponent); k > 0; k--) product *= base;
+  return exponent < 0 ? 1 / product : product;
 }
 
 export function arithmetic(operator: string, a: Float64Array, b: Float64Array): Float64Array {
@@ -53,7 +61,7 @@ export function arithmetic(operator: string, a: Float64Array, b: Float64Array): 
   else if (operator === "-") for (let i = 0; i < rows; i++) result[i] = a[i] - b[i];
   else if (operator === "*") for (let i = 0; i < rows; i++) result[i] = a[i] * b[i];
   else if (operator === "/") for (let i = 0; i < rows; i++) result[i] = a[i] / b[i];
-  else if (operator === "^") for (let i = 0; i < rows; i++) result[i] = b[i] === 2 ? a[i] * a[i] : a[i] ** b[i];
+  else if (operator === "^") for (let i = 0; i < rows; i++) result[i] = power(a[i], b[i]);
   else if (operator === "%/%") for (let i = 0; i < rows; i++) result[i] = Math.floor(a[i] / b[i]);
   else for (let i = 0; i < rows; i++) result[i] = a[i] - b[i] * Math.floor(a[i] / b[i]);
   return result;

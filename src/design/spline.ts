@@ -57,6 +57,12 @@ function bSplines(knots: Float64Array, x: number, derivative: number, out: Float
   return span - ORDER + 1;
 }
 
+/** `Math.hypot` rounds differently from one runtime to another. */
+function norm(u: Float64Array): number {
+  const most = Math.max(...u.map(Math.abs));
+  return most * Math.sqrt(u.reduce((sum, value) => sum + (value / most) * (value / most), 0));
+}
+
 /** v minus its reflection's share along u, where u is scaled so that the reflection is I - u u'. */
 function reflect(u: Float64Array, v: Float64Array): void {
   const dot = u.reduce((sum, value, i) => sum + value * v[i], 0);
@@ -72,8 +78,8 @@ function rotation(knots: Float64Array, boundary: readonly number[], df: number):
     const u = all.subarray(1);
     for (const earlier of reflections) reflect(earlier, u);
     u.fill(0, 0, k);
-    u[k] += (u[k] < 0 ? -1 : 1) * Math.hypot(...u);
-    const length = Math.hypot(...u) / Math.SQRT2;
+    u[k] += (u[k] < 0 ? -1 : 1) * norm(u);
+    const length = norm(u) / Math.SQRT2;
     reflections.push(u.map((value) => value / length));
   });
   return Array.from({ length: df + 3 }, (_, spline) => {

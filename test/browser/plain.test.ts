@@ -44,7 +44,7 @@ describe.each([
   });
 
   test("a bootstrap on two workers refits to the same bits as Node on none", async () => {
-    const logged = "seizures ~ treatment + log(baseline / 4) + log(age) + (1 | subject)";
+    const logged = "seizures ~ treatment + log(baseline / 4) + log2(age) + ns(period, 2) + I(age^3) + (1 | subject)";
     const body = `const model = await countmix.fit("${logged}", epilepsy);
       const { coefficients, ratios, sds } = await countmix.bootstrap(model, { replicates: 400, seed: 7, workers: 2 });
       return JSON.stringify([coefficients, ratios, sds]);`;
