@@ -8,8 +8,13 @@ import { Densities, LARGEST_MEAN } from "../densities";
 import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
 import { GroupMode } from "./mode";
 
-/** A group is worked through in chunks of rows with at most this many cells, unless one row has more. */
+/**
+ * A group is worked through in chunks of rows. Those of few nodes stay in the cache; but a group of several chunks is
+ * evaluated twice and its products are thin, so a large grid still takes a fair number of rows, within the last bound.
+ */
 const CHUNK_CELLS = 2048;
+const CHUNK_ROWS = 32;
+const MOST_CELLS = 1 << 17;
 const AXIS = EVEN_NODES + 2;
 
 /**
@@ -60,7 +65,7 @@ export class Grid {
     const size = this.size;
     for (let a = 0; a < q; a++) this.u.from(a * size).fill(mode.u[a], size);
     addProduct(this.u, size, this.x, size, mode.spread, q, 1, size, q, q, 1);
-    this.chunk = max(1, min(mode.count, CHUNK_CELLS / size));
+    this.chunk = max(1, min(mode.count, max(CHUNK_CELLS / size, min(CHUNK_ROWS, MOST_CELLS / size))));
     const needed = this.chunk * size;
     if (needed > this.cells.capacity)
       this.densities = new Densities(mode.problem, max(needed, 2 * this.cells.capacity));
