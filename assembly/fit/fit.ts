@@ -195,7 +195,8 @@ export class Fit {
   private approach(): bool {
     const laplace = this.laplace();
     const maximiser = new Maximiser(laplace);
-    maximiser.tolerance = 0.1;
+    // The two maxima lie further apart, in standard errors, the more rows there are.
+    maximiser.tolerance = max(0.1, 1e-5 * this.problem.rows);
     maximiser.measures = false;
     maximiser.iterations = this.maximiser.iterations;
     maximiser.reports = this.maximiser.reports;
