@@ -15,7 +15,12 @@ export interface FitProgress {
   readonly logLik: number;
 }
 
-/** The fitted model, without its frame: whoever asked has that already. */
+function levelsIn(frame: Frame, { varianceComponents }: Model, term: number): readonly string[] | undefined {
+  const column = frame.columns.get(varianceComponents[term].group);
+  return column?.kind === "categorical" ? column.levels : undefined;
+}
+
+/** The fitted model, without its frame or any list of labels that is in it: whoever asked has those already. */
 export function runFit(
   { description, quadrature, reference, frame }: FitRequest,
   report?: (progress: FitProgress) => void,
@@ -24,15 +29,23 @@ export function runFit(
   checkGrid(design, quadrature);
   checkVariation(design);
   checkIdentified(design);
-  return withEngine((engine) => {
+  const model = withEngine((engine) => {
     engine.onIteration = report && ((iteration, logLik) => report({ iteration, logLik }));
     const fit = new EngineFit(engine, design, writeInput(engine, design), quadrature);
     return assembleModel(fit, spec, frame, quadrature);
   });
+  const effects = model.effects!.map((own, term) =>
+    own.labels === levelsIn(frame, model, term) ? { ...own, labels: [] } : own,
+  );
+  return { ...model, effects };
 }
 
+/** Completes what `runFit` returns. */
 export function withFrame(model: Model, frame: Frame): Model {
-  return { ...model, frame };
+  const effects = model.effects!.map((own, term) =>
+    own.labels.length > 0 ? own : { ...own, labels: levelsIn(frame, model, term)! },
+  );
+  return { ...model, effects, frame };
 }
 
 /** Fits a model on the calling thread. `fit` does the same in a worker. */

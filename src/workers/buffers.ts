@@ -1,5 +1,6 @@
-// Typed arrays cross to and from a worker by transfer. Chromium clones one five times more slowly than it slices it.
+// Typed arrays cross to and from a worker by transfer.
 import { transfer } from "comlink";
+import { nodeThreads } from "./platform.ts";
 
 /** Below this size a clone is cheaper than a transfer. */
 const TRANSFER_BYTES = 4096;
@@ -21,8 +22,12 @@ export function largeBuffers(root: unknown): Set<ArrayBufferLike> {
   return buffers;
 }
 
-/** `root` with copies of its large arrays, which are marked for transfer. The caller keeps its own, to send again. */
+/**
+ * `root` with copies of its large arrays, marked for transfer: the caller keeps its own, to send again. Chromium clones an
+ * array five times more slowly than it slices one, but in Node the clone is the quicker.
+ */
 export function copyToSend<T>(root: T): T {
+  if (nodeThreads()) return root;
   const copies = new Map<unknown, Uint8Array>();
   const copyEntry = ([key, value]: [string, unknown]): [string, unknown] => [key, copy(value)];
   function copy(value: unknown): unknown {

@@ -1,7 +1,7 @@
 // The installed package in pages with no bundler and no import map.
 import { describe, expect, onTestFinished, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
-import { bootstrap, fitSync } from "../../src/index.ts";
+import { bootstrap, fitSync, randomEffects, residuals } from "../../src/index.ts";
 import { codeBlocks } from "../support/markdown.ts";
 import { launchFirefox } from "./support/browsers.mjs";
 import { DIST, FIT, FITTED, host, hostModule, outcomeAt, project, script, visit } from "./support/site.ts";
@@ -55,6 +55,21 @@ describe.each([
       workers: 0,
     });
     expect(outcome).toBe(JSON.stringify([coefficients, ratios, sds]));
+  });
+
+  test("columns large enough to be transferred give Node's results, and stay usable", async () => {
+    const formula = "seizures ~ treatment + (1 + period || subject)";
+    const body = `const repeated = (column) => Array(8).fill([...column]).flat();
+      const data = Object.fromEntries(Object.entries(epilepsy).map(([name, column]) => [name, repeated(column)]));
+      const model = await countmix.fit("${formula}", data);
+      const { sds } = await countmix.bootstrap(model, { replicates: 20, seed: 7, workers: 2 });
+      return JSON.stringify([countmix.randomEffects(model), sds, countmix.residuals(model, { type: "response" })]);`;
+    const { outcome } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
+    const repeated = (column) => Array.from({ length: 8 }, () => [...column]).flat();
+    const data = Object.fromEntries(Object.entries(epilepsy).map(([name, column]) => [name, repeated(column)]));
+    const model = fitSync(formula, data);
+    const { sds } = await bootstrap(model, { replicates: 20, seed: 7, workers: 0 });
+    expect(outcome).toBe(JSON.stringify([randomEffects(model), sds, residuals(model, { type: "response" })]));
   });
 
   test("a fit is cancelled, and the next one works", async () => {
