@@ -2,6 +2,7 @@ import { add, div, high, low, madd, splat, sub } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
+import { BATCH, PoissonBatch } from "./poisson-batch";
 import { initialRules, PoissonIntegrals, QUADRATURE_RESULTS } from "./poisson-integrals";
 
 /** A table covers a = log M from -28 to 8, with this many entries to a unit. */
@@ -16,7 +17,6 @@ const BARYCENTRIC = changetype<Vector>(memory.data<f64>([1, -7, 21, -35, 35, -21
 /** Only whole counts below this get a table, and only if this many integrals an evaluation would use it. */
 const COUNTS = 256;
 const LEAST_USES = 64;
-const BATCH = 32;
 
 /**
  * Integrals for groups with the total `counts`, of which `integrate` takes `capacity` at once, and each about `visits`
@@ -30,6 +30,7 @@ export function createIntegrals(
   groups: i32,
   visits: i32,
 ): PoissonIntegrals {
+  if (accuracy.nodes != AUTOMATIC) return new PoissonIntegrals(accuracy, capacity, share);
   const firsts = Indices.create(COUNTS);
   for (let g = 0; g < groups; g++) if (isSmall(counts[g])) firsts.add(i32(counts[g]), 1);
   let entries = 0;
@@ -38,7 +39,7 @@ export function createIntegrals(
     firsts[count] = common ? entries : -1;
     if (common) entries += ENTRIES;
   }
-  return entries > 0 && accuracy.nodes == AUTOMATIC
+  return entries > 0
     ? new TabulatedIntegrals(accuracy, capacity, share, firsts, entries)
     : new PoissonIntegrals(accuracy, capacity, share);
 }
@@ -68,10 +69,7 @@ export class TabulatedIntegrals extends PoissonIntegrals {
   /** For each run of `POINTS` entries, the evaluation that last filled it. */
   private readonly filled: Indices;
   /** Integrates entries, and the groups that have no table. */
-  private readonly direct: PoissonIntegrals;
-  private readonly ownCounts: Vector = Vector.create(BATCH);
-  private readonly ownMeans: Vector = Vector.create(BATCH);
-  private readonly ownRules: Indices = Indices.create(BATCH);
+  private readonly direct: PoissonBatch;
   private readonly waiting: Indices = Indices.create(BATCH);
 
   /** `firsts` has each count's first entry, or -1. */
@@ -86,7 +84,7 @@ export class TabulatedIntegrals extends PoissonIntegrals {
     this.table = Vector.create(entries * QUADRATURE_RESULTS);
     this.rules = initialRules(accuracy, entries);
     this.filled = Indices.create(entries / POINTS);
-    this.direct = new PoissonIntegrals(accuracy, BATCH, share);
+    this.direct = new PoissonBatch(new PoissonIntegrals(accuracy, BATCH, share));
   }
 
   /** `sigma` may change only from one evaluation to the next. */
@@ -95,17 +93,8 @@ export class TabulatedIntegrals extends PoissonIntegrals {
     for (let g = 0; g < size;) {
       let left = 0;
       for (; g < size && left < BATCH; g++) if (!this.interpolate(g, counts[g], means[g], sigma)) waiting[left++] = g;
-      for (let k = 0; k < left; k++) {
-        this.ownCounts[k] = counts[waiting[k]];
-        this.ownMeans[k] = means[waiting[k]];
-        this.ownRules[k] = rules[waiting[k]];
-      }
-      this.ownCounts[left] = this.ownMeans[left] = 0;
-      this.direct.integrate(this.ownCounts, this.ownMeans, this.ownRules, left, sigma);
-      for (let k = 0; k < left; k++) {
-        rules[waiting[k]] = this.ownRules[k];
-        this.direct.copyResults(k, this.value.from(waiting[k]), this.stride);
-      }
+      this.direct.integrate(waiting, left, counts, means, 1, rules, sigma);
+      for (let k = 0; k < left; k++) this.direct.integrals.copyResults(k, this.value.from(waiting[k]), this.stride);
     }
   }
 
@@ -145,10 +134,12 @@ export class TabulatedIntegrals extends PoissonIntegrals {
 
   private fill(run: i32, count: f64, sigma: f64): void {
     const first = run * POINTS;
-    this.ownCounts.fill(count, POINTS);
-    for (let k = 0; k < POINTS; k++) this.ownMeans[k] = Math.exp(LEAST_LOG + f64((first + k) % ENTRIES) / PER_UNIT);
-    this.direct.integrate(this.ownCounts, this.ownMeans, this.rules.from(first), POINTS, sigma);
-    for (let k = 0; k < POINTS; k++) this.direct.copyResults(k, this.table.from((first + k) * QUADRATURE_RESULTS), 1);
+    const direct = this.direct;
+    direct.counts.fill(count, POINTS);
+    for (let k = 0; k < POINTS; k++) direct.means[k] = Math.exp(LEAST_LOG + f64((first + k) % ENTRIES) / PER_UNIT);
+    direct.integrals.integrate(direct.counts, direct.means, this.rules.from(first), POINTS, sigma);
+    for (let k = 0; k < POINTS; k++)
+      direct.integrals.copyResults(k, this.table.from((first + k) * QUADRATURE_RESULTS), 1);
     this.filled[run] = this.accuracy.evaluations;
   }
 }

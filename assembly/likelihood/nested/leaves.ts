@@ -5,26 +5,20 @@ import { sum } from "../../linalg/level1";
 import { expFast } from "../../math/exp";
 import { Accuracy } from "../accuracy";
 import { GroupMode } from "../group/mode";
-import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
+import { BATCH, PoissonBatch } from "../group/poisson-batch";
+import { initialRules } from "../group/poisson-integrals";
 import { createIntegrals } from "../group/poisson-table";
 import { PoissonTotals } from "../group/poisson-totals";
 import { GroupQuadrature } from "../group/quadrature";
 import { RowTerms } from "../rows";
 import { informationOf, Tier } from "./tier";
 
-/** Poisson groups are integrated this many at a time. */
-const BATCH = 32;
-
 /** Poisson groups. A record is the factor by which the effects multiply the group's means. */
 @final
 export class PoissonLeaves extends Tier {
   private readonly totals: PoissonTotals;
-  private readonly integrals: PoissonIntegrals;
+  private readonly batch: PoissonBatch;
   private readonly rules: Indices;
-  /** Those of one batch, side by side. */
-  private readonly ownCounts: Vector = Vector.create(BATCH);
-  private readonly ownMeans: Vector = Vector.create(BATCH);
-  private readonly ownRules: Indices = Indices.create(BATCH);
 
   constructor(
     private readonly problem: Problem,
@@ -37,7 +31,7 @@ export class PoissonLeaves extends Tier {
     // Each tier above has about eight nodes, which spread over about twice as many entries of a table.
     const visits = 1 << (3 * problem.factors.length - 4);
     this.totals = totals;
-    this.integrals = createIntegrals(accuracy, BATCH, share, totals.groupCounts, groups, visits);
+    this.batch = new PoissonBatch(createIntegrals(accuracy, BATCH, share, totals.groupCounts, groups, visits));
     this.rules = initialRules(accuracy, groups);
   }
 
@@ -50,9 +44,10 @@ export class PoissonLeaves extends Tier {
   }
 
   integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64 {
-    const f = this.integrals;
+    const f = this.batch.integrals;
     const groupMeans = this.totals.groupMeans;
-    const counts = this.ownCounts;
+    const counts = this.batch.counts;
+    const sigma = this.problem.factors[0].root[0];
     const growth = expFast(shift);
     this.problem.work += 10 * count;
     let value = 0.0;
@@ -60,23 +55,16 @@ export class PoissonLeaves extends Tier {
     let information = 0.0;
     for (let first = 0; first < count; first += BATCH) {
       const own = units.from(first);
-      const batch = min(BATCH, count - first);
-      for (let k = 0; k < batch; k++) {
-        counts[k] = this.totals.groupCounts[own[k]];
-        this.ownMeans[k] = groupMeans[own[k]] * growth;
-        this.ownRules[k] = this.rules[own[k]];
-      }
-      counts[batch] = this.ownMeans[batch] = 0;
-      f.integrate(counts, this.ownMeans, this.ownRules, batch, this.problem.factors[0].root[0]);
-      for (let k = 0; k < batch; k++) {
-        this.rules[own[k]] = this.ownRules[k];
+      const size = min(BATCH, count - first);
+      this.batch.integrate(own, size, this.totals.groupCounts, groupMeans, growth, this.rules, sigma);
+      for (let k = 0; k < size; k++) {
         records[first + k] = f.expected[k] / groupMeans[own[k]];
         value += f.value[k] + counts[k] * shift;
         slope += counts[k] - f.expected[k];
         information -= f.d2[k];
       }
-      totals.add(0, sum(f.error, batch));
-      totals.add(1, sum(f.ds, batch));
+      totals.add(0, sum(f.error, size));
+      totals.add(1, sum(f.ds, size));
     }
     this.slope = slope;
     this.information = information;
