@@ -11,7 +11,7 @@ import { describeCovariance } from "./components.ts";
 import { likelihoodBounds, unboundedEstimate, waldEstimate } from "./estimates.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { divergingColumns, separationWarning } from "./separation.ts";
-import { aliasWarning, outcomeWarnings } from "./warnings.ts";
+import { aliasWarning, outcomeWarnings, TOO_LITTLE_DATA } from "./warnings.ts";
 
 /** The model, without its frame. */
 export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, quadrature: Quadrature): Model {
@@ -20,8 +20,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
   if (!Number.isFinite(logLik)) {
     const message =
       outcome.iterations > 0
-        ? "The search for the maximum ran off to where the likelihood cannot be worked out. The data may hold too little " +
-          "for this model: try fewer random effects or a simpler family."
+        ? `The search for the maximum ran off to where the likelihood cannot be worked out. ${TOO_LITTLE_DATA}`
         : "The likelihood overflows for these data. Look for an offset that is not on the log scale, or for a wild value in a predictor.";
     throw new CountmixError("not-estimable", message);
   }

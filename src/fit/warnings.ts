@@ -9,6 +9,9 @@ import { hasConfoundedVariances } from "./confounded.ts";
 /** An error in the log-likelihood that could sway a comparison of models. */
 const NOTICEABLE_ERROR = 0.05;
 
+export const TOO_LITTLE_DATA =
+  "The data may hold too little for this model: try fewer random effects or a simpler family.";
+
 export function aliasWarning(aliases: Aliases, { columns }: LinearPart, zero: boolean): Warning {
   const names = [...aliases.keys()].map((column) => columns[column].name);
   const several = names.length > 1;
@@ -57,7 +60,7 @@ function notConvergedWarning(outcome: Outcome, { zero, family }: Design, automat
     mixture && outcome.integration.method === "laplace"
       ? "With zero inflation, a group of zeros can have a flat or two-peaked posterior, where Laplace's approximation " +
         `is unbounded. ${automatic ? "Use fewer random effects, so that they can be integrated." : 'Use quadrature: "auto".'}`
-      : "The data may hold too little for this model: try fewer random effects or a simpler family.";
+      : TOO_LITTLE_DATA;
   const message =
     `The search for the maximum stopped after ${outcome.iterations} iterations without settling, so the estimates and ` +
     `their errors are unreliable. ${cause}`;

@@ -37,5 +37,6 @@ export function copyToSend<T>(root: T): T {
     return value?.constructor === Object ? Object.fromEntries(Object.entries(value).map(copyEntry)) : value;
   }
   const sent = copy(root) as T;
-  return copies.size > 0 ? transfer(sent, [...largeBuffers(copies)]) : root;
+  const buffers = Array.from(copies.values(), ({ buffer }) => buffer);
+  return buffers.length > 0 ? transfer(sent, buffers) : root;
 }
