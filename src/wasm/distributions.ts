@@ -9,9 +9,19 @@ export function normalQuantile(p: number): number {
   return withEngine(({ kernels }) => kernels.normalQuantile(p));
 }
 
-/** P(|Z| >= |z|) for a standard normal Z. */
-export function twoSidedP(z: number): number {
-  return withEngine(({ kernels }) => kernels.normalTwoTails(z));
+/** P(|T| >= |t|) for Student's T, which with infinite degrees of freedom is standard normal. */
+export function twoSidedP(t: number, df = Infinity): number {
+  return fUpper(t * t, 1, df);
+}
+
+/** The t with P(T <= t) = p. `df` need not be whole, and may be Infinity. */
+export function studentQuantile(p: number, df: number): number {
+  return withEngine(({ kernels }) => kernels.studentQuantile(p, df));
+}
+
+/** P(F >= x). With a `denominatorDf` of Infinity, F is chi-squared over `df`. */
+export function fUpper(x: number, df: number, denominatorDf: number): number {
+  return withEngine(({ kernels }) => kernels.fUpper(x, df, denominatorDf));
 }
 
 /** P(X >= x). With no degrees of freedom, X is 0. */

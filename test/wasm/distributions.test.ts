@@ -3,8 +3,10 @@ import {
   betaQuantile,
   chiSquaredQuantile,
   chiSquaredUpper,
+  fUpper,
   normalCdf,
   normalQuantile,
+  studentQuantile,
   twoSidedP,
 } from "../../src/wasm/distributions.ts";
 import fromR from "../fixtures/distributions.json";
@@ -21,7 +23,37 @@ describe("the normal distribution", () => {
   it("handles the ends of its range", () => {
     expect([0, 1, NaN, -1, 2].map(normalQuantile)).toEqual([-Infinity, Infinity, NaN, NaN, NaN]);
     expect([-Infinity, -1e150, Infinity, NaN].map(normalCdf)).toEqual([0, 0, 1, NaN]);
-    expect([0, -Infinity, NaN].map(twoSidedP)).toEqual([1, 0, NaN]);
+    expect([0, -Infinity, NaN].map((z) => twoSidedP(z))).toEqual([1, 0, NaN]);
+  });
+});
+
+describe("Student's t and F", () => {
+  it.each([
+    [2, 4.3, 0.11118773896862943],
+    [-0.1, 1, 0.9365489651388929],
+    [40, 2.5, 0.00014195634290493385],
+    [3, 1e7, 0.002699802711037162],
+  ])("have R's tails at %d on %d degrees of freedom", (t, df, p) => expectRelative(twoSidedP(t, df), p, 1e-12));
+
+  it.each([
+    [0.025, 4.3, -2.701694898282231],
+    [1e-12, 3, -10331.108244292485],
+    [0.6, 0.7, 0.3560313652346707],
+    [0.995, 1, 63.65674116287153],
+    [0.025, 1e9, -1.959963986912325],
+    [0.025, Infinity, -1.959963984540054],
+  ])("have R's quantile at %d on %d", (p, df, t) => expectRelative(studentQuantile(p, df), t, 1e-10));
+
+  it.each([
+    [3, 2, 7.5, 0.11033876174442438],
+    [0.2, 5, 1, 0.9244131815783876],
+    [50, 3, Infinity, 2.634913928488045e-32],
+  ])("have R's upper tail of F at %d on %d and %d", (x, a, b, p) => expectRelative(fUpper(x, a, b), p, 1e-12));
+
+  it("handle the ends of their ranges", () => {
+    expect([0, 0.5, 1, NaN].map((p) => studentQuantile(p, 3))).toEqual([-Infinity, 0, Infinity, NaN]);
+    expect([0, Infinity, NaN].map((t) => twoSidedP(t, 3))).toEqual([1, 0, NaN]);
+    expect([twoSidedP(1, NaN), studentQuantile(0.1, 0), fUpper(1, 0, 3)]).toEqual([NaN, NaN, NaN]);
   });
 });
 
