@@ -17,7 +17,7 @@ import { describeRatio, levelChange, numericChange, UNKNOWN_RATIO } from "./rati
 import { readSteps } from "./ratios.ts";
 import { averageMean, readTarget, toLink } from "./target.ts";
 import type { TargetOptions } from "./target.ts";
-import { criticalValue } from "./wald.ts";
+import { readLevel } from "./wald.ts";
 
 export interface AverageRatioOptions extends TargetOptions {
   /** The change in some numeric columns, in their own units: `{ age: 10 }`. By default 1. */
@@ -50,7 +50,7 @@ function constant(name: string, value: Value, rows: number): FrameColumn {
 export function averageRatios(model: Model, options: AverageRatioOptions): AverageRatio[] {
   const target = readTarget(model, options, ["per", "data"]);
   const { scoping, label, quantity } = target;
-  const z = criticalValue(options.level);
+  const confidence = readLevel(options.level);
   const sample = populationOf(model, options.data, "averageRatios");
   const { rows } = sample.design;
   const columns = new Map(usedColumns(model.spec, PREDICTORS).map((name) => [name, sampleColumn(sample, name)]));
@@ -93,7 +93,7 @@ export function averageRatios(model: Model, options: AverageRatioOptions): Avera
         [1, -1],
       ];
       const ratio = asRatio(
-        waldTest(model, combine(links, pair, signs), z, () => headingOf(model, links, pair, signs)),
+        waldTest(model, combine(links, pair, signs), confidence, () => headingOf(model, links, pair, signs)),
       );
       const sentence = Number.isNaN(ratio.ratio)
         ? UNKNOWN_RATIO

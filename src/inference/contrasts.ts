@@ -5,10 +5,10 @@ import { checkChoice, invalidOption } from "../core/options.ts";
 import { quote } from "../core/text.ts";
 import { cellCount, cellOf } from "./grid.ts";
 import type { Axis, Value } from "./grid.ts";
-import type { WaldTest } from "./linear.ts";
 import { MEANS_OPTIONS, MeansTable, readColumns } from "./means.ts";
 import type { GridDescription, MeansOptions } from "./means.ts";
 import { readTarget } from "./target.ts";
+import type { WaldTest } from "./wald.ts";
 
 export interface ContrastOptions extends MeansOptions {
   by: string | readonly string[];
@@ -32,6 +32,7 @@ export interface Ratio {
   /** The log of the ratio, and its standard error. */
   readonly estimate: number;
   readonly stdError: number;
+  readonly df: number;
   readonly statistic: number;
   readonly pValue: number;
 }
@@ -56,13 +57,13 @@ interface Weighting {
 
 const MOST_CONTRASTS = 50_000;
 
-export function asRatio({ low, high, ...test }: WaldTest): Ratio {
+export function asRatio({ confLow, confHigh, ...test }: WaldTest): Ratio {
   const { estimate } = test;
   return {
     ratio: Math.exp(estimate),
     percentChange: 100 * Math.expm1(estimate),
-    confLow: Math.exp(low),
-    confHigh: Math.exp(high),
+    confLow: Math.exp(confLow),
+    confHigh: Math.exp(confHigh),
     ...test,
   };
 }

@@ -1,6 +1,7 @@
 // Functions of the parameters, linearised at the estimates, on the log scale (the logit, for probabilities).
 import type { Model } from "../core/model.ts";
-import { twoSidedP } from "../wasm/distributions.ts";
+import { waldInference } from "./wald.ts";
+import type { WaldTest } from "./wald.ts";
 
 export interface Linear {
   readonly value: number;
@@ -11,15 +12,6 @@ export interface Linear {
 export interface Linears {
   readonly values: Float64Array;
   readonly gradient: readonly (Float64Array | undefined)[];
-}
-
-export interface WaldTest {
-  readonly estimate: number;
-  readonly stdError: number;
-  readonly statistic: number;
-  readonly pValue: number;
-  readonly low: number;
-  readonly high: number;
 }
 
 /** What is left after terms of a sum cancel this well is rounding. */
@@ -79,27 +71,20 @@ export function isLoose({ warnings }: Model, variance: number): boolean {
 }
 
 /**
- * The estimate with its test and interval of `z` standard errors; NaN if the data cannot tell it. `heading` is asked only
+ * The estimate with its test and interval; NaN if the data cannot tell it. `heading` is asked only
  * of a function that diverges, and gives the sign of its infinity, or NaN.
  */
-export function waldTest(model: Model, { value, gradient }: Linear, z: number, heading: () => number): WaldTest {
+export function waldTest(model: Model, { value, gradient }: Linear, level: number, heading: () => number): WaldTest {
   const variance = dot(gradient, covariances(model, gradient));
+  const df = Infinity;
   const estimable = model.parameters.aliases.every((alias) => alongAlias(gradient, alias) === 0);
   if (!estimable || isLoose(model, variance)) {
     const estimate = estimable ? heading() * Infinity : NaN;
     const width = Math.abs(estimate);
-    return { estimate, stdError: width, statistic: NaN, pValue: NaN, low: -width, high: width };
+    return { estimate, stdError: width, df, statistic: NaN, pValue: NaN, confLow: -width, confHigh: width };
   }
   const stdError = model.nObs > 0 ? Math.sqrt(Math.max(0, variance)) : NaN;
-  const statistic = value / stdError;
-  return {
-    estimate: value,
-    stdError,
-    statistic,
-    pValue: twoSidedP(statistic),
-    low: value - z * stdError,
-    high: value + z * stdError,
-  };
+  return waldInference({ estimate: value, stdError, df }, level);
 }
 
 /** Where a weighted sum of rows is heading: the sign that all its diverging rows give it, or else NaN. */

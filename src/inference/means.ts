@@ -19,10 +19,11 @@ import {
 } from "./grid.ts";
 import type { At, Axis, Sample, Value } from "./grid.ts";
 import { combine, headingOf, stack, waldTest } from "./linear.ts";
-import type { Linears, WaldTest } from "./linear.ts";
+import type { Linears } from "./linear.ts";
 import { inverseLink, readTarget, rowLinks, rowMeans, toLink } from "./target.ts";
 import type { Target, TargetOptions } from "./target.ts";
-import { criticalValue } from "./wald.ts";
+import { readLevel } from "./wald.ts";
+import type { WaldTest } from "./wald.ts";
 
 export interface MeansOptions extends TargetOptions {
   /** The column or columns of interest. */
@@ -50,6 +51,7 @@ export interface MarginalMean {
   /** NaN if the data cannot tell it. */
   readonly mean: number;
   readonly stdError: number;
+  readonly df: number;
   readonly confLow: number;
   readonly confHigh: number;
 }
@@ -95,7 +97,7 @@ export class MeansTable {
   readonly axes: readonly Axis[];
   readonly description: Omit<GridDescription, "quantity">;
   private readonly model: Model;
-  private readonly z: number;
+  private readonly level: number;
   private readonly means: Linears;
   /** What the means are weighted sums of: each one's rows are a run of `weights.length`. */
   private readonly cells: Linears;
@@ -117,7 +119,7 @@ export class MeansTable {
     );
     const others = grid.slice(0, rest.length);
     this.model = model;
-    this.z = criticalValue(options.level);
+    this.level = readLevel(options.level);
     this.axes = grid.slice(rest.length);
     this.description = {
       scope: target.scoping.scope,
@@ -139,7 +141,7 @@ export class MeansTable {
   }
 
   test(means: readonly number[], coefficients: readonly number[]): WaldTest {
-    return waldTest(this.model, combine(this.means, means, coefficients), this.z, () => {
+    return waldTest(this.model, combine(this.means, means, coefficients), this.level, () => {
       const weights = coefficients.flatMap((coefficient) => this.weights.map((weight) => coefficient * weight));
       return headingOf(
         this.model,
@@ -160,10 +162,10 @@ export function marginalMeans(model: Model, options: MeansOptions): MarginalMean
   const target = readTarget(model, options, MEANS_OPTIONS);
   const table = new MeansTable(target, readColumns(model, "by", options.by), options);
   const rows = Array.from({ length: cellCount(table.axes) }, (_, cell) => {
-    const { estimate, stdError, low, high } = table.test([cell], [1]);
+    const { estimate, stdError, df, confLow: low, confHigh: high } = table.test([cell], [1]);
     const [mean, confLow, confHigh] = [estimate, low, high].map((value) => inverseLink(target, value));
     const slope = mean * (target.logit ? 1 - mean : 1);
-    return { levels: cellOf(table.axes, cell), mean, stdError: slope * stdError, confLow, confHigh };
+    return { levels: cellOf(table.axes, cell), mean, stdError: slope * stdError, df, confLow, confHigh };
   });
   return { ...table.description, quantity: target.mean, rows };
 }

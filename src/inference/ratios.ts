@@ -6,11 +6,12 @@ import { printable, quote, suggest } from "../core/text.ts";
 import { codeSpec } from "../design/coding.ts";
 import type { Coding } from "../design/coding.ts";
 import { nameOf } from "../design/evaluate.ts";
+import type { Ratio } from "./contrasts.ts";
 import { linearParts } from "./parts.ts";
 import type { Part } from "./parts.ts";
 import { columnsOfTerm, compares, ratioSentence } from "./ratio-sentences.ts";
 import type { Piece } from "./ratio-sentences.ts";
-import { criticalValue } from "./wald.ts";
+import { readLevel, waldInference } from "./wald.ts";
 
 export interface RatioOptions {
   /** The change in some numeric variables, named as in the formula: `{ age: 10 }`. By default 1. */
@@ -21,13 +22,8 @@ export interface RatioOptions {
   part?: "count" | "zero";
 }
 
-export interface RateRatio {
+export interface RateRatio extends Ratio {
   readonly term: string;
-  readonly ratio: number;
-  readonly percentChange: number;
-  readonly confLow: number;
-  readonly confHigh: number;
-  readonly pValue: number;
   readonly scope: "conditional";
   readonly label: "Rate ratio" | "Odds ratio";
   /** What is compared, such as "mean count" or "odds of success". */
@@ -72,20 +68,19 @@ function stepsOf(per: unknown, { terms }: Coding): (piece: Piece) => number {
  */
 export function rateRatios(model: Model, options: RatioOptions = {}): RateRatio[] {
   checkKeys(options, ["per", "level", "part"]);
-  const z = criticalValue(options.level);
+  const level = readLevel(options.level);
   const { part, coding } = choosePart(model, options.part);
   const step = stepsOf(options.per, coding);
   const { aliases } = model.parameters;
   return coding.terms.flatMap(columnsOfTerm).flatMap((column, k): RateRatio[] => {
     if (!coding.intercept && !column.pieces.some(compares)) return [];
     const j = k + Number(coding.intercept);
-    const { term, estimate, stdError, pValue, confLow, confHigh } = part.estimates[j];
+    const { term, estimate, stdError, confLow, confHigh } = part.estimates[j];
+    const test = waldInference({ estimate, stdError, df: Infinity }, level);
     const change = column.pieces.reduce((product, piece) => product * step(piece), 1);
     // A diverging coefficient has only the 95% likelihood bound that the fit found.
-    const bound = (limit: number): number => (Number.isFinite(limit) && z !== criticalValue() ? NaN : limit);
-    const limits = Number.isFinite(estimate)
-      ? [estimate - z * stdError, estimate + z * stdError]
-      : [bound(confLow), bound(confHigh)];
+    const bound = (limit: number): number => (Number.isFinite(limit) && level !== readLevel() ? NaN : limit);
+    const limits = Number.isFinite(estimate) ? [test.confLow, test.confHigh] : [bound(confLow), bound(confHigh)];
     const [low, high] = (change < 0 ? limits.toReversed() : limits).map((limit) => Math.exp(change * limit));
     const ratio = Math.exp(change * estimate);
     const slopes = part.conditional ? model.varianceComponents.filter(({ terms }) => terms.includes(term)) : [];
@@ -98,7 +93,11 @@ export function rateRatios(model: Model, options: RatioOptions = {}): RateRatio[
         percentChange: 100 * Math.expm1(change * estimate),
         confLow: low,
         confHigh: high,
-        pValue,
+        estimate: change * estimate,
+        stdError: Math.abs(change) * stdError,
+        df: test.df,
+        statistic: Math.sign(change) * test.statistic,
+        pValue: test.pValue,
         scope: "conditional",
         label: part.ratio,
         quantity: part.quantity,
