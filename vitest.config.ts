@@ -1,16 +1,17 @@
 // The tests that need only Node. Those that need browsers, a registry or reference data are in vitest.system.config.ts.
 import { defineConfig, type Plugin } from "vitest/config";
-import { WORKER_MODULE } from "./scripts/bundling.mjs";
-import { bundleWorker } from "./test/support/bundle-worker.mjs";
+import { AS_SCRIPT, bundleScript, bundling } from "./scripts/bundling.mjs";
 
-/** Gives src/workers/source.ts a worker bundled from the sources under test. */
+const BUILD = "from the sources";
+
+/** Bundles the workers' scripts from the sources under test. */
 export const freshWorker: Plugin = {
   name: "fresh-worker",
+  config: () => ({ define: bundling(BUILD).define }),
   async load(id) {
-    if (!WORKER_MODULE.test(id)) return;
-    const { worker, inputs } = await bundleWorker();
-    for (const path of inputs) this.addWatchFile(path);
-    return `export function bundledWorker() { return ${JSON.stringify(worker)}; }`;
+    if (!AS_SCRIPT.test(id)) return;
+    const script = await bundleScript(id.replace(AS_SCRIPT, ""), BUILD);
+    return `export default ${JSON.stringify(script)};`;
   },
 };
 

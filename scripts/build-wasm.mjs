@@ -6,6 +6,7 @@
 // The last binary of each kind stays in build/, so that switching between kinds costs nothing.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { deflateRawSync } from "node:zlib";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -83,36 +84,18 @@ async function compile() {
   return { binary, types };
 }
 
-/**
- * The binary as ASCII, for src/wasm/binary.ts. The 90 commonest bytes get one character, from "#" on, and the others two.
- * Unlike base64, this keeps repetitions as they are, so a server compresses the text as well as it would the binary.
- */
-function spell(binary) {
-  const counts = new Int32Array(256);
-  for (const byte of binary) counts[byte]++;
-  const byRank = [...counts.keys()].sort((a, b) => counts[b] - counts[a]);
-  const spellings = [];
-  byRank.forEach((byte, rank) => {
-    spellings[byte] = ["", "}", "~"][Math.floor(rank / 90)] + String.fromCharCode(35 + (rank % 90));
-  });
-  return { byRank, text: Array.from(binary, (byte) => spellings[byte]).join("") };
-}
-
 const kind = chosenKind();
 const kept = `build/engine-${kind}`;
 const sources = fingerprint([...sourcesIn("assembly"), "asconfig.json", "scripts/build-wasm.mjs"]);
 const header = `// The ${kind} build by scripts/build-wasm.mjs of sources ${sources}\n`;
 if (!read(`${kept}.txt`).startsWith(header)) {
   const { binary, types } = await compile();
-  const { byRank, text } = spell(binary);
   mkdirSync("build", { recursive: true });
   writeFileSync(`${kept}.wasm`, binary);
   writeFileSync(
     `${kept}.txt`,
     `${header}export interface Kernels {\n  memory: WebAssembly.Memory;\n${types}}\n\n` +
-      `export const BINARY_BYTES: number = ${binary.length};\n` +
-      `export const BYTES_BY_RANK: number[] = [${byRank}];\n` +
-      `export const BINARY: string = ${JSON.stringify(text)};\n`,
+      `export const DEFLATED_BASE64: string = "${deflateRawSync(binary, { level: 9 }).toString("base64")}";\n`,
   );
 }
 if (!read(OUTPUT).startsWith(header)) {

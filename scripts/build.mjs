@@ -5,10 +5,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { createRequire } from "node:module";
 import { normalize, relative, resolve } from "node:path";
 import { build } from "esbuild";
-import { minify } from "terser";
-import { minifySync } from "vite";
-import { BUNDLING, replacing, ROOT, WORKER_MODULE } from "./bundling.mjs";
-import { embedWorker, PLACEHOLDER_CALL, WORKER_PLACEHOLDER } from "./embed-worker.mjs";
+import { AS_SCRIPT, bundleScript, bundling, ROOT, unzipInPlace } from "./bundling.mjs";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
 
 process.chdir(ROOT);
@@ -23,21 +20,6 @@ const ENTRIES = {
 
 /** Libraries are bundled so that a page needs no import map. These are only ever loaded by Node. */
 const NODE_ONLY = ["node:*", "commander"];
-
-/**
- * The xlsx reader hands large sheets to fflate's own workers, which one bundle cannot start both in Node and under a
- * Content-Security-Policy. It gets an `unzip` that stays on the thread.
- */
-const unzipInPlace = {
-  name: "unzip-in-place",
-  setup({ onResolve, onLoad }) {
-    const contents = `export * from "fflate/browser";
-      import { unzipSync } from "fflate/browser";
-      export function unzip(bytes, done) { try { done(null, unzipSync(bytes)); } catch (error) { done(error); } }`;
-    onResolve({ filter: /^fflate$/ }, () => ({ path: "fflate", namespace: "in-place" }));
-    onLoad({ filter: /./, namespace: "in-place" }, () => ({ contents, resolveDir: ROOT }));
-  },
-};
 
 /** The notices that the bundled libraries' licences ask for. */
 function notices(inputs) {
@@ -71,36 +53,35 @@ const wholeCore = {
   },
 };
 
-/**
- * Makes the core more uniform, which suits gzip: Oxc spells strings and declarations one way, and Terser gives every
- * function's locals the same few names and breaks lines only between tokens. Neither renames a top-level variable.
- */
-async function uniform(script) {
-  const { code } = minifySync("core.js", script, {
-    module: true,
-    mangle: false,
-    compress: { target: BUNDLING.target },
-  });
-  return (await minify(code, { compress: false, ecma: 2022, format: { ascii_only: true, max_line_len: 1000 } })).code;
-}
+/** Each script is a chunk of its own, so the main entry holds no second copy of the code that workers run. */
+const scriptsAsText = {
+  name: "scripts-as-text",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: AS_SCRIPT }, ({ path, resolveDir }) => ({
+      path: relative(ROOT, resolve(resolveDir, path.replace(AS_SCRIPT, ""))),
+      namespace: "script",
+    }));
+    onLoad({ filter: /./, namespace: "script" }, async ({ path }) => ({
+      contents: await bundleScript(path, sources),
+      loader: "text",
+    }));
+  },
+};
 
 /** One build for all entries, which therefore share one core: one error class, one engine and one pool. */
 async function bundle() {
   rmSync("dist/chunks", { recursive: true, force: true });
   const { metafile } = await build({
-    ...BUNDLING,
-    entryPoints: Object.fromEntries(Object.entries(ENTRIES).filter(([, path]) => existsSync(path))),
+    ...bundling(sources),
+    entryPoints: ENTRIES,
     outdir: "dist",
     chunkNames: "chunks/[name]-[hash]",
     format: "esm",
     splitting: true,
     external: NODE_ONLY,
-    plugins: [replacing(WORKER_MODULE, WORKER_PLACEHOLDER), unzipInPlace, wholeCore],
+    plugins: [scriptsAsText, unzipInPlace, wholeCore],
   });
-  const corePath = Object.keys(metafile.outputs).find((path) => PLACEHOLDER_CALL.test(readFileSync(path, "utf8")));
-  const { core, worker } = embedWorker(await uniform(readFileSync(corePath, "utf8")));
-  writeFileSync(corePath, core);
-  writeFileSync("dist/worker.js", worker);
+  writeFileSync("dist/worker.js", await bundleScript("src/workers/scripts/file.ts", sources));
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));
   writeFileSync("build/metafile.json", JSON.stringify(metafile));
 }
@@ -113,14 +94,7 @@ function declare() {
   });
 }
 
-const settings = [
-  "package.json",
-  "package-lock.json",
-  "tsconfig.json",
-  "scripts/build.mjs",
-  "scripts/bundling.mjs",
-  "scripts/embed-worker.mjs",
-];
+const settings = ["package.json", "package-lock.json", "tsconfig.json", "scripts/build.mjs", "scripts/bundling.mjs"];
 const sources = fingerprint([...sourcesIn("src"), ...settings.filter((path) => existsSync(path))]);
 
 async function unlessCurrent(step, product) {

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { BINARY } from "../src/wasm/generated/engine.ts";
+import { DEFLATED_BASE64 } from "../src/wasm/generated/engine.ts";
 import { builtFiles, mainEntry } from "./support/dist.ts";
 import { FORMULA, LOG_LIK } from "./support/epilepsy.ts";
 import { countingWorkbook } from "./support/workbook.ts";
@@ -20,19 +20,19 @@ function runModule(code, input) {
   return JSON.parse(stdout);
 }
 
-test("the main entry loads no other package, no file reader and no plotting code", () => {
+test("the main entry loads no other package, no file reader, no worker's script and no plotting code", () => {
   const files = mainEntry();
   expect(files.filter((path) => !path.startsWith("dist/"))).toEqual([]);
   const inputs = files.flatMap((path) => Object.keys(builtFiles[path].inputs));
   expect(
-    inputs.filter((path) => /papaparse|excel|hyparquet|flechette|observablehq|^src\/(plot|cli)\//.test(path)),
+    inputs.filter((path) => /papaparse|excel|hyparquet|flechette|observablehq|^script:|^src\/(plot|cli)\//.test(path)),
   ).toEqual([]);
 });
 
 test("the engine's bytes are shipped once", () => {
   const texts = [...Object.keys(builtFiles), "dist/worker.js"].map((path) => readFileSync(path, "utf8"));
   const unwrapped = texts.join().replace(/\\+\n?/g, "");
-  expect(unwrapped.split(BINARY.slice(0, 200).replaceAll("\\", ""))).toHaveLength(2);
+  expect(unwrapped.split(DEFLATED_BASE64.slice(0, 200))).toHaveLength(2);
 });
 
 test("importing starts no worker", () => {

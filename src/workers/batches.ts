@@ -2,7 +2,8 @@
 import type { Call } from "./call.ts";
 import { openJob } from "./execute.ts";
 import { nextTurn } from "./platform.ts";
-import { closeJob, idleWorkers, onThread } from "./pool.ts";
+import { pools } from "./pool.ts";
+import type { Job } from "./protocol.ts";
 import { type Range, Schedule } from "./schedule.ts";
 import type { JobSetup, Thread } from "./thread.ts";
 
@@ -17,9 +18,9 @@ const BATCHES_PER_WORKER = 3;
 
 let jobsStarted = 0;
 
-export async function runHere(call: Call, name: string, setup: unknown, range: Range, onBatch: OnBatch): Promise<void> {
+export async function runHere(call: Call, job: Job, setup: unknown, range: Range, onBatch: OnBatch): Promise<void> {
   const schedule = new Schedule(range);
-  const run = openJob(name, setup);
+  const run = openJob(job, setup);
   let busy = 0;
   while (schedule.grainsLeft > 0) {
     call.check();
@@ -57,7 +58,7 @@ export class PooledJob {
     this.schedule = new Schedule(range);
     call.cleanups.add(() => {
       clearTimeout(this.slowStart);
-      closeJob(this.job.id);
+      pools.engine.closeJob(this.job.id);
     });
   }
 
@@ -95,7 +96,7 @@ export class PooledJob {
   private async runBatch(): Promise<void> {
     // Taken only once a worker is ready, so that none waits on one that is starting; kept for another attempt.
     let batch: Range | undefined;
-    await onThread(this.call, this.workers, async (thread: Thread) => {
+    await pools.engine.run(this.call, this.workers, async (thread: Thread) => {
       if (!batch && this.schedule.grainsLeft === 0) return;
       const { first, count } = (batch ??= this.schedule.take(this.width));
       this.slowStart ??= setTimeout(() => this.widen(this.workers), START_WORTH_MILLISECONDS);
@@ -108,7 +109,7 @@ export class PooledJob {
     });
     this.active--;
     const left = this.schedule.millisecondsLeft;
-    const running = Math.min(Math.ceil(left / IDLE_WORTH_MILLISECONDS), this.active + idleWorkers());
+    const running = Math.min(Math.ceil(left / IDLE_WORTH_MILLISECONDS), this.active + pools.engine.idleWorkers);
     this.widen(Math.max(running, Math.ceil(left / START_WORTH_MILLISECONDS)));
     this.wake?.();
   }

@@ -1,14 +1,13 @@
-// Runs registered work on the thread that it is called on: a worker, or the caller's own.
+// Runs work on the thread that it is called on: a worker, or the caller's own.
 import type { Job, Task, Timed } from "./protocol.ts";
-import { jobs, tasks } from "./tasks.ts";
 
 const PROGRESS_MILLISECONDS = 50;
 
 /** `send` gets the first and the last report, and between them one in each interval. */
-export function executeTask(name: string, request: unknown, send: (progress: unknown) => void): unknown {
+export async function executeTask(task: Task, request: unknown, send: (progress: unknown) => void): Promise<unknown> {
   let due = 0;
   let held: { progress: unknown } | undefined;
-  const result = (tasks as Record<string, Task>)[name](request as never, (progress) => {
+  const result = await task(request as never, (progress) => {
     const now = performance.now();
     held = now < due ? { progress } : undefined;
     if (held) return;
@@ -19,8 +18,8 @@ export function executeTask(name: string, request: unknown, send: (progress: unk
   return result;
 }
 
-export function openJob(name: string, setup: unknown): (first: number, count: number) => Timed {
-  const run = (jobs as Record<string, Job>)[name](setup as never);
+export function openJob(job: Job, setup: unknown): (first: number, count: number) => Timed {
+  const run = job(setup as never);
   return (first, count) => {
     const start = performance.now();
     const result = run(first, count);

@@ -17,10 +17,10 @@ export interface Timed {
 
 /** What a worker exposes. Beside Comlink's messages it posts `{ progress }`, in order with them. */
 export interface Service {
-  /** Takes the engine, holds the Web Lock of that name for life, and says which build it is. */
-  start(module: WebAssembly.Module, lock: string): Promise<Outcome<string>>;
-  task(name: string, request: unknown, reporting: boolean): Outcome<unknown>;
-  open(job: number, name: string, setup: unknown): Outcome<void>;
-  batch(job: number, first: number, count: number): Outcome<Timed>;
+  /** Takes the engine if it needs one, holds the Web Lock of that name for life, and says which build it is. */
+  start(module: WebAssembly.Module | undefined, lock: string): Promise<Outcome<string>>;
+  task(name: string, request: unknown, reporting: boolean): Promise<Outcome<unknown>>;
+  open(job: number, name: string, setup: unknown): Promise<Outcome<void>>;
+  batch(job: number, first: number, count: number): Promise<Outcome<Timed>>;
   close(job: number): void;
 }

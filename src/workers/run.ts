@@ -1,40 +1,67 @@
-// The two ways to run the work that is registered in tasks.ts.
+// The ways to run the work that is registered in tasks.ts and readers.ts.
 import type { RunOptions } from "../core/options.ts";
 import { PooledJob, runHere } from "./batches.ts";
 import { supervise } from "./call.ts";
 import { executeTask } from "./execute.ts";
-import { checkRunOptions, onThread } from "./pool.ts";
+import { checkRunOptions, pools } from "./pool.ts";
+import type { Task } from "./protocol.ts";
+import type { readers } from "./readers.ts";
 import type { Range } from "./schedule.ts";
-import type { jobs, tasks } from "./tasks.ts";
+import type { Kind } from "./source.ts";
+import { jobs, tasks } from "./tasks.ts";
 
 type Tasks = typeof tasks;
+type Readers = typeof readers;
 type Jobs = typeof jobs;
 type BatchOf<Job> = Job extends (setup: never) => (first: number, count: number) => infer Result ? Result : never;
 type ProgressOf<Task> = Task extends (request: never, report: (progress: infer P) => void) => unknown ? P : never;
 
-/** Runs one task on a worker. The request is copied when a worker takes it. Other keys of `options` are ignored. */
-export async function runTask<Name extends keyof Tasks>(
-  name: Name,
-  request: Parameters<Tasks[Name]>[0],
-  options: RunOptions<ProgressOf<Tasks[Name]>> = {},
-): Promise<ReturnType<Tasks[Name]>> {
+/** `here` gives the task for when there are no workers. */
+async function runOn<Result>(
+  kind: Kind,
+  name: string,
+  request: unknown,
+  options: RunOptions<never>,
+  here: () => Task | Promise<Task>,
+): Promise<Result> {
   const workers = checkRunOptions(options);
   const { signal, onProgress } = options;
   const result = await supervise(signal, async (call) => {
     const report = (progress: unknown): void => {
       try {
-        if (!call.ended) Promise.resolve(onProgress?.(progress as ProgressOf<Tasks[Name]>)).catch(call.fail);
+        if (!call.ended) Promise.resolve(onProgress?.(progress as never)).catch(call.fail);
       } catch (error) {
         call.fail(error);
       }
     };
-    if (workers > 0) return onThread(call, workers, (thread) => thread.task(name, request, onProgress && report));
-    return executeTask(name, request, (progress) => {
+    if (workers > 0)
+      return pools[kind].run(call, workers, (thread) => thread.task(name, request, onProgress && report));
+    const task = await here();
+    call.check();
+    return executeTask(task, request, (progress) => {
       report(progress);
       call.check();
     });
   });
-  return result as ReturnType<Tasks[Name]>;
+  return result as Result;
+}
+
+/** Runs one task on a worker. The request is copied when a worker takes it. Other keys of `options` are ignored. */
+export function runTask<Name extends keyof Tasks>(
+  name: Name,
+  request: Parameters<Tasks[Name]>[0],
+  options: RunOptions<ProgressOf<Tasks[Name]>> = {},
+): Promise<ReturnType<Tasks[Name]>> {
+  return runOn("engine", name, request, options, () => tasks[name]);
+}
+
+/** Runs a reader as `runTask` runs a task. The readers load on first use. */
+export function runReader<Name extends keyof Readers>(
+  name: Name,
+  request: Parameters<Readers[Name]>[0],
+  options: RunOptions<ProgressOf<Readers[Name]>> = {},
+): Promise<Awaited<ReturnType<Readers[Name]>>> {
+  return runOn("readers", name, request, options, async () => (await import("./readers.ts")).readers[name]);
 }
 
 /** Runs a range of replicates in batches on the workers. `onBatch` gets them in order, and is awaited. */
@@ -50,6 +77,6 @@ export async function runBatches<Name extends keyof Jobs>(
   await supervise(options.signal, (call) =>
     workers > 0
       ? new PooledJob(call, name, setup, range, workers).deliver(consume)
-      : runHere(call, name, setup, range, consume),
+      : runHere(call, jobs[name], setup, range, consume),
   );
 }

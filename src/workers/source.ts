@@ -1,7 +1,21 @@
-// The build and the tests replace this file by one that holds the worker: see scripts/embed-worker.mjs.
+// The text of the workers' scripts, from which a page can start them whatever its origin or bundler.
 import { CountmixError } from "../core/errors.ts";
 
-/** `worker.ts` and all that it imports as one script, and a hash of that script. */
-export function bundledWorker(): { readonly source: string; readonly build: string } {
-  throw new CountmixError("unsupported", "Workers need the built package. Import that, or pass workers: 0.");
+/** Each is downloaded when a worker of its kind first starts. */
+const SCRIPTS = {
+  engine: () => import("./scripts/engine.ts?script"),
+  readers: () => import("./scripts/readers.ts?script"),
+};
+export type Kind = keyof typeof SCRIPTS;
+
+export async function loadScript(kind: Kind): Promise<string> {
+  try {
+    return (await SCRIPTS[kind]()).default;
+  } catch (error) {
+    throw new CountmixError(
+      "worker",
+      `A worker's script could not be loaded (${(error as Error).message}). Check the connection, and that the ` +
+        "folder chunks/ is served with the rest of countmix.",
+    );
+  }
 }

@@ -1,7 +1,6 @@
 // Starts a thread of either kind, behind one interface.
 import type { Endpoint } from "comlink";
 import { nodeThreads } from "./platform.ts";
-import { bundledWorker } from "./source.ts";
 
 export interface Spawned {
   readonly endpoint: Endpoint;
@@ -10,11 +9,18 @@ export interface Spawned {
   terminate(): unknown;
 }
 
-let blobUrl: string | undefined;
+/** A worker's script: its text, or where it is served. */
+type Script = { readonly text: string } | { readonly url: string | URL };
 
-function spawnWeb(url: string | URL | undefined, onLoss: (cause: string) => void): Spawned {
-  url ??= blobUrl ??= URL.createObjectURL(new Blob([bundledWorker().source], { type: "text/javascript" }));
-  const worker = new Worker(url, { name: "countmix" });
+const blobUrls = new Map<string, string>();
+
+function blobUrl(text: string): string {
+  if (!blobUrls.has(text)) blobUrls.set(text, URL.createObjectURL(new Blob([text], { type: "text/javascript" })));
+  return blobUrls.get(text)!;
+}
+
+function spawnWeb(script: Script, onLoss: (cause: string) => void): Spawned {
+  const worker = new Worker("url" in script ? script.url : blobUrl(script.text), { name: "countmix" });
   worker.addEventListener("error", (event) => {
     event.preventDefault();
     onLoss(event.message ?? "its script was not loaded");
@@ -24,12 +30,12 @@ function spawnWeb(url: string | URL | undefined, onLoss: (cause: string) => void
 }
 
 /** `onLoss` is called, perhaps more than once, when the thread has failed or ended. */
-export function spawn(url: string | URL | undefined, onLoss: (cause: string) => void): Spawned {
+export function spawn(script: Script, onLoss: (cause: string) => void): Spawned {
   const threads = nodeThreads();
-  if (!threads) return spawnWeb(url, onLoss);
-  const file = typeof url === "string" && url.startsWith("file:") ? new URL(url) : url;
+  if (!threads) return spawnWeb(script, onLoss);
+  const source = "text" in script ? script.text : /^file:/.test(`${script.url}`) ? new URL(script.url) : script.url;
   // Inherited flags would run the program's loaders and debugger again in each worker.
-  const worker = new threads.Worker(file ?? bundledWorker().source, { eval: !file, execArgv: [] });
+  const worker = new threads.Worker(source, { eval: "text" in script, execArgv: [] });
   worker.on("error", (error) => onLoss(String(error)));
   worker.on("messageerror", (error) => onLoss(String(error)));
   worker.on("exit", (code) => onLoss(`it exited with code ${code}`));

@@ -5,7 +5,7 @@ import { loadModule } from "../wasm/module.ts";
 import { copyToSend } from "./buffers.ts";
 import { watchLock } from "./platform.ts";
 import type { Outcome, Service, Timed } from "./protocol.ts";
-import { bundledWorker } from "./source.ts";
+import { type Kind, loadScript } from "./source.ts";
 import { spawn, type Spawned } from "./spawn.ts";
 
 const START_MILLISECONDS = 10_000;
@@ -53,19 +53,22 @@ export class Thread {
 
   constructor(private readonly onLoss: () => void) {}
 
-  async start(url: string | URL | undefined): Promise<void> {
-    const timer = setTimeout(() => this.stop("it did not answer"), START_MILLISECONDS);
+  async start(kind: Kind, url: string | URL | undefined): Promise<void> {
+    let timer: ReturnType<typeof setTimeout> | undefined;
     try {
-      this.worker = spawn(url, (cause) => this.stop(cause));
+      const script = url === undefined ? { text: await loadScript(kind) } : { url };
+      if (this.loss !== undefined) throw new Error(this.loss);
+      timer = setTimeout(() => this.stop("it did not answer"), START_MILLISECONDS);
+      this.worker = spawn(script, (cause) => this.stop(cause));
       this.service = wrap(this.worker.endpoint);
       this.worker.endpoint.addEventListener("message", (event) => {
         const { data } = event as MessageEvent;
         if (data?.progress !== undefined) this.onProgress?.(data.progress);
       });
-      const module = await loadModule();
+      const module = kind === "engine" ? await loadModule() : undefined;
       const lock = `countmix ${Math.random()}`;
       const build = await this.ask<string>(() => this.service.start(module, lock));
-      if (build !== bundledWorker().build) throw new Error("its script is from another version of countmix");
+      if (build !== COUNTMIX_BUILD) throw new Error("its script is from another version of countmix");
       void watchLock(lock, () => void this.stop("it was closed"));
     } catch (error) {
       void this.stop("it could not start");

@@ -2,16 +2,16 @@
 import { resolve } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { afterEach, beforeEach, vi } from "vitest";
-import { bundleWorker } from "../support/bundle-worker.mjs";
+import { bundleScript } from "../../scripts/bundling.mjs";
 
 const sampleTasks = {
   name: "sample-tasks",
   setup: ({ onResolve }) =>
-    onResolve({ filter: /^\.\/tasks\.ts$/ }, () => ({ path: resolve("test/workers/sample-tasks.ts") })),
+    onResolve({ filter: /^\.\.\/tasks\.ts$/ }, () => ({ path: resolve("test/workers/sample-tasks.ts") })),
 };
-export const { worker } = await bundleWorker([sampleTasks]);
+export const script = await bundleScript("src/workers/scripts/engine.ts", COUNTMIX_BUILD, [sampleTasks]);
 vi.doMock("../../src/workers/tasks.ts", () => import("./sample-tasks.ts"));
-vi.doMock("../../src/workers/source.ts", () => ({ bundledWorker: () => worker }));
+vi.doMock("../../src/workers/source.ts", () => ({ loadScript: async () => script }));
 
 export const { runBatches, runTask } = await import("../../src/workers/run.ts");
 export const { configure, shutdown } = await import("../../src/workers/pool.ts");

@@ -5,7 +5,7 @@ import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { CountmixError } from "../../src/core/errors.ts";
-import { configure, runTask, sharedCounters, shutdown, started, worker } from "./sample-pool.ts";
+import { configure, runTask, script, sharedCounters, shutdown, started } from "./sample-pool.ts";
 
 describe.each([0, 2])("with %i workers", (workers) => {
   test("the engine works", async () => {
@@ -133,12 +133,12 @@ describe("workerUrl", () => {
   }
 
   test("runs the worker from a file", async () => {
-    useScript(worker.source);
+    useScript(script);
     expect(await runTask("count", 5)).toBe(5);
   });
 
   test.each([
-    ["a copy left from another version", () => worker.source.replace(worker.build, "old"), /another version/],
+    ["a copy left from another version", () => script.replace(COUNTMIX_BUILD, "old"), /another version/],
     ["some other script", () => "export {};", /is the file countmix\/worker/],
   ])("refuses %s", async (_, text, message) => {
     useScript(text());

@@ -1,16 +1,16 @@
-// What every worker runs, in a browser and in Node. The build makes a script of `serve` and all that it needs.
+// What every worker runs, in a browser and in Node.
 import { type Endpoint, expose, transfer } from "comlink";
 import { CountmixError } from "../core/errors.ts";
 import { adoptModule } from "../wasm/module.ts";
 import { largeBuffers } from "./buffers.ts";
 import { executeTask, openJob } from "./execute.ts";
 import { holdLock, nodeThreads } from "./platform.ts";
-import type { Outcome, Service, Timed } from "./protocol.ts";
+import type { Job, Outcome, Service, Task, Timed } from "./protocol.ts";
 
 /** The outcome of `work`, with its buffers marked for transfer, except those that later batches still need. */
-function attempt<T>(work: () => T, kept?: Set<ArrayBufferLike>): Outcome<T> {
+async function attempt<T>(work: () => T | Promise<T>, kept?: Set<ArrayBufferLike>): Promise<Outcome<T>> {
   try {
-    const value = work();
+    const value = await work();
     const moved = [...largeBuffers(value)].filter((buffer) => !kept?.has(buffer));
     return transfer({ value }, moved);
   } catch (error) {
@@ -19,20 +19,20 @@ function attempt<T>(work: () => T, kept?: Set<ArrayBufferLike>): Outcome<T> {
   }
 }
 
-/** Answers the thread that started this one. `build` is a hash of the script. */
-export function serve(build: string): void {
+/** Answers the thread that started this one. */
+export function serve(tasks: Record<string, Task>, jobs: Record<string, Job>): void {
   const port = (nodeThreads()?.parentPort ?? globalThis) as Endpoint;
   const openJobs = new Map<number, { run: (first: number, count: number) => Timed; kept: Set<ArrayBufferLike> }>();
   const service: Service = {
     async start(module, lock) {
-      adoptModule(module);
+      if (module) adoptModule(module);
       await holdLock(lock);
-      return { value: build };
+      return { value: COUNTMIX_BUILD };
     },
     task: (name, request, reporting) =>
-      attempt(() => executeTask(name, request, (progress) => reporting && port.postMessage({ progress }))),
+      attempt(() => executeTask(tasks[name], request, (progress) => reporting && port.postMessage({ progress }))),
     open: (job, name, setup) =>
-      attempt(() => void openJobs.set(job, { run: openJob(name, setup), kept: largeBuffers(setup) })),
+      attempt(() => void openJobs.set(job, { run: openJob(jobs[name], setup), kept: largeBuffers(setup) })),
     batch(job, first, count) {
       const { run, kept } = openJobs.get(job)!;
       return attempt(() => run(first, count), kept);
