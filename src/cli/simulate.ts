@@ -12,15 +12,17 @@ async function run(
   flags: ReplicateFlags & ScopeOptions,
 ): Promise<void> {
   const { scope, effects, replicates, seed } = flags;
-  const [model, { groupsDrawn, planSimulation }, { simulationColumns }, { runSimulation }, { readScope }] =
-    await Promise.all([
-      readModelFile(modelPath),
-      import("../simulate/counts.ts"),
-      import("../simulate/rows.ts"),
-      import("./counts.ts"),
-      import("../predict/scope.ts"),
-    ]);
-  const columns = simulationColumns(model.spec, undefined, groupsDrawn(model, readScope(model, { scope, effects })));
+  const [model, { planSimulation }, { simulationColumns }, { runSimulation }, { readScope }] = await Promise.all([
+    readModelFile(modelPath),
+    import("../simulate/counts.ts"),
+    import("../simulate/rows.ts"),
+    import("./counts.ts"),
+    import("../predict/scope.ts"),
+  ]);
+  const { terms, labelled } = readScope(model, { scope, effects });
+  // The labels of new groups may or may not be in the file.
+  const optional = terms.some((term) => term.scope === "marginal");
+  const columns = optional ? undefined : simulationColumns(model.spec, undefined, labelled);
   const data = dataPath === undefined ? undefined : await readData(dataPath, flags, columns);
   await runSimulation(planSimulation(model, { scope, effects, replicates, seed, data }), flags);
 }

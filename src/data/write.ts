@@ -1,5 +1,7 @@
 import { CountmixError } from "../core/errors.ts";
 import { grouped, quote } from "../core/text.ts";
+import { columnsOfRows, flatColumns } from "./flatten.ts";
+import type { NamedColumn } from "./flatten.ts";
 import { PLAIN_NUMBER } from "./numerals.ts";
 
 /** An object of columns, or an array of row objects such as `model.coefficients`. */
@@ -25,14 +27,13 @@ function cell(value: unknown): string {
   return textCell(value instanceof Date ? (value.toJSON() ?? "NA") : String(value));
 }
 
-function columnsOf(data: CsvData): [string, ArrayLike<unknown>][] {
+function columnsOf(data: CsvData): NamedColumn[] {
   if (typeof data !== "object" || data === null) {
     throw new CountmixError("invalid-data", `CSV is written from columns or an array of rows; got ${quote(data)}.`);
   }
-  if (!Array.isArray(data)) return Object.entries(data as Record<string, ArrayLike<unknown>>);
-  const names = new Set<string>();
-  for (const row of data) for (const name of Object.keys(row)) names.add(name);
-  return [...names].map((name) => [name, data.map((row) => (Object.hasOwn(row, name) ? row[name] : null))]);
+  return flatColumns(
+    Array.isArray(data) ? columnsOfRows(data) : Object.entries(data as Record<string, ArrayLike<unknown>>),
+  );
 }
 
 /** The text of `writeCsv` in pieces, for tables too large for one string. */
@@ -59,7 +60,7 @@ export function* csvPieces(data: CsvData): Generator<string> {
 
 /**
  * Comma-separated text with a header, numbers in full and `NA` for missing. Text that a spreadsheet would run as a
- * formula gets an apostrophe in front; negative numbers stay numbers.
+ * formula gets an apostrophe in front; negative numbers stay numbers. An object or array in a cell becomes more columns.
  */
 export function writeCsv(data: CsvData): string {
   return [...csvPieces(data)].join("");

@@ -1,41 +1,63 @@
-// Population-averaged ratios: one column is changed in every row, and the means are averaged over the rows.
+// Population-averaged ratios and differences: one column is changed in every row, and the means are averaged over the rows.
 import type { Data, FrameColumn } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
-import { printable } from "../core/text.ts";
+import { invalidOption } from "../core/options.ts";
+import { printable, quote } from "../core/text.ts";
 import { applyDesign } from "../design/build.ts";
 import { fixedPart, usedColumns } from "../design/columns.ts";
 import { levelLabel } from "../design/reference.ts";
 import type { Scopes } from "../predict/scope.ts";
-import { asRatio } from "./contrasts.ts";
-import type { Ratio } from "./contrasts.ts";
-import { gridFrame, levelsOf, PREDICTORS, sampleColumn } from "./grid.ts";
-import type { Value } from "./grid.ts";
+import { asDifference, asRatio } from "./contrasts.ts";
+import type { Difference, Ratio } from "./contrasts.ts";
+import {
+  axesOf,
+  cellFrequencies,
+  cellOf,
+  fittedSample,
+  gridFrame,
+  levelsOf,
+  PREDICTORS,
+  sampleColumn,
+} from "./grid.ts";
+import type { Cell, Sample, Value } from "./grid.ts";
 import { combine, headingOf, stack, waldTest } from "./linear.ts";
 import type { Linear } from "./linear.ts";
+import { nestedFactors } from "./nested-factors.ts";
+import type { NestedFactor } from "./nested-factors.ts";
 import { populationOf } from "./population.ts";
-import { describeRatio, levelChange, numericChange, UNKNOWN_RATIO } from "./ratio-sentences.ts";
+import { describeDifference, describeRatio, levelChange, numericChange, UNKNOWN_RATIO } from "./ratio-sentences.ts";
 import { readSteps } from "./ratios.ts";
 import { averageMean, readTarget, toLink } from "./target.ts";
-import type { TargetOptions } from "./target.ts";
+import type { Target, TargetOptions } from "./target.ts";
 import { readLevel } from "./wald.ts";
+import type { WaldTest } from "./wald.ts";
 
 export interface AverageRatioOptions extends TargetOptions {
   /** The change in some numeric columns, in their own units: `{ age: 10 }`. By default 1. */
   per?: Readonly<Record<string, number>>;
   /** The rows to average over. By default the fitted rows. */
   data?: Data;
+  /** One value for some columns, in every row: `{ years: 1 }` gives rates per year. */
+  at?: Cell;
 }
 
-export interface AverageRatio extends Ratio {
+interface AverageChange {
   /** The column that changes. */
   readonly term: string;
-  /** Such as "drug / placebo" or "+10". */
+  /** Such as "drug / placebo", "drug - placebo" or "+10". */
   readonly contrast: string;
   readonly scope: Scopes;
-  readonly label: "Rate ratio" | "Odds ratio";
   readonly quantity: string;
   readonly sentence: string;
 }
+
+export interface AverageRatio extends Ratio, AverageChange {
+  readonly label: "Rate ratio" | "Odds ratio";
+}
+
+export interface AverageDifference extends Difference, AverageChange {}
+
+const OPTIONS = ["per", "data", "at"];
 
 function constant(name: string, value: Value, rows: number): FrameColumn {
   const column = gridFrame([{ name, values: [value] }]).columns.get(name)!;
@@ -43,17 +65,46 @@ function constant(name: string, value: Value, rows: number): FrameColumn {
   return { ...column, codes: new Int32Array(rows).fill(column.codes[0]) };
 }
 
-/**
- * For each predictor column: the average mean with that column changed in every row, over the average without. With the
- * scope "marginal" this is the population-averaged ratio. Interactions, curves and both parts of a model all count.
- */
-export function averageRatios(model: Model, options: AverageRatioOptions): AverageRatio[] {
-  const target = readTarget(model, options, ["per", "data"]);
-  const { scoping, label, quantity } = target;
+/** What setting a factor to each level means. One that is nested, or holds others, takes those along as they occur. */
+function settingsOf(
+  model: Model,
+  sample: Sample,
+  nested: readonly NestedFactor[],
+  term: string,
+  levels: readonly Value[],
+): { cells: Cell[]; shares: number[] }[] {
+  const tied = nested.flatMap(({ name, parents, unique }) =>
+    name === term ? (unique ? parents : []) : parents.includes(term) ? name : [],
+  );
+  const axes = axesOf(model, sample, tied);
+  const frequencies = tied.length > 0 ? cellFrequencies(sample, [...axes, { name: term, values: levels }]) : [];
+  const size = frequencies.length / levels.length;
+  return levels.map((level, k) => {
+    const own = Array.from(frequencies.slice(k * size, (k + 1) * size));
+    const total = own.reduce((sum, share) => sum + share, 0);
+    if (total === 0) return { cells: [{ [term]: level }], shares: [1] };
+    const cells = own.flatMap((share, cell): Cell[] => (share > 0 ? [{ ...cellOf(axes, cell), [term]: level }] : []));
+    return { cells, shares: own.filter((share) => share > 0).map((share) => share / total) };
+  });
+}
+
+/** Each change of each predictor column: on the scale of the log or logit of the average mean, or if `raw` of itself. */
+function averageChanges(
+  target: Target,
+  options: AverageRatioOptions,
+  raw: boolean,
+): { term: string; contrast: string; test: WaldTest; sentence: string }[] {
+  const { model, scoping } = target;
   const confidence = readLevel(options.level);
-  const sample = populationOf(model, options.data, "averageRatios");
+  const sample = populationOf(model, options.data, raw ? "averageDifferences" : "averageRatios");
   const { rows } = sample.design;
   const columns = new Map(usedColumns(model.spec, PREDICTORS).map((name) => [name, sampleColumn(sample, name)]));
+  const held = axesOf(model, sample, Object.keys(options.at ?? {}), options.at);
+  for (const { name, values } of held)
+    if (values.length > 1) throw invalidOption(`at for ${quote(name)}`, "one value", values);
+  const constants = (cell: Cell): [string, FrameColumn][] =>
+    Object.entries(cell).map(([name, value]) => [name, constant(name, value, rows)]);
+  const base = new Map([...columns, ...constants(cellOf(held, 0))]);
   const parts = { overall: ["fixed", "zero"], count: ["fixed"], zero: ["zero"] } as const;
   const names = new Set(
     parts[target.part].flatMap((part) => fixedPart(model.spec, part).variables.flatMap((each) => each.columns)),
@@ -62,43 +113,77 @@ export function averageRatios(model: Model, options: AverageRatioOptions): Avera
     options.per,
     [...names].filter((name) => !levelsOf(model, name, columns.get(name), 0)),
   );
-  const averageOf = (changed: typeof columns): Linear =>
-    averageMean(target, applyDesign(model.spec, { rows, columns: changed }, PREDICTORS));
-  const withColumn = (name: string, column: FrameColumn): Linear => averageOf(new Map(columns).set(name, column));
-  const over = scoping.terms.some(({ scope }) => scope === "marginal")
-    ? "these rows and the population of groups"
-    : "these rows";
-  const held = scoping.terms.some(({ scope }) => scope !== "marginal") ? ", with random effects held fixed" : "";
+  const nested = nestedFactors(model, options.data === undefined ? sample : (fittedSample(model) ?? sample));
+  const averageWith = (changed: [string, FrameColumn][]): Linear => {
+    const design = applyDesign(model.spec, { rows, columns: new Map([...base, ...changed]) }, PREDICTORS);
+    return averageMean(target, design, sample.shares);
+  };
+  const over = scoping.terms.some(({ scope }) => scope === "marginal") ? " and the population of groups" : "";
+  const fixed = scoping.terms.some(({ scope }) => scope !== "marginal") ? ", with random effects held fixed" : "";
+  const at = held.map(({ name, values }) => `, with ${name} at ${levelLabel(values[0])}`).join("");
+  const opening = `Averaged over these rows${over}${at}${fixed}, the ${raw ? target.mean : target.quantity} is`;
   let unchanged: Linear | undefined;
 
   return [...names].flatMap((term) => {
-    const column = columns.get(term)!;
-    const levels = steps.has(term) ? undefined : levelsOf(model, term, column, 2);
+    const column = base.get(term)!;
+    const levels = steps.has(term) ? undefined : levelsOf(model, term, columns.get(term), 2);
     let means: Linear[];
     let changes: string[][];
     if (column.kind === "numeric" && !(levels && levels.length > 1)) {
       const step = steps.get(term) ?? 1;
-      unchanged ??= averageOf(columns);
-      means = [unchanged, withColumn(term, { ...column, values: column.values.map((value) => value + step) })];
+      unchanged ??= averageWith([]);
+      means = [unchanged, averageWith([[term, { ...column, values: column.values.map((value) => value + step) }]])];
       changes = [[`${step > 0 ? "+" : ""}${step}`, numericChange(term, step)]];
     } else {
-      const [reference, ...others] = levels!.map(levelLabel);
-      means = levels!.map((level) => withColumn(term, constant(term, level, rows)));
-      changes = others.map((level) => [`${level} / ${reference}`, levelChange(term, level, reference)]);
+      if (!levels) throw invalidOption(`at for ${quote(term)}`, "a number", options.at?.[term]);
+      const [reference, ...others] = levels.map(levelLabel);
+      means = settingsOf(model, sample, nested, term, levels).map(({ cells, shares }) =>
+        combine(stack(cells.map((cell) => averageWith(constants(cell)))), [...cells.keys()], shares),
+      );
+      changes = others.map((level) => [
+        `${level} ${raw ? "-" : "/"} ${reference}`,
+        levelChange(term, level, reference),
+      ]);
     }
     const links = toLink(target, stack(means));
+    const compared = raw ? stack(means) : links;
     return changes.map(([contrast, change], k) => {
-      const [pair, signs] = [
-        [k + 1, 0],
-        [1, -1],
-      ];
-      const ratio = asRatio(
-        waldTest(model, combine(links, pair, signs), confidence, () => headingOf(model, links, pair, signs)),
-      );
-      const sentence = Number.isNaN(ratio.ratio)
-        ? UNKNOWN_RATIO
-        : `Averaged over ${over}${held}, the ${quantity} is ${describeRatio(ratio.ratio)} ${change}.`;
-      return { term, contrast, ...ratio, scope: scoping.scope, label, quantity, sentence: printable(sentence) };
+      const pair = [k + 1, 0];
+      const heading = (): number => headingOf(model, links, pair, [1, -1]);
+      const test = waldTest(model, combine(compared, pair, [1, -1]), confidence, heading);
+      const size = raw ? describeDifference(test.estimate) : describeRatio(Math.exp(test.estimate));
+      const unknown = raw ? UNKNOWN_RATIO.replace("ratio", "difference") : UNKNOWN_RATIO;
+      const sentence = Number.isNaN(test.estimate) ? unknown : `${opening} ${size} ${change}.`;
+      return { term, contrast, test, sentence: printable(sentence) };
     });
   });
+}
+
+/**
+ * For each predictor column: the average mean with that column changed in every row, over the average without. With the
+ * scope "marginal" this is the population-averaged ratio. Interactions, curves and both parts of a model all count.
+ */
+export function averageRatios(model: Model, options: AverageRatioOptions): AverageRatio[] {
+  const target = readTarget(model, options, OPTIONS);
+  const { scoping, label, quantity } = target;
+  return averageChanges(target, options, false).map(({ test, sentence, ...names }) => ({
+    ...names,
+    ...asRatio(test),
+    scope: scoping.scope,
+    label,
+    quantity,
+    sentence,
+  }));
+}
+
+/** The differences of the averages that `averageRatios` divides: in events per row, or in the probability of success. */
+export function averageDifferences(model: Model, options: AverageRatioOptions): AverageDifference[] {
+  const target = readTarget(model, options, OPTIONS);
+  return averageChanges(target, options, true).map(({ test, sentence, ...names }) => ({
+    ...names,
+    ...asDifference(test),
+    scope: target.scoping.scope,
+    quantity: target.mean,
+    sentence,
+  }));
 }

@@ -93,6 +93,10 @@ function test(small: Model, large: Model, df: number): Test {
 
 /** Tests a model against one that contains it, given in either order. Models that are not nested get AIC and BIC only. */
 export function compare(smaller: Model, larger: Model): Comparison {
+  if (arguments.length > 2) {
+    const message = `compare tests two models, and got ${arguments.length} arguments. To rank several, use compareModels({ a, b, c }).`;
+    throw new CountmixError("invalid-option", message);
+  }
   checkComparable(smaller, larger);
   const df = larger.parameters.df - smaller.parameters.df;
   return {

@@ -17,6 +17,9 @@ export type Value = string | number | boolean;
 /** By column, one value or several. */
 export type At = Readonly<Record<string, Value | readonly Value[]>>;
 
+/** By column, one value. */
+export type Cell = Readonly<Record<string, Value>>;
+
 export interface Axis {
   readonly name: string;
   readonly values: readonly Value[];
@@ -26,6 +29,8 @@ export interface Axis {
 export interface Sample {
   readonly frame: Frame;
   readonly design: Design;
+  /** How much each row of the design counts in an average: its weight times its trials, as a share of all. */
+  readonly shares: Float64Array;
 }
 
 /** A numeric column with more values than this is not listed value by value unless it is a factor. */
@@ -33,12 +38,27 @@ const FEW_VALUES = 20;
 
 export const PREDICTORS = { response: false, groups: false } as const;
 
+export function sampleOf(frame: Frame, design: Design, weights = design.weights): Sample {
+  const sizes = new Float64Array(design.rows).map((_, i) => (weights?.[i] ?? 1) * (design.trials?.[i] ?? 1));
+  const total = sizes.reduce((sum, size) => sum + size, 0);
+  if (total > 0) return { frame, design, shares: sizes.map((size) => size / total) };
+  throw new CountmixError("invalid-data", "data has no complete row with some weight.", { option: "data" });
+}
+
 export function fittedSample(model: Model): Sample | undefined {
-  return model.frame && { frame: model.frame, design: fittedDesign(model, "This") };
+  return model.frame && sampleOf(model.frame, fittedDesign(model, "This"));
+}
+
+/** The mean over a sample's rows. It is taken about the first value, so that a constant column gives that exactly. */
+export function sampleMean({ shares }: Pick<Sample, "shares">, values: Float64Array): number {
+  const first = Number.isFinite(values[0]) ? values[0] : 0;
+  let sum = 0;
+  for (let i = 0; i < values.length; i++) if (shares[i] > 0) sum += shares[i] * (values[i] - first);
+  return first + sum;
 }
 
 /** A column in the sample's complete rows. */
-export function sampleColumn({ frame, design: { kept } }: Sample, name: string): FrameColumn {
+export function sampleColumn({ frame, design: { kept } }: Omit<Sample, "shares">, name: string): FrameColumn {
   const column = frame.columns.get(name)!;
   if (!kept) return column;
   if (column.kind === "numeric") return { ...column, values: Float64Array.from(kept, (row) => column.values[row]) };
@@ -108,7 +128,7 @@ export function axesOf(
     const values = levelsOf(model, name, column, listed.includes(name) ? FEW_VALUES : 2);
     if (values) return { name, values };
     if (column?.kind === "numeric" && !listed.includes(name)) {
-      return { name, values: [column.values.reduce((sum, value) => sum + value) / column.values.length] };
+      return { name, values: [sampleMean(sample!, column.values)] };
     }
     const cause = column
       ? "has too many values to list"
@@ -133,23 +153,30 @@ export function cellOf(axes: readonly Axis[], cell: number): Record<string, Valu
   );
 }
 
-/** One row per cell, in the order of `cellOf`. */
-export function gridData(axes: readonly Axis[]): Data {
+/** The inverse of `cellOf`. An axis that the cell lacks is at its first value. */
+export function indexOf(axes: readonly Axis[], cell: Cell): number {
+  return axes.reduceRight(
+    (index, { name, values }) => index * values.length + Math.max(0, values.indexOf(cell[name])),
+    0,
+  );
+}
+
+/** One row for each of `cells`: by default all, in the order of `cellOf`. */
+export function gridData(axes: readonly Axis[], cells = [...new Array(cellCount(axes)).keys()]): Data {
   if (axes.length === 0) return [{}];
-  const rows = cellCount(axes);
   const columns = axes.map(({ name, values }, k) => {
     const stride = cellCount(axes.slice(0, k));
-    return [name, Array.from({ length: rows }, (_, cell) => values[Math.floor(cell / stride) % values.length])];
+    return [name, cells.map((cell) => values[Math.floor(cell / stride) % values.length])];
   });
   return Object.fromEntries(columns);
 }
 
-export function gridFrame(axes: readonly Axis[]): Frame {
+export function gridFrame(axes: readonly Axis[], cells?: number[]): Frame {
   const names = axes.map(({ name }) => name);
-  return toFrame(gridData(axes), names);
+  return toFrame(gridData(axes, cells), names);
 }
 
-/** How many of the sample's rows lie in each cell. An axis of one value splits nothing. */
+/** The share of the sample that lies in each cell. An axis of one value splits nothing. */
 export function cellFrequencies(sample: Sample, axes: readonly Axis[]): Float64Array {
   const cells = new Float64Array(sample.design.rows);
   let stride = 1;
@@ -162,6 +189,6 @@ export function cellFrequencies(sample: Sample, axes: readonly Axis[]): Float64A
     stride *= values.length;
   }
   const frequencies = new Float64Array(stride);
-  for (const cell of cells) if (cell >= 0) frequencies[cell]++;
+  cells.forEach((cell, row) => cell >= 0 && (frequencies[cell] += sample.shares[row]));
   return frequencies;
 }

@@ -46,6 +46,10 @@ export function describeRatio(ratio: number): string {
   return `estimated as ${ratio === 0 ? "0" : "infinitely many"} times as high (a limit, so read its interval)`;
 }
 
+export function describeDifference(difference: number): string {
+  return `${difference < 0 ? "lower" : "higher"} by ${Number(Math.abs(difference).toPrecision(3))}`;
+}
+
 export function levelChange(name: string, level: string, reference: string): string {
   return `where ${name} is ${quote(level)} compared with ${quote(reference)}`;
 }

@@ -8,6 +8,7 @@ import { quote } from "../core/text.ts";
 import { forecast, readOptions } from "../predict/forecast.ts";
 import type { ScopeOptions, Scoping } from "../predict/scope.ts";
 import type { Entries } from "../wasm/inference.ts";
+import { sampleMean } from "./grid.ts";
 import type { Linear, Linears } from "./linear.ts";
 import { linearParts } from "./parts.ts";
 
@@ -119,18 +120,37 @@ export function inverseLink({ logit }: Target, value: number): number {
   return logit ? 1 / (1 + Math.exp(-value)) : Math.exp(value);
 }
 
-export function toLink({ logit }: Target, { values, gradient }: Linears): Linears {
-  const rest = (mean: number): number => (logit ? 1 - mean : 1);
-  const slopes = values.map((mean) => 1 / (mean * rest(mean)));
+/** The chain rule, for a function of each row that has these `values` and `slopes`. */
+function transformed({ gradient }: Linears, values: Float64Array, slopes: Float64Array): Linears {
   const scaled = (column: Float64Array): Float64Array => {
     const product = new Float64Array(column.length);
     for (let i = 0; i < product.length; i++) product[i] = column[i] * slopes[i];
     return product;
   };
-  return {
-    values: values.map((mean) => Math.log(mean / rest(mean))),
-    gradient: gradient.map((column) => column && scaled(column)),
-  };
+  return { values, gradient: gradient.map((column) => column && scaled(column)) };
+}
+
+/** The derivative of a mean in its log or logit. */
+export function meanSlope({ logit }: Target, mean: number): number {
+  return logit ? mean * (1 - mean) : mean;
+}
+
+export function toLink(target: Target, means: Linears): Linears {
+  const links = means.values.map((mean) => Math.log(target.logit ? mean / (1 - mean) : mean));
+  return transformed(
+    means,
+    links,
+    means.values.map((mean) => 1 / meanSlope(target, mean)),
+  );
+}
+
+export function fromLink(target: Target, links: Linears): Linears {
+  const means = links.values.map((link) => inverseLink(target, link));
+  return transformed(
+    links,
+    means,
+    means.map((mean) => meanSlope(target, mean)),
+  );
 }
 
 /** Each row's mean. A binomial mean is per trial. */
@@ -144,19 +164,17 @@ export function rowLinks(target: Target, design: Design): Linears {
   return link ? byRow(target, design, link) : toLink(target, rowMeans(target, design));
 }
 
-function average(values: Float64Array): number {
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) sum += values[i];
-  return sum / values.length;
-}
-
-/** The average of `rowMeans`, in time proportional to the design's entries. */
-export function averageMean(target: Target, design: Design): Linear {
+/** The average of `rowMeans` by the rows' `shares`, in time proportional to the design's entries. */
+export function averageMean(target: Target, design: Design, shares: Float64Array): Linear {
+  const average = (values: Float64Array): number => sampleMean({ shares }, values);
   const means = chainedMeans(target, design);
   const slopes = byCoefficient(design, means, ({ values, rows }, slope) => {
     let sum = 0;
-    for (let k = 0; k < values.length; k++) sum += values[k] * slope[rows ? rows[k] : k];
-    return sum / design.rows;
+    for (let k = 0; k < values.length; k++) {
+      const row = rows ? rows[k] : k;
+      if (shares[row] > 0) sum += shares[row] * values[k] * slope[row];
+    }
+    return sum;
   }).concat(means.rest.map(average));
   return { value: average(means.values), gradient: target.model.parameters.values.map((_, j) => slopes[j] ?? 0) };
 }

@@ -9,7 +9,8 @@ import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "../predict/forecast.ts";
 import { populationCovariance } from "../predict/scope.ts";
 import { liesWithin } from "../core/nesting.ts";
-import { dot } from "./linear.ts";
+import { sampleMean } from "./grid.ts";
+import type { Sample } from "./grid.ts";
 import { populationOf } from "./population.ts";
 
 export interface VariationOptions {
@@ -44,15 +45,15 @@ const QUARTILE = 0.6744897501960817;
 /** In SDs of a random effect. */
 const REACH = 7;
 
-const average = (values: Float64Array): number => values.reduce((sum, value) => sum + value, 0) / values.length;
-
 function groupsOf({ varianceComponents }: Model): string[] {
   return [...new Set(varianceComponents.map(({ group }) => group))];
 }
 
-function readRows(model: Model, options: VariationOptions, purpose: string): Design {
+/** A row of several trials counts as that many rows of one, so that no result depends on how they were added up. */
+function readRows(model: Model, options: VariationOptions, purpose: string): Sample {
   checkKeys(options, ["data"]);
-  return populationOf(model, options.data, purpose).design;
+  const sample = populationOf(model, options.data, purpose);
+  return { ...sample, design: { ...sample.design, trials: undefined } };
 }
 
 /** z'Gz in each row, summed over the terms that are `shared`. */
@@ -84,10 +85,14 @@ function moments(
 }
 
 /** The variance of a row's mean given the shared effects, averaged over the rows. `mean` is the marginal mean. */
-function betweenVariance(model: Model, design: Design, mean: Float64Array, shared: readonly boolean[]): number {
+function betweenVariance(model: Model, sample: Sample, mean: Float64Array, shared: readonly boolean[]): number {
+  const { design } = sample;
   const variances = effectVariances(model, design, shared);
   if (model.family !== "binomial" && !isTruncated(model.family)) {
-    return average(variances.map((variance, i) => mean[i] ** 2 * Math.expm1(variance)));
+    return sampleMean(
+      sample,
+      variances.map((variance, i) => mean[i] ** 2 * Math.expm1(variance)),
+    );
   }
   // The trapezoid rule, which for a smooth function under a normal curve converges exponentially in the step.
   const sd = variances.map(Math.sqrt);
@@ -98,11 +103,11 @@ function betweenVariance(model: Model, design: Design, mean: Float64Array, share
   for (let u = -REACH; u < REACH + (model.family === "binomial" ? 0 : Math.min(2 * widest, 20)); u += step) {
     const offset = sd.map((spread, i) => u * spread + (design.fixed.offset?.[i] ?? 0));
     const gaps = moments(model, { ...design, fixed: { ...design.fixed, offset } }, shared).mean.map(
-      (given, i) => given - mean[i],
+      (given, i) => (given - mean[i]) ** 2,
     );
-    total += Math.exp(-0.5 * u * u) * dot(gaps, gaps);
+    total += Math.exp(-0.5 * u * u) * sampleMean(sample, gaps);
   }
-  return (total * step) / Math.sqrt(2 * Math.PI) / design.rows;
+  return (total * step) / Math.sqrt(2 * Math.PI);
 }
 
 /** Which terms two rows of one level of `group` must share: by the fitted rows, or else by the formula. */
@@ -117,10 +122,11 @@ function sharedTerms(model: Model, group: string): boolean[] {
 
 /** The intraclass correlation on the scale of the counts: covariance over variance, each averaged over the rows. */
 export function icc(model: Model, options: VariationOptions = {}): Icc {
-  const design = readRows(model, options, "The ICC");
+  const sample = readRows(model, options, "The ICC");
+  const { design } = sample;
   const { mean, variance } = moments(model, design, []);
   const share = (shared: readonly boolean[]): number =>
-    betweenVariance(model, design, mean, shared) / average(variance);
+    betweenVariance(model, sample, mean, shared) / sampleMean(sample, variance);
   const all = share(design.random.map(() => true));
   const byGroup = groupsOf(model).map((group) => {
     const shared = sharedTerms(model, group);
@@ -134,11 +140,11 @@ export function medianRateRatio(model: Model, options: VariationOptions = {}): M
   const components = model.varianceComponents;
   checkKeys(options, ["data"]);
   const slopes = components.some(({ terms }) => terms.some((term) => term !== "(Intercept)"));
-  const design = slopes && readRows(model, options, "With a random slope, the median ratio");
+  const sample = slopes && readRows(model, options, "With a random slope, the median ratio");
   return groupsOf(model).map((group) => {
     const own = components.map((component) => component.group === group);
-    const variance = design
-      ? average(effectVariances(model, design, own))
+    const variance = sample
+      ? sampleMean(sample, effectVariances(model, sample.design, own))
       : components.reduce((sum, { sd }, term) => sum + (own[term] ? sd[0] ** 2 : 0), 0);
     const label = model.family === "binomial" ? "Median odds ratio" : "Median rate ratio";
     return { group, label, ratio: Math.exp(QUARTILE * Math.sqrt(2 * variance)) };
@@ -147,16 +153,20 @@ export function medianRateRatio(model: Model, options: VariationOptions = {}): M
 
 /** The shares of the counts' variance, under the model and across the rows, that lie in their means. */
 export function rSquared(model: Model, options: VariationOptions = {}): RSquared {
-  const design = readRows(model, options, "R-squared");
+  const sample = readRows(model, options, "R-squared");
+  const { design } = sample;
   const { mean, variance } = moments(model, design, []);
-  const centre = average(mean);
-  const fixed = average(mean.map((value) => (value - centre) ** 2));
+  const centre = sampleMean(sample, mean);
+  const fixed = sampleMean(
+    sample,
+    mean.map((value) => (value - centre) ** 2),
+  );
   const between = betweenVariance(
     model,
-    design,
+    sample,
     mean,
     design.random.map(() => true),
   );
-  const total = fixed + average(variance);
+  const total = fixed + sampleMean(sample, variance);
   return { marginal: fixed / total, conditional: (fixed + between) / total };
 }

@@ -4,14 +4,14 @@ import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
 import { fittedDesign } from "../fit/rows.ts";
-import { designOf, otherwise } from "../predict/forecast.ts";
+import { inestimableRows } from "../inference/estimable.ts";
+import { designOf, groupsAtHand, otherwise } from "../predict/forecast.ts";
 import { matchLevels, readScope, resolveEffects } from "../predict/scope.ts";
 import type { ScopeOptions, Scopes, Scoping, TermEffects } from "../predict/scope.ts";
 import { drawCounts } from "../wasm/simulate.ts";
 import type { Drawing } from "../wasm/simulate.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, Replicates } from "./options.ts";
-import { inestimableRows } from "./rows.ts";
 
 export interface SimulateOptions extends ScopeOptions, ReplicateOptions {
   /** The rows to draw counts for. By default those that the model was fitted to. */
@@ -47,19 +47,23 @@ function posteriorOf(
 }
 
 /** The groups whose labels change the joint distribution of the rows. */
-export function groupsDrawn({ varianceComponents }: Model, { terms, labelled }: Scoping): string[] {
+function groupsDrawn({ varianceComponents }: Model, { terms, labelled }: Scoping): string[] {
   return [
     ...labelled,
     ...varianceComponents.flatMap(({ group }, term) => (terms[term].scope === "marginal" ? group : [])),
   ];
 }
 
-/** A single row shares its effects with no other, so a new group needs no label there. */
+/** Where the data do not name a new group, each row is one of its own. */
 function newRows(model: Model, scoping: Scoping, data: Data): Design {
-  const design = designOf(model, data, { response: false, groups: scoping.labelled });
-  return design.inputRows > 1
-    ? designOf(model, data, { response: false, groups: groupsDrawn(model, scoping) })
-    : design;
+  const drawn = groupsDrawn(model, scoping);
+  const groups = groupsAtHand(model, data, scoping.labelled).filter((group) => drawn.includes(group));
+  const design = designOf(model, data, { response: false, groups });
+  if (drawn.every((group) => groups.includes(group))) return design;
+  const codes = new Int32Array(design.rows).map((_, row) => row);
+  const own = { codes, levels: Array.from(codes, String) };
+  const unnamed = (group: string): boolean => drawn.includes(group) && !groups.includes(group);
+  return { ...design, random: design.random.map((term) => (unnamed(term.group) ? { ...term, ...own } : term)) };
 }
 
 export function planSimulation(model: Model, options: SimulateOptions): SimulationPlan {

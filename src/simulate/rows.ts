@@ -10,8 +10,7 @@ import { applyDesign, learnDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
 import { liesWithin } from "../core/nesting.ts";
 import { fittedDesign } from "../fit/rows.ts";
-import { forecast } from "../predict/forecast.ts";
-import { readScope } from "../predict/scope.ts";
+import { inestimableRows } from "../inference/estimable.ts";
 import type { Groups } from "../wasm/simulate.ts";
 
 const NO_RESPONSE = { response: false };
@@ -24,14 +23,6 @@ export function simulationColumns(spec: DesignSpec, analysis?: ModelDescription,
 
 export function simulationFrame(model: Model, data: Data, analysis?: ModelDescription): Frame {
   return toFrame(data, simulationColumns(model.spec, analysis));
-}
-
-/** The design rows whose mean the fit cannot tell, such as those of a cell that it had no data on. */
-export function inestimableRows(model: Model, design: Design): number[] {
-  if (model.parameters.aliases.length === 0) return [];
-  const typical = readScope(model, { scope: "typical" });
-  const { means } = forecast(model, typical, design, {}, (rows) => ({ means: Array.from(rows.means(0)[0]) }));
-  return means.flatMap((mean, row) => (Number.isNaN(mean) ? row : []));
 }
 
 /** The fitted rows, for refitting to simulated counts. */

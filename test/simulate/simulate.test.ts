@@ -54,7 +54,6 @@ describe("scopes", () => {
       ...MANY,
     });
     expectShare(shareOf(column(held.counts, 1), 3), 0.209014, MANY.replicates);
-    expect((await rejection(simulate(trialModel(), { scope: "marginal", data }))).code).toBe("unknown-column");
   });
 
   test("each factor has its own scope, and slopes are correlated as defined", async () => {
