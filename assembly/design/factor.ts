@@ -1,4 +1,5 @@
 import { Indices, Vector } from "../core/vector";
+import { asBlock, asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Term } from "./input";
 import { RowOrder } from "./order";
@@ -64,7 +65,11 @@ export class Factor {
     const q = this.q;
     if (!this.product.exists) this.product = Vector.create(i64(this.stride) * q);
     this.product.fill(0, this.stride * q);
-    addProduct(this.product, this.stride, this.z, this.stride, this.root, 1, q, this.order.rows, q, q, 1);
+    addProduct(
+      asBlock(this.product, this.order.rows, q, this.stride),
+      asBlock(this.z, this.order.rows, q, this.stride),
+      asSquare(this.root, q),
+    );
     return this.product;
   }
 
@@ -104,6 +109,10 @@ export class Component {
     const size = this.size;
     const q = this.factor.q;
     target.fill(0, size * size);
-    addProduct(target, size, this.basis.toUser, size, root.from(this.offset * (q + 1)), 1, q, size, size, size, 1);
+    addProduct(
+      asSquare(target, size),
+      asSquare(this.basis.toUser, size),
+      asBlock(root.from(this.offset * (q + 1)), size, size, q),
+    );
   }
 }

@@ -1,6 +1,7 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { multiply } from "../linalg/level1";
+import { asBlock, asColumn } from "../linalg/matrix";
 import { addCrossProduct, addProduct } from "../linalg/product";
 import { Cliques } from "./cliques";
 import { RowOrder } from "./order";
@@ -39,7 +40,11 @@ export class Predictors {
     const rows = this.rows;
     for (let i = 0; i < rows; i += 4 * BLOCK) {
       const count = min(4 * BLOCK, rows - i);
-      addProduct(target.from(i), rows, this.matrix.from(i), this.stride, beta, 1, 0, count, 1, this.dense, 1);
+      addProduct(
+        asColumn(target.from(i), count),
+        asBlock(this.matrix.from(i), count, this.dense, this.stride),
+        asColumn(beta, this.dense),
+      );
     }
     if (this.sparse == 0) return;
     const starts = this.starts;
@@ -54,7 +59,11 @@ export class Predictors {
   /** target += X' r. */
   addTransposed(r: Vector, target: Vector): void {
     const rows = this.rows;
-    addCrossProduct(target, this.dense, this.matrix, this.stride, r, rows, this.dense, 1, rows, false);
+    addCrossProduct(
+      asColumn(target, this.dense),
+      asBlock(this.matrix, rows, this.dense, this.stride),
+      asColumn(r, rows),
+    );
     if (this.sparse == 0) return;
     const starts = this.starts;
     const columns = this.columns;
@@ -75,7 +84,12 @@ export class Predictors {
       for (let j = 0; j < other.dense; j++)
         multiply(scaled.from(j * height), w.from(i), other.column(j).from(i), count);
       const x = this.matrix.from(i);
-      addCrossProduct(target, stride, x, this.stride, scaled, height, this.dense, other.dense, count, other == this);
+      addCrossProduct(
+        asBlock(target, this.dense, other.dense, stride),
+        asBlock(x, count, this.dense, this.stride),
+        asBlock(scaled, count, other.dense, height),
+        other == this,
+      );
     }
     release(position);
     if (this.sparse > 0) this.addSparseByDense(w, other, target.from(this.dense), 1, stride);

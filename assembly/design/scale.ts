@@ -4,6 +4,7 @@ import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { factorSemidefinite } from "../linalg/cholesky";
 import { scale } from "../linalg/level1";
+import { asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Component } from "./factor";
 import { Problem } from "./problem";
@@ -35,7 +36,7 @@ export function changeToUser(problem: Problem, x: Vector, change: Vector, user: 
     const root = userRoot(problem.components[c], x);
     const moved = userRoot(problem.components[c], change);
     const half = Vector.create(size * size);
-    addProduct(half, size, moved, size, root, size, 1, size, size, size, 1);
+    addProduct(asSquare(half, size), asSquare(moved, size), transposed(asSquare(root, size)));
     for (let a = 0; a < size; a++) for (let b = 0; b <= a; b++) user[next++] = half[a + b * size] + half[b + a * size];
   }
   release(position);
@@ -101,9 +102,9 @@ function engineRoot(component: Component, lower: Vector): Vector {
   for (let a = 0; a < size; a++) {
     for (let b = 0; b < size; b++) g[a + b * size] = lower[triangle(max(a, b)) + min(a, b)];
   }
-  addProduct(half, size, r, size, g, 1, size, size, size, size, 1);
+  addProduct(asSquare(half, size), asSquare(r, size), asSquare(g, size));
   g.fill(0, size * size);
-  addProduct(g, size, half, size, r, size, 1, size, size, size, 1);
+  addProduct(asSquare(g, size), asSquare(half, size), transposed(asSquare(r, size)));
   factorSemidefinite(g, size, size, 1e-13);
   return g;
 }

@@ -2,6 +2,7 @@ import { Vector } from "../core/vector";
 import { chooseLikelihood } from "../likelihood/choose";
 import { Likelihood } from "../likelihood/likelihood";
 import { addScaled } from "../linalg/level1";
+import { asBlock, asColumn, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Objective } from "../optimize/objective";
 import { Quantity } from "./profile-quantity";
@@ -75,7 +76,12 @@ export class Tethered extends Objective {
     const inner = this.target > quantity.least && this.target < quantity.most;
     const far = !this.analytic && inner && this.stiffness * gap * gap > 4;
     if (quantity.linear || far)
-      return addProduct(corner, size, slope, count, slope, 0, 1, count, count, 1, this.stiffness);
+      return addProduct(
+        asBlock(corner, count, count, size),
+        asColumn(slope, count),
+        transposed(asColumn(slope, count)),
+        this.stiffness,
+      );
     // gap times the gradient of c is smooth even at an edge, where neither is alone.
     for (let j = 0; j < count; j++) {
       this.point.copy(x.from(quantity.first), count);

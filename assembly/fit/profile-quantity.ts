@@ -3,6 +3,7 @@ import { Vector } from "../core/vector";
 import { Component } from "../design/factor";
 import { Block, Problem } from "../design/problem";
 import { addScaled, dot, largest, scale } from "../linalg/level1";
+import { asColumn, asMatrix } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { expFast } from "../math/exp";
 
@@ -98,7 +99,7 @@ class Loading {
     const size = this.size;
     const v = this.direction;
     v.fill(0, size);
-    addProduct(v, size, this.map, size, x, 1, 0, size, 1, this.count, 1);
+    addProduct(asColumn(v, size), asMatrix(this.map, size, this.count), asColumn(x, this.count));
     this.length = sqrt(dot(v, v, size));
     if (this.length > 0) scale(v, 1 / this.length, size);
   }

@@ -1,5 +1,6 @@
 import { Vector } from "../core/vector";
 import { addScaled, dot, scale, sum } from "../linalg/level1";
+import { asColumn, asMatrix } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { logFast } from "../math/log";
 import { reach } from "../optimize/differences";
@@ -152,7 +153,11 @@ export class Profile {
     const first = tethered.quantity.first;
     const count = tethered.quantity.count;
     this.step.fill(0, size);
-    addProduct(this.step, size, this.covariance.from(first * size), size, tethered.slope, 1, 0, size, 1, count, 1);
+    addProduct(
+      asColumn(this.step, size),
+      asMatrix(this.covariance.from(first * size), size, count),
+      asColumn(tethered.slope, count),
+    );
     return dot(this.step.from(first), tethered.slope, count);
   }
 

@@ -7,6 +7,7 @@ import { Column, Input, Term } from "../design/input";
 import { Block, Problem } from "../design/problem";
 import { covarianceToUser } from "../design/scale";
 import { chooseLikelihood } from "../likelihood/choose";
+import { asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Fit } from "./fit";
 
@@ -29,9 +30,9 @@ export function robustCovariance(fit: Fit, codes: Indices, clusters: i32, target
   const bread = Vector.create(size * size);
   const half = Vector.create(size * size);
   fit.engineCovariance(bread);
-  addProduct(half, size, bread, size, meat, 1, size, size, size, size, 1);
+  addProduct(asSquare(half, size), asSquare(bread, size), asSquare(meat, size));
   meat.fill(0, size * size);
-  addProduct(meat, size, half, size, bread, 1, size, size, size, size, f64(clusters) / (clusters - 1));
+  addProduct(asSquare(meat, size), asSquare(half, size), asSquare(bread, size), f64(clusters) / (clusters - 1));
   covarianceToUser(problem, fit.x, meat, target);
 }
 

@@ -2,6 +2,7 @@
 // inlined with constant sizes, so each size compiles to its own loop. Large ones are packed into panels first.
 import { add, madd, mul, splat, total } from "../core/lanes";
 import { Vector } from "../core/vector";
+import { columnsOf, columnStepOf, dataOf, Matrix, rowsOf, rowStepOf } from "./matrix";
 import { addPackedProduct } from "./panels";
 
 /** Packing pays once every dimension is about this large. */
@@ -94,20 +95,19 @@ function addSmallProduct(
   else if (n == 1) addStrip(c, cStride, a, aStride, b, bRowStep, bColumnStep, m, 1, k, scale);
 }
 
-/** C (m x n) += scale A B, with A m x k and B[i, j] = b[i bRowStep + j bColumnStep], so that B may be a transpose. */
-export function addProduct(
-  c: Vector,
-  cStride: i32,
-  a: Vector,
-  aStride: i32,
-  b: Vector,
-  bRowStep: i32,
-  bColumnStep: i32,
-  m: i32,
-  n: i32,
-  k: i32,
-  scale: f64,
-): void {
+/** C += scale A B. Only B may be a transpose. */
+export function addProduct(target: Matrix, left: Matrix, right: Matrix, scale: f64 = 1): void {
+  const c = dataOf(target);
+  const a = dataOf(left);
+  const b = dataOf(right);
+  const cStride = columnStepOf(target);
+  const aStride = columnStepOf(left);
+  const bRowStep = rowStepOf(right);
+  const bColumnStep = columnStepOf(right);
+  const m = rowsOf(target);
+  const n = columnsOf(target);
+  const k = columnsOf(left);
+  assert(rowsOf(left) == m && rowsOf(right) == k && columnsOf(right) == n);
   if (m == 1) {
     for (let j = 0; j < n; j++) {
       let product = 0.0;
@@ -259,19 +259,18 @@ function addSmallCrossProduct(
   if (n == 1) addCrossStrip(c, cStride, a, aStride, b, bStride, m, 1, k);
 }
 
-/** C (m x n) += A'B, with A k x m and B k x n. With `lowerOnly`, entries above the diagonal may or may not be updated. */
-export function addCrossProduct(
-  c: Vector,
-  cStride: i32,
-  a: Vector,
-  aStride: i32,
-  b: Vector,
-  bStride: i32,
-  m: i32,
-  n: i32,
-  k: i32,
-  lowerOnly: bool,
-): void {
+/** C += A'B, with no view a transpose. With `lowerOnly`, entries above the diagonal may or may not be updated. */
+export function addCrossProduct(target: Matrix, left: Matrix, right: Matrix, lowerOnly: bool = false): void {
+  const c = dataOf(target);
+  const a = dataOf(left);
+  const b = dataOf(right);
+  const cStride = columnStepOf(target);
+  const aStride = columnStepOf(left);
+  const bStride = columnStepOf(right);
+  const m = rowsOf(target);
+  const n = columnsOf(target);
+  const k = rowsOf(left);
+  assert(columnsOf(left) == m && rowsOf(right) == k && columnsOf(right) == n);
   if (min(min(m, n), k) >= PACKED_FROM) {
     addPackedProduct(c, cStride, a, aStride, 1, b, 1, bStride, m, n, k, 1, lowerOnly);
     return;

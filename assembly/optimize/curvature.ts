@@ -3,6 +3,7 @@ import { Vector } from "../core/vector";
 import { backSolve, factor, forwardSolve, invert } from "../linalg/cholesky";
 import { diagonalise } from "../linalg/eigen";
 import { addScaled, dot } from "../linalg/level1";
+import { asBlock, asColumn, asMatrix, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 
 /** No eigenvalue counts as smaller than this. */
@@ -116,7 +117,12 @@ export class Curvature {
     const corner = information.from(this.head * (size + 1));
     for (let k = 0; k < tail; k++) {
       const v = this.eigenvector(k);
-      addProduct(corner, size, v, tail, v, 0, 1, tail, tail, 1, this.magnitude(k) - this.eigenvalue(k));
+      addProduct(
+        asBlock(corner, tail, tail, size),
+        asColumn(v, tail),
+        transposed(asColumn(v, tail)),
+        this.magnitude(k) - this.eigenvalue(k),
+      );
     }
   }
 
@@ -132,9 +138,19 @@ export class Curvature {
     for (let k = 0; k < this.tail; k++) {
       direction.fill(0, head);
       direction.from(head).copy(this.eigenvector(k), this.tail);
-      addProduct(direction, head, this.coupling, head, direction.from(head), 1, 0, head, 1, this.tail, -1);
+      addProduct(
+        asColumn(direction, head),
+        asMatrix(this.coupling, head, this.tail),
+        asColumn(direction.from(head), this.tail),
+        -1,
+      );
       backSolve(this.root, head, head, direction);
-      addProduct(target, size, direction, size, direction, 0, 1, size, size, 1, 1 / this.magnitude(k));
+      addProduct(
+        asSquare(target, size),
+        asColumn(direction, size),
+        transposed(asColumn(direction, size)),
+        1 / this.magnitude(k),
+      );
     }
     release(position);
   }

@@ -3,6 +3,7 @@ import { Vector } from "../core/vector";
 import { backSolve, factor, forwardSolve } from "../linalg/cholesky";
 import { mirror } from "../linalg/eigen";
 import { addScaled, dot, scale } from "../linalg/level1";
+import { asColumn, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Objective } from "./objective";
 
@@ -87,10 +88,10 @@ export class Differences {
     }
     // The answer is L W L'.
     information.fill(0, size * size);
-    addProduct(information, size, root, size, whitened, 1, size, size, size, size, 1);
+    addProduct(asSquare(information, size), asSquare(root, size), asSquare(whitened, size));
     whitened.copy(information, size * size);
     information.fill(0, size * size);
-    addProduct(information, size, whitened, size, root, size, 1, size, size, size, 1);
+    addProduct(asSquare(information, size), asSquare(whitened, size), transposed(asSquare(root, size)));
     mirror(information, size);
   }
 
@@ -101,7 +102,7 @@ export class Differences {
     const predicted = this.point;
     const change = this.change;
     predicted.fill(0, size);
-    addProduct(predicted, size, information, size, step, 1, 0, size, 1, size, 1);
+    addProduct(asColumn(predicted, size), asSquare(information, size), asColumn(step, size));
     change.copy(before, size);
     addScaled(change, -1, after, size);
     const expected = dot(step, predicted, size);
@@ -113,8 +114,18 @@ export class Differences {
       scale(change, share, size);
       addScaled(change, 1 - share, predicted, size);
     }
-    addProduct(information, size, predicted, size, predicted, 0, 1, size, size, 1, -1 / expected);
-    addProduct(information, size, change, size, change, 0, 1, size, size, 1, 1 / dot(step, change, size));
+    addProduct(
+      asSquare(information, size),
+      asColumn(predicted, size),
+      transposed(asColumn(predicted, size)),
+      -1 / expected,
+    );
+    addProduct(
+      asSquare(information, size),
+      asColumn(change, size),
+      transposed(asColumn(change, size)),
+      1 / dot(step, change, size),
+    );
   }
 
   /** target = minus the derivative of the gradient along the direction held in `point`. Returns the step. */

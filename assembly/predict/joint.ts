@@ -5,6 +5,7 @@ import { Need } from "../families/cells";
 import { Densities } from "../likelihood/densities";
 import { factorSemidefinite } from "../linalg/cholesky";
 import { addScaled, dot, multiply } from "../linalg/level1";
+import { asMatrix, asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { SparseCholesky } from "../linalg/sparse/cholesky";
 import { addColumns, addEffects, addProducts, addTotals, entry } from "./linear";
@@ -44,7 +45,7 @@ class Block {
   /** Each level's effects in `target` gain the matrix times those in `source`. */
   addTimes(target: Vector, matrix: Vector, source: Vector): void {
     const q = this.q;
-    addProduct(target, q, matrix, q, source, 1, q, q, this.past.levels, q, 1);
+    addProduct(asMatrix(target, q, this.past.levels), asSquare(matrix, q), asMatrix(source, q, this.past.levels));
   }
 }
 

@@ -1,24 +1,26 @@
+import { asBlock, transposed } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { expectClose } from "../close";
 import { copyOf, distance, randomVector } from "./matrices";
 
 // Each C has a spare row and column, which must come back unchanged.
 
-function checkProduct(m: i32, n: i32, k: i32, transposed: bool): void {
+function checkProduct(m: i32, n: i32, k: i32, flipped: bool): void {
   const size = (m + 1) * (n + 1);
   const a = randomVector((m + 2) * k);
   const b = randomVector((n + 1) * (k + 1));
   const c = randomVector(size);
   const expected = copyOf(c, size);
-  const rowStep = transposed ? n + 1 : 1;
-  const columnStep = transposed ? 1 : k + 1;
+  const rowStep = flipped ? n + 1 : 1;
+  const columnStep = flipped ? 1 : k + 1;
   for (let j = 0; j < n; j++) {
     for (let i = 0; i < m; i++) {
       for (let t = 0; t < k; t++)
         expected.add(i + j * (m + 1), -1.5 * a[i + t * (m + 2)] * b[t * rowStep + j * columnStep]);
     }
   }
-  addProduct(c, m + 1, a, m + 2, b, rowStep, columnStep, m, n, k, -1.5);
+  const right = flipped ? transposed(asBlock(b, n, k, n + 1)) : asBlock(b, k, n, k + 1);
+  addProduct(asBlock(c, m, n, m + 1), asBlock(a, m, k, m + 2), right, -1.5);
   expectClose(distance(c, expected, size), 0, 1e-12);
 }
 
@@ -28,7 +30,7 @@ function checkCrossProduct(m: i32, n: i32, k: i32, lowerOnly: bool): void {
   const b = randomVector((k + 2) * n);
   const c = randomVector(size);
   const expected = copyOf(c, size);
-  addCrossProduct(c, m + 1, a, k + 1, b, k + 2, m, n, k, lowerOnly);
+  addCrossProduct(asBlock(c, m, n, m + 1), asBlock(a, k, m, k + 1), asBlock(b, k, n, k + 2), lowerOnly);
   for (let j = 0; j < n; j++) {
     for (let i = 0; i < m; i++) {
       const at = i + j * (m + 1);

@@ -1,6 +1,7 @@
 import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
+import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 
 /** The joint conditional mode of u, and each level's block of the inverse curvature there, factor by factor. */
@@ -44,23 +45,19 @@ export class Effects {
     const half = Vector.create(size * size);
     component.userRoot(factor.root, root);
     addProduct(
-      modes,
-      size,
-      root,
-      size,
-      this.modes[f].from(component.offset),
-      1,
-      factor.q,
-      size,
-      factor.levels,
-      size,
-      1,
+      asMatrix(modes, size, factor.levels),
+      asSquare(root, size),
+      asBlock(this.modes[f].from(component.offset), size, factor.levels, factor.q),
     );
     for (let level = 0; level < factor.levels; level++) {
       const own = this.covariance(f, level).from(component.offset * (factor.q + 1));
       half.fill(0, size * size);
-      addProduct(half, size, root, size, own, 1, factor.q, size, size, size, 1);
-      addProduct(covariances.from(level * size * size), size, half, size, root, size, 1, size, size, size, 1);
+      addProduct(asSquare(half, size), asSquare(root, size), asBlock(own, size, size, factor.q));
+      addProduct(
+        asSquare(covariances.from(level * size * size), size),
+        asSquare(half, size),
+        transposed(asSquare(root, size)),
+      );
     }
     release(position);
   }

@@ -4,6 +4,7 @@ import { Problem } from "../../design/problem";
 import { Need, Part } from "../../families/cells";
 import { logDeterminant, solve } from "../../linalg/cholesky";
 import { addScaled, dot, multiply } from "../../linalg/level1";
+import { asColumn, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { GroupMode } from "../group/mode";
 import { RowTerms } from "../rows";
@@ -114,8 +115,8 @@ export class LaplaceElimination extends Elimination {
     covariance.fill(0, q * q);
     for (let b = 0; b < q; b++) {
       this.adjoint.fill(0, q);
-      addProduct(this.adjoint, q, spread, q, this.sensitivity.from(b * q), 1, 0, q, 1, q, 1);
-      addProduct(covariance, q, this.adjoint, q, spread.from(b * q), 0, 1, q, q, 1, 1);
+      addProduct(asColumn(this.adjoint, q), asSquare(spread, q), asColumn(this.sensitivity.from(b * q), q));
+      addProduct(asSquare(covariance, q), asColumn(this.adjoint, q), transposed(asColumn(spread.from(b * q), q)));
     }
   }
 
@@ -190,7 +191,11 @@ export class LaplaceElimination extends Elimination {
     const q = this.mode.q;
     this.sensitivity.fill(0, q * q);
     for (let a = 0; a < q; a++) this.sensitivity[a * (q + 1)] = 1;
-    addProduct(this.sensitivity, q, this.vectors, q, this.covariances, q, 1, q, q, this.count, 1);
+    addProduct(
+      asSquare(this.sensitivity, q),
+      asMatrix(this.vectors, q, this.count),
+      transposed(asMatrix(this.covariances, q, this.count)),
+    );
   }
 
   private addToScore(block: i32, derivative: Vector, factor: Vector): void {

@@ -2,6 +2,7 @@ import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Cliques } from "../../design/cliques";
 import { Problem } from "../../design/problem";
+import { asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { SparseCholesky } from "../../linalg/sparse/cholesky";
 import { Effects } from "./effects";
@@ -112,7 +113,7 @@ export class Remainder {
     this.project(leading, projected, m);
     for (let r = 0; r < rank; r++)
       for (let j = 0; j < m; j++) scaled[j + r * m] = projected[j + r * m] * leading.scales[r];
-    addProduct(block, m, scaled, m, projected, m, 1, m, m, rank, -1);
+    addProduct(asSquare(block, m), asMatrix(scaled, m, rank), transposed(asMatrix(projected, m, rank)), -1);
     this.precision.add(this.cliques.of(group), m, block);
   }
 
@@ -133,7 +134,7 @@ export class Remainder {
     this.precision.readInverse(this.cliques.of(group), m, inverse);
     projected.fill(0, 2 * m * rank);
     this.project(leading, projected, m);
-    addProduct(solved, m, inverse, m, projected, 1, m, m, rank, m, 1);
+    addProduct(asMatrix(solved, m, rank), asSquare(inverse, m), asMatrix(projected, m, rank));
     for (let i = 0, count = leading.count; i < count; i++) {
       const vector = leading.vectors.from(i * rank);
       const covariance = leading.covariances.from(i * rank);

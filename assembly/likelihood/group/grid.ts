@@ -2,6 +2,7 @@ import { add, atMost, even, mul, splat } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Cells, Need } from "../../families/cells";
+import { asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { expFast, expLanes } from "../../math/exp";
 import { Densities, LARGEST_MEAN } from "../densities";
@@ -64,7 +65,7 @@ export class Grid {
     if (!same) this.lay(rule);
     const size = this.size;
     for (let a = 0; a < q; a++) this.u.from(a * size).fill(mode.u[a], size);
-    addProduct(this.u, size, this.x, size, mode.spread, q, 1, size, q, q, 1);
+    addProduct(asMatrix(this.u, size, q), asMatrix(this.x, size, q), transposed(asSquare(mode.spread, q)));
     this.chunk = max(1, min(mode.count, max(CHUNK_CELLS / size, min(CHUNK_ROWS, MOST_CELLS / size))));
     const needed = this.chunk * size;
     if (needed > this.cells.capacity)

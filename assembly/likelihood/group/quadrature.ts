@@ -3,6 +3,7 @@ import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Need, Part } from "../../families/cells";
 import { dot } from "../../linalg/level1";
+import { asBlock, asColumn, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
@@ -86,16 +87,9 @@ export class GroupQuadrature {
     for (let from = 0; from < rows; from += grid.chunk) {
       const count = grid.load(from, part == Part.Count ? Need.Mode : Need.Hessian);
       addCrossProduct(
-        target.from(from),
-        count,
-        grid.cells.first(part),
-        size,
-        this.weights,
-        size,
-        count,
-        1,
-        size,
-        false,
+        asColumn(target.from(from), count),
+        asMatrix(grid.cells.first(part), size, count),
+        asColumn(this.weights, size),
       );
     }
   }
@@ -132,8 +126,16 @@ export class GroupQuadrature {
     for (let from = 0; from < mode.count; from += grid.chunk) {
       const count = grid.load(from, grid.chunk < mode.count ? Need.Mode : need);
       const z = mode.effect(0).from(from);
-      addProduct(weights, size, grid.cells.value, size, ONE, 0, 0, size, 1, count, 1);
-      addProduct(this.effectScores, size, grid.cells.d1, size, z, 1, mode.factor.stride, size, q, count, 1);
+      addProduct(
+        asColumn(weights, size),
+        asMatrix(grid.cells.value, size, count),
+        transposed(asBlock(ONE, 1, count, 0)),
+      );
+      addProduct(
+        asMatrix(this.effectScores, size, q),
+        asMatrix(grid.cells.d1, size, count),
+        asBlock(z, count, q, mode.factor.stride),
+      );
     }
     const minusHalf = splat(-0.5);
     for (let k = 0; k < size; k += 2) {
@@ -145,8 +147,8 @@ export class GroupQuadrature {
       }
       weights.addPair(k, madd(minusHalf, square, grid.logWeights.pair(k)));
     }
-    addProduct(this.slopes, size, this.effectScores, size, mode.factor.root, 1, q, size, q, q, 1);
-    addProduct(this.axisSlopes, size, this.slopes, size, mode.spread, 1, q, size, q, q, 1);
+    addProduct(asMatrix(this.slopes, size, q), asMatrix(this.effectScores, size, q), asSquare(mode.factor.root, q));
+    addProduct(asMatrix(this.axisSlopes, size, q), asMatrix(this.slopes, size, q), asSquare(mode.spread, q));
     return normalise(weights, size);
   }
 

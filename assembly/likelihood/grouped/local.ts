@@ -2,6 +2,7 @@ import { Indices, Vector } from "../../core/vector";
 import { Cliques } from "../../design/cliques";
 import { Problem } from "../../design/problem";
 import { addScaled } from "../../linalg/level1";
+import { asBlock, asMatrix } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 
 /**
@@ -44,7 +45,11 @@ export class LocalColumns {
   addTimes(b: i32, first: i32, count: i32, a: Vector, target: Vector, height: i32): void {
     const x = this.problem.blocks[b].x;
     const own = target.from(this.starts[b] * height);
-    addProduct(own, height, a, height, x.matrix.from(first), 1, x.stride, height, x.dense, count, 1);
+    addProduct(
+      asMatrix(own, height, x.dense),
+      asMatrix(a, height, count),
+      asBlock(x.matrix.from(first), count, x.dense, x.stride),
+    );
     if (x.sparse == 0) return;
     const slots = this.cliques[b].slots;
     for (let i = 0, e = x.starts[first]; i < count; i++) {
@@ -58,7 +63,11 @@ export class LocalColumns {
   addTransposed(b: i32, first: i32, count: i32, a: Vector, width: i32, target: Vector, stride: i32): void {
     const x = this.problem.blocks[b].x;
     const own = target.from(this.starts[b]);
-    addCrossProduct(own, stride, x.matrix.from(first), x.stride, a, count, x.dense, width, count, false);
+    addCrossProduct(
+      asBlock(own, x.dense, width, stride),
+      asBlock(x.matrix.from(first), count, x.dense, x.stride),
+      asMatrix(a, count, width),
+    );
     if (x.sparse == 0) return;
     const slots = this.cliques[b].slots;
     for (let i = 0, e = x.starts[first]; i < count; i++) {

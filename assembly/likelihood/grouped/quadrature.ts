@@ -5,6 +5,7 @@ import { Problem } from "../../design/problem";
 import { Need, Part } from "../../families/cells";
 import { factor, invert } from "../../linalg/cholesky";
 import { dot, multiply } from "../../linalg/level1";
+import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { Accuracy, shareOf } from "../accuracy";
 import { GroupMode, tripleDot } from "../group/mode";
@@ -121,16 +122,9 @@ export class GroupedLikelihood extends Likelihood {
       this.local.addTimes(b, first, count, cells.first(part), this.scores, nodes);
       moments.fill(0, count * width);
       addCrossProduct(
-        moments,
-        count,
-        cells.second(Part.Count, part),
-        nodes,
-        this.monomials,
-        nodes,
-        count,
-        width,
-        nodes,
-        false,
+        asMatrix(moments, count, width),
+        asMatrix(cells.second(Part.Count, part), nodes, count),
+        asMatrix(this.monomials, nodes, width),
       );
       // A row's predictor moves by z_r u_c with entry (r, c) of L, and by its loadings with u.
       for (let k = 0; k < roots; k++) {
@@ -153,16 +147,9 @@ export class GroupedLikelihood extends Likelihood {
       }
       if (b > 0) continue;
       addCrossProduct(
-        this.mixed.from(size),
-        height,
-        mode.loadings.from(from),
-        factor.stride,
-        terms,
-        count,
-        q,
-        roots + q,
-        count,
-        false,
+        asBlock(this.mixed.from(size), q, roots + q, height),
+        asBlock(mode.loadings.from(from), count, q, factor.stride),
+        asMatrix(terms, count, roots + q),
       );
       this.addRootPairs(from, count, moments.from((q + 1) * count));
     }
@@ -207,9 +194,14 @@ export class GroupedLikelihood extends Likelihood {
     // A rule that is still too coarse for a mixture can leave N_uu indefinite. Any A is valid, and 0 needs no inverse.
     if (factor(inverse, height, q)) {
       invert(inverse, height, q);
-      addProduct(regression, size, withU, height, inverse, 1, height, size, q, q, -1);
-      addProduct(this.scores, nodes, quadrature.slopes, nodes, regression, size, 1, nodes, size, q, -1);
-      addProduct(taken, size, regression, size, withU, height, 1, size, size, q, -1);
+      addProduct(asMatrix(regression, size, q), asBlock(withU, size, q, height), asBlock(inverse, q, q, height), -1);
+      addProduct(
+        asMatrix(this.scores, nodes, size),
+        asMatrix(quadrature.slopes, nodes, q),
+        transposed(asMatrix(regression, size, q)),
+        -1,
+      );
+      addProduct(asSquare(taken, size), asMatrix(regression, size, q), transposed(asBlock(withU, size, q, height)), -1);
     }
 
     const index = this.local.index;
@@ -223,7 +215,12 @@ export class GroupedLikelihood extends Likelihood {
       gradient.add(index[j], mean);
       for (let k = 0; k < nodes; k += 2) score.setPair(k, mul(sub(score.pair(k), means), rootWeights.pair(k)));
     }
-    addCrossProduct(taken, size, this.scores, nodes, this.scores, nodes, size, size, nodes, true);
+    addCrossProduct(
+      asSquare(taken, size),
+      asMatrix(this.scores, nodes, size),
+      asMatrix(this.scores, nodes, size),
+      true,
+    );
     for (let j = 0; j < size; j++) {
       const column = this.information.from(index[j] * this.size);
       for (let k = max(0, j - size + roots); k < roots; k++)

@@ -4,6 +4,7 @@ import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { dot } from "../../linalg/level1";
+import { asBlock, asColumn } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
 import { Accuracy, shareOf } from "../accuracy";
@@ -116,8 +117,12 @@ export class Branches extends Tier {
       balance(weights, axisSlopes, count);
       this.slope += dot(weights, slopes, count);
       record.fill(0, this.lengths[unit]);
-      addProduct(record, height, records.from(this.head), height, weights, 1, 0, this.lengths[unit], 1, count, 1);
-      addProduct(totals, height, records, height, weights, 1, 0, this.head, 1, count, 1);
+      addProduct(
+        asColumn(record, this.lengths[unit]),
+        asBlock(records.from(this.head), this.lengths[unit], count, height),
+        asColumn(weights, count),
+      );
+      addProduct(asColumn(totals, this.head), asBlock(records, this.head, count, height), asColumn(weights, count));
       totals.add(0, error);
       totals.add(this.f + 1, tripleDot(weights, u, slopes, count));
       return value;

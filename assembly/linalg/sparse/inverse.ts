@@ -3,6 +3,7 @@
 import { Vector } from "../../core/vector";
 import { invert } from "../cholesky";
 import { scale } from "../level1";
+import { asBlock, asColumn, asMatrix, asSquare } from "../matrix";
 import { addCrossProduct, addProduct } from "../product";
 import { Storage } from "./storage";
 import { Supernodes } from "./symbolic";
@@ -26,24 +27,20 @@ function formMultipliers(y: Vector, l: Vector, depth: i32, width: i32): void {
     if (end < width) {
       const known = l.from(end + first * stride);
       addProduct(
-        y.from(first * depth),
-        depth,
-        y.from(end * depth),
-        depth,
-        known,
-        1,
-        stride,
-        depth,
-        end - first,
-        width - end,
-        1,
+        asMatrix(y.from(first * depth), depth, end - first),
+        asMatrix(y.from(end * depth), depth, width - end),
+        asBlock(known, width - end, end - first, stride),
       );
     }
     for (let j = end - 1; j >= first; j--) {
       const column = y.from(j * depth);
       const diagonal = l.from(j + j * stride);
       if (j + 1 < end)
-        addProduct(column, depth, column.from(depth), depth, diagonal.from(1), 1, 0, depth, 1, end - j - 1, 1);
+        addProduct(
+          asColumn(column, depth),
+          asMatrix(column.from(depth), depth, end - j - 1),
+          asColumn(diagonal.from(1), end - j - 1),
+        );
       scale(column, -1 / diagonal[0], depth);
     }
   }
@@ -64,7 +61,12 @@ export function invertSupernodes(inverse: Storage, l: Storage, scratch: Vector):
     inverse.gather(nodes.rowsOf(s), depth, scratch);
     formMultipliers(y, l.matrix(s), depth, width);
     for (let j = 0; j < width; j++) z21.from(j * stride).fill(0, depth);
-    addProduct(z21, stride, scratch, depth, y, 1, depth, depth, width, depth, 1);
-    addCrossProduct(z11, stride, y, depth, z21, stride, width, width, depth, true);
+    addProduct(asBlock(z21, depth, width, stride), asSquare(scratch, depth), asMatrix(y, depth, width));
+    addCrossProduct(
+      asBlock(z11, width, width, stride),
+      asMatrix(y, depth, width),
+      asBlock(z21, depth, width, stride),
+      true,
+    );
   }
 }

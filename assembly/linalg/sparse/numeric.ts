@@ -2,6 +2,7 @@
 import { Vector } from "../../core/vector";
 import { backSolve, factorColumns, forwardSolve } from "../cholesky";
 import { addScaled, dot } from "../level1";
+import { asBlock, transposed } from "../matrix";
 import { addPackedProduct } from "../panels";
 import { addProduct } from "../product";
 import { Storage } from "./storage";
@@ -16,16 +17,9 @@ function formUpdate(update: Vector, l21: Vector, stride: i32, depth: i32, width:
   for (let j = 0; j < depth; j += 4) {
     const rows = l21.from(j);
     addProduct(
-      update.from(j + j * depth),
-      depth,
-      rows,
-      stride,
-      rows,
-      stride,
-      1,
-      depth - j,
-      min(depth - j, 4),
-      width,
+      asBlock(update.from(j + j * depth), depth - j, min(depth - j, 4), depth),
+      asBlock(rows, depth - j, width, stride),
+      transposed(asBlock(rows, min(depth - j, 4), width, stride)),
       -1,
     );
   }
