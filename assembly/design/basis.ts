@@ -2,7 +2,7 @@ import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { factorSemidefinite, solve } from "../linalg/cholesky";
 import { addScaled, largest, multiply, scale } from "../linalg/level1";
-import { Column } from "./input";
+import { Column } from "../model/input";
 import { RowOrder } from "./order";
 import { columnStride, Orthonormal, Treatment } from "./orthonormal";
 import { Predictors } from "./predictors";

@@ -1,7 +1,7 @@
 // The parts of an `Input` that share no random effect, and so are independent.
 import { Buckets } from "../core/buckets";
 import { Indices, Vector } from "../core/vector";
-import { Column, Input, Term } from "./input";
+import { Column, Input, Term } from "../model/input";
 
 /** Rows are in one cluster when a chain of shared levels joins them. With no random term, each row is its own. */
 @final
@@ -64,8 +64,7 @@ function root(links: Indices, i: i32): i32 {
 /** Takes rows out of an input, in time that does not depend on how many others it has. */
 @final
 export class RowPicker {
-  private readonly fixed: ColumnPicker;
-  private readonly zero: ColumnPicker;
+  private readonly parts: ColumnPicker[] = [];
   /** By level: its number among the picked rows, plus 1. All 0 between calls. */
   private readonly renumbered: Indices;
 
@@ -73,28 +72,25 @@ export class RowPicker {
     let levels = 0;
     for (let t = 0; t < input.terms.length; t++) levels = max(levels, input.terms[t].levels);
     this.renumbered = Indices.create(levels);
-    this.fixed = new ColumnPicker(input.fixed, input.rows);
-    this.zero = new ColumnPicker(input.zero, input.rows);
+    for (let p = 0; p < input.parts.length; p++) this.parts.push(new ColumnPicker(input.parts[p].columns, input.rows));
   }
 
   pick(rows: Indices, count: i32): Input {
     const input = this.input;
-    const part = new Input(count, input.family, input.twoPart);
+    const part = input.blank(count);
     part.y = gather(input.y, rows, count);
     part.trials = gather(input.trials, rows, count);
     part.weights = gather(input.weights, rows, count);
-    part.offset = gather(input.offset, rows, count);
-    part.zeroOffset = gather(input.zeroOffset, rows, count);
-    this.fixed.pick(rows, count, part.fixed);
-    this.zero.pick(rows, count, part.zero);
+    for (let p = 0; p < input.parts.length; p++) {
+      const whole = input.parts[p];
+      this.parts[p].pick(rows, count, part.addPart(whole.part, gather(whole.offset, rows, count)).columns);
+    }
     for (let t = 0; t < input.terms.length; t++) {
       const whole = input.terms[t];
       let first = 0;
       while (input.terms[first].codes != whole.codes) first++;
       const term =
-        first < t
-          ? new Term(part.terms[first].codes, part.terms[first].levels, whole.correlated)
-          : this.renumber(whole, rows, count);
+        first < t ? whole.blank(part.terms[first].codes, part.terms[first].levels) : this.renumber(whole, rows, count);
       for (let a = 0; a < whole.columns.length; a++) term.columns.push(gather(whole.effect(a), rows, count));
       part.terms.push(term);
     }
@@ -111,7 +107,7 @@ export class RowPicker {
       codes[k] = renumbered[level] - 1;
     }
     for (let k = 0; k < count; k++) renumbered[term.codes[rows[k]]] = 0;
-    return new Term(codes, levels, term.correlated);
+    return term.blank(codes, levels);
   }
 }
 

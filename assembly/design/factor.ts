@@ -1,16 +1,17 @@
+import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
+import { Structure } from "../covariance/structure";
+import { Part } from "../families/cells";
 import { asBlock, asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
-import { Term } from "./input";
+import { Term } from "../model/input";
 import { RowOrder } from "./order";
 import { columnStride, Orthonormal, Treatment } from "./orthonormal";
 
-/**
- * A grouping factor with the effects of all its terms. A level's effects are b = L u with u standard normal, so a zero
- * variance or a correlation of 1 is an ordinary value of the parameters, which are the free entries of L.
- */
+/** A grouping factor with the effects b = L u of all its terms in one part. L has a block for each term. */
 @final
 export class Factor {
+  readonly part: Part;
   readonly codes: Indices;
   readonly levels: i32;
   /** Effects per level. */
@@ -20,9 +21,9 @@ export class Factor {
   readonly stride: i32;
   /** L, q by q and lower triangular. */
   readonly root: Vector;
-  /** Parameter `first + k` is entry (`row[k]`, `column[k]`) of L, for k below `parameters`. */
-  first: i32 = 0;
-  parameters: i32 = 0;
+  /** Slot `firstSlot + k` is entry (`row[k]`, `column[k]`) of L, for k below `entries`. A shape's slot follows them. */
+  firstSlot: i32 = 0;
+  entries: i32 = 0;
   readonly row: Indices;
   readonly column: Indices;
   readonly components: Component[] = [];
@@ -38,6 +39,7 @@ export class Factor {
     let q = 0;
     for (let t = 0; t < terms.length; t++) q += terms[t].columns.length;
     const stride = columnStride(order.rows);
+    this.part = terms[0].part;
     this.q = q;
     this.stride = stride;
     this.codes = order.arrangedCodes(terms[0].codes);
@@ -56,8 +58,8 @@ export class Factor {
     return this.z.from(a * this.stride);
   }
 
-  setRoot(x: Vector, root: Vector): void {
-    for (let k = 0; k < this.parameters; k++) root[this.row[k] + this.column[k] * this.q] = x[this.first + k];
+  setParameters(x: Vector): void {
+    for (let c = 0; c < this.components.length; c++) this.components[c].setParameters(x);
   }
 
   /** Z L at the current L, with the stride of Z: the columns that multiply u. */
@@ -74,45 +76,99 @@ export class Factor {
   }
 
   private addTerm(term: Term, offset: i32, raw: bool): void {
-    const size = term.columns.length;
-    const basis = new Orthonormal(this.effect(offset), this.stride, this.order.rows, size);
-    for (let a = 0; a < size; a++) {
-      // Mixing the columns of an uncorrelated term would change the model. A column that resists gets less done to it.
-      let treatment = raw ? Treatment.None : term.correlated ? Treatment.Orthogonalise : Treatment.Scale;
+    const structure = term.structure;
+    const basis = new Orthonormal(this.effect(offset), this.stride, this.order.rows, structure.size);
+    const firstEntry = this.entries;
+    for (let a = 0; a < structure.size; a++) {
+      // A column that resists gets less done to it.
+      let treatment = raw ? Treatment.None : structure.mixable ? Treatment.Orthogonalise : Treatment.Scale;
       do this.order.gather(term.effect(a), basis.next);
       while (!basis.append(treatment--));
-      for (let b = term.correlated ? 0 : a; b <= a; b++) {
-        this.row[this.parameters] = offset + a;
-        this.column[this.parameters++] = offset + b;
+      for (let b = 0; b <= a; b++) {
+        if (!structure.hasEntry(a, b)) continue;
+        this.row[this.entries] = offset + a;
+        this.column[this.entries++] = offset + b;
       }
     }
-    this.components.push(new Component(term, this, offset, basis));
+    this.components.push(new Component(term, this, offset, basis, firstEntry, this.entries - firstEntry));
   }
 }
 
 /** One of the user's random terms: effects `offset` onwards of its factor, on the scale of `basis`. */
 @final
 export class Component {
+  /** The first of its structure's parameters among the engine's. */
+  first: i32 = 0;
+  /** Its shape parameter, as last set. */
+  shape: f64 = 0;
+  /** Its block of L, or a change in it. */
+  private readonly block: Vector;
+
   constructor(
     readonly term: Term,
     readonly factor: Factor,
     readonly offset: i32,
     readonly basis: Orthonormal,
-  ) {}
+    /** Its share of the factor's entries. */
+    private readonly firstEntry: i32,
+    private readonly entries: i32,
+  ) {
+    this.block = Vector.create(basis.size * basis.size);
+  }
 
   get size(): i32 {
     return this.basis.size;
   }
 
-  /** target = T L, size by size: the user's effects as a function of this term's part of u. */
-  userRoot(root: Vector, target: Vector): void {
+  get structure(): Structure {
+    return this.term.structure;
+  }
+
+  setParameters(x: Vector): void {
+    const factor = this.factor;
+    const structure = this.structure;
+    structure.writeRoot(x.from(this.first), this.block);
+    for (let k = this.firstEntry; k < this.firstEntry + this.entries; k++)
+      factor.root[factor.row[k] + factor.column[k] * factor.q] = this.entry(k);
+    if (structure.hasShape) this.shape = x[this.first + structure.roots];
+  }
+
+  /** target = T L, size by size: the user's effects as a function of this term's part of u. `theta` is its own. */
+  userRoot(theta: Vector, target: Vector): void {
+    this.structure.writeRoot(theta, this.block);
+    this.toUser(target);
+  }
+
+  /** The first-order change in T L for a `change` in theta. */
+  userRootChange(theta: Vector, change: Vector, target: Vector): void {
+    this.structure.differentiate(theta, change, this.block);
+    this.toUser(target);
+  }
+
+  /** The chain rule: from the derivatives in all `slots` to those in its own parameters. */
+  pullBack(theta: Vector, slots: Vector, target: Vector): void {
+    const structure = this.structure;
+    const own = slots.from(this.factor.firstSlot);
+    const position = mark();
+    const unit = Vector.create(structure.roots);
+    for (let j = 0; j < structure.roots; j++) {
+      unit[j] = 1;
+      structure.differentiate(theta, unit, this.block);
+      unit[j] = target[j] = 0;
+      for (let k = this.firstEntry; k < this.firstEntry + this.entries; k++) target.add(j, own[k] * this.entry(k));
+    }
+    release(position);
+    if (structure.hasShape) target[structure.roots] = own[this.factor.entries];
+  }
+
+  /** Where the factor's entry k lies in `block`. */
+  private entry(k: i32): f64 {
+    return this.block[this.factor.row[k] - this.offset + (this.factor.column[k] - this.offset) * this.size];
+  }
+
+  private toUser(target: Vector): void {
     const size = this.size;
-    const q = this.factor.q;
     target.fill(0, size * size);
-    addProduct(
-      asSquare(target, size),
-      asSquare(this.basis.toUser, size),
-      asBlock(root.from(this.offset * (q + 1)), size, size, q),
-    );
+    addProduct(asSquare(target, size), asSquare(this.basis.toUser, size), asSquare(this.block, size));
   }
 }

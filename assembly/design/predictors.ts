@@ -3,7 +3,7 @@ import { Indices, Vector } from "../core/vector";
 import { multiply } from "../linalg/level1";
 import { asBlock, asColumn } from "../linalg/matrix";
 import { addCrossProduct, addProduct } from "../linalg/product";
-import { Cliques } from "./cliques";
+import { GroupColumns } from "./group-columns";
 import { RowOrder } from "./order";
 
 /** Rows are worked through in blocks that stay in the first-level cache. */
@@ -114,10 +114,10 @@ export class Predictors {
   }
 
   /** The sparse columns that each group touches. */
-  cliques(order: RowOrder): Cliques {
+  cliques(order: RowOrder): GroupColumns {
     const bounds = Indices.create(order.groups + 1);
     if (this.sparse > 0) for (let g = 0; g <= order.groups; g++) bounds[g] = this.starts[order.starts[g]];
-    return new Cliques(order.groups, bounds, this.columns, this.sparse);
+    return new GroupColumns(order.groups, bounds, this.columns, this.sparse);
   }
 
   /** Entry j of a row, counting its dense ones first; `first + j` is then the place of a sparse one. */

@@ -2,9 +2,10 @@ import { Indices, Vector } from "../core/vector";
 import { Part } from "../families/cells";
 import { Family, FamilyKind } from "../families/family";
 import { createFamily } from "../families/index";
+import { Input, Linear, Term } from "../model/input";
+import { Layout } from "../model/layout";
 import { Basis } from "./basis";
 import { Component, Factor } from "./factor";
-import { Column, Input, Term } from "./input";
 import { RowOrder } from "./order";
 import { Predictors } from "./predictors";
 
@@ -28,11 +29,19 @@ export class Block {
     else target.fill(0, this.x.rows);
     this.x.addTimes(parameters.from(this.first), target);
   }
+
+  /** The predictor of a block whose rows are all alike. */
+  predictFirstRow(parameters: Vector): f64 {
+    let value = this.offset.exists ? this.offset[0] : 0;
+    for (let j = 0; j < this.x.dense; j++) value += this.x.column(j)[0] * parameters[this.first + j];
+    return value;
+  }
 }
 
 /**
  * An input arranged for fitting: rows sorted by the leading factor, and columns well scaled. Its parameters are the
- * coefficients of each block in turn, then the entries of each factor's L. `design/scale.ts` converts to the user's.
+ * coefficients of each block in turn, then those of each term's structure. `design/scale.ts` converts to the user's.
+ * Integrators differentiate in its slots: the coefficients, then each factor's entries of L and its shape.
  */
 @final
 export class Problem {
@@ -43,7 +52,7 @@ export class Problem {
   readonly trials: Vector;
   readonly weights: Vector;
   readonly anchor: Vector;
-  /** The count part, then the zero part and the dispersion (a column of ones) where the model has them. */
+  /** In the order of the input's parts. */
   readonly blocks: Block[] = [];
   /** By falling number of levels. The first is the leading factor. */
   readonly factors: Factor[] = [];
@@ -51,11 +60,16 @@ export class Problem {
   readonly components: Component[] = [];
   /** The number of parameters. */
   size: i32 = 0;
-  /** How many of them belong to blocks. */
+  slots: i32 = 0;
+  /** Whether the slots are the parameters. */
+  direct: bool = true;
+  readonly layout: Layout;
+  /** How many parameters belong to blocks. */
   coefficients: i32 = 0;
   /** About how many densities have been evaluated: a measure of effort that is the same on every machine. */
   work: f64 = 0;
-  /** The fixed part of each predictor at the current parameters. */
+  /** The current parameters, and the fixed part of each predictor there. */
+  x: Vector = Vector.none();
   readonly eta: Vector;
   readonly zeta: Vector;
 
@@ -72,6 +86,7 @@ export class Problem {
         : new RowOrder(rows, Indices.none(), 0);
     const family = createFamily(input.family);
     this.rows = rows;
+    this.layout = new Layout(input);
     this.order = order;
     this.family = family;
     this.y = order.arranged(input.y);
@@ -82,15 +97,11 @@ export class Problem {
     this.zeta = input.twoPart ? Vector.create(rows) : Vector.none();
     for (let i = 0; i < rows; i++) this.anchor[i] = family.anchor(this.y[i], this.trialsOf(i));
 
-    this.addBlock(Part.Count, new Basis(input.fixed, order, this.countedRows(), raw), input.offset);
-    if (input.twoPart) this.addBlock(Part.Zero, new Basis(input.zero, order, Vector.none(), raw), input.zeroOffset);
-    if (family.hasDispersion) {
-      const ones = [new Column(Vector.none(), Indices.none(), rows)];
-      this.addBlock(Part.Dispersion, new Basis(ones, order, Vector.none(), true), Vector.none());
-    }
-    this.coefficients = this.size;
+    for (let p = 0; p < input.parts.length; p++) this.addBlock(input.parts[p], raw);
+    this.coefficients = this.slots = this.size;
     this.components.length = input.terms.length;
     for (let f = 0; f < grouped.length; f++) this.addFactor(new Factor(grouped[f], order, raw));
+    this.x = Vector.create(this.size);
   }
 
 
@@ -120,10 +131,28 @@ export class Problem {
 
   setParameters(x: Vector): void {
     this.work += this.rows;
+    this.x.copy(x, this.size);
     this.blocks[0].predict(x, this.eta);
-    if (this.input.twoPart) this.blocks[1].predict(x, this.zeta);
-    if (this.family.hasDispersion) this.family.phi = x[this.coefficients - 1];
-    for (let f = 0; f < this.factors.length; f++) this.factors[f].setRoot(x, this.factors[f].root);
+    if (this.zeta.exists) this.blocks[1].predict(x, this.zeta);
+    if (this.family.hasDispersion) this.family.phi = this.blocks[this.blocks.length - 1].predictFirstRow(x);
+    for (let f = 0; f < this.factors.length; f++) this.factors[f].setParameters(x);
+  }
+
+  /** `Structure.nearestEdge` and `Structure.isBoundary` for parameter j, which is no coefficient. */
+  nearestEdge(x: Vector, j: i32): f64 {
+    const owner = this.ownerOf(j);
+    return owner.structure.nearestEdge(j - owner.first, x[j]);
+  }
+
+  isBoundary(j: i32): bool {
+    const owner = this.ownerOf(j);
+    return owner.structure.isBoundary(j - owner.first);
+  }
+
+  private ownerOf(j: i32): Component {
+    let c = 0;
+    while (u32(j - this.components[c].first) >= u32(this.components[c].structure.parameters)) c++;
+    return this.components[c];
   }
 
   /** In a hurdle model the zeros say nothing about the count part, so they must not hide its aliased columns. */
@@ -134,19 +163,30 @@ export class Problem {
     return mask;
   }
 
-  private addBlock(part: Part, basis: Basis, offset: Vector): void {
-    this.blocks.push(new Block(part, basis, this.order.arranged(offset), this.size));
+  private addBlock(linear: Linear, raw: bool): void {
+    const mask = linear.part == Part.Count ? this.countedRows() : Vector.none();
+    const basis = new Basis(linear.columns, this.order, mask, raw);
+    this.blocks.push(new Block(linear.part, basis, this.order.arranged(linear.offset), this.size));
     this.size += basis.x.size;
   }
 
   private addFactor(factor: Factor): void {
-    factor.first = this.size;
-    this.size += factor.parameters;
+    factor.firstSlot = this.slots;
+    this.slots += factor.entries;
     this.factors.push(factor);
     for (let c = 0; c < factor.components.length; c++) {
-      this.components[this.input.terms.indexOf(factor.components[c].term)] = factor.components[c];
+      const component = factor.components[c];
+      component.first = this.size;
+      this.size += component.structure.parameters;
+      this.slots += i32(component.structure.hasShape);
+      this.direct = this.direct && component.structure.direct;
+      this.components[this.input.terms.indexOf(component.term)] = component;
     }
   }
+}
+
+function shareFactor(a: Term, b: Term): bool {
+  return a.codes == b.codes && a.part == b.part;
 }
 
 /** The terms of each grouping factor, the factors by falling number of levels. */
@@ -154,7 +194,7 @@ function termsByFactor(terms: Term[]): Term[][] {
   const grouped: Term[][] = [];
   for (let t = 0; t < terms.length; t++) {
     let f = 0;
-    while (f < grouped.length && grouped[f][0].codes != terms[t].codes) f++;
+    while (f < grouped.length && !shareFactor(grouped[f][0], terms[t])) f++;
     if (f == grouped.length) {
       grouped.push([]);
       for (; f > 0 && grouped[f - 1][0].levels < terms[t].levels; f--) grouped[f] = grouped[f - 1];

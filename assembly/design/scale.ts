@@ -1,52 +1,55 @@
-// Between the engine's parameters and the user's, which are laid out as in `src/core/parameters.ts`: each block's
-// coefficients on the user's columns, then the lower triangle, row by row, of each term's covariance matrix G.
+// Between the engine's parameters and the user's, which lie as `Layout` says.
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
-import { factorSemidefinite } from "../linalg/cholesky";
-import { scale } from "../linalg/level1";
+import { triangle } from "../covariance/structure";
 import { asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
+import { unpacked } from "../model/layout";
 import { Component } from "./factor";
 import { Problem } from "./problem";
 
-export function userSize(problem: Problem): i32 {
-  let size = 0;
-  for (let b = 0; b < problem.blocks.length; b++) size += problem.blocks[b].basis.columns.length;
-  for (let c = 0; c < problem.components.length; c++) size += triangle(problem.components[c].size);
-  return size;
-}
-
 export function toUser(problem: Problem, x: Vector, user: Vector): void {
-  // G is quadratic in L, so its derivative along L itself is 2 G.
-  const start = changeToUser(problem, x, x, user);
-  scale(user.from(start), 0.5, userSize(problem) - start);
+  writeUser(problem, x, x, user, false);
 }
 
-/** The first-order change in the user's parameters for a `change` in x. Returns where the covariances start. */
-export function changeToUser(problem: Problem, x: Vector, change: Vector, user: Vector): i32 {
-  let start = 0;
+/** The first-order change in the user's parameters for a `change` in x. */
+export function changeToUser(problem: Problem, x: Vector, change: Vector, user: Vector): void {
+  writeUser(problem, x, change, user, true);
+}
+
+/** With A = T L: G = A A', and dG = dA A' + A dA'. */
+function writeUser(problem: Problem, x: Vector, source: Vector, user: Vector, isChange: bool): void {
+  const layout = problem.layout;
   for (let b = 0; b < problem.blocks.length; b++) {
     const block = problem.blocks[b];
-    block.basis.toUser(change.from(block.first), user.from(start));
-    start += block.basis.columns.length;
+    block.basis.toUser(source.from(block.first), user.from(layout.parts[b]));
   }
   const position = mark();
-  for (let c = 0, next = start; c < problem.components.length; c++) {
-    const size = problem.components[c].size;
-    const root = userRoot(problem.components[c], x);
-    const moved = userRoot(problem.components[c], change);
+  for (let c = 0; c < problem.components.length; c++) {
+    const component = problem.components[c];
+    const structure = component.structure;
+    const size = component.size;
+    const theta = x.from(component.first);
+    const own = source.from(component.first);
+    const root = Vector.create(size * size);
+    const moved = isChange ? Vector.create(size * size) : root;
     const half = Vector.create(size * size);
-    addProduct(asSquare(half, size), asSquare(moved, size), transposed(asSquare(root, size)));
+    component.userRoot(theta, root);
+    if (isChange) component.userRootChange(theta, own, moved);
+    addProduct(asSquare(half, size), asSquare(moved, size), transposed(asSquare(root, size)), isChange ? 1 : 0.5);
+    let next = layout.terms[c];
     for (let a = 0; a < size; a++) for (let b = 0; b <= a; b++) user[next++] = half[a + b * size] + half[b + a * size];
+    if (!structure.hasShape) continue;
+    const shape = theta[structure.roots];
+    user[next] = isChange ? structure.shapeSlope(shape) * own[structure.roots] : structure.shapeToUser(shape);
   }
   release(position);
-  return start;
 }
 
 /** The delta method: J C J' for the covariance matrix C of x. */
 export function covarianceToUser(problem: Problem, x: Vector, covariance: Vector, user: Vector): void {
   const size = problem.size;
-  const count = userSize(problem);
+  const count = problem.layout.size;
   const position = mark();
   const half = Vector.create(count * size);
   const line = Vector.create(size);
@@ -59,52 +62,31 @@ export function covarianceToUser(problem: Problem, x: Vector, covariance: Vector
 }
 
 export function fromUser(problem: Problem, user: Vector, x: Vector): void {
-  let next = 0;
+  const layout = problem.layout;
   for (let b = 0; b < problem.blocks.length; b++) {
     const block = problem.blocks[b];
-    block.basis.fromUser(user.from(next), x.from(block.first));
-    next += block.basis.columns.length;
+    block.basis.fromUser(user.from(layout.parts[b]), x.from(block.first));
   }
   const position = mark();
   for (let c = 0; c < problem.components.length; c++) {
     const component = problem.components[c];
-    const size = component.size;
-    const root = engineRoot(component, user.from(next));
-    const factor = component.factor;
-    for (let k = 0; k < factor.parameters; k++) {
-      const a = factor.row[k] - component.offset;
-      if (a >= 0 && a < size) x[factor.first + k] = root[a + (factor.column[k] - component.offset) * size];
-    }
-    next += triangle(size);
+    const structure = component.structure;
+    const own = user.from(layout.terms[c]);
+    structure.fromCovariance(engineCovariance(component, own), x.from(component.first));
+    if (structure.hasShape)
+      x[component.first + structure.roots] = structure.shapeFromUser(own[triangle(component.size)]);
   }
   release(position);
 }
 
-function triangle(size: i32): i32 {
-  return (size * (size + 1)) / 2;
-}
-
-function userRoot(component: Component, x: Vector): Vector {
-  const factor = component.factor;
-  const root = Vector.create(factor.q * factor.q);
-  const target = Vector.create(component.size * component.size);
-  factor.setRoot(x, root);
-  component.userRoot(root, target);
-  return target;
-}
-
-/** The Cholesky factor of R G R'. */
-function engineRoot(component: Component, lower: Vector): Vector {
+/** R G R'. */
+function engineCovariance(component: Component, lower: Vector): Vector {
   const size = component.size;
-  const r = component.basis.fromUser;
-  const g = Vector.create(size * size);
-  const half = Vector.create(size * size);
-  for (let a = 0; a < size; a++) {
-    for (let b = 0; b < size; b++) g[a + b * size] = lower[triangle(max(a, b)) + min(a, b)];
-  }
-  addProduct(asSquare(half, size), asSquare(r, size), asSquare(g, size));
+  const r = asSquare(component.basis.fromUser, size);
+  const g = unpacked(lower, size);
+  const half = asSquare(Vector.create(size * size), size);
+  addProduct(half, r, asSquare(g, size));
   g.fill(0, size * size);
-  addProduct(asSquare(g, size), asSquare(half, size), transposed(asSquare(r, size)));
-  factorSemidefinite(g, size, size, 1e-13);
+  addProduct(asSquare(g, size), half, transposed(r));
   return g;
 }

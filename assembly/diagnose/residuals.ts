@@ -8,7 +8,7 @@ import {
   twoPartVariance,
 } from "../families/zeros";
 import { normalQuantile } from "../math/normal";
-import { entry } from "../predict/linear";
+import { entry } from "../model/linear";
 import { Simulator, Stream } from "../simulate/simulator";
 
 /** In the order of `RESIDUAL_TYPES` in `src/diagnostics/types.ts`. */

@@ -1,10 +1,10 @@
 // The statistics of one fit, alike for the data and for each replicate. Each is scaled so that its distribution depends
 // little on the true parameters, which is what lets replicates from the estimates stand in for those from the truth.
 import { Indices, Vector } from "../core/vector";
-import { Input } from "../design/input";
 import { Fit } from "../fit/fit";
 import { Effects } from "../likelihood/crossed/effects";
 import { dot } from "../linalg/level1";
+import { Input } from "../model/input";
 import { Simulator } from "../simulate/simulator";
 import { binOf, selectRanks } from "./ranks";
 import { RowFit } from "./residuals";

@@ -2,10 +2,10 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { RowPicker } from "../design/clusters";
-import { Input } from "../design/input";
 import { OBSERVED } from "../diagnose/residuals";
 import { Field, Probe, Statistics } from "../diagnose/statistics";
-import { addColumns } from "../predict/linear";
+import { Input } from "../model/input";
+import { addColumns } from "../model/linear";
 import { Analysis } from "../simulate/analysis";
 import { Outcome, Refit } from "../simulate/refit";
 import { Simulator } from "../simulate/simulator";
@@ -58,13 +58,13 @@ export function roughInfluence(
   levels: i32,
   target: Vector,
 ): void {
-  for (let j = 0; j < input.fixed.length; j++) {
+  for (let j = 0; j < input.parts[0].columns.length; j++) {
     const variance = covariance[j * (size + 1)];
     if (!(variance > 0)) continue;
     const position = mark();
     const leverage = Vector.create(input.rows);
     const changes = Vector.create(levels);
-    addColumns(input.fixed, covariance.from(j * size), leverage);
+    addColumns(input.parts[0].columns, covariance.from(j * size), leverage);
     for (let i = 0; i < input.rows; i++) changes.add(codes[i], leverage[i] * scores[i]);
     for (let level = 0; level < levels; level++) target.add(level, (changes[level] * changes[level]) / variance);
     release(position);

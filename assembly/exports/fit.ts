@@ -1,10 +1,10 @@
 // Fitting an `Input`, and reading the result. Parameters are the user's; targets are zeroed vectors.
 import { Indices, Vector } from "../core/vector";
 import { Basis } from "../design/basis";
-import { Input } from "../design/input";
 import { Fit } from "../fit/fit";
 import { Separation } from "../fit/separation";
 import { Effects } from "../likelihood/crossed/effects";
+import { Input } from "../model/input";
 
 export function runFit(input: Input, nodes: i32, start: Vector, reports: bool): Fit {
   const fit = new Fit(input, nodes);
@@ -42,7 +42,7 @@ export function termEffects(effects: Effects, term: i32, modes: Vector, covarian
   effects.toUser(term, modes, covariances);
 }
 
-/** Block 0 is the count part, and block 1 the zero part. */
+/** Blocks are in the order of the input's parts. */
 export function fitBasis(fit: Fit, block: i32): Basis {
   return fit.problem.blocks[block].basis;
 }

@@ -1,19 +1,19 @@
 // What intervals and tests need of the engine.
 import { Indices, Vector } from "../core/vector";
 import { Basis } from "../design/basis";
-import { Input } from "../design/input";
 import { RowOrder } from "../design/order";
 import { Fit } from "../fit/fit";
 import { Profile } from "../fit/profile";
 import { Angle, Coefficient, Deviation, ExtraSpread, Quantity } from "../fit/profile-quantity";
 import { factorSemidefinite, forwardSolve } from "../linalg/cholesky";
 import { dot } from "../linalg/level1";
+import { Input } from "../model/input";
 
 export { robustCovariance } from "../fit/robust";
 
 /** How many of the input's fixed columns are linearly independent. */
 export function columnRank(input: Input): i32 {
-  return new Basis(input.fixed, new RowOrder(input.rows, Indices.none(), 0), Vector.none(), false).x.size;
+  return new Basis(input.parts[0].columns, new RowOrder(input.rows, Indices.none(), 0), Vector.none(), false).x.size;
 }
 
 export function createProfile(fit: Fit, incidental: bool): Profile {

@@ -1,8 +1,10 @@
 // Memory, and the building of an `Input`. A pointer of 0 stands for an absent column.
 import { Indices, Vector } from "../core/vector";
-import { Column, Input, Term } from "../design/input";
+import { Structure } from "../covariance/structure";
+import { Column, Input, Linear, Term } from "../model/input";
 
 export { mark, release } from "../core/arena";
+export { createStructure } from "../covariance/index";
 
 export function createVector(length: f64): Vector {
   return Vector.create(i64(length));
@@ -12,31 +14,24 @@ export function createIndices(length: f64): Indices {
   return Indices.create(i64(length));
 }
 
-export function createInput(rows: i32, family: i32, twoPart: bool): Input {
-  return new Input(rows, family, twoPart);
-}
-
-export function setRows(
-  input: Input,
-  y: Vector,
-  trials: Vector,
-  weights: Vector,
-  offset: Vector,
-  zeroOffset: Vector,
-): void {
+export function createInput(rows: i32, family: i32, y: Vector, trials: Vector, weights: Vector): Input {
+  const input = new Input(rows, family);
   input.y = y;
   input.trials = trials;
   input.weights = weights;
-  input.offset = offset;
-  input.zeroOffset = zeroOffset;
+  return input;
 }
 
-export function addColumn(input: Input, zeroPart: bool, values: Vector, rows: Indices, length: i32): void {
-  (zeroPart ? input.zero : input.fixed).push(new Column(values, rows, length));
+export function addPart(input: Input, part: i32, offset: Vector): Linear {
+  return input.addPart(part, offset);
 }
 
-export function addTerm(input: Input, codes: Indices, levels: i32, correlated: bool): Term {
-  const term = new Term(codes, levels, correlated);
+export function addColumn(linear: Linear, values: Vector, rows: Indices, length: i32): void {
+  linear.columns.push(new Column(values, rows, length));
+}
+
+export function addTerm(input: Input, part: i32, codes: Indices, levels: i32, structure: Structure): Term {
+  const term = new Term(part, codes, levels, structure);
   input.terms.push(term);
   return term;
 }

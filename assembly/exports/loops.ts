@@ -1,13 +1,13 @@
 // The hot loops of a Poisson random-intercept fit, each on its own, for timing against JavaScript.
 import { Indices, Vector } from "../core/vector";
-import { Input } from "../design/input";
 import { Problem } from "../design/problem";
-import { sum } from "../linalg/level1";
 import { Accuracy } from "../likelihood/accuracy";
-import { initialRules, PoissonIntegrals } from "../likelihood/group/poisson-integrals";
-import { PoissonTotals } from "../likelihood/group/poisson-totals";
 import { hermiteNodes } from "../likelihood/hermite";
+import { initialRules, PoissonIntegrals } from "../likelihood/poisson/integrals";
+import { PoissonTotals } from "../likelihood/poisson/totals";
+import { sum } from "../linalg/level1";
 import { sumPoissonLogPmf } from "../math/poisson";
+import { Input } from "../model/input";
 
 class Loops {
   readonly totals: PoissonTotals;

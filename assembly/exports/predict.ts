@@ -1,14 +1,14 @@
 // Reading a known model on some rows. Targets are zeroed vectors.
 import { Indices, Vector } from "../core/vector";
-import { Input, Term } from "../design/input";
 import { multiply } from "../linalg/level1";
+import { Input, Term } from "../model/input";
+import { addVariances } from "../model/linear";
 import { Counts } from "../predict/counts";
 import { Estimates } from "../predict/estimates";
 import { Joint } from "../predict/joint";
-import { addVariances } from "../predict/linear";
 import { Means } from "../predict/means";
 import { Posterior } from "../predict/posterior";
-import { Predictor, recoded } from "../predict/predictor";
+import { Predictor } from "../predict/predictor";
 import { QuantileSearch } from "../predict/quantiles";
 
 export { countCovariances } from "../predict/covariance";
@@ -40,7 +40,7 @@ export function linkRows(past: Predictor, next: Predictor, places: Indices): Ter
     const term = next.input.terms[t];
     const codes = Indices.create(next.input.rows);
     for (let i = 0; i < next.input.rows; i++) codes[i] = places[term.codes[i]];
-    links.push(recoded(term, codes, past.input.terms[t].levels));
+    links.push(term.recoded(codes, past.input.terms[t].levels));
     places = places.from(term.levels);
   }
   return links;

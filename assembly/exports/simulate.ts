@@ -1,7 +1,7 @@
 // Simulating and refitting a range of replicates. Targets are zeroed vectors, which the replicates fill in turn.
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
-import { Input } from "../design/input";
+import { Input } from "../model/input";
 import { Estimates } from "../predict/estimates";
 import { Means } from "../predict/means";
 import { Predictor } from "../predict/predictor";

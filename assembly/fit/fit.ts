@@ -1,8 +1,7 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
-import { Input } from "../design/input";
 import { Block, Problem } from "../design/problem";
-import { changeToUser, covarianceToUser, fromUser, toUser, userSize } from "../design/scale";
+import { changeToUser, covarianceToUser, fromUser, toUser } from "../design/scale";
 import { Part } from "../families/cells";
 import { FamilyKind } from "../families/family";
 import { Accuracy, LAPLACE } from "../likelihood/accuracy";
@@ -11,6 +10,7 @@ import { Effects } from "../likelihood/crossed/effects";
 import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
 import { Likelihood, Method } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
+import { Input } from "../model/input";
 import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
 import { Blame, startingValues } from "./start";
@@ -94,7 +94,7 @@ export class Fit {
     const problem = this.problem;
     if (problem.family.hasDispersion && 2 * problem.order.groups > problem.rows) {
       if (this.atLimit) return Blame.Dispersion;
-      if (this.x[problem.factors[0].first] == 0) return Blame.Effects;
+      if (this.x[problem.factors[0].components[0].first] == 0) return Blame.Effects;
     }
     return problem.mixture && (!this.converged || this.drifting) ? Blame.Zeros : Blame.Moments;
   }
@@ -144,13 +144,14 @@ export class Fit {
     const curvature = this.maximiser.curvature;
     const position = mark();
     const direction = Vector.create(problem.size);
-    const change = Vector.create(userSize(problem));
+    const change = Vector.create(problem.layout.size);
     let found = false;
     for (let k = 0; k < curvature.tail; k++) {
       if (curvature.eigenvalue(k) > (this.likelihood.analytic ? 1e-4 : 1e-3)) continue;
       direction.from(curvature.head).copy(curvature.eigenvector(k), curvature.tail);
-      const start = changeToUser(problem, this.x, direction, change);
-      found = found || largest(change.from(start), userSize(problem) - start) > 1e-2;
+      changeToUser(problem, this.x, direction, change);
+      const start = problem.layout.coefficients;
+      found = found || largest(change.from(start), problem.layout.size - start) > 1e-2;
     }
     release(position);
     return found;
@@ -209,7 +210,7 @@ export class Fit {
     if (sound && reach(laplace, maximiser.step) > 0.3) maximiser.run(this.x, true);
     this.maximiser.iterations = maximiser.iterations;
     // With rare events Laplace favours a vast SD, where quadrature is at its slowest.
-    const sd = this.problem.factors[0].first;
+    const sd = this.problem.factors[0].components[0].first;
     if (!sound || abs(this.x[sd]) > max(3, 2 * start[sd])) {
       this.x.copy(start, laplace.size);
       return false;
@@ -226,11 +227,9 @@ export class Fit {
     fromUser(problem, start, x);
     const phi = problem.coefficients - 1;
     if (problem.family.hasDispersion && abs(x[phi] - problem.family.limitPhi) < 1) x[phi] = copysign(3.0, x[phi]);
-    for (let f = 0; f < problem.factors.length; f++) {
-      const factor = problem.factors[f];
-      for (let k = 0; k < factor.parameters; k++) {
-        if (factor.row[k] == factor.column[k] && x[factor.first + k] < 1e-3) x[factor.first + k] = 0.1;
-      }
+    for (let j = problem.coefficients; j < problem.size; j++) {
+      const edge = problem.nearestEdge(x, j);
+      if (problem.isBoundary(j) && abs(x[j] - edge) < 1e-3) x[j] = edge + 0.1;
     }
   }
 
@@ -265,18 +264,16 @@ export class Fit {
     else this.x[phi] = found;
   }
 
-  /** An entry of L that is a thousandth of its standard error from 0 is 0: Newton's method only ever gets close. */
+  /** A parameter that is a thousandth of its standard error from an edge is there: Newton's method only gets close. */
   private settleVariances(): void {
     const problem = this.problem;
     const x = this.x;
-    for (let f = 0; f < problem.factors.length; f++) {
-      const factor = problem.factors[f];
-      for (let k = 0; k < factor.parameters; k++) {
-        const j = factor.first + k;
-        if (abs(x[j]) > 0.05 || x[j] * x[j] * abs(this.likelihood.information[j * (problem.size + 1)]) > 1e-6) continue;
-        x[j] = 0;
-        if (factor.row[k] == factor.column[k]) this.singular = true;
-      }
+    for (let j = problem.coefficients; j < problem.size; j++) {
+      const edge = problem.nearestEdge(x, j);
+      const gap = abs(x[j] - edge);
+      if (!(gap <= 0.05) || gap * gap * abs(this.likelihood.information[j * (problem.size + 1)]) > 1e-6) continue;
+      x[j] = edge;
+      if (problem.isBoundary(j)) this.singular = true;
     }
   }
 }

@@ -3,8 +3,6 @@ import { Vector } from "../core/vector";
 import { Component } from "../design/factor";
 import { Block, Problem } from "../design/problem";
 import { addScaled, dot, largest, scale } from "../linalg/level1";
-import { asColumn, asMatrix } from "../linalg/matrix";
-import { addProduct } from "../linalg/product";
 import { expFast } from "../math/exp";
 
 /** It depends on parameters `first .. first + count`. Where its range has an edge, it is smooth up to that edge. */
@@ -70,7 +68,7 @@ export class ExtraSpread extends Quantity {
   }
 }
 
-/** One of the user's effects is v'u with u standard normal. Its row v of T L is linear in x. */
+/** One of the user's effects is v'u with u standard normal: v is its row of T L. */
 @final
 class Loading {
   /** v, scaled to length 1. */
@@ -80,26 +78,45 @@ class Loading {
   /** dv/dx, size by count. */
   readonly map: Vector;
   private readonly count: i32;
+  private readonly root: Vector;
+  private readonly unit: Vector;
 
-  constructor(component: Component, effect: i32) {
-    const factor = component.factor;
+  constructor(
+    private readonly component: Component,
+    private readonly effect: i32,
+  ) {
     const size = component.size;
+    const count = component.structure.roots;
     this.size = size;
-    this.count = factor.parameters;
+    this.count = count;
     this.direction = Vector.create(size);
-    this.map = Vector.create(size * factor.parameters);
-    for (let k = 0; k < factor.parameters; k++) {
-      const row = factor.row[k] - component.offset;
-      if (row < 0 || row >= size) continue;
-      this.map[factor.column[k] - component.offset + k * size] = component.basis.toUser[effect + row * size];
+    this.map = Vector.create(size * count);
+    this.root = Vector.create(size * size);
+    this.unit = Vector.create(count);
+    const typical = Vector.create(count);
+    typical.fill(0.5, count);
+    this.differentiate(typical);
+  }
+
+  private readRow(target: Vector): void {
+    for (let b = 0; b < this.size; b++) target[b] = this.root[this.effect + b * this.size];
+  }
+
+  private differentiate(x: Vector): void {
+    for (let k = 0; k < this.count; k++) {
+      this.unit[k] = 1;
+      this.component.userRootChange(x, this.unit, this.root);
+      this.unit[k] = 0;
+      this.readRow(this.map.from(k * this.size));
     }
   }
 
   update(x: Vector): void {
     const size = this.size;
     const v = this.direction;
-    v.fill(0, size);
-    addProduct(asColumn(v, size), asMatrix(this.map, size, this.count), asColumn(x, this.count));
+    if (!this.component.structure.direct) this.differentiate(x);
+    this.component.userRoot(x, this.root);
+    this.readRow(v);
     this.length = sqrt(dot(v, v, size));
     if (this.length > 0) scale(v, 1 / this.length, size);
   }
@@ -116,7 +133,7 @@ export class Deviation extends Quantity {
   private readonly loading: Loading;
 
   constructor(component: Component, effect: i32) {
-    super(component.factor.first, component.factor.parameters, 0, Infinity);
+    super(component.first, component.structure.roots, 0, Infinity);
     this.loading = new Loading(component, effect);
     this.span = 0.5 * largest(this.loading.map, component.size * this.count);
   }
@@ -138,7 +155,7 @@ export class Angle extends Quantity {
   private readonly across: Vector;
 
   constructor(component: Component, a: i32, b: i32) {
-    super(component.factor.first, component.factor.parameters, 0, Math.PI);
+    super(component.first, component.structure.roots, 0, Math.PI);
     this.a = new Loading(component, a);
     this.b = new Loading(component, b);
     this.across = Vector.create(component.size);

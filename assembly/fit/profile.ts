@@ -201,13 +201,10 @@ export class Profile {
     const phi = problem.coefficients - 1;
     if (problem.family.hasDispersion && (x[phi] - this.slightPhi) * copysign(1.0, this.slightPhi) > 8)
       x[phi] = this.slightPhi;
-    for (let f = 0; f < problem.factors.length; f++) {
-      const factor = problem.factors[f];
-      for (let k = 0; k < factor.parameters; k++) {
-        const j = factor.first + k;
-        const nudge = min(0.05, 0.3 / sqrt(abs(this.information[j * (problem.size + 1)])));
-        if (factor.row[k] == factor.column[k] && abs(x[j]) < 0.02 * nudge) x[j] = nudge;
-      }
+    for (let j = problem.coefficients; j < problem.size; j++) {
+      const edge = problem.nearestEdge(x, j);
+      const nudge = min(0.05, 0.3 / sqrt(abs(this.information[j * (problem.size + 1)])));
+      if (problem.isBoundary(j) && abs(x[j] - edge) < 0.02 * nudge) x[j] = edge + nudge;
     }
     if (!this.tethered.analytic) this.tethered.inform(this.information, x);
     // Along a flat valley the search may creep on long after the value has settled.

@@ -3,12 +3,12 @@ import { mark, release } from "../core/arena";
 import { Buckets } from "../core/buckets";
 import { Indices, Vector } from "../core/vector";
 import { RowPicker } from "../design/clusters";
-import { Column, Input, Term } from "../design/input";
 import { Block, Problem } from "../design/problem";
 import { covarianceToUser } from "../design/scale";
 import { chooseLikelihood } from "../likelihood/choose";
 import { asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
+import { Column, Input } from "../model/input";
 import { Fit } from "./fit";
 
 /**
@@ -39,18 +39,13 @@ export function robustCovariance(fit: Fit, codes: Indices, clusters: i32, target
 /** The input with the engine's columns in place of the user's, so that a raw problem on it has the fit's parameters. */
 function scaledInput(problem: Problem): Input {
   const source = problem.input;
-  const input = new Input(source.rows, source.family, source.twoPart);
-  input.y = source.y;
-  input.trials = source.trials;
-  input.weights = source.weights;
-  input.offset = source.offset;
-  input.zeroOffset = source.zeroOffset;
-  addColumns(problem, problem.blocks[0], input.fixed);
-  if (source.twoPart) addColumns(problem, problem.blocks[1], input.zero);
+  const input = source.observations();
+  for (let p = 0; p < source.parts.length; p++)
+    addColumns(problem, problem.blocks[p], input.addPart(source.parts[p].part, source.parts[p].offset).columns);
   for (let t = 0; t < source.terms.length; t++) {
     const own = source.terms[t];
     const component = problem.components[t];
-    const term = new Term(own.codes, own.levels, own.correlated);
+    const term = own.blank(own.codes, own.levels);
     for (let a = 0; a < component.size; a++) {
       const factor = component.factor;
       term.columns.push(factor.intercept ? null : inInputOrder(problem, factor.effect(component.offset + a)));
@@ -89,13 +84,13 @@ function addScore(fit: Fit, input: Input, meat: Vector): void {
   const whole = fit.problem;
   // The fit's parameter behind each of the cluster's.
   const places = Indices.create(whole.size);
-  let count = keepUsed(input.fixed, 0, places);
-  if (input.twoPart) count += keepUsed(input.zero, whole.blocks[1].first, places.from(count));
-  places[count] = whole.coefficients - 1;
+  for (let p = 0, count = 0; p < input.parts.length; p++)
+    count += keepUsed(input.parts[p].columns, whole.blocks[p].first, places.from(count));
   const part = new Problem(input, true);
   for (let t = 0; t < part.components.length; t++) {
-    const factor = part.components[t].factor;
-    for (let k = 0; k < factor.parameters; k++) places[factor.first + k] = whole.components[t].factor.first + k;
+    const component = part.components[t];
+    for (let k = 0; k < component.structure.parameters; k++)
+      places[component.first + k] = whole.components[t].first + k;
   }
   const x = Vector.create(part.size);
   const score = Vector.create(part.size);

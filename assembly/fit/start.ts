@@ -145,9 +145,8 @@ class Start {
     const scores = Vector.create(levels);
     const informations = Vector.create(levels);
     let total = 0.0;
-    for (let k = 0; k < factor.parameters; k++) {
-      const a = factor.row[k];
-      if (a != factor.column[k]) continue;
+    const variances = Vector.create(factor.q);
+    for (let a = 0; a < factor.q; a++) {
       this.sumByLevel(factor, a, scores, informations);
       // A level's score has variance I + I^2 sigma^2, to first order.
       const excess =
@@ -156,12 +155,19 @@ class Start {
       const intercept = !this.binomial && a == 0 && !factor.components[0].term.effect(0).exists;
       if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
       variance = this.blame == Blame.Dispersion ? 0.01 : clamp(variance, 0.01, intercept ? 16 : 4);
-      this.x[factor.first + k] = sqrt(variance);
+      variances[a] = variance;
       total += variance;
       if (!intercept) continue;
       for (let level = 0; level < levels; level++)
         scores[level] = 1 + scores[level] / (informations[level] + 1 / variance);
       for (let i = 0; i < this.problem.rows; i++) this.means[i] *= scores[factor.codes[i]];
+    }
+    for (let c = 0; c < factor.components.length; c++) {
+      const component = factor.components[c];
+      const size = component.size;
+      const covariance = Vector.create(size * size);
+      for (let a = 0; a < size; a++) covariance[a * (size + 1)] = variances[component.offset + a];
+      component.structure.fromCovariance(covariance, this.x.from(component.first));
     }
     return total;
   }

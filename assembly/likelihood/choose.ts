@@ -2,11 +2,11 @@ import { Problem } from "../design/problem";
 import { Accuracy, AUTOMATIC, LAPLACE } from "./accuracy";
 import { CrossedLikelihood } from "./crossed/likelihood";
 import { FixedLikelihood } from "./fixed";
-import { PoissonInterceptLikelihood } from "./grouped/poisson";
-import { GroupedLikelihood } from "./grouped/quadrature";
+import { GroupedLikelihood } from "./grouped/likelihood";
 import { Likelihood } from "./likelihood";
 import { NestedLikelihood } from "./nested/likelihood";
 import { nesting } from "./nested/tree";
+import { PoissonInterceptLikelihood } from "./poisson/likelihood";
 
 // The cost of quadrature multiplies with each dimension. Past these, the automatic choice uses Laplace for some or all.
 const MOST_EFFECTS = 4;

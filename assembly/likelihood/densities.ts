@@ -29,7 +29,7 @@ export class Densities {
     // A call costs as much as some twenty cells.
     problem.work += length + 20;
     problem.family.evaluate(this.cells, length, need);
-    if (problem.input.twoPart) mixZeros(this.cells, length, need);
+    if (problem.zeta.exists) mixZeros(this.cells, length, need);
     if (this.weights.exists) this.weigh(length, need);
   }
 
@@ -39,7 +39,7 @@ export class Densities {
     const cells = this.cells;
     cells.y = problem.y.from(first);
     cells.anchor = problem.anchor.from(first);
-    if (problem.input.twoPart) cells.zeta = problem.zeta.from(first);
+    if (problem.zeta.exists) cells.zeta = problem.zeta.from(first);
     if (this.weights.exists) this.weights = problem.weights.from(first);
     const eta = cells.eta;
     const mean = cells.mean;

@@ -18,7 +18,7 @@ export class FixedLikelihood extends Likelihood {
     this.densities = new Densities(problem, min(BLOCK, problem.rows + 1));
   }
 
-  protected integrate(gradient: Vector): f64 {
+  protected integrate(gradient: Vector, information: Vector): f64 {
     const problem = this.problem;
     const blocks = problem.blocks;
     const cells = this.densities.cells;

@@ -1,5 +1,6 @@
 import { Vector } from "../core/vector";
 import { Problem } from "../design/problem";
+import { pullBack, pullBackInformation } from "../design/slots";
 import { dot, sum } from "../linalg/level1";
 import { Objective } from "../optimize/objective";
 import { Accuracy, AUTOMATIC } from "./accuracy";
@@ -21,6 +22,9 @@ export abstract class Likelihood extends Objective {
   protected readonly rows: RowTerms;
   /** The last argument of `aim`. */
   protected remaining: f64 = 0;
+  /** Derivatives in the slots, where those are not the parameters. */
+  protected readonly slotGradient: Vector;
+  private readonly slotInformation: Vector;
   private readonly rounding: f64;
   private magnitude: f64 = 0;
   /** The work that is left for evaluations which fail or miss their budget: a few seconds, and more for many rows. */
@@ -37,6 +41,8 @@ export abstract class Likelihood extends Objective {
       ? dot(problem.y, problem.weights, problem.rows)
       : sum(problem.y, problem.rows);
     this.patience = 1.5e8 + 1e5 * problem.rows;
+    this.slotGradient = Vector.create(problem.slots);
+    this.slotInformation = Vector.create(analytic && !problem.direct ? problem.slots * problem.slots : 0);
     this.rows = new RowTerms(problem, analytic);
     this.rounding = 1e-14 * (counts + problem.rows);
     for (let b = 0; b < problem.blocks.length; b++) {
@@ -47,9 +53,9 @@ export abstract class Likelihood extends Objective {
 
   /**
    * Integrates the random effects out at the problem's current parameters. Fills `rows`, and adds to the gradient and to
-   * the lower triangle of the information whatever does not pass through them.
+   * the lower triangle of the information whatever does not pass through them. Both are in the problem's slots.
    */
-  protected abstract integrate(gradient: Vector): f64;
+  protected abstract integrate(gradient: Vector, information: Vector): f64;
 
   evaluate(x: Vector, gradient: Vector): f64 {
     const accuracy = this.accuracy;
@@ -59,9 +65,7 @@ export abstract class Likelihood extends Objective {
     accuracy.begin(rough > 20 * finest ? rough : finest);
     const work = this.problem.work;
     this.problem.setParameters(x);
-    gradient.fill(0, this.size);
-    if (this.analytic) this.information.fill(0, this.size * this.size);
-    const value = this.integrate(gradient) + this.rows.finish(gradient, this.information);
+    const value = this.differentiate(x, gradient);
     if (isFinite(value)) this.magnitude = min(abs(value), 10.0 * this.problem.rows);
     this.noise = this.rounding + 1e-13 * abs(value) + accuracy.error;
     // Variances that head for infinity soon need more than the largest rules, and each step then takes very long.
@@ -71,6 +75,19 @@ export abstract class Likelihood extends Objective {
     }
     this.coarse = accuracy.nodes == AUTOMATIC && accuracy.budget > finest && accuracy.error > 0;
     this.revised = accuracy.changed;
+    return value;
+  }
+
+  private differentiate(x: Vector, gradient: Vector): f64 {
+    const problem = this.problem;
+    const slots = problem.direct ? gradient : this.slotGradient;
+    const information = problem.direct ? this.information : this.slotInformation;
+    slots.fill(0, problem.slots);
+    if (this.analytic) information.fill(0, problem.slots * problem.slots);
+    const value = this.integrate(slots, information) + this.rows.finish(slots, information);
+    if (problem.direct) return value;
+    pullBack(problem, x, slots, gradient);
+    if (this.analytic) pullBackInformation(problem, x, slots, information, this.information);
     return value;
   }
 

@@ -49,7 +49,7 @@ export class RowTerms {
   finish(gradient: Vector, information: Vector): f64 {
     const problem = this.problem;
     const blocks = problem.blocks;
-    const size = problem.size;
+    const size = problem.slots;
     const value = this.familyConstants(gradient, information) + (problem.input.twoPart ? this.notZeroComponent() : 0);
     this.addScores(gradient);
     if (!this.curved) return value;
@@ -85,7 +85,7 @@ export class RowTerms {
     if (family.hasDispersion) {
       const phi = problem.coefficients - 1;
       gradient.add(phi, first);
-      if (this.curved) information.add(phi * (problem.size + 1), -second);
+      if (this.curved) information.add(phi * (problem.slots + 1), -second);
     }
     return (this.constant = value);
   }

@@ -1,7 +1,7 @@
 import { Family, FamilyKind } from "../families/family";
 import { logistic } from "../math/exp";
+import { entry } from "../model/linear";
 import { Curve, Normal } from "./integrate";
-import { entry } from "./linear";
 import { Posterior } from "./posterior";
 import { Predictor } from "./predictor";
 

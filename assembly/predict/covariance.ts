@@ -1,6 +1,6 @@
 import { Vector } from "../core/vector";
 import { expFast, logistic } from "../math/exp";
-import { entry } from "./linear";
+import { entry } from "../model/linear";
 import { Means } from "./means";
 import { hasLogMean, Moments, REACH, stepFor } from "./moments";
 import { Predictor } from "./predictor";

@@ -1,8 +1,9 @@
-import { Indices, Vector } from "../core/vector";
-import { Input } from "../design/input";
-import { createFamily } from "../families/index";
+import { Vector } from "../core/vector";
 import { Family } from "../families/family";
+import { createFamily } from "../families/index";
 import { factorSemidefinite } from "../linalg/cholesky";
+import { Input } from "../model/input";
+import { Layout, unpacked } from "../model/layout";
 
 /** A model's `Parameters` (see `src/core/model.ts`), and where each kind starts among them. */
 @final
@@ -11,7 +12,7 @@ export class Estimates {
   readonly size: i32;
   /** The place of the log dispersion, or -1. */
   readonly phi: i32;
-  private readonly firsts: Indices;
+  readonly layout: Layout;
   private factored: bool = false;
 
   constructor(
@@ -25,19 +26,13 @@ export class Estimates {
     readonly separated: bool,
   ) {
     const family = createFamily(input.family);
-    const firsts = Indices.create(input.terms.length);
-    let size = input.fixed.length + input.zero.length;
-    const phi = family.hasDispersion ? size++ : -1;
+    const layout = new Layout(input);
+    const phi = family.hasDispersion ? layout.coefficients - 1 : -1;
     if (phi >= 0) family.phi = values[phi];
-    for (let t = 0; t < input.terms.length; t++) {
-      const q = input.terms[t].columns.length;
-      firsts[t] = size;
-      size += (q * (q + 1)) / 2;
-    }
     this.family = family;
-    this.size = size;
+    this.layout = layout;
+    this.size = layout.size;
     this.phi = phi;
-    this.firsts = firsts;
   }
 
   /**
@@ -55,15 +50,11 @@ export class Estimates {
 
   /** The lower triangle of term t's G within `source`, which holds values or a direction. */
   triangle(t: i32, source: Vector): Vector {
-    return source.from(this.firsts[t]);
+    return source.from(this.layout.terms[t]);
   }
 
   /** The same as a full matrix. */
   matrix(t: i32, source: Vector): Vector {
-    const q = this.input.terms[t].columns.length;
-    const lower = this.triangle(t, source);
-    const matrix = Vector.create(q * q);
-    for (let a = 0, k = 0; a < q; a++) for (let b = 0; b <= a; b++) matrix[a + b * q] = matrix[b + a * q] = lower[k++];
-    return matrix;
+    return unpacked(this.triangle(t, source), this.input.terms[t].columns.length);
   }
 }

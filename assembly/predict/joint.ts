@@ -1,6 +1,6 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
-import { Term } from "../design/input";
+import { DEPENDENT_VARIANCE } from "../covariance/unstructured";
 import { Need } from "../families/cells";
 import { Densities } from "../likelihood/densities";
 import { factorSemidefinite } from "../linalg/cholesky";
@@ -8,7 +8,8 @@ import { addScaled, dot, multiply } from "../linalg/level1";
 import { asMatrix, asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { SparseCholesky } from "../linalg/sparse/cholesky";
-import { addColumns, addEffects, addProducts, addTotals, entry } from "./linear";
+import { Term } from "../model/input";
+import { addColumns, addEffects, addProducts, addTotals, entry } from "../model/linear";
 import { Predictor } from "./predictor";
 
 const BLOCK = 256;
@@ -34,7 +35,7 @@ class Block {
   ) {
     const q = past.columns.length;
     const transposed = Vector.create(q * q);
-    factorSemidefinite(root, q, q, 1e-13);
+    factorSemidefinite(root, q, q, DEPENDENT_VARIANCE);
     for (let k = 0; k < q * q; k++) transposed[k / q + (k % q) * q] = root[k] = k % q < k / q ? 0 : root[k];
     this.q = q;
     this.root = root;
@@ -132,7 +133,7 @@ export class Joint {
     const totals = Vector.create(size);
     const whitened = Vector.create(size);
     const changes: Vector[] = [];
-    addColumns(input.fixed, direction, r);
+    addColumns(input.parts[0].columns, direction, r);
     for (let k = 0; k < blocks.length; k++) {
       const block = blocks[k];
       changes.push(levelVector(block.past));
@@ -143,7 +144,7 @@ export class Joint {
     if (this.d1p.exists) addScaled(r, direction[estimates.phi], this.d1p, rows);
     if (this.d1z.exists) {
       const zeta = Vector.create(rows);
-      addColumns(input.zero, direction.from(input.fixed.length), zeta);
+      addColumns(input.parts[1].columns, direction.from(estimates.layout.parts[1]), zeta);
       addProducts(r, zeta, this.d1z, rows);
     }
     for (let k = 0; k < blocks.length; k++) {

@@ -5,7 +5,7 @@ import { twoPartLogPmf } from "../families/zeros";
 import { AUTOMATIC } from "../likelihood/accuracy";
 import { chooseLikelihood } from "../likelihood/choose";
 import { Method } from "../likelihood/likelihood";
-import { entry } from "./linear";
+import { entry } from "../model/linear";
 import { Predictor } from "./predictor";
 
 /**

@@ -4,9 +4,9 @@ import { Vector } from "../core/vector";
 import { FamilyKind } from "../families/family";
 import { addScaled, largest, multiply } from "../linalg/level1";
 import { expFast, expLanes, logistic } from "../math/exp";
+import { addColumns, addProducts, addVariances, entry } from "../model/linear";
 import { Counts, Quantity } from "./counts";
 import { Joint } from "./joint";
-import { addColumns, addProducts, addVariances, entry } from "./linear";
 import { hasLogMean, linearVariance, logNormalMoments, Moments } from "./moments";
 import { Posterior } from "./posterior";
 import { Predictor } from "./predictor";
@@ -50,7 +50,7 @@ export class Means {
     const count = input.rows;
     const position = mark();
     target.fill(0, count);
-    addColumns(input.fixed, direction, target);
+    addColumns(input.parts[0].columns, direction, target);
     if (joint) joint.addShift(direction, target);
     if (this.slope.exists) multiply(target, target, this.slope, count);
     if (this.phiSlope.exists) addScaled(target, direction[rows.estimates.phi], this.phiSlope, count);
@@ -70,7 +70,7 @@ export class Means {
     }
     if (input.twoPart) {
       const own = Vector.create(count);
-      addColumns(input.zero, direction.from(input.fixed.length), own);
+      addColumns(input.parts[1].columns, direction.from(rows.estimates.layout.parts[1]), own);
       addProducts(target, own, this.zeroSlope, count);
     }
     release(position);
@@ -113,7 +113,7 @@ export class Means {
     if (!binomial && least == 0 && !estimates.separated) return;
     for (let i = 0; i < count; i++) {
       const most = binomial ? entry(rows.input.trials, i) : Infinity;
-      const offset = rows.input.offset;
+      const offset = rows.input.parts[0].offset;
       if (rows.atLimit(i) && !isNaN(mean[i])) {
         // No exposure makes the mean certain. A diverging predictor leaves the other end open.
         const certain = offset.exists && offset[i] == -Infinity;

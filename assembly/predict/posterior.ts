@@ -1,15 +1,15 @@
 import { mark, release } from "../core/arena";
 import { Buckets } from "../core/buckets";
 import { Indices, Vector } from "../core/vector";
-import { Term } from "../design/input";
 import { Problem } from "../design/problem";
 import { Accuracy, LAPLACE } from "../likelihood/accuracy";
 import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
 import { nesting } from "../likelihood/nested/tree";
 import { addScaled, dot } from "../linalg/level1";
+import { Term } from "../model/input";
+import { addEffects, entry } from "../model/linear";
 import { Curve, Normal } from "./integrate";
 import { Joint, levelVector } from "./joint";
-import { addEffects, entry } from "./linear";
 import { Predictor } from "./predictor";
 import { Blur, Slice } from "./tables";
 import { normalised, Tree } from "./tree";

@@ -1,11 +1,13 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
-import { Column, Input, Term } from "../design/input";
 import { Problem } from "../design/problem";
 import { fromUser } from "../design/scale";
+import { Part } from "../families/cells";
 import { addScaled, multiply } from "../linalg/level1";
+import { Input } from "../model/input";
+import { termSize } from "../model/layout";
+import { addColumns, addEffects, addVariances, fixedPredictor } from "../model/linear";
 import { Estimates } from "./estimates";
-import { addColumns, addEffects, addVariances, fixedPredictor, zeroPredictor } from "./linear";
 
 /** In a separated model, a predictor with a larger variance than this is on its way to infinity. */
 const UNBOUNDED = 1e4;
@@ -27,11 +29,11 @@ export class Predictor {
     readonly input: Input,
     readonly estimates: Estimates,
   ) {
-    this.eta = fixedPredictor(input, estimates.values);
-    this.zeta = zeroPredictor(input, estimates.values);
+    this.eta = fixedPredictor(input, Part.Count, estimates.values);
+    this.zeta = fixedPredictor(input, Part.Zero, estimates.values);
     this.variance = Vector.create(input.rows);
-    this.markLimits(input.fixed, 0, input.offset, this.eta);
-    if (input.twoPart) this.markLimits(input.zero, input.fixed.length, input.zeroOffset, this.zeta);
+    this.markLimits(0, this.eta);
+    if (input.twoPart) this.markLimits(1, this.zeta);
     if (input.twoPart) for (let i = 0; i < input.rows; i++) if (isNaN(this.zeta[i])) this.eta[i] = NaN;
   }
 
@@ -57,16 +59,13 @@ export class Predictor {
   reduce(free: Indices): Reduced {
     const whole = this.input;
     const rows = whole.rows;
-    const input = new Input(rows, whole.family, whole.twoPart);
-    input.y = whole.y;
-    input.trials = whole.trials;
-    input.weights = whole.weights;
-    input.offset = Vector.create(rows);
-    if (whole.twoPart) input.zeroOffset = Vector.create(rows);
+    const input = whole.observations();
+    const eta = input.addPart(Part.Count, Vector.create(rows)).offset;
+    const zeta = whole.twoPart ? input.addPart(Part.Zero, Vector.create(rows)).offset : Vector.none();
     for (let i = 0; i < rows; i++) {
       if (!this.atLimit(i)) {
-        input.offset[i] = this.eta[i];
-        if (whole.twoPart) input.zeroOffset[i] = max(this.zeta[i], -700);
+        eta[i] = this.eta[i];
+        if (whole.twoPart) zeta[i] = max(this.zeta[i], -700);
         continue;
       }
       if (input.weights == whole.weights) {
@@ -79,20 +78,26 @@ export class Predictor {
     const estimates = this.estimates;
     const values = Vector.create(estimates.size);
     let size = 0;
-    if (estimates.phi >= 0) values[size++] = estimates.family.phi;
+    if (estimates.phi >= 0) {
+      input.parts.push(whole.parts[whole.parts.length - 1]);
+      values[size++] = estimates.family.phi;
+    }
     for (let t = 0; free.exists && t < whole.terms.length; t++) {
       if (!free[t]) continue;
-      const q = whole.terms[t].columns.length;
+      const length = termSize(whole.terms[t]);
       input.terms.push(whole.terms[t]);
-      values.from(size).copy(estimates.triangle(t, estimates.values), (q * (q + 1)) / 2);
-      size += (q * (q + 1)) / 2;
+      values.from(size).copy(estimates.triangle(t, estimates.values), length);
+      size += length;
     }
     return new Reduced(input, values);
   }
 
   /** Sends the predictors that diverge to their infinity, and those that the data cannot tell to NaN. */
-  private markLimits(columns: Column[], first: i32, offset: Vector, target: Vector): void {
+  private markLimits(place: i32, target: Vector): void {
     const estimates = this.estimates;
+    const columns = this.input.parts[place].columns;
+    const offset = this.input.parts[place].offset;
+    const first = estimates.layout.parts[place];
     const rows = this.input.rows;
     if (!estimates.separated && estimates.aliasCount == 0) return;
     const position = mark();
@@ -145,11 +150,4 @@ export class Reduced {
     problem.setParameters(this.x);
     return problem;
   }
-}
-
-/** The same columns on other levels. */
-export function recoded(term: Term, codes: Indices, levels: i32): Term {
-  const copy = new Term(codes, levels, term.correlated);
-  for (let a = 0; a < term.columns.length; a++) copy.columns.push(term.columns[a]);
-  return copy;
 }

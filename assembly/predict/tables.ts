@@ -1,14 +1,15 @@
 // Functions of a predictor that cost much to compute and are asked for often.
 import { Indices, Vector } from "../core/vector";
-import { Input, Term } from "../design/input";
+import { Diagonal } from "../covariance/diagonal";
 import { Problem } from "../design/problem";
-import { Need } from "../families/cells";
+import { Need, Part } from "../families/cells";
 import { FamilyKind } from "../families/family";
 import { Accuracy, AUTOMATIC } from "../likelihood/accuracy";
 import { Densities } from "../likelihood/densities";
-import { GroupMode } from "../likelihood/group/mode";
-import { GroupQuadrature } from "../likelihood/group/quadrature";
+import { GroupMode } from "../likelihood/grouped/mode";
+import { GroupQuadrature } from "../likelihood/grouped/quadrature";
 import { addScaled, dot, largest, sum } from "../linalg/level1";
+import { Column, Term } from "../model/input";
 import { Curve, Normal, Product } from "./integrate";
 
 const MOST_SLOTS = 16384;
@@ -148,7 +149,7 @@ export class Slice extends Table {
     const projected = Vector.create(count);
     for (let b = 0; b < q; b++)
       addScaled(projected, a[b] / (length * a[0]), loadings.from(first + b * factor.stride), count);
-    const term = new Term(Indices.create(count), 1, false);
+    const term = new Term(Part.Count, Indices.create(count), 1, new Diagonal(max(q - 1, 1)));
     const along = Vector.create(count);
     for (let b = 0; b < max(q, 2); b++) {
       const column = Vector.create(count);
@@ -159,12 +160,16 @@ export class Slice extends Table {
       if (b == 0) addScaled(along, -1 / length, column, count);
       else term.columns.push(column);
     }
-    const input = new Input(count, problem.input.family, problem.input.twoPart);
+    const input = problem.input.blank(count);
     input.y = problem.y.from(first);
-    input.offset = problem.eta.from(first);
+    input.addPart(Part.Count, problem.eta.from(first));
     if (problem.trials.exists) input.trials = problem.trials.from(first);
     if (problem.weights.exists) input.weights = problem.weights.from(first);
-    if (input.twoPart) input.zeroOffset = problem.zeta.from(first);
+    if (problem.zeta.exists) input.addPart(Part.Zero, problem.zeta.from(first));
+    if (problem.family.hasDispersion) {
+      const ones = new Column(Vector.none(), Indices.none(), count);
+      input.addPart(Part.Dispersion, Vector.none()).columns.push(ones);
+    }
     input.terms.push(term);
     const own = new Problem(input, true);
     const x = Vector.create(own.size);
@@ -184,7 +189,7 @@ export class Slice extends Table {
   compute(t: f64): f64 {
     const mode = this.mode;
     const problem = mode.problem;
-    problem.eta.copy(problem.input.offset, problem.rows);
+    problem.eta.copy(problem.input.parts[0].offset, problem.rows);
     addScaled(problem.eta, t, this.along, problem.rows);
     mode.centre(0, 1e-4);
     return this.quadrature.integrate(0, Need.Mode);

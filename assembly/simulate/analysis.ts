@@ -1,12 +1,12 @@
 // What is done with each replicate's counts, and the record that is kept of it.
 import { Indices, Vector } from "../core/vector";
 import { Basis } from "../design/basis";
-import { Column, Input } from "../design/input";
 import { RowOrder } from "../design/order";
 import { Fit } from "../fit/fit";
 import { Separation } from "../fit/separation";
 import { factor, forwardSolve } from "../linalg/cholesky";
 import { dot } from "../linalg/level1";
+import { Column, Input } from "../model/input";
 import { Outcome, Refit } from "./refit";
 
 /** The start of a record. Then come the values, limits and variances of the user's parameters (`src/simulate/records.ts`). */
@@ -76,8 +76,7 @@ export class Analysis {
     private readonly size: i32,
     private readonly errors: bool,
   ) {
-    this.aliased.push(aliasedIn(input.fixed, input.rows));
-    if (input.twoPart) this.aliased.push(aliasedIn(input.zero, input.rows));
+    for (let p = 0; p < 1 + i32(input.twoPart); p++) this.aliased.push(aliasedIn(input.parts[p].columns, input.rows));
   }
 
   get width(): i32 {

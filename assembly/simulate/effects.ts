@@ -1,10 +1,8 @@
 import { Vector } from "../core/vector";
-import { Term } from "../design/input";
+import { DEPENDENT_VARIANCE } from "../covariance/unstructured";
 import { factorSemidefinite } from "../linalg/cholesky";
 import { Random } from "../math/random";
-
-/** A variance this small, beside the one it is left of, is rounding. */
-const DEPENDENT = 1e-13;
+import { Term } from "../model/input";
 
 /** Where one random term's effects come from: a normal distribution for each level, the population's to begin with. */
 @final
@@ -26,13 +24,11 @@ export class EffectSource {
     this.root = Vector.create(q * q);
   }
 
-  /** Takes the lower triangle of G, row by row, and returns its length. */
-  setCovariance(lower: Vector): i32 {
+  /** Takes the lower triangle of G, row by row. */
+  setCovariance(lower: Vector): void {
     const q = this.q;
-    let next = 0;
-    for (let a = 0; a < q; a++) for (let b = 0; b <= a; b++) this.root[a + b * q] = lower[next++];
-    factorSemidefinite(this.root, q, q, DEPENDENT);
-    return next;
+    for (let a = 0, next = 0; a < q; a++) for (let b = 0; b <= a; b++) this.root[a + b * q] = lower[next++];
+    factorSemidefinite(this.root, q, q, DEPENDENT_VARIANCE);
   }
 
   /**
@@ -48,7 +44,8 @@ export class EffectSource {
     if (!covariances.exists) return;
     this.roots = Vector.create(i64(levels) * q * q);
     this.roots.copy(covariances, levels * q * q);
-    for (let level = 0; level < levels; level++) factorSemidefinite(this.roots.from(level * q * q), q, q, DEPENDENT);
+    for (let level = 0; level < levels; level++)
+      factorSemidefinite(this.roots.from(level * q * q), q, q, DEPENDENT_VARIANCE);
   }
 
   draw(random: Random): void {

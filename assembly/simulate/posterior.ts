@@ -8,7 +8,7 @@ import { FamilyKind } from "../families/family";
 import { twoPartLogPmf } from "../families/zeros";
 import { expFast } from "../math/exp";
 import { logFast } from "../math/log";
-import { entry } from "../predict/linear";
+import { entry } from "../model/linear";
 import { EffectSource } from "./effects";
 import { Simulator, Stream } from "./simulator";
 

@@ -1,8 +1,8 @@
 import { Vector } from "../core/vector";
-import { Input } from "../design/input";
 import { FamilyKind } from "../families/family";
 import { Fit } from "../fit/fit";
 import { Separation } from "../fit/separation";
+import { Input } from "../model/input";
 
 /** How a refit ended. The first three reached the likelihood's supremum, so their `logLik` is valid. */
 export const enum Outcome {

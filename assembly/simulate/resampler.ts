@@ -1,9 +1,8 @@
 import { Buckets } from "../core/buckets";
 import { Indices } from "../core/vector";
 import { RowPicker } from "../design/clusters";
-import { Input, Term } from "../design/input";
 import { Random } from "../math/random";
-import { recoded } from "../predict/predictor";
+import { Input, Term } from "../model/input";
 import { Stream } from "./simulator";
 
 /** Makes inputs out of whole groups of rows. A group that is taken twice becomes two groups. */
@@ -47,7 +46,7 @@ export class Resampler {
       let first = 0;
       while (terms[first].codes != shared.codes) first++;
       const levels = first < t ? terms[first].levels : separateCopies(shared, ends, count);
-      terms[t] = recoded(shared, shared.codes, levels);
+      terms[t] = shared.recoded(shared.codes, levels);
     }
     return part;
   }

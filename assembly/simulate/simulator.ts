@@ -1,10 +1,12 @@
 import { Vector } from "../core/vector";
-import { Input } from "../design/input";
+import { Part } from "../families/cells";
 import { Family } from "../families/family";
 import { createFamily } from "../families/index";
 import { twoPartSample } from "../families/zeros";
 import { Random } from "../math/random";
-import { addEffects, fixedPredictor, zeroPredictor } from "../predict/linear";
+import { Input } from "../model/input";
+import { Layout } from "../model/layout";
+import { addEffects, fixedPredictor } from "../model/linear";
 import { EffectSource } from "./effects";
 
 /** The uses of random numbers within one replicate. Streams from `Free` on are the caller's. */
@@ -38,13 +40,13 @@ export class Simulator {
     parameters: Vector,
   ) {
     this.family = createFamily(input.family);
-    this.fixedEta = fixedPredictor(input, parameters);
+    this.fixedEta = fixedPredictor(input, Part.Count, parameters);
     this.eta = Vector.create(input.rows);
-    this.zeta = zeroPredictor(input, parameters);
+    this.zeta = fixedPredictor(input, Part.Zero, parameters);
     for (let t = 0; t < input.terms.length; t++) this.effects.push(new EffectSource(input.terms[t]));
-    let next = input.fixed.length + input.zero.length;
-    if (this.family.hasDispersion) this.family.phi = parameters[next++];
-    for (let t = 0; t < this.effects.length; t++) next += this.effects[t].setCovariance(parameters.from(next));
+    const layout = new Layout(input);
+    if (this.family.hasDispersion) this.family.phi = parameters[layout.coefficients - 1];
+    for (let t = 0; t < this.effects.length; t++) this.effects[t].setCovariance(parameters.from(layout.terms[t]));
   }
 
   /** Fills `counts`. They depend on the seed and the replicate alone. */

@@ -11,3 +11,8 @@ export function join<T extends Float64Array | Int32Array>(
   }
   return joined;
 }
+
+/** The place of entry (i, j) of a symmetric matrix whose lower triangle is stored row by row. */
+export function triangleIndex(i: number, j: number): number {
+  return i >= j ? (i * (i + 1)) / 2 + j : triangleIndex(j, i);
+}

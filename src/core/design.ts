@@ -1,4 +1,6 @@
 import type { Family } from "./family.ts";
+import type { PartName, Parts } from "./parts.ts";
+import type { StructureName } from "./structures.ts";
 
 /** What a user says about a model's structure. */
 export interface ModelDescription {
@@ -34,13 +36,17 @@ export interface DesignColumn {
   readonly rows?: Int32Array;
 }
 
+/** The fixed effects of one part's predictor. */
 export interface LinearPart {
+  readonly name: PartName;
   readonly columns: readonly DesignColumn[];
   readonly offset?: Float64Array;
 }
 
 /** One `(terms | group)`. Terms on the same group share the same `codes` and `levels` objects. */
 export interface RandomTerm {
+  readonly part: PartName;
+  readonly structure: StructureName;
   readonly group: string;
   /** The labels that occur in these rows, in no particular order. */
   readonly levels: readonly string[];
@@ -48,7 +54,6 @@ export interface RandomTerm {
   readonly effects: readonly string[];
   /** One per effect; `null` is the intercept. */
   readonly columns: readonly (Float64Array | null)[];
-  readonly correlated: boolean;
 }
 
 /** The complete rows of some data as numbers, in input order. Arrays may be shared with the frame: never write to them. */
@@ -62,8 +67,7 @@ export interface Design {
   readonly y?: Float64Array;
   readonly trials?: Float64Array;
   readonly weights?: Float64Array;
-  readonly fixed: LinearPart;
-  readonly zero?: LinearPart;
+  readonly parts: Parts<LinearPart>;
   readonly random: readonly RandomTerm[];
   readonly omitted: Omitted;
 }

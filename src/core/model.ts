@@ -1,6 +1,8 @@
 import type { DesignSpec, Omitted } from "./design.ts";
 import type { Family } from "./family.ts";
 import type { Frame } from "./frame.ts";
+import type { PartName } from "./parts.ts";
+import type { StructureName } from "./structures.ts";
 
 export const SCOPES = ["conditional", "typical", "marginal", "posterior"] as const;
 
@@ -22,6 +24,8 @@ export interface Estimate {
 }
 
 export interface VarianceComponent {
+  readonly part: PartName;
+  readonly structure: StructureName;
   readonly group: string;
   /** How many levels the group has in the fitted rows. */
   readonly levels: number;
@@ -46,8 +50,8 @@ export interface Warning {
 }
 
 /**
- * Every parameter in one vector, laid out by `parameterLayout`: the coefficients, the zero-part coefficients, the log
- * dispersion, then the lower triangle of each random term's covariance matrix. All values are finite, so that they can
+ * Every parameter in one vector, laid out by `parameterLayout`: the coefficients of each part, then the lower
+ * triangle of each random term's covariance matrix. All values are finite, so that they can
  * be computed with: an aliased coefficient is 0 with no variance, a diverging one is large with a huge variance, and
  * a dispersion at its Poisson limit is extreme with no variance.
  */

@@ -1,40 +1,42 @@
+// Where each parameter lies in `Parameters.values`. `assembly/model/layout.ts` says the same to the engine.
+import { triangleIndex } from "./arrays.ts";
 import type { Design } from "./design.ts";
-import { hasDispersion } from "./family.ts";
-import type { Family } from "./family.ts";
 import type { Model } from "./model.ts";
+import { PARTS, partOf } from "./parts.ts";
+import type { PartName } from "./parts.ts";
+import { STRUCTURES } from "./structures.ts";
+import type { StructureName } from "./structures.ts";
 
-/** Where each kind of parameter starts in `Parameters.values`. The coefficients start at 0. */
-export interface Layout {
-  readonly zero: number;
-  /** -1 when the family has no dispersion. */
-  readonly dispersion: number;
-  /** One per random term. */
+/** The first coefficient of each part; -1 for a part with none. */
+export interface Layout extends Readonly<Record<PartName, number>> {
+  /** How many coefficients the parts have together. */
+  readonly coefficients: number;
+  /** For each random term, where the lower triangle of its covariance matrix starts. Its shape, if any, follows that. */
   readonly components: readonly number[];
   readonly size: number;
 }
 
-export function layoutOf(family: Family, fixed: number, zero: number, effectsPerTerm: readonly number[]): Layout {
-  let size = fixed + zero;
-  const dispersion = hasDispersion(family) ? size++ : -1;
-  const components = effectsPerTerm.map((q) => {
-    const start = size;
-    size += triangleIndex(q, 0);
-    return start;
-  });
-  return { zero: fixed, dispersion, components, size };
+function layoutOf(widths: readonly number[], terms: readonly (readonly [StructureName, effects: number])[]): Layout {
+  let size = 0;
+  const take = (count: number): number => (size += count) - count;
+  const [count, zero, dispersion] = widths.map((width) => (width > 0 ? take(width) : -1));
+  const coefficients = size;
+  const components = terms.map(([name, effects]) =>
+    take(triangleIndex(effects, 0) + Number("shape" in STRUCTURES[name])),
+  );
+  return { count, zero, dispersion, coefficients, components, size };
 }
 
 export function parameterLayout(model: Model): Layout {
-  const effectsPerTerm = model.varianceComponents.map(({ terms }) => terms.length);
-  return layoutOf(model.family, model.coefficients.length, model.zeroCoefficients?.length ?? 0, effectsPerTerm);
+  return layoutOf(
+    [model.coefficients.length, model.zeroCoefficients?.length ?? 0, Number(model.dispersion !== undefined)],
+    model.varianceComponents.map(({ structure, terms }) => [structure, terms.length]),
+  );
 }
 
-export function designLayout({ family, fixed, zero, random }: Design): Layout {
-  const effectsPerTerm = random.map(({ columns }) => columns.length);
-  return layoutOf(family, fixed.columns.length, zero?.columns.length ?? 0, effectsPerTerm);
-}
-
-/** The place of entry (i, j) of a symmetric matrix whose lower triangle is stored row by row. */
-export function triangleIndex(i: number, j: number): number {
-  return i >= j ? (i * (i + 1)) / 2 + j : triangleIndex(j, i);
+export function designLayout(design: Design): Layout {
+  return layoutOf(
+    PARTS.map((name) => partOf(design, name)?.columns.length ?? 0),
+    design.random.map(({ structure, columns }) => [structure, columns.length]),
+  );
 }

@@ -8,7 +8,7 @@ import type { Variable } from "../formula/expression.ts";
 import { codeModel } from "./coding.ts";
 import type { ModelCoding } from "./coding.ts";
 import { columnsOf, trialVariables, usedVariables, wantsGroup } from "./columns.ts";
-import type { Parts } from "./columns.ts";
+import type { Wanted } from "./columns.ts";
 import { Evaluator } from "./evaluate.ts";
 import { groupLabels } from "./groups.ts";
 import type { Labels } from "./labels.ts";
@@ -19,13 +19,13 @@ import type { Reference } from "./reference.ts";
 import { dropEmptyRows, readResponse, readTrials, sumOffsets } from "./response.ts";
 import type { Observed } from "./response.ts";
 import { Rows } from "./rows.ts";
-import { predictorVariables, structureOf } from "./structure.ts";
-import type { Structure } from "./structure.ts";
+import { predictorVariables, formulasOf } from "./formulas.ts";
+import type { Formulas } from "./formulas.ts";
 import { encodeVariable, learnVariable } from "./variables.ts";
 
 /** What is settled before the predictors are read: the rows, and what each observed. */
 interface Selection {
-  readonly structure: Structure;
+  readonly formulas: Formulas;
   readonly variables: readonly Variable[];
   readonly evaluator: Evaluator;
   readonly rows: Rows;
@@ -34,56 +34,66 @@ interface Selection {
   readonly omitted: Omitted;
 }
 
-function selectRows(spec: DesignSpec, frame: Frame, parts: Parts): Selection {
-  const structure = structureOf(spec);
-  const variables = predictorVariables(structure);
-  checkDesignSize(frame.rows, structure.fixed.offsets.length, 0);
+function selectRows(spec: DesignSpec, frame: Frame, wanted: Wanted): Selection {
+  const formulas = formulasOf(spec);
+  const variables = predictorVariables(formulas);
+  checkDesignSize(frame.rows, formulas.parts[0].offsets.length, 0);
   const evaluator = new Evaluator(frame, new Map(spec.variables));
-  const used = usedVariables(structure, parts);
-  const trials = parts.response === false && spec.family === "binomial" ? trialVariables(spec, structure) : undefined;
+  const used = usedVariables(formulas, wanted);
+  const trials = wanted.response === false && spec.family === "binomial" ? trialVariables(spec, formulas) : undefined;
   const hasTrials = trials !== undefined && columnsOf(trials).every((name) => frame.columns.has(name));
   const rows = new Rows(frame, columnsOf(hasTrials ? [...used, ...trials] : used));
   let observed: Observed = {};
-  if (parts.response !== false) observed = readResponse(spec, structure, evaluator, rows);
+  if (wanted.response !== false) observed = readResponse(spec, formulas, evaluator, rows);
   else if (hasTrials) observed = { trials: readTrials(trials, evaluator, rows) };
-  const offsets = structure.fixed.offsets.map(({ expression }) => evaluator.numbers(expression));
-  dropEmptyRows(spec, structure, observed, offsets, rows);
-  return { structure, variables, evaluator, rows, observed, offsets, omitted: rows.close() };
+  const offsets = formulas.parts[0].offsets.map(({ expression }) => evaluator.numbers(expression));
+  dropEmptyRows(spec, formulas, observed, offsets, rows);
+  return { formulas, variables, evaluator, rows, observed, offsets, omitted: rows.close() };
 }
 
-function checkSize({ fixed, zero, random }: ModelCoding, rows: number): void {
-  const [dense, sparse] = numbersPerRow(fixed);
-  const [zeroDense, zeroSparse] = zero ? numbersPerRow(zero) : [0, 0];
+function checkSize({ parts, random }: ModelCoding, rows: number): void {
+  const numbers = parts.map(numbersPerRow);
   const effects = random.reduce((sum, { names }) => sum + names.length, 0);
-  checkDesignSize(rows, dense + zeroDense + effects, sparse + zeroSparse);
+  checkDesignSize(
+    rows,
+    numbers.reduce((sum, [dense]) => sum + dense, effects),
+    numbers.reduce((sum, [, sparse]) => sum + sparse, 0),
+  );
 }
 
-function randomTerms(selection: Selection, coding: ModelCoding, values: Values, parts: Parts): RandomTerm[] {
-  const { structure, evaluator, rows } = selection;
+function randomTerms(selection: Selection, coding: ModelCoding, values: Values, wanted: Wanted): RandomTerm[] {
+  const { formulas, evaluator, rows } = selection;
   const groups = new Map<string, Labels>();
-  return structure.random.map((term, k) => {
-    const { group, correlated } = term;
+  return formulas.random.map((term, k) => {
+    const { part, structure, group } = term;
     const labels =
       groups.get(group) ??
-      (wantsGroup(parts, group)
+      (wantsGroup(wanted, group)
         ? groupLabels(term, evaluator, rows)
         : { codes: new Int32Array(rows.count), levels: [""] });
     groups.set(group, labels);
     const columns = effectColumns(coding.random[k], values, rows);
-    return { group, levels: labels.levels, codes: labels.codes, effects: coding.random[k].names, columns, correlated };
+    return {
+      part,
+      structure,
+      group,
+      levels: labels.levels,
+      codes: labels.codes,
+      effects: coding.random[k].names,
+      columns,
+    };
   });
 }
 
-function assemble(spec: DesignSpec, selection: Selection, parts: Parts): Design {
-  const { structure, variables, evaluator, rows, observed, offsets, omitted } = selection;
-  const coding = codeModel(structure, evaluator.states);
+function assemble(spec: DesignSpec, selection: Selection, wanted: Wanted): Design {
+  const { formulas, variables, evaluator, rows, observed, offsets, omitted } = selection;
+  const coding = codeModel(formulas, evaluator.states);
   checkSize(coding, rows.count);
   const values = new Map<string, Int32Array | Float64Array[]>();
   for (const variable of variables) {
     const state = evaluator.states.get(variable.text)!;
     values.set(variable.text, encodeVariable(variable, state, evaluator.variable(variable), rows));
   }
-  const zeroOffsets = structure.zero?.offsets ?? [];
   return {
     family: spec.family,
     rows: rows.count,
@@ -92,20 +102,16 @@ function assemble(spec: DesignSpec, selection: Selection, parts: Parts): Design 
     y: observed.y && rows.take(observed.y),
     trials: observed.trials && rows.take(observed.trials),
     weights: observed.weights && rows.take(observed.weights),
-    fixed: {
-      columns: fixedColumns(coding.fixed, values, rows),
-      offset: sumOffsets(structure.fixed.offsets, offsets, rows, true),
-    },
-    zero: coding.zero && {
-      columns: fixedColumns(coding.zero, values, rows),
-      offset: sumOffsets(
-        zeroOffsets,
-        zeroOffsets.map(({ expression }) => evaluator.numbers(expression)),
-        rows,
-        false,
-      ),
-    },
-    random: randomTerms(selection, coding, values, parts),
+    parts: formulas.parts.map(({ name, offsets: terms }, k) => {
+      const isCount = name === "count";
+      const own = isCount ? offsets : terms.map(({ expression }) => evaluator.numbers(expression));
+      return {
+        name,
+        columns: fixedColumns(coding.parts[k], values, rows),
+        offset: sumOffsets(terms, own, rows, isCount),
+      };
+    }),
+    random: randomTerms(selection, coding, values, wanted),
     omitted,
   };
 }
@@ -123,11 +129,11 @@ export function learnDesign(
   description: ModelDescription,
   frame: Frame,
   reference?: Reference,
-  parts: Parts = {},
+  wanted: Wanted = {},
 ): { spec: DesignSpec; design: Design } {
   const { formula, family, zeroInflation, weights } = description;
   const blank: DesignSpec = { formula, family, zeroInflation, weights, variables: [] };
-  const selection = selectRows(blank, frame, parts);
+  const selection = selectRows(blank, frame, wanted);
   const { variables, evaluator, rows, observed, omitted } = selection;
   if (rows.count === 0) throw noRows(omitted);
   // Each variable gives at least one number a row, so this refuses a vast design without evaluating it first.
@@ -139,7 +145,7 @@ export function learnDesign(
     if (!states.has(variable.text)) states.set(variable.text, state);
   }
   if (reference !== undefined) applyReference(reference, variables, states);
-  const design = assemble(blank, selection, parts);
+  const design = assemble(blank, selection, wanted);
   const spec: DesignSpec = {
     formula,
     family,
@@ -155,6 +161,6 @@ export function learnDesign(
  * The same columns on other data. Without the response no row is empty and an offset may be -Infinity; a binomial
  * design then has `trials` if the frame holds `trialColumns(spec)`. A group left out has every row in the level "".
  */
-export function applyDesign(spec: DesignSpec, frame: Frame, parts: Parts = {}): Design {
-  return assemble(spec, selectRows(spec, frame, parts), parts);
+export function applyDesign(spec: DesignSpec, frame: Frame, wanted: Wanted = {}): Design {
+  return assemble(spec, selectRows(spec, frame, wanted), wanted);
 }

@@ -2,12 +2,13 @@
 import type { DesignSpec, VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { MAX_COEFFICIENTS, MAX_COVARIANCES, MAX_EFFECTS, checkLimit } from "../core/limits.ts";
-import { triangleIndex } from "../core/parameters.ts";
+import { triangleIndex } from "../core/arrays.ts";
+import type { PartName, Parts } from "../core/parts.ts";
 import { quote } from "../core/text.ts";
 import type { Variable } from "../formula/expression.ts";
 import type { Predictor, Term } from "../formula/terms.ts";
-import { structureOf } from "./structure.ts";
-import type { Structure } from "./structure.ts";
+import { formulasOf } from "./formulas.ts";
+import type { Formulas } from "./formulas.ts";
 
 export const INTERCEPT = "(Intercept)";
 
@@ -35,8 +36,7 @@ export interface Coding {
 }
 
 export interface ModelCoding {
-  readonly fixed: Coding;
-  readonly zero?: Coding;
+  readonly parts: Parts<Coding & { readonly name: PartName }>;
   readonly random: readonly Coding[];
 }
 
@@ -116,20 +116,20 @@ function code(predictor: Predictor, states: States, limit: number, what: string)
 }
 
 /** Refuses a model with too many coefficients or effects, before naming them. */
-export function codeModel(structure: Structure, states: States): ModelCoding {
-  const fixed = code(structure.fixed, states, MAX_COEFFICIENTS, "coefficients");
-  const zero = structure.zero && code(structure.zero, states, MAX_COEFFICIENTS, "coefficients");
-  const total = fixed.names.length + (zero?.names.length ?? 0);
-  checkLimit(total, MAX_COEFFICIENTS, "coefficients in the two parts together", "Use fewer terms.");
-  const random = structure.random.map(({ effects }) =>
-    code(effects, states, MAX_EFFECTS, "effects in one random term"),
-  );
+export function codeModel(formulas: Formulas, states: States): ModelCoding {
+  const parts = formulas.parts.map((part) => ({
+    name: part.name,
+    ...code(part, states, MAX_COEFFICIENTS, "coefficients"),
+  }));
+  const total = parts.reduce((sum, { names }) => sum + names.length, 0);
+  checkLimit(total, MAX_COEFFICIENTS, "coefficients in all parts together", "Use fewer terms.");
+  const random = formulas.random.map(({ effects }) => code(effects, states, MAX_EFFECTS, "effects in one random term"));
   const covariances = random.reduce((sum, { names }) => sum + triangleIndex(names.length, 0), 0);
   checkLimit(covariances, MAX_COVARIANCES, "variances and covariances", "Use fewer random effects.");
-  return { fixed, zero, random };
+  return { parts, random };
 }
 
 /** The names of a model's coefficients and random effects. */
 export function codeSpec(spec: DesignSpec): ModelCoding {
-  return codeModel(structureOf(spec), new Map(spec.variables));
+  return codeModel(formulasOf(spec), new Map(spec.variables));
 }

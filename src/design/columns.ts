@@ -1,12 +1,14 @@
 // Which columns of the data a model reads, and for what.
 import type { DesignSpec, ModelDescription, VariableState } from "../core/design.ts";
+import { partOf } from "../core/parts.ts";
+import type { PartName } from "../core/parts.ts";
 import { partsOf } from "../formula/expression.ts";
 import type { Scale, Variable } from "../formula/expression.ts";
-import { structureOf } from "./structure.ts";
-import type { Structure } from "./structure.ts";
+import { formulasOf } from "./formulas.ts";
+import type { Formulas } from "./formulas.ts";
 
-/** Both default to true. */
-export interface Parts {
+/** What a design is to hold beside its predictors. Both default to true. */
+export interface Wanted {
   /** The response, with the weights. */
   readonly response?: boolean;
   /** What stands right of a bar: all of it, none, or that of the groups with these names. */
@@ -25,7 +27,7 @@ export interface FixedPart {
   readonly offsetColumns: readonly string[];
 }
 
-export function wantsGroup({ groups = true }: Parts, group: string): boolean {
+export function wantsGroup({ groups = true }: Wanted, group: string): boolean {
   return typeof groups === "boolean" ? groups : groups.includes(group);
 }
 
@@ -35,39 +37,39 @@ export function columnsOf(variables: readonly (Variable | undefined)[]): string[
   return [...names];
 }
 
-export function usedVariables(structure: Structure, parts: Parts): (Variable | undefined)[] {
-  const { response, weights, predictors, random } = structure;
-  const used = parts.response === false ? [] : [response?.count, response?.failures, weights];
+export function usedVariables(formulas: Formulas, wanted: Wanted): (Variable | undefined)[] {
+  const { response, weights, predictors, random } = formulas;
+  const used = wanted.response === false ? [] : [response?.count, response?.failures, weights];
   for (const { variables, offsets } of predictors) used.push(...variables, ...offsets);
-  for (const { group, factors } of random) if (wantsGroup(parts, group)) used.push(...factors);
+  for (const { group, factors } of random) if (wantsGroup(wanted, group)) used.push(...factors);
   return used;
 }
 
 /** Every `scale()` in a model, however deep. Each has a state of its own. */
-export function scalesOf(structure: Structure): Scale[] {
-  const parts = usedVariables(structure, {}).flatMap((variable) => (variable ? partsOf(variable.expression) : []));
+export function scalesOf(formulas: Formulas): Scale[] {
+  const parts = usedVariables(formulas, {}).flatMap((variable) => (variable ? partsOf(variable.expression) : []));
   return parts.filter((part) => part.kind === "scale");
 }
 
-/** The columns that a design with these parts needs. */
-export function usedColumns(description: ModelDescription, parts: Parts = {}): string[] {
-  return columnsOf(usedVariables(structureOf(description), parts));
+/** The columns that a design with all that is wanted needs. */
+export function usedColumns(description: ModelDescription, wanted: Wanted = {}): string[] {
+  return columnsOf(usedVariables(formulasOf(description), wanted));
 }
 
 /** The variables that add up to a binomial model's trials; none when each row is one trial. */
-export function trialVariables(spec: DesignSpec, { response, weights }: Structure): Variable[] {
+export function trialVariables(spec: DesignSpec, { response, weights }: Formulas): Variable[] {
   if (response?.failures) return response.total ? [response.total] : [response.count, response.failures];
   return spec.weightsAreTrials && weights ? [weights] : [];
 }
 
 /** The columns from which a design without its response takes the trials, when its frame has them all. */
 export function trialColumns(spec: DesignSpec): string[] {
-  return columnsOf(trialVariables(spec, structureOf(spec)));
+  return columnsOf(trialVariables(spec, formulasOf(spec)));
 }
 
-/** The variables and terms of the fixed effects, or of the zero part. A logical is a factor of FALSE and TRUE. */
-export function fixedPart(spec: DesignSpec, part: "fixed" | "zero" = "fixed"): FixedPart {
-  const { variables = [], terms = [], offsets = [] } = structureOf(spec)[part] ?? {};
+/** The variables and terms of the fixed effects of one part. A logical is a factor of FALSE and TRUE. */
+export function fixedPart(spec: DesignSpec, part: PartName = "count"): FixedPart {
+  const { variables = [], terms = [], offsets = [] } = partOf(formulasOf(spec), part) ?? {};
   const states = new Map(spec.variables);
   return {
     variables: variables.map(({ text, columns }) => ({ text, columns, state: states.get(text)! })),

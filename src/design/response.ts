@@ -6,7 +6,7 @@ import type { Variable } from "../formula/expression.ts";
 import { arithmetic } from "./evaluate.ts";
 import type { Evaluator } from "./evaluate.ts";
 import type { Rows } from "./rows.ts";
-import type { Structure } from "./structure.ts";
+import type { Formulas } from "./formulas.ts";
 
 export interface Observed {
   readonly y?: Float64Array;
@@ -73,12 +73,12 @@ function successesOf(variable: Variable, proportions: Float64Array, trials: Floa
 }
 
 /** `spec.weightsAreTrials` is decided here while it is undefined. */
-export function readResponse(spec: DesignSpec, structure: Structure, evaluator: Evaluator, rows: Rows): Observed {
-  if (structure.response === undefined) {
+export function readResponse(spec: DesignSpec, formulas: Formulas, evaluator: Evaluator, rows: Rows): Observed {
+  if (formulas.response === undefined) {
     throw formulaError(spec.formula, 0, 'The formula needs a response: name the column of counts before the "~".');
   }
-  const { count, failures } = structure.response;
-  const weights = structure.weights && readWeights(structure.weights, evaluator, rows);
+  const { count, failures } = formulas.response;
+  const weights = formulas.weights && readWeights(formulas.weights, evaluator, rows);
   if (spec.family !== "binomial") {
     return { y: checkCounts(count, evaluator.numbers(count.expression), rows, FOR_RATES), weights };
   }
@@ -91,7 +91,7 @@ export function readResponse(spec: DesignSpec, structure: Structure, evaluator: 
   const y = evaluator.numbers(count.expression, `${FOR_BINOMIAL} For labels, write I(outcome == "yes").`);
   const row = firstNotBinary(y, rows);
   if (weights && (spec.weightsAreTrials ?? (row >= 0 || firstNotCount(weights, rows) < 0))) {
-    const trials = checkCounts(structure.weights, weights, rows, "The weights of a proportion are its trials.");
+    const trials = checkCounts(formulas.weights, weights, rows, "The weights of a proportion are its trials.");
     return { y: successesOf(count, y, trials, rows), trials, weightsAreTrials: true };
   }
   if (row >= 0) throw rows.error("invalid-count", count, row, y[row], FOR_BINOMIAL);
@@ -109,7 +109,7 @@ export function readTrials(variables: readonly Variable[], evaluator: Evaluator,
 /** Drops the rows that say nothing, and refuses counts that the model makes impossible. */
 export function dropEmptyRows(
   spec: DesignSpec,
-  { response, fixed }: Structure,
+  { response, parts: [fixed] }: Formulas,
   { y, trials, weights }: Observed,
   offsets: readonly Float64Array[],
   rows: Rows,

@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
+import { partOf } from "../core/parts.ts";
 import { fixedPart, usedColumns } from "../design/columns.ts";
 import { asLabels } from "../design/labels.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "../simulate/options.ts";
@@ -100,7 +101,7 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
   }
   const binary = family === "binomial" && !trials?.some((count) => count > 1);
   const rigid = binary ? "An outcome of 0 or 1 has no freedom beyond its mean." : undefined;
-  const zeroless = family.startsWith("truncated") && !design.zero ? "The family has no zeros." : rigid;
+  const zeroless = family.startsWith("truncated") && !partOf(design, "zero") ? "The family has no zeros." : rigid;
   const checks: PlannedCheck[] = [
     { kind: "dispersion", at: FIELD.dispersion, size: 1, obstacle: rigid },
     { kind: "zeros", at: FIELD.zeros, size: 3, obstacle: zeroless },

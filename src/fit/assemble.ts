@@ -2,12 +2,13 @@
 import type { DesignSpec, LinearPart } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { Frame } from "../core/frame.ts";
-import type { Estimate, Model, Quadrature, VarianceComponent, Warning } from "../core/model.ts";
+import type { Estimate, Model, Quadrature, Warning } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
+import { partOf } from "../core/parts.ts";
 import { portable } from "../wasm/elementary.ts";
 import type { EngineFit } from "../wasm/fit.ts";
 import { cleanAliases } from "./aliases.ts";
-import { describeCovariance } from "./components.ts";
+import { componentOf } from "./components.ts";
 import { likelihoodBounds, unboundedEstimate, waldEstimate } from "./estimates.ts";
 import { fingerprint } from "./fingerprint.ts";
 import { divergingColumns, separationWarning } from "./separation.ts";
@@ -30,7 +31,8 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
   const directions: Float64Array[] = [];
   const bounds = likelihoodBounds(fit);
 
-  function estimatesOf(part: LinearPart, first: number): Estimate[] {
+  function estimatesOf(part: LinearPart): Estimate[] {
+    const first = layout[part.name];
     const aliases = cleanAliases(fit.aliases(part), part);
     const limits = new Map<number, number>();
     for (const [column, own] of aliases) {
@@ -39,13 +41,13 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
       directions.push(direction);
       limits.set(column, NaN);
     }
-    if (aliases.size > 0) warnings.push(aliasWarning(aliases, part, part === design.zero));
+    if (aliases.size > 0) warnings.push(aliasWarning(aliases, part, part.name === "zero"));
     let bounded = true;
     if (outcome.drifting) {
       const separation = fit.separation(part);
       // Without a maximum, or rows to hold the random effects, a profile wanders for a long time to little purpose.
       const held = separation.loose.reduce((count, side) => count + Number(side === 0), 0);
-      bounded = outcome.converged && (design.random.length === 0 || part === design.zero || held > df);
+      bounded = outcome.converged && (design.random.length === 0 || part.name === "zero" || held > df);
       const diverging = divergingColumns(separation, aliases, part);
       for (const [column, limit] of diverging) limits.set(column, limit);
       if (diverging.size > 0)
@@ -59,12 +61,10 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     });
   }
 
-  const coefficients = estimatesOf(design.fixed, 0);
-  const zeroCoefficients = design.zero && estimatesOf(design.zero, layout.zero);
-  const varianceComponents = design.random.map(({ group, levels, effects, correlated }, term): VarianceComponent => {
-    const lower = values.subarray(layout.components[term]);
-    return { group, levels: levels.length, terms: effects, ...describeCovariance(lower, effects.length), correlated };
-  });
+  const coefficients = estimatesOf(design.parts[0]);
+  const zero = partOf(design, "zero");
+  const zeroCoefficients = zero && estimatesOf(zero);
+  const varianceComponents = design.random.map((term, k) => componentOf(term, values.subarray(layout.components[k])));
   const phi = values[layout.dispersion];
   return {
     formula: spec.formula,

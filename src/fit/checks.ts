@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Quadrature } from "../core/model.ts";
+import { partOf } from "../core/parts.ts";
 import { quote } from "../core/text.ts";
 
 /** Nodes in one group's grid, or along one path through a nested design. */
@@ -19,13 +20,14 @@ export function checkGrid({ random }: Design, quadrature: Quadrature): void {
 }
 
 /** Counts that are all at the edge of what the family allows say nothing about any predictor. */
-export function checkVariation({ y, trials, family, zero }: Design): void {
+export function checkVariation(design: Design): void {
+  const { y, trials, family } = design;
   const counts = y!;
   let found: string | undefined;
   if (counts.every((count) => count === 0)) found = "Every count is 0";
   else if (family === "binomial" && counts.every((count, i) => count === (trials?.[i] ?? 1)))
     found = "Every trial is a success";
-  else if (isTruncated(family) && !zero && counts.every((count) => count === 1))
+  else if (isTruncated(family) && !partOf(design, "zero") && counts.every((count) => count === 1))
     found = "Every count is 1, the least possible";
   if (found === undefined) return;
   throw new CountmixError(
@@ -35,9 +37,10 @@ export function checkVariation({ y, trials, family, zero }: Design): void {
 }
 
 /** A single binary outcome has a mean and nothing else, so it cannot show extra spread of any kind. */
-export function checkIdentified({ family, trials, weights, rows, random, zero }: Design): void {
+export function checkIdentified(design: Design): void {
+  const { family, trials, weights, rows, random } = design;
   if (family !== "binomial" || trials?.some((count) => count > 1)) return;
-  if (zero) {
+  if (partOf(design, "zero")) {
     const message =
       "Every row is a single trial, so an extra zero cannot be told from a failure. " +
       "Drop zeroInflation, or add up the trials that share a zero component into cbind(successes, failures).";

@@ -1,5 +1,7 @@
 import type { VarianceComponent } from "../core/model.ts";
-import { triangleIndex } from "../core/parameters.ts";
+import { triangleIndex } from "../core/arrays.ts";
+import type { RandomTerm } from "../core/design.ts";
+import { STRUCTURES } from "../core/structures.ts";
 
 /** SDs and correlations from the lower triangle of a covariance matrix. An effect with no variance has no correlation. */
 export function describeCovariance(
@@ -12,4 +14,21 @@ export function describeCovariance(
     return Math.abs(value) > 1 - 1e-14 ? Math.sign(value) : value;
   };
   return { sd, correlation: sd.map((_, i) => sd.map((_, j) => entry(i, j))) };
+}
+
+/** A random term as a model reports it, from its own parameters. */
+export function componentOf(
+  { part, structure, group, levels, effects }: RandomTerm,
+  values: ArrayLike<number>,
+): VarianceComponent {
+  const { correlated } = STRUCTURES[structure];
+  return {
+    part,
+    structure,
+    group,
+    levels: levels.length,
+    terms: effects,
+    ...describeCovariance(values, effects.length),
+    correlated,
+  };
 }

@@ -23,9 +23,9 @@ function sameGroups(a: RandomTerm, b: RandomTerm): boolean {
 function isConfounded(terms: readonly RandomTerm[]): boolean {
   const [first] = terms;
   if (terms.length === 1 && first.columns.length === 1) return false;
-  const products = terms.flatMap(({ columns, correlated }) => {
+  const products = terms.flatMap(({ columns, structure }) => {
     const constant = columns.map((column) => byLevel(column, first)).filter((values) => values !== undefined);
-    return constant.flatMap((z, a) => constant.slice(correlated ? 0 : a, a + 1).map((other) => [z, other]));
+    return constant.flatMap((z, a) => constant.slice(structure === "us" ? 0 : a, a + 1).map((other) => [z, other]));
   });
   if (products.length < 2) return false;
   const columns = products.map(([z, other]) => ({ values: z.map((value, level) => value * other[level]) }));

@@ -43,6 +43,6 @@ export function likelihoodBounds(fit: EngineFit): (part: LinearPart, column: num
   return (part, column, estimate) => {
     if (Number.isNaN(estimate) || --allowed < 0) return [];
     profile ??= new EngineProfile(fit, Z_95, true);
-    return profile.coefficient(part === design.zero, column, estimate);
+    return profile.coefficient(part.name, column, estimate);
   };
 }

@@ -90,7 +90,7 @@ export function describeLooseRows(
     if (!skipsZeros || y![row] > 0) states[kept?.[row] ?? row] = loose[row] ? LOOSE : HELD;
   }
   if (!states.includes(HELD)) return "in all rows";
-  const { variables, terms } = fixedPart(spec, zero ? "zero" : "fixed");
+  const { variables, terms } = fixedPart(spec, zero ? "zero" : "count");
   const places = terms.flatMap((term) => {
     const names = new Set(variables.flatMap(({ text, columns }) => (term.variables.includes(text) ? columns : [])));
     return states.includes(LOOSE) ? takePlaces([...names], frame, states) : [];

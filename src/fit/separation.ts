@@ -3,6 +3,7 @@ import type { Design, DesignSpec, LinearPart } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Frame } from "../core/frame.ts";
 import type { Warning } from "../core/model.ts";
+import { partOf } from "../core/parts.ts";
 import { quoteList } from "../core/text.ts";
 import type { Aliases, Separation } from "../wasm/fit.ts";
 import { cleanAliases, columnNorms } from "./aliases.ts";
@@ -27,7 +28,8 @@ export function divergingColumns(
   return new Map([...limits].sort(([a], [b]) => a - b));
 }
 
-function describeCause({ y, family, zero: zeroPart }: Design, zero: boolean, loose: Int32Array): string {
+function describeCause(design: Design, zero: boolean, loose: Int32Array): string {
+  const { y, family } = design;
   const counts = y!.filter((_, row) => loose[row]);
   if (counts.every((count) => count === 0)) return "Every count is 0";
   const someZeros = counts.includes(0);
@@ -38,7 +40,7 @@ function describeCause({ y, family, zero: zeroPart }: Design, zero: boolean, loo
       : "There are no more zeros than the count part explains";
   if (family === "binomial") return someZeros ? "The outcome is predicted perfectly" : "Every trial is a success";
   if (!isTruncated(family)) return "The counts are too few to hold the mean in place";
-  return zeroPart ? "Every positive count is 1" : "Every count is 1, the least possible,";
+  return partOf(design, "zero") ? "Every positive count is 1" : "Every count is 1, the least possible,";
 }
 
 function describeRemedy(zero: boolean, loose: Int32Array): string {
@@ -57,7 +59,7 @@ export function separationWarning(
   loose: Int32Array,
   columns: Iterable<number>,
 ): Warning {
-  const zero = part === design.zero;
+  const zero = part.name === "zero";
   const names = [...columns].map((column) => part.columns[column].name);
   const message =
     `${describeCause(design, zero, loose)} ${describeLooseRows(spec, frame, design, zero, loose)}, so ` +

@@ -2,6 +2,7 @@
 import type { Design, LinearPart } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { VarianceComponent, Warning } from "../core/model.ts";
+import { partOf } from "../core/parts.ts";
 import { quote, quoteList } from "../core/text.ts";
 import type { Aliases, Outcome } from "../wasm/fit.ts";
 import { hasConfoundedVariances } from "./confounded.ts";
@@ -54,8 +55,8 @@ function singularWarning(components: readonly VarianceComponent[]): Warning {
   return { code: "singular", message };
 }
 
-function notConvergedWarning(outcome: Outcome, { zero, family }: Design, automatic: boolean): Warning {
-  const mixture = zero !== undefined && !isTruncated(family);
+function notConvergedWarning(outcome: Outcome, design: Design, automatic: boolean): Warning {
+  const mixture = partOf(design, "zero") !== undefined && !isTruncated(design.family);
   const cause =
     mixture && outcome.integration.method === "laplace"
       ? "With zero inflation, a group of zeros can have a flat or two-peaked posterior, where Laplace's approximation " +

@@ -1,6 +1,7 @@
 // A whole formula: its response, its fixed effects and its random terms.
 import { MAX_FORMULA_LENGTH, MAX_RANDOM_TERMS, checkLimit } from "../core/limits.ts";
 import { CountmixError } from "../core/errors.ts";
+import type { StructureName } from "../core/structures.ts";
 import { quote } from "../core/text.ts";
 import { formulaError } from "./error.ts";
 import { readVariable } from "./expression.ts";
@@ -24,7 +25,7 @@ export interface RandomFormula {
   /** The variables whose combinations are the group's levels. */
   readonly factors: readonly Variable[];
   readonly effects: Predictor;
-  readonly correlated: boolean;
+  readonly structure: StructureName;
   readonly position: number;
 }
 
@@ -75,7 +76,7 @@ function readBar(source: string, { operators, operands, position }: Chain, expan
   return groups.terms.map(({ variables }) => {
     const factors = inverted ? variables.toReversed() : variables;
     const names = factors.map(({ text, expression }) => (expression.kind === "column" ? expression.name : text));
-    return { group: names.join(":"), factors, effects, correlated: operators[0].text === "|", position };
+    return { group: names.join(":"), factors, effects, structure: operators[0].text === "|" ? "us" : "diag", position };
   });
 }
 
@@ -93,7 +94,7 @@ function readFormula(source: string): Formula {
     for (const term of readBar(source, bar, expander)) {
       const { intercept, terms } = term.effects;
       const factors = term.factors.map(({ text }) => text).toSorted();
-      const key = JSON.stringify([factors, intercept, terms.map(({ label }) => label), term.correlated]);
+      const key = JSON.stringify([factors, intercept, terms.map(({ label }) => label), term.structure]);
       if (!random.has(key)) random.set(key, term);
       if (random.size > MAX_RANDOM_TERMS) {
         throw formulaError(source, bar.position, `A model has at most ${MAX_RANDOM_TERMS} random terms.`, "too-large");

@@ -105,7 +105,7 @@ function averageChanges(
   const constants = (cell: Cell): [string, FrameColumn][] =>
     Object.entries(cell).map(([name, value]) => [name, constant(name, value, rows)]);
   const base = new Map([...columns, ...constants(cellOf(held, 0))]);
-  const parts = { overall: ["fixed", "zero"], count: ["fixed"], zero: ["zero"] } as const;
+  const parts = { overall: ["count", "zero"], count: ["count"], zero: ["zero"] } as const;
   const names = new Set(
     parts[target.part].flatMap((part) => fixedPart(model.spec, part).variables.flatMap((each) => each.columns)),
   );

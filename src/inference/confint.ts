@@ -146,7 +146,7 @@ function profiler(fit: EngineFit, z: number): (parameter: Parameter) => readonly
     // As an SD goes to 0 the likelihood stops depending on its correlations, so none can then be ruled out.
     if (kind === "correlation")
       return sd(first, a)[0] === 0 || sd(first, b)[0] === 0 ? [-1, 1] : profile.component(first, a, b);
-    return Number.isNaN(estimate) ? [NaN, NaN] : profile.coefficient(kind === "zero", first, estimate);
+    return Number.isNaN(estimate) ? [NaN, NaN] : profile.coefficient(kind === "zero" ? kind : "count", first, estimate);
   };
 }
 

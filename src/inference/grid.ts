@@ -9,7 +9,7 @@ import { toFrame } from "../data/frame.ts";
 import { usedColumns } from "../design/columns.ts";
 import { asLabels, dropUnused, sortLevels } from "../design/labels.ts";
 import { levelLabel } from "../design/reference.ts";
-import { predictorVariables, structureOf } from "../design/structure.ts";
+import { predictorVariables, formulasOf } from "../design/formulas.ts";
 import { fittedDesign } from "../fit/rows.ts";
 
 export type Value = string | number | boolean;
@@ -79,7 +79,7 @@ export function levelsOf(
   most: number,
 ): Value[] | undefined {
   const states = new Map(spec.variables);
-  for (const { text, expression, columns } of predictorVariables(structureOf(spec))) {
+  for (const { text, expression, columns } of predictorVariables(formulasOf(spec))) {
     const state = states.get(text)!;
     if (state.kind !== "factor" || !columns.includes(name)) continue;
     const wrapped = expression.kind === "factor";

@@ -44,7 +44,10 @@ function averager(model: Model, sample: Sample | undefined, given: At | undefine
     const key = JSON.stringify([text, columns.map((name) => cell[name])]);
     if (!known.has(key)) {
       const spec = { family: model.family, formula: `~ 0 + ${text}`, variables: model.spec.variables };
-      const { fixed, rows } = applyDesign(spec, gridFrame(axesOf(model, sample, columns, at)), PREDICTORS);
+      const {
+        parts: [fixed],
+        rows,
+      } = applyDesign(spec, gridFrame(axesOf(model, sample, columns, at)), PREDICTORS);
       known.set(
         key,
         fixed.columns.map(({ values }) => values.reduce((sum, value) => sum + value, 0) / rows),

@@ -29,7 +29,7 @@ export function keyOf(cell: Cell, names: readonly string[]): string {
 /** The columns that each term reads, in all parts. */
 function termColumns(model: Model): string[][] {
   return linearParts(model).flatMap(({ name }) => {
-    const { variables, terms } = fixedPart(model.spec, name === "count" ? "fixed" : name);
+    const { variables, terms } = fixedPart(model.spec, name);
     const columns = new Map(variables.map((variable) => [variable.text, variable.columns]));
     return terms.map((term) => term.variables.flatMap((text) => columns.get(text)!));
   });

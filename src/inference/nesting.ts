@@ -3,6 +3,7 @@ import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import { liesWithin } from "../core/nesting.ts";
+import { partOf } from "../core/parts.ts";
 import { columnRank } from "../wasm/inference.ts";
 import type { Entries } from "../wasm/inference.ts";
 
@@ -47,7 +48,7 @@ function sameGroups(a: RandomTerm, b: RandomTerm): boolean {
 function blocksOf({ random }: Design, ones: Entries): Block[] {
   return random.flatMap((term) => {
     const columns = term.columns.map((values) => (values ? { values } : ones));
-    return term.correlated ? [{ term, columns }] : columns.map((column) => ({ term, columns: [column] }));
+    return term.structure === "us" ? [{ term, columns }] : columns.map((column) => ({ term, columns: [column] }));
   });
 }
 
@@ -72,11 +73,12 @@ export function nesting(small: Design, large: Design): number | string {
   const ones = { values: new Float64Array(rows).fill(1) };
   let edges = Number(small.family !== large.family);
   if (edges > 0 && !LIMITS[small.family]?.includes(large.family)) return "family";
-  if (!containsPart(large.fixed, small.fixed, rows)) return "fixed effects and offset";
-  if (small.zero) {
-    if (!large.zero || !containsPart(large.zero, small.zero, rows)) return "zero part";
-  } else if (large.zero) {
-    if (isTruncated(large.family) || !spans(large.zero.columns, [ones], rows)) return "lack of a zero part";
+  if (!containsPart(large.parts[0], small.parts[0], rows)) return "fixed effects and offset";
+  const [smallZero, largeZero] = [small, large].map((design) => partOf(design, "zero"));
+  if (smallZero) {
+    if (!largeZero || !containsPart(largeZero, smallZero, rows)) return "zero part";
+  } else if (largeZero) {
+    if (isTruncated(large.family) || !spans(largeZero.columns, [ones], rows)) return "lack of a zero part";
     edges++;
   }
   const added = addedEffects(large, small, ones);

@@ -1,7 +1,8 @@
 // A model's parameters as people read them, and the covariance matrix of its estimates.
 import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
-import { parameterLayout, triangleIndex } from "../core/parameters.ts";
+import { triangleIndex } from "../core/arrays.ts";
+import { parameterLayout } from "../core/parameters.ts";
 import { linearParts } from "./parts.ts";
 
 export interface Parameter {

@@ -34,8 +34,8 @@ export interface RateRatio extends Ratio {
 export function choosePart(model: Model, name: unknown = "count"): { part: Part; coding: Coding } {
   const parts = linearParts(model);
   const names = parts.map((part) => part.name);
-  const { fixed, zero } = codeSpec(model.spec);
-  return { part: parts[names.indexOf(checkChoice("part", name, names))], coding: name === "zero" ? zero! : fixed };
+  const place = names.indexOf(checkChoice("part", name, names));
+  return { part: parts[place], coding: codeSpec(model.spec).parts[place] };
 }
 
 /** The entries of the option `per`, each of which must be among the `known` names. */

@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice } from "../core/options.ts";
+import { partOf } from "../core/parts.ts";
 import { quote } from "../core/text.ts";
 import { forecast, readOptions } from "../predict/forecast.ts";
 import type { ScopeOptions, Scoping } from "../predict/scope.ts";
@@ -59,9 +60,9 @@ interface Chained {
 
 /** The target's linear predictor, where that is its log or logit exactly. */
 function exactLink({ model, scoping, part }: Target, design: Design): Chained | undefined {
-  const plain = part === "count" || !(design.zero || isTruncated(model.family));
+  const plain = part === "count" || !(partOf(design, "zero") || isTruncated(model.family));
   if (part !== "zero" && !(plain && scoping.terms.every(({ scope }) => scope === "typical"))) return undefined;
-  const { columns, offset } = part === "zero" ? design.zero! : design.fixed;
+  const { columns, offset } = partOf(design, part === "zero" ? part : "count")!;
   const coefficients = model.parameters.values.subarray(part === "zero" ? model.coefficients.length : 0);
   const values = offset?.slice() ?? new Float64Array(design.rows);
   columns.forEach(({ values: entries, rows }, j) => {
@@ -76,11 +77,13 @@ function integratedMeans({ model, scoping, part }: Target, design: Design): Chai
   const unmarked = { ...model, warnings: [], parameters: { ...model.parameters, aliases: [] } };
   let rows: Design = { ...design, trials: undefined };
   if (part === "count") {
-    const zero = design.zero && { ...design.zero, offset: new Float64Array(design.rows).fill(-Infinity) };
+    const parts = design.parts.map((own) =>
+      own.name === "zero" ? { ...own, offset: new Float64Array(design.rows).fill(-Infinity) } : own,
+    );
     const family = { truncatedPoisson: "poisson", truncatedNbinom2: "nbinom2" } as const;
-    rows = { ...rows, zero, family: family[design.family as keyof typeof family] ?? design.family };
+    rows = { ...rows, parts, family: family[design.family as keyof typeof family] ?? design.family };
   }
-  const coefficients = design.fixed.columns.length + (design.zero?.columns.length ?? 0);
+  const coefficients = design.parts[0].columns.length + (partOf(design, "zero")?.columns.length ?? 0);
   return forecast(unmarked, scoping, rows, {}, (engine) => {
     const [values, countSlope, zeroSlope, ...rest] = engine.gradient(coefficients).map((column) => column.slice());
     return { values, slopes: [countSlope, zeroSlope], rest };
@@ -97,11 +100,13 @@ function chainedMeans(target: Target, design: Design): Chained {
 
 /** For each coefficient, what `apply` makes of its column and its part's slope. */
 function byCoefficient<T>(
-  { fixed, zero }: Design,
+  design: Design,
   { slopes }: Chained,
   apply: (column: Entries, slope: Float64Array) => T,
 ): (T | undefined)[] {
-  return [fixed, zero].flatMap((part, k) => part?.columns.map((column) => slopes[k] && apply(column, slopes[k])) ?? []);
+  return [design.parts[0], partOf(design, "zero")].flatMap(
+    (part, k) => part?.columns.map((column) => slopes[k] && apply(column, slopes[k])) ?? [],
+  );
 }
 
 function byRow({ model }: Target, design: Design, chained: Chained): Linears {

@@ -4,7 +4,7 @@ import { isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Scope } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
-import { structureOf } from "../design/structure.ts";
+import { formulasOf } from "../design/formulas.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "../predict/forecast.ts";
 import { populationCovariance } from "../predict/scope.ts";
@@ -101,10 +101,12 @@ function betweenVariance(model: Model, sample: Sample, mean: Float64Array, share
   const step = Math.max(0.01, 0.6 / Math.max(1, widest));
   let total = 0;
   for (let u = -REACH; u < REACH + (model.family === "binomial" ? 0 : Math.min(2 * widest, 20)); u += step) {
-    const offset = sd.map((spread, i) => u * spread + (design.fixed.offset?.[i] ?? 0));
-    const gaps = moments(model, { ...design, fixed: { ...design.fixed, offset } }, shared).mean.map(
-      (given, i) => (given - mean[i]) ** 2,
-    );
+    const offset = sd.map((spread, i) => u * spread + (design.parts[0].offset?.[i] ?? 0));
+    const gaps = moments(
+      model,
+      { ...design, parts: design.parts.with(0, { ...design.parts[0], offset }) },
+      shared,
+    ).mean.map((given, i) => (given - mean[i]) ** 2);
     total += Math.exp(-0.5 * u * u) * sampleMean(sample, gaps);
   }
   return (total * step) / Math.sqrt(2 * Math.PI);
@@ -112,7 +114,7 @@ function betweenVariance(model: Model, sample: Sample, mean: Float64Array, share
 
 /** Which terms two rows of one level of `group` must share: by the fitted rows, or else by the formula. */
 function sharedTerms(model: Model, group: string): boolean[] {
-  const { random } = structureOf(model.spec);
+  const { random } = formulasOf(model.spec);
   const own = random.findIndex((term) => term.group === group);
   if (model.frame) return fittedDesign(model, "icc").random.map(({ codes }, _, terms) => liesWithin(terms[own], codes));
   return random.map(({ factors }) =>

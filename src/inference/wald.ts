@@ -1,7 +1,8 @@
 // Intervals from a covariance matrix, each on a scale where its parameter has no edge.
 import type { Model } from "../core/model.ts";
 import { checkFraction } from "../core/options.ts";
-import { parameterLayout, triangleIndex } from "../core/parameters.ts";
+import { triangleIndex } from "../core/arrays.ts";
+import { parameterLayout } from "../core/parameters.ts";
 import { studentQuantile, twoSidedP } from "../wasm/distributions.ts";
 
 export interface WaldInterval {

@@ -2,9 +2,10 @@
 import { CountmixError } from "../core/errors.ts";
 import type { VarianceComponent } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
+import { STRUCTURES } from "../core/structures.ts";
 import { quote, quoteList, suggest } from "../core/text.ts";
 import type { Coding } from "../design/coding.ts";
-import type { RandomFormula } from "../formula/formula.ts";
+import type { Formulas } from "../design/formulas.ts";
 
 /** One random term of a defined model. */
 export interface ComponentDefinition {
@@ -19,8 +20,10 @@ export interface ComponentDefinition {
 
 type Matrix = readonly (readonly number[])[];
 
-/** With `levels` and `correlated`, a fitted model's components can be passed as they are. */
-const KEYS = ["group", "sd", "correlation", "terms", "levels", "correlated"];
+type RandomFormulas = Formulas["random"];
+
+/** With the last four, a fitted model's components can be passed as they are. */
+const KEYS = ["group", "sd", "correlation", "terms", "levels", "correlated", "part", "structure"];
 const ROUNDING = 1e-10;
 
 function refuse(message: string): CountmixError {
@@ -59,7 +62,12 @@ function readCorrelation({ group, correlation }: ComponentDefinition, size: numb
   throw refuse(`${what} is impossible: it must be positive semidefinite, with every entry between -1 and 1.`);
 }
 
-function readComponent(given: ComponentDefinition, terms: readonly string[], correlated: boolean): VarianceComponent {
+function readComponent(
+  given: ComponentDefinition,
+  terms: readonly string[],
+  { part, structure }: RandomFormulas[number],
+): VarianceComponent {
+  const { correlated } = STRUCTURES[structure];
   const { group, sd } = given;
   if (given.terms !== undefined && JSON.stringify(given.terms) !== JSON.stringify(terms)) {
     throw refuse(`The terms of ${quote(group)} are ${quoteList(terms)} in the formula, in that order.`);
@@ -72,12 +80,12 @@ function readComponent(given: ComponentDefinition, terms: readonly string[], cor
     throw refuse(`An sd of ${quote(group)} is ${quote(value)}. It must be a finite number that is not negative.`);
   }
   const correlation = readCorrelation(given, terms.length, correlated);
-  return { group, levels: 0, terms, sd: [...sd], correlation, correlated };
+  return { part, structure, group, levels: 0, terms, sd: [...sd], correlation, correlated };
 }
 
 /** In the formula's order. Several entries for one group go to its terms in turn. */
 export function assumeComponents(
-  random: readonly RandomFormula[],
+  random: RandomFormulas,
   codings: readonly Coding[],
   definitions: readonly ComponentDefinition[] = [],
 ): VarianceComponent[] {
@@ -92,9 +100,10 @@ export function assumeComponents(
     const group = String(definition.group);
     throw refuse(`The formula has no random term for the group ${quote(group)}. ${suggest(group, groups)}`);
   }
-  const components = random.map(({ group, correlated }, k) => {
+  const components = random.map((term, k) => {
+    const { group } = term;
     const index = unused.findIndex((definition) => definition.group === group);
-    if (index >= 0) return readComponent(unused.splice(index, 1)[0], codings[k].names, correlated);
+    if (index >= 0) return readComponent(unused.splice(index, 1)[0], codings[k].names, term);
     throw refuse(
       `varianceComponents needs an entry for ${quote(group)}, with an sd for ${quoteList(codings[k].names)}.`,
     );

@@ -9,7 +9,7 @@ import type { States } from "../design/evaluate.ts";
 import { applyReference, levelLabel, variablesCalled } from "../design/reference.ts";
 import type { Reference } from "../design/reference.ts";
 import { learnScale } from "../design/scale.ts";
-import { predictorVariables, structureOf } from "../design/structure.ts";
+import { predictorVariables, formulasOf } from "../design/formulas.ts";
 import { LOGICAL, NUMERIC, learnBasis } from "../design/variables.ts";
 import { isCondition } from "../formula/expression.ts";
 import type { Variable } from "../formula/expression.ts";
@@ -70,11 +70,11 @@ export function assumeSpec(
   levels: Levels = {},
   reference: Reference = {},
 ): DesignSpec {
-  const structure = structureOf(description);
-  const variables = predictorVariables(structure);
+  const formulas = formulasOf(description);
+  const variables = predictorVariables(formulas);
   const states: States = new Map();
   setLevels(levels, variables, states);
-  for (const scale of scalesOf(structure)) {
+  for (const scale of scalesOf(formulas)) {
     if (scale.center === true || scale.scale === true) throw needsData(scale.text, "scale(x, center = 50, scale = 10)");
     states.set(scale.text, learnScale(scale, new Float64Array(0)));
   }

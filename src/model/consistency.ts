@@ -6,10 +6,11 @@ import type { Frame } from "../core/frame.ts";
 import { MAX_NODES } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { parameterLayout } from "../core/parameters.ts";
+import { partOf } from "../core/parts.ts";
 import { quote } from "../core/text.ts";
 import { codeModel } from "../design/coding.ts";
 import { scalesOf, usedColumns } from "../design/columns.ts";
-import { predictorVariables, structureOf } from "../design/structure.ts";
+import { predictorVariables, formulasOf } from "../design/formulas.ts";
 import type { Variable } from "../formula/expression.ts";
 import { damaged } from "./readers.ts";
 
@@ -38,17 +39,30 @@ function checkNames(model: Model): void {
   const { spec } = model;
   const described = (["formula", "family", "zeroInflation"] as const).every((key) => model[key] === spec[key]);
   ensure(described, "its spec describes another model");
-  const structure = structureOf(spec);
+  const formulas = formulasOf(spec);
   const states = new Map(spec.variables);
-  for (const variable of predictorVariables(structure)) {
+  for (const variable of predictorVariables(formulas)) {
     ensure(suits(variable, states.get(variable.text)), `the state of ${quote(variable.text)} is wrong`);
   }
-  for (const { text } of scalesOf(structure)) ensure(states.get(text)?.kind === "scale", `${quote(text)} has no state`);
-  const { fixed, zero, random } = codeModel(structure, states);
+  for (const { text } of scalesOf(formulas)) ensure(states.get(text)?.kind === "scale", `${quote(text)} has no state`);
+  const coding = codeModel(formulas, states);
   const terms = [model.coefficients, model.zeroCoefficients].map((estimates) => estimates?.map(({ term }) => term));
-  ensure(same(terms, [fixed.names, zero?.names]), "its coefficients are not those of its formula");
-  const found = model.varianceComponents.map(({ group, terms: effects, correlated }) => [group, effects, correlated]);
-  const expected = structure.random.map(({ group, correlated }, k) => [group, random[k].names, correlated]);
+  ensure(
+    same(terms, [coding.parts[0].names, partOf(coding, "zero")?.names]),
+    "its coefficients are not those of its formula",
+  );
+  const found = model.varianceComponents.map(({ part, structure, group, terms: effects }) => [
+    part,
+    structure,
+    group,
+    effects,
+  ]);
+  const expected = formulas.random.map(({ part, structure, group }, k) => [
+    part,
+    structure,
+    group,
+    coding.random[k].names,
+  ]);
   ensure(same(found, expected), "its variance components are not those of its formula");
 }
 

@@ -4,12 +4,13 @@ import { FAMILIES, hasDispersion } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Estimate, Model } from "../core/model.ts";
 import { checkChoice, checkKeys, invalidOption } from "../core/options.ts";
-import { triangleIndex } from "../core/parameters.ts";
+import { partOf } from "../core/parts.ts";
+import { STRUCTURES } from "../core/structures.ts";
 import { quote, quoteList, suggest } from "../core/text.ts";
 import { codeModel } from "../design/coding.ts";
 import type { Coding } from "../design/coding.ts";
 import type { Reference } from "../design/reference.ts";
-import { structureOf } from "../design/structure.ts";
+import { formulasOf } from "../design/formulas.ts";
 import { portable } from "../wasm/elementary.ts";
 import { assumeComponents, covarianceTriangle, isSingular } from "./assumed-components.ts";
 import type { ComponentDefinition } from "./assumed-components.ts";
@@ -96,25 +97,25 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
   const family = checkChoice("family", definition.family ?? "poisson", FAMILIES);
   checkDispersion(family, dispersion);
   const description = { formula, family, ...(zeroInflation !== undefined && { zeroInflation }) };
-  const structure = structureOf(description);
+  const formulas = formulasOf(description);
 
   const names = namesIn("coefficients", definition.coefficients);
-  if (structure.zero) names.push(...namesIn("zeroCoefficients", definition.zeroCoefficients));
+  if (partOf(formulas, "zero")) names.push(...namesIn("zeroCoefficients", definition.zeroCoefficients));
   else if (definition.zeroCoefficients !== undefined) {
     throw invalidOption("zeroInflation", 'a one-sided formula, such as "~ 1", to go with zeroCoefficients', undefined);
   }
   const spec = assumeSpec(description, names, levels, reference);
-  const coding = codeModel(structure, new Map(spec.variables));
-  const coefficients = readCoefficients("coefficients", definition.coefficients, coding.fixed);
-  const zeroCoefficients =
-    coding.zero && readCoefficients("zeroCoefficients", definition.zeroCoefficients!, coding.zero);
-  const varianceComponents = assumeComponents(structure.random, coding.random, definition.varianceComponents);
+  const coding = codeModel(formulas, new Map(spec.variables));
+  const coefficients = readCoefficients("coefficients", definition.coefficients, coding.parts[0]);
+  const zero = partOf(coding, "zero");
+  const zeroCoefficients = zero && readCoefficients("zeroCoefficients", definition.zeroCoefficients!, zero);
+  const varianceComponents = assumeComponents(formulas.random, coding.random, definition.varianceComponents);
 
   const leading = [...coefficients, ...(zeroCoefficients ?? [])].map(({ estimate }) => estimate);
   if (dispersion !== undefined) leading.push(portable("log", dispersion));
   const values = Float64Array.from([...leading, ...varianceComponents.flatMap(covarianceTriangle)]);
   const df = varianceComponents.reduce(
-    (sum, { terms, correlated }) => sum + (correlated ? triangleIndex(terms.length, 0) : terms.length),
+    (sum, { terms, structure }) => sum + STRUCTURES[structure].free(terms.length),
     leading.length,
   );
   return {

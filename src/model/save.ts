@@ -3,7 +3,7 @@ import type { Model, Warning } from "../core/model.ts";
 import { checkChoice, checkKeys } from "../core/options.ts";
 import { quote } from "../core/text.ts";
 import { columnsOf } from "../design/columns.ts";
-import { structureOf } from "../design/structure.ts";
+import { formulasOf } from "../design/formulas.ts";
 import { fields } from "./readers.ts";
 import { FORMAT, VERSION, readModel, seal } from "./schema.ts";
 
@@ -22,7 +22,7 @@ const UNNAMED_SEPARATION =
 
 /** A separation warning names the cells responsible, and those are groups when a predictor reads a grouping column. */
 function withoutLabels({ warnings, spec }: Model): Warning[] {
-  const columns = columnsOf(structureOf(spec).random.flatMap(({ factors }) => factors));
+  const columns = columnsOf(formulasOf(spec).random.flatMap(({ factors }) => factors));
   return warnings.map(({ code, message }) => {
     const namesGroups = code === "separation" && columns.some((column) => message.includes(`${quote(column)} is `));
     return { code, message: namesGroups ? UNNAMED_SEPARATION : message };

@@ -58,7 +58,7 @@ const estimate = record<Estimate>({
   confHigh: number,
 });
 
-const component = record<VarianceComponent>({
+const savedComponent = record<Omit<VarianceComponent, "part" | "structure">>({
   group: text,
   levels: count,
   terms: list(text),
@@ -66,6 +66,11 @@ const component = record<VarianceComponent>({
   correlation: list(list(number)),
   correlated: flag,
 });
+
+function component(value: unknown, path: string): VarianceComponent {
+  const saved = savedComponent(value, path);
+  return { part: "count", structure: saved.correlated ? "us" : "diag", ...saved };
+}
 
 const state = byKind<VariableState>({
   numeric: record({}),
@@ -137,7 +142,10 @@ export const readModel = record<Model>({
  * what it has read, a file may be indented or have its keys reordered on the way.
  */
 export function seal(model: Model): { json: string; checksum: string } {
-  const json = writeJson(model);
+  const json = writeJson({
+    ...model,
+    varianceComponents: list(savedComponent)(model.varianceComponents, ""),
+  } as unknown as Model);
   let hash = 0x811c9dc5;
   for (let i = 0; i < json.length; i++) hash = Math.imul(hash ^ json.charCodeAt(i), 0x01000193);
   return { json, checksum: (hash >>> 0).toString(16).padStart(8, "0") };

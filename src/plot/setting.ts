@@ -2,7 +2,7 @@
 import type { Model } from "../core/model.ts";
 import { invalidOption } from "../core/options.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
-import { structureOf } from "../design/structure.ts";
+import { formulasOf } from "../design/formulas.ts";
 import { axesOf, PREDICTORS } from "../inference/grid.ts";
 import type { At, Axis, Sample, Value } from "../inference/grid.ts";
 import { brief, plain } from "./text.ts";
@@ -53,7 +53,7 @@ export function groupColumns({ spec }: Model): string[] {
 
 /** What is counted, as the formula names it. */
 export function responseName({ spec }: Model): string {
-  const { response } = structureOf(spec);
+  const { response } = formulasOf(spec);
   return response && !spec.weightsAreTrials
     ? brief(response.count.text)
     : spec.family === "binomial"

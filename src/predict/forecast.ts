@@ -6,7 +6,7 @@ import { checkKeys } from "../core/options.ts";
 import { hasColumn, toFrame } from "../data/frame.ts";
 import { applyDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
-import type { Parts } from "../design/columns.ts";
+import type { Wanted } from "../design/columns.ts";
 import { withEngine } from "../wasm/engine.ts";
 import { EngineForecast } from "../wasm/predict.ts";
 import type { Past, TermPart } from "../wasm/predict.ts";
@@ -54,7 +54,7 @@ export function groupsAtHand({ spec, varianceComponents }: Model, data: Data, ne
 }
 
 /** Unless `needsTrials`, a binomial row whose trials are not in the data is one trial. */
-export function designOf({ spec }: Model, data: Data, parts: Parts, needsTrials = true): Design {
+export function designOf({ spec }: Model, data: Data, parts: Wanted, needsTrials = true): Design {
   const trials = spec.family === "binomial" ? trialColumns(spec) : [];
   const names = new Set([...usedColumns(spec, parts), ...(needsTrials || hasColumns(data, trials) ? trials : [])]);
   return applyDesign(spec, toFrame(data, [...names]), parts);

@@ -4,7 +4,8 @@ import { CountmixError } from "../core/errors.ts";
 import { SCOPES } from "../core/model.ts";
 import type { GroupEffects, Model, Scope } from "../core/model.ts";
 import { checkChoice, invalidOption } from "../core/options.ts";
-import { parameterLayout, triangleIndex } from "../core/parameters.ts";
+import { triangleIndex } from "../core/arrays.ts";
+import { parameterLayout } from "../core/parameters.ts";
 import { quote, quoteList, suggest } from "../core/text.ts";
 
 /** One scope for all grouping factors, or one for each: `{ clinic: "conditional", patient: "marginal" }`. */

@@ -11,6 +11,7 @@ export function stackDesigns(top: Design, bottom: Design, apart: readonly string
   const stack = (a: Column, b: Column, absent: number): Float64Array | undefined =>
     a || b ? join(Float64Array, [filled(a, top.rows, absent), filled(b, bottom.rows, absent)]) : undefined;
   const stackPart = (a: LinearPart, b: LinearPart): LinearPart => ({
+    name: a.name,
     offset: stack(a.offset, b.offset, 0),
     columns: a.columns.map((column, j) => ({
       ...column,
@@ -34,8 +35,7 @@ export function stackDesigns(top: Design, bottom: Design, apart: readonly string
     y: stack(top.y, bottom.y, 0),
     trials: stack(top.trials, bottom.trials, 1),
     weights: stack(top.weights, bottom.weights, 1),
-    fixed: stackPart(top.fixed, bottom.fixed),
-    zero: top.zero && stackPart(top.zero, bottom.zero!),
+    parts: top.parts.map((part, k) => stackPart(part, bottom.parts[k])),
     random,
   };
 }

@@ -1,9 +1,12 @@
 // The power of a test of one term.
-import type { Design, LinearPart } from "../core/design.ts";
+import type { LinearPart } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { checkLimit, MAX_ROWS } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkFraction, checkInteger, checkKeys, invalidOption } from "../core/options.ts";
+import { designLayout } from "../core/parameters.ts";
+import { partOf } from "../core/parts.ts";
+import type { PartName } from "../core/parts.ts";
 import { quote, suggest } from "../core/text.ts";
 import { betaQuantile, chiSquaredQuantile } from "../wasm/distributions.ts";
 import { portable } from "../wasm/elementary.ts";
@@ -65,22 +68,16 @@ export interface Power extends PowerHead, Refits {
 /** The plan at a number of groups and a ratio; either may be left as it is. */
 export type PowerPlanner = (groups?: number, ratio?: number) => Plan<PowerHead>;
 
-type PartName = "fixed" | "zero";
-
 function columnsCalled(term: string, part?: LinearPart): number[] {
   const columns = part?.columns ?? [];
   const named = columns.findIndex(({ name }) => name === term);
   return named >= 0 ? [named] : columns.flatMap((column, j) => (column.term === term ? j : []));
 }
 
-function firstOf(design: Design, part: PartName): number {
-  return part === "zero" ? design.fixed.columns.length : 0;
-}
-
 /** The fields of the job that make its test, and the test's degrees of freedom. */
 function testOf({ refitted }: Planned, term: string, name: PartName, wald: boolean): [Partial<RefitJob>, number] {
   const { design, start } = refitted;
-  const part = design[name];
+  const part = partOf(design, name);
   const columns = columnsCalled(term, part);
   if (!part || columns.length === 0) {
     const known = new Set(part?.columns.flatMap((column) => [column.name, column.term]));
@@ -100,9 +97,9 @@ function testOf({ refitted }: Planned, term: string, name: PartName, wald: boole
       { option: "term" },
     );
   }
-  const tested = columns.map((j) => firstOf(design, name) + j);
+  const tested = columns.map((j) => designLayout(design)[name] + j);
   if (wald) return [{ tested }, df];
-  const smaller = { ...design, [name]: { ...part, columns: others } };
+  const smaller = { ...design, parts: design.parts.map((own) => (own === part ? { ...part, columns: others } : own)) };
   return [{ smaller: { ...refitted, design: smaller, start: start?.filter((_, j) => !tested.includes(j)) } }, df];
 }
 
@@ -135,7 +132,7 @@ export function preparePower(
   const { term, group, data, analysis, design: layout } = options;
   if (typeof term !== "string") throw invalidOption("term", "the name of a coefficient or a term", term);
   const { seed, replicates } = readReplicates(options);
-  const part = checkChoice("part", options.part ?? "count", ["count", "zero"]) === "zero" ? "zero" : "fixed";
+  const part = checkChoice("part", options.part ?? "count", ["count", "zero"]);
   const test = checkChoice("test", options.test ?? "wald", POWER_TESTS);
   const alpha = checkFraction("alpha", options.alpha ?? 0.05);
   const given = layout === undefined ? planStudyRows(model, "power", options) : undefined;
@@ -143,7 +140,7 @@ export function preparePower(
   return (count = layout?.groups, ratio) => {
     const { truth, refitted } =
       given ?? planStudyRows(model, "power", { data, analysis, design: { ...layout, groups: count } });
-    const own = columnsCalled(term, truth[part]).map((j) => firstOf(truth, part) + j);
+    const own = columnsCalled(term, partOf(truth, part)).map((j) => designLayout(truth)[part] + j);
     const parameters = model.parameters.values.slice();
     const planned = { truth, refitted: { ...refitted, start: refitted.start && parameters } };
     if (ratio !== undefined) {
@@ -164,8 +161,8 @@ export function preparePower(
       ? pickGroups(
           groups!,
           checkInteger("groups", count, 2, Number.MAX_SAFE_INTEGER),
-          refitted.design[part]!,
-          columnsCalled(term, refitted.design[part]),
+          partOf(refitted.design, part)!,
+          columnsCalled(term, partOf(refitted.design, part)),
         )
       : { picks: undefined, rows: truth.rows };
     ratio ??= own.length === 1 ? portable("exp", parameters[own[0]]) : NaN;

@@ -1,9 +1,9 @@
 // The parameters that people read, from the numbers of a refit.
 import type { Design, LinearPart } from "../core/design.ts";
-import { hasDispersion } from "../core/family.ts";
 import type { Estimate, Model } from "../core/model.ts";
-import { triangleIndex } from "../core/parameters.ts";
-import { describeCovariance } from "../fit/components.ts";
+import { triangleIndex } from "../core/arrays.ts";
+import { partOf } from "../core/parts.ts";
+import { componentOf } from "../fit/components.ts";
 import { unboundedEstimate } from "../fit/estimates.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
@@ -14,20 +14,15 @@ function unknownEstimates({ columns }: LinearPart): Estimate[] {
 }
 
 /** The parameters that a fit of this design will have, with no estimates yet. */
-export function designParameters(model: Model, { family, fixed, zero, random }: Design): Parameter[] {
+export function designParameters(model: Model, design: Design): Parameter[] {
+  const zero = partOf(design, "zero");
   return listParameters({
     ...model,
-    family,
-    coefficients: unknownEstimates(fixed),
+    family: design.family,
+    coefficients: unknownEstimates(design.parts[0]),
     zeroCoefficients: zero && unknownEstimates(zero),
-    dispersion: hasDispersion(family) ? NaN : undefined,
-    varianceComponents: random.map(({ group, levels, effects, correlated }) => ({
-      group,
-      levels: levels.length,
-      terms: effects,
-      correlated,
-      ...describeCovariance([], effects.length),
-    })),
+    dispersion: partOf(design, "dispersion") && NaN,
+    varianceComponents: design.random.map((term) => componentOf(term, [])),
   });
 }
 

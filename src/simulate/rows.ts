@@ -42,7 +42,7 @@ export function takeRows({ columns }: Frame, rows: Int32Array): Frame {
 }
 
 /** The frame without the rows that a design left out, or that have no exposure or trials and so would tell nothing. */
-function informativeRows(frame: Frame, { rows, kept, fixed, trials }: Design): Frame {
+function informativeRows(frame: Frame, { rows, kept, parts: [fixed], trials }: Design): Frame {
   const used = new Int32Array(rows)
     .map((_, i) => (fixed.offset?.[i] === -Infinity || trials?.[i] === 0 ? -1 : (kept?.[i] ?? i)))
     .filter((row) => row >= 0);

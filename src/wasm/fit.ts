@@ -2,6 +2,7 @@
 import type { Design, LinearPart } from "../core/design.ts";
 import type { GroupEffects, Integration, Quadrature } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
+import type { PartName } from "../core/parts.ts";
 import type { Engine, Pointer } from "./engine.ts";
 
 /** In the order of `Method` in `assembly/likelihood/likelihood.ts`. */
@@ -82,14 +83,14 @@ export class EngineFit {
   }
 
   aliases(part: LinearPart): Aliases {
-    return this.readAliases(this.engine.kernels.fitBasis(this.pointer, this.block(part)), part);
+    return this.readAliases(this.engine.kernels.fitBasis(this.pointer, this.placeOf(part.name)), part);
   }
 
   separation(part: LinearPart): Separation {
     const { engine } = this;
     const { kernels } = engine;
     const heading = kernels.createVector(part.columns.length);
-    const found = kernels.findSeparation(this.pointer, this.block(part), heading);
+    const found = kernels.findSeparation(this.pointer, this.placeOf(part.name), heading);
     return {
       loose: engine.readIndices(kernels.looseRows(found), this.design.rows),
       aliases: this.readAliases(kernels.heldBasis(found), part),
@@ -97,8 +98,8 @@ export class EngineFit {
     };
   }
 
-  private block(part: LinearPart): number {
-    return part === this.design.fixed ? 0 : 1;
+  placeOf(part: PartName): number {
+    return this.design.parts.findIndex(({ name }) => name === part);
   }
 
   private readAliases(basis: Pointer, { columns }: LinearPart): Aliases {

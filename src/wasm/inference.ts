@@ -1,6 +1,7 @@
 // The engine's part in intervals and tests.
 import type { DesignColumn } from "../core/design.ts";
 import { designLayout } from "../core/parameters.ts";
+import type { PartName } from "../core/parts.ts";
 import { withEngine } from "./engine.ts";
 import type { Pointer } from "./engine.ts";
 import type { EngineFit } from "./fit.ts";
@@ -11,9 +12,10 @@ export type Entries = Pick<DesignColumn, "values" | "rows">;
 export function columnRank(columns: readonly Entries[], rowCount: number): number {
   return withEngine((engine) => {
     const { kernels } = engine;
-    const input = kernels.createInput(rowCount, 0, false);
+    const input = kernels.createInput(rowCount, 0, 0, 0, 0);
+    const linear = kernels.addPart(input, 0, 0);
     for (const { values, rows } of columns) {
-      kernels.addColumn(input, false, engine.write(values), engine.writeIndices(rows), values.length);
+      kernels.addColumn(linear, engine.write(values), engine.writeIndices(rows), values.length);
     }
     return kernels.columnRank(input);
   });
@@ -38,8 +40,8 @@ export class EngineProfile {
   }
 
   /** `estimate` matters only if it is infinite, when one limit is too. */
-  coefficient(zeroPart: boolean, column: number, estimate: number): Limits {
-    const quantity = this.fit.engine.kernels.coefficientQuantity(this.fit.pointer, Number(zeroPart), column);
+  coefficient(part: PartName, column: number, estimate: number): Limits {
+    const quantity = this.fit.engine.kernels.coefficientQuantity(this.fit.pointer, this.fit.placeOf(part), column);
     if (Number.isFinite(estimate)) return this.limits(quantity);
     return estimate < 0 ? [estimate, this.limit(quantity, 1, true)] : [this.limit(quantity, -1, true), estimate];
   }

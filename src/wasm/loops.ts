@@ -63,8 +63,8 @@ export function createLoops(input: LoopInput): Loops {
     rows,
     inputRows: rows,
     y: counts,
-    fixed: { columns: columns.map((values) => ({ name: "", term: "", values })) },
-    random: [{ group: "", levels, codes: groups, effects: [""], columns: [null], correlated: true }],
+    parts: [{ name: "count", columns: columns.map((values) => ({ name: "", term: "", values })) }],
+    random: [{ part: "count", structure: "us", group: "", levels, codes: groups, effects: [""], columns: [null] }],
     omitted: { rows: 0, missing: [], empty: 0 },
   });
   const loops = kernels.createLoops(written, engine.write(coefficients), sd, nodes);

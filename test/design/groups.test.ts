@@ -37,9 +37,9 @@ test("effects are coded as fixed effects are, and terms on one group share its c
   expect(first).toMatchObject({
     effects: ["(Intercept)", "x"],
     columns: [null, Float64Array.from(data.x)],
-    correlated: false,
+    structure: "diag",
   });
-  expect(second).toMatchObject({ effects: ["fa", "fb", "fc"], correlated: true });
+  expect(second).toMatchObject({ effects: ["fa", "fb", "fc"], structure: "us" });
   expect([...second.columns[0]]).toEqual([1, 0, 1, 0]);
   expect(second.codes).toBe(first.codes);
   expect(second.levels).toBe(first.levels);

@@ -58,7 +58,7 @@ test.each([
 });
 
 test("2,000 coefficients of a factor take one number a row", () => {
-  const { columns } = learn("y ~ 0 + a", data).design.fixed;
+  const { columns } = learn("y ~ 0 + a", data).design.parts[0];
   expect(columns).toHaveLength(2000);
   expect(columns.reduce((total, { values }) => total + values.length, 0)).toBe(rows);
 });

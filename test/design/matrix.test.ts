@@ -8,7 +8,7 @@ import { apply, column, denseColumns, learn, namesOf } from "./support.ts";
 const train = { ...fixture.train, y: fixture.train.k };
 
 function expectMatrix(design, expected) {
-  const found = [...denseColumns(design), [...(design.fixed.offset ?? [])]];
+  const found = [...denseColumns(design), [...(design.parts[0].offset ?? [])]];
   const wanted = [...expected.columns, expected.offset ?? []];
   expect(found.map(({ length }) => length)).toEqual(wanted.map(({ length }) => length));
   const errors = wanted.flatMap((values, j) => values.map((v, i) => Math.abs(found[j][i] - v) / (1 + Math.abs(v))));
@@ -19,7 +19,7 @@ describe("R's model.matrix", () => {
   test.each(fixture.matrices)("$formula", ({ formula, names, terms, ...expected }) => {
     const { spec, design, frame } = learn(`y ~ ${formula}`, train);
     expect(namesOf(design)).toEqual(names);
-    expect(design.fixed.columns.map(({ term }) => term)).toEqual(terms);
+    expect(design.parts[0].columns.map(({ term }) => term)).toEqual(terms);
     expectMatrix(design, expected.train);
     const stored = JSON.parse(JSON.stringify(spec));
     expectMatrix(apply(stored, fixture.fresh), expected.fresh);
@@ -31,7 +31,7 @@ test("a scale() inside an expression keeps its state", () => {
   const { spec } = learn("y ~ I(scale(x)^2) + offset(scale(x, scale = FALSE))", { y: [1, 2, 3], x: [2, 4, 6] });
   const design = apply(spec, { x: [10] });
   expect(denseColumns(design)).toEqual([[1], [9]]);
-  expect([...design.fixed.offset]).toEqual([6]);
+  expect([...design.parts[0].offset]).toEqual([6]);
 });
 
 test("poly() stays orthonormal far from zero", () => {
@@ -46,14 +46,14 @@ test("poly() stays orthonormal far from zero", () => {
 test("a term of six or more columns with a factor is sparse, in ascending rows", () => {
   const data = { y: column(70, () => 1), f: column(70, (i) => `f${i % 7}`), g: column(70, (i) => `g${i % 6}`) };
   const { design } = learn("y ~ f + g + poly(x, 6)", { ...data, x: column(70, (i) => i) });
-  const sparse = design.fixed.columns.filter(({ rows }) => rows);
+  const sparse = design.parts[0].columns.filter(({ rows }) => rows);
   expect(sparse.map(({ name }) => name)).toEqual(["ff1", "ff2", "ff3", "ff4", "ff5", "ff6"]);
   expect([...sparse[1].rows]).toEqual(column(10, (k) => 2 + 7 * k));
 });
 
 test("complete numeric columns are shared with the frame", () => {
   const { design, frame } = learn("y ~ x", train);
-  expect(design.fixed.columns[1].values).toBe(frame.columns.get("x").values);
+  expect(design.parts[0].columns[1].values).toBe(frame.columns.get("x").values);
   expect(design.y).toBe(frame.columns.get("y").values);
 });
 

@@ -64,8 +64,8 @@ describe("counts", () => {
       "zeroInflation",
     );
     const { design } = learn("y ~ 1", { y: [1, 0], x: [2, 3] }, { family, zeroInflation: "~ x + offset(-x)" });
-    expect(design.zero.columns.map(({ name }) => name)).toEqual(["(Intercept)", "x"]);
-    expect([...design.zero.offset]).toEqual([-2, -3]);
+    expect(design.parts[1].columns.map(({ name }) => name)).toEqual(["(Intercept)", "x"]);
+    expect([...design.parts[1].offset]).toEqual([-2, -3]);
   });
 
   test("are required, and cbind is for the binomial family", () => {
@@ -90,7 +90,7 @@ describe("exposure and weights", () => {
       "count of 3",
     );
     const { spec } = learn(formula, { y: [1], t: [1] });
-    expect([...apply(spec, { t: [0, 1] }).fixed.offset]).toEqual([-Infinity, 0]);
+    expect([...apply(spec, { t: [0, 1] }).parts[0].offset]).toEqual([-Infinity, 0]);
     expectRefusal(() => apply(spec, { y: [1] }), "unknown-column", { column: "t" }, '"t"');
   });
 

@@ -14,11 +14,11 @@ export function apply(spec, data, parts = { response: false }) {
 }
 
 export function namesOf(design) {
-  return design.fixed.columns.map(({ name }) => name);
+  return design.parts[0].columns.map(({ name }) => name);
 }
 
 export function denseColumns(design) {
-  return design.fixed.columns.map(({ values, rows }) => {
+  return design.parts[0].columns.map(({ values, rows }) => {
     if (!rows) return [...values];
     const dense = Array(design.rows).fill(0);
     rows.forEach((row, k) => (dense[row] = values[k]));

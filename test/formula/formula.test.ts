@@ -22,9 +22,9 @@ test.each([
   ["(1 | factor(g))", ["1 | factor(g)"]],
 ])("y ~ %s has lme4's groups", (terms, expected) => {
   const { random, fixed } = parseFormula(`y ~ ${terms}`);
-  const written = random.map(({ effects, correlated, group }) => {
+  const written = random.map(({ effects, structure, group }) => {
     const sum = [Number(effects.intercept), ...effects.terms.map(({ label }) => label)].join(" + ");
-    return `${sum} ${correlated ? "|" : "||"} ${group}`;
+    return `${sum} ${structure === "us" ? "|" : "||"} ${group}`;
   });
   expect(written).toEqual(expected);
   expect(fixed.intercept).toBe(true);
@@ -118,7 +118,10 @@ test("any well-bracketed formula gives a finite design or is refused", () => {
   }));
   let built = 0;
   const check = (terms) => {
-    const { fixed, random } = learn(`k ~ ${terms}`, fixture.train).design;
+    const {
+      parts: [fixed],
+      random,
+    } = learn(`k ~ ${terms}`, fixture.train).design;
     const arrays = [
       ...fixed.columns.map(({ values }) => values),
       fixed.offset,

@@ -153,7 +153,7 @@ test("a file with any one value replaced and a matching checksum is refused, or 
     if (model === undefined) return;
     loaded++;
     const design = model.frame && orRefused(() => applyDesign(model.spec, model.frame));
-    if (design) expect(design.fixed.columns).toHaveLength(model.coefficients.length);
+    if (design) expect(design.parts[0].columns).toHaveLength(model.coefficients.length);
   });
   fc.assert(property, { seed: 2, numRuns: 1000 });
   expect(loaded).toBeGreaterThan(20);

@@ -1,22 +1,14 @@
 import { Indices, Vector } from "../../core/vector";
 import { Basis } from "../../design/basis";
-import { Column } from "../../design/input";
 import { RowOrder } from "../../design/order";
 import { Predictors } from "../../design/predictors";
 import { Problem } from "../../design/problem";
-import { changeToUser, fromUser, toUser, userSize } from "../../design/scale";
+import { changeToUser, fromUser, toUser } from "../../design/scale";
 import { addScaled, dot, largest } from "../../linalg/level1";
 import { Random } from "../../math/random";
+import { Column } from "../../model/input";
 import { expectClose } from "../close";
-import {
-  denseColumn,
-  entryOf,
-  responses,
-  simulatedInput,
-  sparseColumn,
-  Structure,
-  uniforms,
-} from "../likelihood/inputs";
+import { denseColumn, entryOf, responses, Shape, simulatedInput, sparseColumn, uniforms } from "../likelihood/inputs";
 
 /** More than one block of rows, and odd. */
 const ROWS = 301;
@@ -149,8 +141,8 @@ describe("predictors", () => {
 
 describe("the user's parameters", () => {
   it("convert back to the engine's, and change as their derivative says", () => {
-    const problem = new Problem(simulatedInput(new Structure("", "k1u| g1tu h1 ht").withExtras(), responses()[6]));
-    const size = userSize(problem);
+    const problem = new Problem(simulatedInput(new Shape("", "k1u| g1tu h1 ht").withExtras(), responses()[6]));
+    const size = problem.layout.size;
     const x = uniforms(random, problem.size, 0.2, 1);
     const user = Vector.create(size);
     const back = Vector.create(problem.size);

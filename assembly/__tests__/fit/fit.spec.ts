@@ -1,16 +1,17 @@
 import { Vector } from "../../core/vector";
-import { Input } from "../../design/input";
-import { userSize } from "../../design/scale";
+import { Part } from "../../families/cells";
 import { FamilyKind } from "../../families/family";
 import { Fit } from "../../fit/fit";
 import { Separation } from "../../fit/separation";
 import { AUTOMATIC, LAPLACE } from "../../likelihood/accuracy";
+import { Input } from "../../model/input";
 import { expectClose } from "../close";
-import { denseColumn, responses, simulatedInput, Structure } from "../likelihood/inputs";
+import { denseColumn, responses, Shape, simulatedInput } from "../likelihood/inputs";
 
 /** Six rows in two levels that alternate: the first has counts 3, 5 and 4, and the second has `count` three times. */
 function twoLevels(count: f64): Fit {
-  const input = new Input(6, FamilyKind.Poisson, false);
+  const input = new Input(6, FamilyKind.Poisson);
+  const fixed = input.addPart(Part.Count, Vector.none());
   const ones = Vector.create(6);
   const second = Vector.create(6);
   input.y = Vector.create(6);
@@ -19,8 +20,8 @@ function twoLevels(count: f64): Fit {
     second[i] = i & 1;
     input.y[i] = i & 1 ? count : 3 + (i % 3);
   }
-  input.fixed.push(denseColumn(ones, 6));
-  input.fixed.push(denseColumn(second, 6));
+  fixed.columns.push(denseColumn(ones, 6));
+  fixed.columns.push(denseColumn(second, 6));
   const fit = new Fit(input, AUTOMATIC);
   fit.run(Vector.none());
   return fit;
@@ -54,12 +55,12 @@ describe("a fit", () => {
   it("reaches the same maximum from a start on the boundary", () => {
     const shapes = ["g1", "g1t", "g1 h1", "g1 k1"];
     for (let k = 0; k < 4 * shapes.length; k++) {
-      const input = simulatedInput(new Structure("", shapes[k >> 2], 200, 20), responses()[k & 1]);
+      const input = simulatedInput(new Shape("", shapes[k >> 2], 200, 20), responses()[k & 1]);
       const nodes = k & 2 ? LAPLACE : AUTOMATIC;
       const cold = new Fit(input, nodes);
       const warm = new Fit(input, nodes);
       cold.run(Vector.none());
-      warm.run(Vector.create(userSize(warm.problem)));
+      warm.run(Vector.create(warm.problem.layout.size));
       expect(cold.converged && warm.converged).toBe(true);
       expectClose(warm.logLik - cold.logLik, 0, 2e-3);
     }

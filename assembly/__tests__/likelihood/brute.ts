@@ -1,8 +1,8 @@
 // The marginal likelihood by the trapezoid rule, from the user's columns and the families' probabilities alone.
 import { Vector } from "../../core/vector";
-import { Column, Input } from "../../design/input";
 import { Family } from "../../families/family";
 import { createFamily } from "../../families/index";
+import { Column, Input } from "../../model/input";
 import { entryOf } from "./inputs";
 
 const SPACING = 0.33;
@@ -40,9 +40,12 @@ export class BruteForce {
     const rows = input.rows;
     const family = createFamily(input.family);
     this.family = family;
-    this.eta = predictor(input.fixed, user, input.offset, rows);
-    this.zeta = predictor(input.zero, user.from(input.fixed.length), input.zeroOffset, rows);
-    let next = input.fixed.length + input.zero.length;
+    this.eta = predictor(input.parts[0].columns, user, input.parts[0].offset, rows);
+    let next = input.parts[0].columns.length;
+    this.zeta = input.twoPart
+      ? predictor(input.parts[1].columns, user.from(next), input.parts[1].offset, rows)
+      : Vector.none();
+    if (input.twoPart) next += input.parts[1].columns.length;
     if (family.hasDispersion) family.phi = user[next++];
     for (let t = 0; t < input.terms.length; t++) {
       const term = input.terms[t];

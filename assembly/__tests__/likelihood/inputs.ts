@@ -1,15 +1,18 @@
-// Small simulated inputs of every structure.
+// Small simulated inputs of every shape.
 import { Indices, Vector } from "../../core/vector";
-import { Column, Input, Term } from "../../design/input";
+import { createStructure, StructureKind } from "../../covariance/index";
+import { Part } from "../../families/cells";
 import { FamilyKind } from "../../families/family";
 import { createFamily } from "../../families/index";
 import { Random } from "../../math/random";
+import { Column, Input, Term } from "../../model/input";
 
 /**
- * `terms` has a word for each random term: its factor, then its effects, then "|" if they are uncorrelated. Factor g has
+ * `terms` has a word for each random term: its factor, then its effects, then "|" if they are uncorrelated, or "="
+ * if they share one correlation. Factor g has
  * `groups` levels; h holds g, and i holds h; k and m cross them. An effect is 1, or the column t or u.
  */
-export class Structure {
+export class Shape {
   sparse: bool = false;
   weighted: bool = false;
   offset: bool = false;
@@ -21,7 +24,7 @@ export class Structure {
     readonly groups: i32 = 8,
   ) {}
 
-  withExtras(): Structure {
+  withExtras(): Shape {
     this.sparse = this.weighted = this.offset = true;
     return this;
   }
@@ -76,35 +79,38 @@ export function entryOf(column: Column, row: i32): f64 {
   return 0;
 }
 
-export function simulatedInput(structure: Structure, response: Response): Input {
-  const rows = structure.rows;
+export function simulatedInput(shape: Shape, response: Response): Input {
+  const rows = shape.rows;
   const random = new Random();
   random.reseed(1, rows, 0);
-  const input = new Input(rows, response.family, response.twoPart);
+  const input = new Input(rows, response.family);
+  const fixed = input.addPart(Part.Count, Vector.none());
   const ones = uniforms(random, rows, 1, 1);
   const t = uniforms(random, rows, -1, 1.5);
   const u = uniforms(random, rows, -1, 1);
-  input.fixed.push(denseColumn(ones, rows));
-  if (structure.sparse) for (let j = 0; j < 2; j++) input.fixed.push(sparseColumn(j ? ones : u, rows, j, 3 + j));
-  input.fixed.push(denseColumn(t, rows));
+  fixed.columns.push(denseColumn(ones, rows));
+  if (shape.sparse) for (let j = 0; j < 2; j++) fixed.columns.push(sparseColumn(j ? ones : u, rows, j, 3 + j));
+  fixed.columns.push(denseColumn(t, rows));
   if (response.twoPart) {
-    input.zero.push(denseColumn(ones, rows));
-    input.zero.push(structure.sparse ? sparseColumn(ones, rows, 1, 3) : denseColumn(u, rows));
+    const zero = input.addPart(Part.Zero, Vector.none());
+    zero.columns.push(denseColumn(ones, rows));
+    zero.columns.push(shape.sparse ? sparseColumn(ones, rows, 1, 3) : denseColumn(u, rows));
   }
-  if (structure.weighted) input.weights = uniforms(random, rows, 0.5, 2);
-  if (structure.offset) input.offset = uniforms(random, rows, -0.5, 0.5);
-  if (structure.offset && response.twoPart) input.zeroOffset = uniforms(random, rows, -0.5, 0.5);
+  if (shape.weighted) input.weights = uniforms(random, rows, 0.5, 2);
+  if (shape.offset) fixed.offset = uniforms(random, rows, -0.5, 0.5);
+  if (shape.offset && response.twoPart) input.parts[1].offset = uniforms(random, rows, -0.5, 0.5);
   if (response.family == FamilyKind.Binomial) input.trials = uniforms(random, rows, 6, 6);
 
-  const levels = [structure.groups, (structure.groups + 1) / 2, 2, 3, 2];
+  const levels = [shape.groups, (shape.groups + 1) / 2, 2, 3, 2];
   const codes = levels.map<Indices>(() => Indices.none());
   for (let f = 0; f < levels.length; f++) codes[f] = Indices.create(rows);
-  const effects = uniforms(random, structure.groups, -1, 1);
+  const effects = uniforms(random, shape.groups, -1, 1);
   const family = createFamily(response.family);
   family.phi = 0.5;
+  if (family.hasDispersion) input.addPart(Part.Dispersion, Vector.none()).columns.push(denseColumn(ones, rows));
   input.y = Vector.create(rows);
   for (let i = 0; i < rows; i++) {
-    const g = random.below(structure.groups);
+    const g = random.below(shape.groups);
     codes[0][i] = g;
     codes[1][i] = g / 2;
     codes[2][i] = (g / 2) & 1;
@@ -114,11 +120,14 @@ export function simulatedInput(structure: Structure, response: Response): Input 
     input.y[i] = response.twoPart && random.uniform() < 0.25 ? 0 : count;
   }
 
-  const words = structure.terms.length > 0 ? structure.terms.split(" ") : [];
+  const words = shape.terms.length > 0 ? shape.terms.split(" ") : [];
   for (let w = 0; w < words.length; w++) {
     const word = words[w];
     const f = "ghikm".indexOf(word.charAt(0));
-    const term = new Term(codes[f], levels[f], !word.includes("|"));
+    const size = i32(word.includes("1")) + i32(word.includes("t")) + i32(word.includes("u"));
+    let kind = word.includes("|") ? StructureKind.Diagonal : StructureKind.Unstructured;
+    if (word.includes("=")) kind = StructureKind.Compound;
+    const term = new Term(Part.Count, codes[f], levels[f], createStructure(kind, size));
     if (word.includes("1")) term.columns.push(null);
     if (word.includes("t")) term.columns.push(t);
     if (word.includes("u")) term.columns.push(u);

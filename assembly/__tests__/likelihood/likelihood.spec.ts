@@ -1,47 +1,50 @@
 import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
-import { toUser, userSize } from "../../design/scale";
+import { toUser } from "../../design/scale";
 import { AUTOMATIC, LAPLACE } from "../../likelihood/accuracy";
 import { chooseLikelihood } from "../../likelihood/choose";
 import { hermiteLogWeights, hermiteNodes, MOST_NODES } from "../../likelihood/hermite";
 import { Likelihood } from "../../likelihood/likelihood";
 import { expectClose } from "../close";
 import { BruteForce } from "./brute";
-import { responses, simulatedInput, Structure } from "./inputs";
+import { responses, Shape, simulatedInput } from "./inputs";
 
 /** Modes are found to a tolerance, which leaves about 1e-8 of noise in a value: a shorter step would measure that. */
 const STEP = 5e-4;
 
 /** Those that `BruteForce` can integrate. */
-function hierarchies(): Structure[] {
+function hierarchies(): Shape[] {
   return [
-    new Structure("no random term", ""),
-    new Structure("no random term, with extras", "").withExtras(),
-    new Structure("an intercept", "g1"),
-    new Structure("an intercept, with extras", "g1").withExtras(),
-    new Structure("a slope alone", "gt"),
-    new Structure("a correlated slope", "g1t"),
-    new Structure("a correlated slope, with extras", "g1t").withExtras(),
-    new Structure("an uncorrelated slope", "g1t|"),
-    new Structure("two terms on one factor", "g1 gt"),
-    new Structure("nested", "g1 h1"),
-    new Structure("nested, with extras", "g1 h1").withExtras(),
+    new Shape("no random term", ""),
+    new Shape("no random term, with extras", "").withExtras(),
+    new Shape("an intercept", "g1"),
+    new Shape("an intercept, with extras", "g1").withExtras(),
+    new Shape("a slope alone", "gt"),
+    new Shape("a correlated slope", "g1t"),
+    new Shape("a correlated slope, with extras", "g1t").withExtras(),
+    new Shape("an uncorrelated slope", "g1t|"),
+    new Shape("a slope, with compound symmetry", "g1t="),
+    new Shape("two terms on one factor", "g1 gt"),
+    new Shape("nested", "g1 h1"),
+    new Shape("nested, with extras", "g1 h1").withExtras(),
   ];
 }
 
-function structures(): Structure[] {
+function structures(): Shape[] {
   return hierarchies().concat([
-    new Structure("three effects", "g1tu"),
-    new Structure("three tiers", "i1 g1 h1"),
-    new Structure("nested, with a slope", "g1t h1"),
-    new Structure("crossed", "k1 g1"),
-    new Structure("crossed, with extras", "g1 k1").withExtras(),
-    new Structure("three crossed", "g1 k1 m1"),
-    new Structure("crossed, with slopes", "g1t k1u"),
-    new Structure("crossed, with slopes and extras", "g1t| k1u").withExtras(),
-    new Structure("long groups", "g1", 2501, 2),
-    new Structure("long groups, with a slope and extras", "g1t", 1301, 2).withExtras(),
+    new Shape("three effects", "g1tu"),
+    new Shape("three effects with one correlation", "g1tu="),
+    new Shape("crossed, with one correlation", "g1 k1tu="),
+    new Shape("three tiers", "i1 g1 h1"),
+    new Shape("nested, with a slope", "g1t h1"),
+    new Shape("crossed", "k1 g1"),
+    new Shape("crossed, with extras", "g1 k1").withExtras(),
+    new Shape("three crossed", "g1 k1 m1"),
+    new Shape("crossed, with slopes", "g1t k1u"),
+    new Shape("crossed, with slopes and extras", "g1t| k1u").withExtras(),
+    new Shape("long groups", "g1", 2501, 2),
+    new Shape("long groups, with a slope and extras", "g1t", 1301, 2).withExtras(),
   ]);
 }
 
@@ -51,10 +54,7 @@ function somePoint(problem: Problem): Vector {
   for (let j = 0; j < problem.size; j++) x[j] = 0.15 * Math.sin(1 + 2 * j);
   x[0] = 0.5;
   if (problem.input.twoPart) x[problem.blocks[1].first] = -1;
-  for (let f = 0; f < problem.factors.length; f++) {
-    const factor = problem.factors[f];
-    for (let k = 0; k < factor.parameters; k++) if (factor.row[k] == factor.column[k]) x.add(factor.first + k, 0.4);
-  }
+  for (let j = problem.coefficients; j < problem.size; j++) if (problem.isBoundary(j)) x.add(j, 0.4);
   return x;
 }
 
@@ -122,7 +122,7 @@ describe("the value", () => {
         const position = mark();
         const problem = new Problem(simulatedInput(shapes[s], kinds[r]));
         const x = somePoint(problem);
-        const user = Vector.create(userSize(problem));
+        const user = Vector.create(problem.layout.size);
         const gradient = Vector.create(problem.size);
         toUser(problem, x, user);
         const exact = new BruteForce(problem.input, user).logLikelihood();

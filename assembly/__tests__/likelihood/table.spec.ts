@@ -1,8 +1,8 @@
 import { Vector } from "../../core/vector";
 import { Accuracy, AUTOMATIC } from "../../likelihood/accuracy";
-import { initialRules, PoissonIntegrals, QUADRATURE_RESULTS } from "../../likelihood/group/poisson-integrals";
-import { createIntegrals, TabulatedIntegrals } from "../../likelihood/group/poisson-table";
 import { MOST_NODES } from "../../likelihood/hermite";
+import { initialRules, PoissonIntegrals, QUADRATURE_RESULTS } from "../../likelihood/poisson/integrals";
+import { createIntegrals, TabulatedIntegrals } from "../../likelihood/poisson/table";
 
 const GROUPS = 1501;
 

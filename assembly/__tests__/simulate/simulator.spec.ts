@@ -1,6 +1,8 @@
 import { Indices, Vector } from "../../core/vector";
-import { Column, Input, Term } from "../../design/input";
+import { Unstructured } from "../../covariance/unstructured";
+import { Part } from "../../families/cells";
 import { FamilyKind } from "../../families/family";
+import { Column, Input, Term } from "../../model/input";
 import { Outcome, Refit } from "../../simulate/refit";
 import { Simulator } from "../../simulate/simulator";
 import { expectClose } from "../close";
@@ -14,7 +16,8 @@ function vector(values: f64[]): Vector {
 /** y ~ treated + (1 | g), with a control row and a treated row in each group. */
 function pairs(groups: i32): Input {
   const rows = 2 * groups;
-  const input = new Input(rows, FamilyKind.Poisson, false);
+  const input = new Input(rows, FamilyKind.Poisson);
+  const count = input.addPart(Part.Count, Vector.none());
   const ones = Vector.create(rows);
   const treated = Vector.create(rows);
   const codes = Indices.create(rows);
@@ -23,9 +26,9 @@ function pairs(groups: i32): Input {
     treated[i] = i & 1;
     codes[i] = i >> 1;
   }
-  input.fixed.push(new Column(ones, Indices.none(), rows));
-  input.fixed.push(new Column(treated, Indices.none(), rows));
-  input.terms.push(new Term(codes, groups, true));
+  count.columns.push(new Column(ones, Indices.none(), rows));
+  count.columns.push(new Column(treated, Indices.none(), rows));
+  input.terms.push(new Term(Part.Count, codes, groups, new Unstructured(1)));
   input.terms[0].columns.push(null);
   input.y = Vector.create(rows);
   return input;

@@ -43,7 +43,7 @@ export class Effects {
     const position = mark();
     const root = Vector.create(size * size);
     const half = Vector.create(size * size);
-    component.userRoot(factor.root, root);
+    component.userRoot(this.problem.x.from(component.first), root);
     addProduct(
       asMatrix(modes, size, factor.levels),
       asSquare(root, size),

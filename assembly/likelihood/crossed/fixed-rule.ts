@@ -3,7 +3,7 @@ import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { dot } from "../../linalg/level1";
 import { Accuracy } from "../accuracy";
-import { GroupQuadrature } from "../group/quadrature";
+import { GroupQuadrature } from "../grouped/quadrature";
 import { RowTerms } from "../rows";
 import { LaplaceElimination } from "./laplace";
 
@@ -36,7 +36,7 @@ export class FixedRuleElimination extends LaplaceElimination {
     const q = factor.q;
     const size = quadrature.grid.size;
     for (let b = 0; b < blocks.length; b++) quadrature.rowScores(blocks[b].part, this.rows.score[b].from(this.first));
-    for (let k = 0; k < factor.parameters; k++) gradient.add(factor.first + k, quadrature.rootScore(k));
+    for (let k = 0; k < factor.entries; k++) gradient.add(factor.firstSlot + k, quadrature.rootScore(k));
     for (let a = 0; a < q; a++) {
       this.pull[a] = dot(quadrature.weights, quadrature.slopes.from(a * size), size);
       for (let b = 0; b < q; b++) this.sensitivity[a + b * q] = quadrature.stretch(max(a, b), min(a, b));

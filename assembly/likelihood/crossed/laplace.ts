@@ -6,7 +6,7 @@ import { logDeterminant, solve } from "../../linalg/cholesky";
 import { addScaled, dot, multiply } from "../../linalg/level1";
 import { asColumn, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
-import { GroupMode } from "../group/mode";
+import { GroupMode } from "../grouped/mode";
 import { RowTerms } from "../rows";
 import { Elimination } from "./elimination";
 
@@ -88,9 +88,9 @@ export class LaplaceElimination extends Elimination {
     const blocks = this.problem.blocks;
     for (let b = 0; b < blocks.length; b++)
       this.rows.score[b].from(this.first).copy(mode.cells.first(blocks[b].part), this.count);
-    for (let k = 0; k < factor.parameters; k++) {
+    for (let k = 0; k < factor.entries; k++) {
       gradient.add(
-        factor.first + k,
+        factor.firstSlot + k,
         dot(mode.effect(factor.row[k]), mode.cells.d1, this.count) * mode.u[factor.column[k]],
       );
     }
@@ -156,8 +156,11 @@ export class LaplaceElimination extends Elimination {
       }
       this.pull.add(a, dot(mode.loading(a), thirds, count));
     }
-    for (let k = 0; k < factor.parameters; k++) {
-      gradient.add(factor.first + k, dot(mode.effect(factor.row[k]), residuals.from(factor.column[k] * stride), count));
+    for (let k = 0; k < factor.entries; k++) {
+      gradient.add(
+        factor.firstSlot + k,
+        dot(mode.effect(factor.row[k]), residuals.from(factor.column[k] * stride), count),
+      );
     }
     const blocks = this.problem.blocks;
     for (let b = 0; b < blocks.length; b++) this.addToScore(b, cells.third(blocks[b].part), half);
@@ -176,11 +179,11 @@ export class LaplaceElimination extends Elimination {
     for (let a = 0; a < mode.q; a++) addScaled(this.shift, this.pull[a], mode.loading(a), count);
     for (let b = 0; b < blocks.length; b++) this.addToScore(b, cells.second(Part.Count, blocks[b].part), this.shift);
     multiply(this.rowAdjoint, cells.d2, this.shift, count);
-    for (let k = 0; k < factor.parameters; k++) {
+    for (let k = 0; k < factor.entries; k++) {
       const z = mode.effect(factor.row[k]);
       const c = factor.column[k];
       gradient.add(
-        factor.first + k,
+        factor.firstSlot + k,
         dot(z, this.rowAdjoint, count) * mode.u[c] + dot(z, cells.d1, count) * this.pull[c],
       );
     }

@@ -1,5 +1,6 @@
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
+import { pullBack } from "../../design/slots";
 import { Need } from "../../families/cells";
 import { addScaled, dot, scale } from "../../linalg/level1";
 import { Accuracy, LAPLACE } from "../accuracy";
@@ -49,7 +50,7 @@ export class CrossedLikelihood extends Likelihood {
       : new CrossedLikelihood(this.problem, new Accuracy(LAPLACE), this.joint);
   }
 
-  protected integrate(gradient: Vector): f64 {
+  protected integrate(gradient: Vector, information: Vector): f64 {
     const leading = this.leading;
     const joint = this.joint;
     if (joint && !this.settle(joint, this.remaining > 2 ? 1e-9 : 1e-13)) return NaN;
@@ -79,8 +80,8 @@ export class CrossedLikelihood extends Likelihood {
     const x = this.problem.blocks[0].x;
     const joint = this.joint;
     for (let j = 0; j < x.size; j++) {
-      const column = this.information.from(j * this.size);
-      column.fill(0, this.size);
+      const column = this.slotGradient;
+      column.fill(0, this.problem.slots);
       column[j] = 1;
       this.direction.fill(0, x.rows);
       x.addTimes(column, this.direction);
@@ -92,7 +93,8 @@ export class CrossedLikelihood extends Likelihood {
         this.followMode(joint.remainder, column);
       }
       this.rows.addScores(column);
-      scale(column, -1, this.size);
+      scale(column, -1, this.problem.slots);
+      pullBack(this.problem, this.problem.x, column, this.information.from(j * this.size));
     }
     return x.size;
   }

@@ -3,9 +3,9 @@ import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { dot } from "../../linalg/level1";
 import { Accuracy, shareOf } from "../accuracy";
-import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
-import { createIntegrals } from "../group/poisson-table";
-import { PoissonTotals } from "../group/poisson-totals";
+import { initialRules, PoissonIntegrals } from "../poisson/integrals";
+import { createIntegrals } from "../poisson/table";
+import { PoissonTotals } from "../poisson/totals";
 import { RowTerms } from "../rows";
 import { Elimination } from "./elimination";
 
@@ -97,7 +97,7 @@ export class PoissonElimination extends Elimination {
     for (let i = 0; i < count; i++) {
       score[i] = counts[i] + shares[i] * (common + scale * covariances[i] - halfExpected * variances[i]);
     }
-    gradient.add(this.problem.factors[0].first, f.ds[g] + 0.5 * (f.d1s[g] * (diagonal - total) + f.d2s[g] * total));
+    gradient.add(this.problem.factors[0].firstSlot, f.ds[g] + 0.5 * (f.d1s[g] * (diagonal - total) + f.d2s[g] * total));
   }
 
   addDirectional(direction: Vector, gradient: Vector): void {
@@ -111,7 +111,7 @@ export class PoissonElimination extends Elimination {
     const common = (f.expected[g] + f.d2[g]) * average * this.inverse;
     const ratio = f.expected[g] * this.inverse;
     for (let i = 0; i < count; i++) score.add(i, means[i] * (common - ratio * own[i]));
-    gradient.add(this.problem.factors[0].first, f.d1s[g] * average);
+    gradient.add(this.problem.factors[0].firstSlot, f.d1s[g] * average);
   }
 
   writeEffects(u: Vector, covariance: Vector): void {

@@ -5,7 +5,7 @@ import { Problem } from "../../design/problem";
 import { Need, Part } from "../../families/cells";
 import { addScaled, dot } from "../../linalg/level1";
 import { Accuracy, shareOf } from "../accuracy";
-import { GroupQuadrature } from "../group/quadrature";
+import { GroupQuadrature } from "../grouped/quadrature";
 import { RowTerms } from "../rows";
 import { LaplaceElimination } from "./laplace";
 
@@ -146,9 +146,9 @@ export class QuadratureElimination extends LaplaceElimination {
             sums = add(sums, entry);
           }
           this.rows.score[b].add(this.first + row, total(sums));
-          for (let k = 0; b == 0 && k < factor.parameters; k++) {
+          for (let k = 0; b == 0 && k < factor.entries; k++) {
             gradient.add(
-              factor.first + k,
+              factor.firstSlot + k,
               mode.effect(factor.row[k])[row] * dot(adjoint, grid.u.from(factor.column[k] * size), size),
             );
           }

@@ -1,6 +1,6 @@
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
-import { Cliques } from "../../design/cliques";
+import { GroupColumns } from "../../design/group-columns";
 import { Problem } from "../../design/problem";
 import { asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
@@ -24,7 +24,7 @@ export class Remainder {
   private readonly index: Indices;
   private readonly loadings: Vector;
   private readonly adjoints: Vector;
-  private readonly cliques: Cliques;
+  private readonly cliques: GroupColumns;
   private readonly space: Scratch = new Scratch();
 
   constructor(private readonly problem: Problem) {
@@ -45,7 +45,7 @@ export class Remainder {
     }
     const bounds = Indices.create(order.groups + 1);
     for (let g = 0; g <= order.groups; g++) bounds[g] = order.starts[g] * width;
-    const unordered = new Cliques(order.groups, bounds, index, size);
+    const unordered = new GroupColumns(order.groups, bounds, index, size);
     const matrix = new SparseCholesky(size, order.groups, unordered.starts, unordered.members);
     for (let e = 0; e < i32(entries); e++) index[e] = matrix.rank[index[e]];
     this.size = size;
@@ -54,7 +54,7 @@ export class Remainder {
     this.index = index;
     this.loadings = loadings;
     this.adjoints = Vector.create(entries);
-    this.cliques = new Cliques(order.groups, bounds, index, size);
+    this.cliques = new GroupColumns(order.groups, bounds, index, size);
   }
 
   /** Call when the parameters have changed. */
@@ -161,13 +161,13 @@ export class Remainder {
     const index = this.index;
     for (let f = 1, first = 0; f < factors.length; first += factors[f++].q) {
       const factor = factors[f];
-      for (let k = 0; k < factor.parameters; k++) {
+      for (let k = 0; k < factor.entries; k++) {
         const z = factor.effect(factor.row[k]);
         let total = 0.0;
         for (let i = 0, e = first + factor.column[k], rows = this.problem.rows; i < rows; i++, e += width) {
           total += z[i] * (this.adjoints[e] + score[i] * v[index[e]] + slopes[i] * t[index[e]]);
         }
-        gradient.add(factor.first + k, total);
+        gradient.add(factor.firstSlot + k, total);
       }
     }
   }

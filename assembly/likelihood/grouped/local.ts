@@ -1,5 +1,5 @@
 import { Indices, Vector } from "../../core/vector";
-import { Cliques } from "../../design/cliques";
+import { GroupColumns } from "../../design/group-columns";
 import { Problem } from "../../design/problem";
 import { addScaled } from "../../linalg/level1";
 import { asBlock, asMatrix } from "../../linalg/matrix";
@@ -16,10 +16,10 @@ export class LocalColumns {
   readonly index: Indices;
   /** Where each block's local columns start. */
   private readonly starts: Indices;
-  private readonly cliques: Cliques[] = [];
+  private readonly cliques: GroupColumns[] = [];
 
   constructor(private readonly problem: Problem) {
-    this.index = Indices.create(problem.size);
+    this.index = Indices.create(problem.slots);
     this.starts = Indices.create(problem.blocks.length);
     for (let b = 0; b < problem.blocks.length; b++) this.cliques.push(problem.blocks[b].x.cliques(problem.order));
   }
@@ -37,7 +37,7 @@ export class LocalColumns {
       for (let j = 0, count = this.cliques[b].size(group); j < count; j++)
         index[size++] = block.first + dense + members[j];
     }
-    for (let j = problem.coefficients; j < problem.size; j++) index[size++] = j;
+    for (let j = problem.coefficients; j < problem.slots; j++) index[size++] = j;
     this.size = size;
   }
 

@@ -4,12 +4,12 @@ import { Need } from "../../families/cells";
 import { sum } from "../../linalg/level1";
 import { expFast } from "../../math/exp";
 import { Accuracy } from "../accuracy";
-import { GroupMode } from "../group/mode";
-import { BATCH, PoissonBatch } from "../group/poisson-batch";
-import { initialRules } from "../group/poisson-integrals";
-import { createIntegrals } from "../group/poisson-table";
-import { PoissonTotals } from "../group/poisson-totals";
-import { GroupQuadrature } from "../group/quadrature";
+import { GroupMode } from "../grouped/mode";
+import { GroupQuadrature } from "../grouped/quadrature";
+import { BATCH, PoissonBatch } from "../poisson/batch";
+import { initialRules } from "../poisson/integrals";
+import { createIntegrals } from "../poisson/table";
+import { PoissonTotals } from "../poisson/totals";
 import { RowTerms } from "../rows";
 import { informationOf, Tier } from "./tier";
 

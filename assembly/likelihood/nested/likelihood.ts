@@ -28,7 +28,7 @@ export class NestedLikelihood extends Likelihood {
     this.totals = Vector.create(problem.factors.length + 1);
   }
 
-  protected integrate(gradient: Vector): f64 {
+  protected integrate(gradient: Vector, information: Vector): f64 {
     const factors = this.problem.factors;
     const top = this.top;
     let value = top.prepare();
@@ -40,7 +40,7 @@ export class NestedLikelihood extends Likelihood {
       top.writeScores(unit, record, this.rows);
     }
     this.accuracy.error = this.totals[0];
-    for (let f = 0; f < factors.length; f++) gradient[factors[f].first] = this.totals[f + 1];
+    for (let f = 0; f < factors.length; f++) gradient[factors[f].firstSlot] = this.totals[f + 1];
     return value;
   }
 }

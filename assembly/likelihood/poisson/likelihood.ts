@@ -1,15 +1,15 @@
 import { madd, splat, total } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
-import { Cliques } from "../../design/cliques";
+import { GroupColumns } from "../../design/group-columns";
 import { columnStride } from "../../design/orthonormal";
 import { Predictors } from "../../design/predictors";
 import { Problem } from "../../design/problem";
 import { sum } from "../../linalg/level1";
 import { Accuracy, LAPLACE, shareOf } from "../accuracy";
-import { initialRules, PoissonIntegrals } from "../group/poisson-integrals";
-import { createIntegrals } from "../group/poisson-table";
-import { PoissonTotals } from "../group/poisson-totals";
 import { Likelihood, Method } from "../likelihood";
+import { initialRules, PoissonIntegrals } from "./integrals";
+import { createIntegrals } from "./table";
+import { PoissonTotals } from "./totals";
 
 /** Groups are integrated this many at a time, so that their results stay in cache. */
 const BATCH = 128;
@@ -26,7 +26,7 @@ export class PoissonInterceptLikelihood extends Likelihood {
   private readonly rules: Indices;
   /** One row per group: the weighted mean of its rows of X. */
   private readonly averages: Predictors;
-  private cliques: Cliques | null = null;
+  private cliques: GroupColumns | null = null;
   /** Per group, what its row of `averages` adds to the information: with itself, and with sigma. */
   private readonly square: Vector;
   private readonly cross: Vector;
@@ -60,7 +60,7 @@ export class PoissonInterceptLikelihood extends Likelihood {
     averages.values = Vector.create(cliques.starts[averages.rows]);
   }
 
-  protected integrate(gradient: Vector): f64 {
+  protected integrate(gradient: Vector, information: Vector): f64 {
     const problem = this.problem;
     const totals = this.totals;
     const f = this.integrals;
@@ -87,13 +87,13 @@ export class PoissonInterceptLikelihood extends Likelihood {
       }
     }
 
-    const size = this.size;
+    const size = problem.slots;
     const last = size - 1;
-    this.averages.addGram(this.square, this.averages, this.information, size);
+    this.averages.addGram(this.square, this.averages, information, size);
     this.withSigma.fill(0, last);
     this.averages.addTransposed(this.cross, this.withSigma);
-    for (let j = 0; j < last; j++) this.information[last + j * size] = this.withSigma[j];
-    this.information[last * (size + 1)] = -second;
+    for (let j = 0; j < last; j++) information[last + j * size] = this.withSigma[j];
+    information[last * (size + 1)] = -second;
     gradient[last] = first;
     return value;
   }

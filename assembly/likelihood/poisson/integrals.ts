@@ -5,7 +5,7 @@ import { expLanes } from "../../math/exp";
 import { logLanes } from "../../math/log";
 import { Accuracy, LAPLACE } from "../accuracy";
 import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
-import { expExcess, findIntercepts } from "./poisson-mode";
+import { expExcess, findIntercepts } from "./mode";
 
 /** Enough for the fourth moment of a nearly normal posterior, which the Hessian needs. */
 const LEAST_NODES = 8;

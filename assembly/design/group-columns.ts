@@ -7,7 +7,7 @@ import { Indices } from "../core/vector";
  * Group g touches `members[starts[g] .. starts[g + 1])`, ascending.
  */
 @final
-export class Cliques {
+export class GroupColumns {
   readonly starts: Indices;
   readonly members: Indices;
   /** For each entry of the matrix, the place of its column among its group's members. */

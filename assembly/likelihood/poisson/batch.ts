@@ -1,5 +1,5 @@
 import { Indices, Vector } from "../../core/vector";
-import { PoissonIntegrals } from "./poisson-integrals";
+import { PoissonIntegrals } from "./integrals";
 
 /** The most groups that a batch holds. */
 export const BATCH = 32;

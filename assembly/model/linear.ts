@@ -1,8 +1,10 @@
 // The linear predictors of an `Input`, in its own row order, from parameters and effects on the user's scale.
 import { madd } from "../core/lanes";
 import { Vector } from "../core/vector";
-import { Column, Input, Term } from "../design/input";
+import { Part } from "../families/cells";
 import { addScaled } from "../linalg/level1";
+import { Column, Input, Term } from "./input";
+import { Layout } from "./layout";
 
 /** target += X beta. */
 export function addColumns(columns: Column[], beta: Vector, target: Vector): void {
@@ -17,15 +19,15 @@ export function addColumns(columns: Column[], beta: Vector, target: Vector): voi
   }
 }
 
-/** offset + X beta of the count part. */
-export function fixedPredictor(input: Input, parameters: Vector): Vector {
-  return predictor(input.fixed, input.offset, parameters, input.rows);
-}
-
-/** The logit of the zero component's probability; absent when the model has none. */
-export function zeroPredictor(input: Input, parameters: Vector): Vector {
-  if (!input.twoPart) return Vector.none();
-  return predictor(input.zero, input.zeroOffset, parameters.from(input.fixed.length), input.rows);
+/** offset + X beta of one part, from all the user's parameters. Absent when the model has no such part. */
+export function fixedPredictor(input: Input, part: Part, parameters: Vector): Vector {
+  const place = input.placeOf(part);
+  if (place < 0) return Vector.none();
+  const linear = input.parts[place];
+  const target = Vector.create(input.rows);
+  if (linear.offset.exists) target.copy(linear.offset, input.rows);
+  addColumns(linear.columns, parameters.from(new Layout(input).parts[place]), target);
+  return target;
 }
 
 /** target += z'b, for effects laid out as `effects[level * q + a]`. */
@@ -70,11 +72,4 @@ export function addProducts(target: Vector, a: Vector, b: Vector, count: i32): v
 @inline
 export function entry(column: Vector, i: i32): f64 {
   return column.exists ? column[i] : 1;
-}
-
-function predictor(columns: Column[], offset: Vector, beta: Vector, rows: i32): Vector {
-  const target = Vector.create(rows);
-  if (offset.exists) target.copy(offset, rows);
-  addColumns(columns, beta, target);
-  return target;
 }

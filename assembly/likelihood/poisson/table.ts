@@ -2,8 +2,8 @@ import { add, div, high, low, madd, splat, sub } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
-import { BATCH, PoissonBatch } from "./poisson-batch";
-import { initialRules, PoissonIntegrals, QUADRATURE_RESULTS } from "./poisson-integrals";
+import { BATCH, PoissonBatch } from "./batch";
+import { initialRules, PoissonIntegrals, QUADRATURE_RESULTS } from "./integrals";
 
 /** A table covers a = log M from -28 to 8, with this many entries to a unit. */
 const LEAST_LOG = -28.0;

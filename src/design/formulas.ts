@@ -1,17 +1,27 @@
 import type { ModelDescription } from "../core/design.ts";
+import { hasDispersion } from "../core/family.ts";
 import { invalidOption } from "../core/options.ts";
+import type { PartName, Parts } from "../core/parts.ts";
 import { formulaError } from "../formula/error.ts";
 import { variableOf } from "../formula/expression.ts";
 import type { Variable } from "../formula/expression.ts";
 import { parseFormula } from "../formula/formula.ts";
-import type { Formula } from "../formula/formula.ts";
+import type { RandomFormula, Response } from "../formula/formula.ts";
 import type { Predictor } from "../formula/terms.ts";
 
+/** The fixed effects of one part. */
+export interface PartFormula extends Predictor {
+  readonly name: PartName;
+}
+
 /** A model's description, parsed. */
-export interface Structure extends Formula {
-  readonly zero?: Predictor;
+export interface Formulas {
+  readonly response?: Response;
+  readonly parts: Parts<PartFormula>;
+  /** Those of the count part first. */
+  readonly random: readonly (RandomFormula & { readonly part: PartName })[];
   readonly weights?: Variable;
-  /** The fixed effects, the zero part, and the effects of each random term. */
+  /** The fixed effects of each part, and the effects of each random term. */
   readonly predictors: readonly Predictor[];
 }
 
@@ -37,26 +47,25 @@ function weightsVariable(name: string): Variable {
   return variableOf(name, { kind: "column", text: name, name });
 }
 
-export function structureOf({ formula, family, zeroInflation, weights }: ModelDescription): Structure {
+export function formulasOf({ formula, family, zeroInflation, weights }: ModelDescription): Formulas {
   const { response, fixed, random } = parseFormula(formula);
   if (response?.failures && family !== "binomial") {
     throw formulaError(formula, formula.indexOf("cbind"), 'cbind(successes, failures) needs family: "binomial".');
   }
-  const zero = zeroInflation === undefined ? undefined : parseZeroPart(zeroInflation);
-  const predictors = zero ? [fixed, zero] : [fixed];
-  for (const { effects } of random) predictors.push(effects);
+  const parts: PartFormula[] = [{ name: "count", ...fixed }];
+  if (zeroInflation !== undefined) parts.push({ name: "zero", ...parseZeroPart(zeroInflation) });
+  if (hasDispersion(family)) parts.push({ name: "dispersion", ...parseFormula("~ 1").fixed });
   return {
     response,
-    fixed,
-    random,
-    zero,
+    parts,
+    random: random.map((term) => ({ ...term, part: "count" })),
     weights: weights === undefined ? undefined : weightsVariable(weights),
-    predictors,
+    predictors: [...parts, ...random.map(({ effects }) => effects)],
   };
 }
 
 /** Each variable of the predictors, once. */
-export function predictorVariables({ predictors }: Structure): Variable[] {
+export function predictorVariables({ predictors }: Formulas): Variable[] {
   const byText = new Map<string, Variable>();
   for (const { variables } of predictors) for (const variable of variables) byText.set(variable.text, variable);
   return [...byText.values()];
