@@ -1,12 +1,13 @@
 // Builds dist/ from src/ and the engine that scripts/build-wasm.mjs has compiled.
 // Usage: node scripts/build.mjs [--no-types]
 import { execFileSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { normalize, relative, resolve } from "node:path";
 import { build } from "esbuild";
 import { AS_SCRIPT, bundleScript, bundling, ROOT, unzipInPlace } from "./bundling.mjs";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
+import { notices } from "./notices.mjs";
 
 process.chdir(ROOT);
 const ENTRIES = {
@@ -20,17 +21,6 @@ const ENTRIES = {
 
 /** Libraries are bundled so that a page needs no import map. These are only ever loaded by Node. */
 const NODE_ONLY = ["node:*", "commander"];
-
-/** The notices that the bundled libraries' licences ask for. */
-function notices(inputs) {
-  const folders = new Set(inputs.map((path) => path.match(/^.*node_modules\/(@[^/]+\/)?[^/]+/)?.[0]).filter(Boolean));
-  const texts = [...folders].sort().map((folder) => {
-    const { name, version, license } = JSON.parse(readFileSync(`${folder}/package.json`, "utf8"));
-    const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
-    return [`${name} ${version} (${license})`, ...files.map((file) => readFileSync(`${folder}/${file}`, "utf8"))];
-  });
-  return texts.map((parts) => parts.join("\n\n")).join(`\n\n${"-".repeat(80)}\n\n`);
-}
 
 /**
  * esbuild makes a chunk for each set of entries that share a file, which would cut the core into dozens of downloads.
@@ -86,15 +76,42 @@ async function bundle() {
   writeFileSync("build/metafile.json", JSON.stringify(metafile));
 }
 
-function declare() {
-  rmSync("dist/types", { recursive: true, force: true });
+/** Empty, these merge with a project's own, and stand in for them in one that has neither the DOM's types nor Node's. */
+const GLOBAL_TYPES = `declare global {
+  interface AbortSignal {}
+  interface Blob {}
+  interface SVGSVGElement {}
+  interface URL {}
+}`;
+
+/** Only what the entries export is kept, so that users' compilers never check our internals or our libraries' types. */
+async function declare() {
+  for (const folder of ["build/types", "dist/types"]) rmSync(folder, { recursive: true, force: true });
   const tsc = createRequire(import.meta.url).resolve("typescript/bin/tsc");
-  execFileSync(process.execPath, [tsc, "--emitDeclarationOnly", "--noCheck", "--outDir", "dist/types"], {
+  execFileSync(process.execPath, [tsc, "--emitDeclarationOnly", "--noCheck", "--outDir", "build/types"], {
     stdio: "inherit",
   });
+  const [{ rollup }, { dts }] = await Promise.all([import("rollup"), import("rollup-plugin-dts")]);
+  const typesOf = (name) => [name, ENTRIES[name].replace(/^src(.*)\.ts$/, "build/types$1.d.ts")];
+  const types = await rollup({
+    input: Object.fromEntries(["index", "plot", "datasets", "loops"].map(typesOf)),
+    external: (id) => !/\.ts$/.test(id),
+    treeshake: { moduleSideEffects: false },
+    plugins: [dts()],
+    // It would list the types that the API uses without exporting them.
+    logLevel: "silent",
+  });
+  await types.write({ dir: "dist/types", hoistTransitiveImports: false, footer: GLOBAL_TYPES });
 }
 
-const settings = ["package.json", "package-lock.json", "tsconfig.json", "scripts/build.mjs", "scripts/bundling.mjs"];
+const settings = [
+  "package.json",
+  "package-lock.json",
+  "tsconfig.json",
+  "scripts/build.mjs",
+  "scripts/bundling.mjs",
+  "scripts/notices.mjs",
+];
 const sources = fingerprint([...sourcesIn("src"), ...settings.filter((path) => existsSync(path))]);
 
 async function unlessCurrent(step, product) {

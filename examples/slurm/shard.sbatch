@@ -5,6 +5,7 @@
 #   sbatch --array=1-50 shard.sbatch 50 parts power model.json trial.csv --term treatment --replicates 1e7 --seed 1
 #
 # SHARDS is given apart from --array so that a few tasks can be run again, as in --array=7,31.
+# Task k runs shard SHARD_OFFSET + k, for jobs with more shards than the cluster allows in one array.
 # Set COUNTMIX if the program is not on the nodes' PATH.
 #SBATCH --job-name=countmix
 #SBATCH --cpus-per-task=2
@@ -19,10 +20,11 @@ if [[ $# -lt 3 || -z ${SLURM_ARRAY_TASK_ID:-} ]]; then
 fi
 shards=$1
 folder=$2
+shard=$((SLURM_ARRAY_TASK_ID + ${SHARD_OFFSET:-0}))
 shift 2
 
 mkdir -p -- "$folder"
 exec "${COUNTMIX:-countmix}" "$@" \
-  --shard "$SLURM_ARRAY_TASK_ID/$shards" \
+  --shard "$shard/$shards" \
   --workers "${SLURM_CPUS_PER_TASK:-1}" \
-  --output "$folder/$SLURM_ARRAY_TASK_ID.json"
+  --output "$folder/$shard.json"

@@ -1,11 +1,12 @@
 // The files that a command reads and writes. "-" is standard input or output.
-import { closeSync, constants, fstatSync, openSync, readFileSync, statSync } from "node:fs";
+import { closeSync, constants, createWriteStream, fstatSync, openSync, readFileSync, rmSync, statSync } from "node:fs";
 import type { Stats } from "node:fs";
-import { access, realpath, rename, rm, writeFile } from "node:fs/promises";
+import { access, realpath, rename, writeFile } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
+import { pipeline } from "node:stream/promises";
 import { CountmixError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
-import { print } from "./terminal.ts";
+import { piecesOf, print, writeOpen } from "./terminal.ts";
 import type { Content } from "./terminal.ts";
 
 const CAUSES = new Map([
@@ -16,10 +17,17 @@ const CAUSES = new Map([
   ["EPERM", "permission is denied"],
   ["EROFS", "the disk is read-only"],
   ["ENOSPC", "the disk is full"],
+  ["EDQUOT", "the disk quota is used up"],
+  ["EFBIG", "it would pass the largest size that a file may have"],
   ["ERR_FS_FILE_TOO_LARGE", "it is larger than 2 GB"],
 ]);
 
+/** What Ctrl-C, a job scheduler and a closed terminal send. */
+const ENDING_SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
+
 /** Files are told apart by device and inode, so that links and other spellings of a path change nothing. */
+const isSame = (a: Stats, b: Stats): boolean => a.dev === b.dev && a.ino === b.ino;
+
 const inputs: Stats[] = [];
 const outputs = new Set<string>();
 
@@ -54,7 +62,7 @@ export async function readInput(path: string): Promise<Uint8Array> {
 function replaceable(path: string): Stats | undefined {
   const present = statSync(path, { throwIfNoEntry: false });
   if (present?.isDirectory()) throw new Error(CAUSES.get("EISDIR"));
-  if (present?.isFile() && inputs.some(({ dev, ino }) => dev === present.dev && ino === present.ino)) {
+  if (present?.isFile() && inputs.some((input) => isSame(input, present))) {
     throw new Error("it is an input of this command. Choose another name");
   }
   return present;
@@ -77,12 +85,29 @@ export async function checkOutputs(...paths: (string | undefined)[]): Promise<vo
 
 async function replaceFile(path: string, content: Content, mode: number | undefined): Promise<void> {
   const draft = join(dirname(path), `.countmix-${crypto.randomUUID()}.tmp`);
+  const discard = (): void => {
+    rmSync(draft, { force: true });
+    for (const signal of ENDING_SIGNALS) process.off(signal, interrupt);
+  };
+  const interrupt = (signal: NodeJS.Signals): void => {
+    discard();
+    process.kill(process.pid, signal);
+  };
+  for (const signal of ENDING_SIGNALS) process.on(signal, interrupt);
   try {
-    await writeFile(draft, content, { flag: "wx", mode });
+    // Made on this thread, so that it cannot appear after `interrupt` has removed it.
+    const descriptor = openSync(draft, "wx", mode);
+    await pipeline(piecesOf(content), createWriteStream(draft, { fd: descriptor }));
     await rename(draft, path);
   } finally {
-    await rm(draft, { force: true });
+    discard();
   }
+}
+
+/** The descriptor by which the shell has already opened this file for us, as it has /dev/stdout. */
+function descriptorOf(path: string, present: Stats): number | undefined {
+  const named = /^\/(?:dev|proc\/self)\/fd\/(\d+)$/.exec(path);
+  return named ? Number(named[1]) : [1, 2].find((descriptor) => isSame(fstatSync(descriptor), present));
 }
 
 /** Writes all of the content or none, so that a failure leaves an earlier file as it was. */
@@ -90,7 +115,10 @@ export async function writeOutput(path: string, content: Content): Promise<void>
   if (path === "-") return print(content);
   try {
     const present = replaceable(path);
-    if (present && !present.isFile()) await writeFile(path, content);
+    const descriptor = present && descriptorOf(path, present);
+    if (descriptor === 1) await print(content);
+    else if (present && !present.isFile()) await writeFile(path, content);
+    else if (descriptor !== undefined) await writeOpen(descriptor, content);
     else await replaceFile(present ? await realpath(path) : path, content, present?.mode);
   } catch (error) {
     throw cannot("write", path, error);

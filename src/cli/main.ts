@@ -15,6 +15,17 @@ import { note, watchPipes } from "./terminal.ts";
 
 const { version } = createRequire(import.meta.url)("countmix/package.json");
 
+/** commander would take the flag after one whose value was forgotten as that value: --save --json. */
+function refuseFlagsAsValues(command: Command, words: readonly string[]): void {
+  words.forEach((word, k) => {
+    const takesValue = command.options.some(({ long, required }) => required && long === word);
+    if (!takesValue || !/^--[a-z]/.test(words[k + 1] ?? "")) return;
+    command.error(
+      `error: ${word} needs a value, but ${words[k + 1]} follows it. If that is the value, join them with "=".`,
+    );
+  });
+}
+
 const program = new Command("countmix")
   .description("Fit and explain mixed-effects models for counts.")
   .version(version, "-v, --version", "print the version")
@@ -33,6 +44,7 @@ addMergeCommand(program);
 addDemoCommand(program);
 
 let running = program;
+program.hook("preSubcommand", (_, command) => refuseFlagsAsValues(command, program.args));
 program.hook("preAction", (_, command) => void (running = command));
 watchPipes();
 try {

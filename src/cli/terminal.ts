@@ -1,5 +1,6 @@
 // Results go to standard output; everything else goes to standard error.
 import { once } from "node:events";
+import { fstatSync, writeFileSync } from "node:fs";
 import { printable } from "../core/text.ts";
 
 /** Text, whole or in pieces. */
@@ -16,11 +17,22 @@ function clearProgress(): void {
   progressShown = false;
 }
 
+export const piecesOf = (content: Content): Iterable<string> | AsyncIterable<string> =>
+  typeof content === "string" ? [content] : content;
+
+/** Writes to an open file, and throws unless all of it fits. */
+export async function writeOpen(descriptor: number, content: Content): Promise<void> {
+  for await (const piece of piecesOf(content)) writeFileSync(descriptor, piece);
+}
+
 /** Writes a result as it is, waiting for a slow reader between pieces. */
 export async function print(content: Content): Promise<void> {
   clearProgress();
-  for await (const piece of typeof content === "string" ? [content] : content) {
-    if (!process.stdout.write(piece)) await once(process.stdout, "drain");
+  // To a file, process.stdout writes once, and silently drops what did not fit.
+  const toFile = fstatSync(1).isFile();
+  for await (const piece of piecesOf(content)) {
+    if (toFile) await writeOpen(1, piece).catch(failToPrint);
+    else if (!process.stdout.write(piece)) await once(process.stdout, "drain");
   }
 }
 
@@ -46,11 +58,13 @@ export function progress(status: string): void {
 }
 
 /** A reader such as `head` may stop listening, which is no failure of ours. */
+function failToPrint(error: NodeJS.ErrnoException): never {
+  if (error.code === "EPIPE") process.exit();
+  note(`Error: Cannot write the results: ${error.message}.`);
+  process.exit(1);
+}
+
 export function watchPipes(): void {
-  process.stdout.on("error", (error: NodeJS.ErrnoException) => {
-    if (error.code === "EPIPE") process.exit();
-    note(`Error: Cannot write the results: ${error.message}.`);
-    process.exit(1);
-  });
+  process.stdout.on("error", failToPrint);
   process.stderr.on("error", () => {});
 }

@@ -22,7 +22,7 @@ import { brief, scopeSentence, shorten } from "./text.ts";
 
 export interface ResidualPlotOptions extends PlotOptions, ResidualOptions {
   /** By default `"quantile"`, the only type that looks normal when counts are small. */
-  type?: ResidualOptions["type"];
+  type?: Required<ResidualOptions>["type"];
   /** `"fitted"` (the default) or `"order"`, the row's place in the data. */
   against?: "fitted" | "order";
   /** A column to plot against instead. */

@@ -5,9 +5,12 @@ import { binary } from "./binary.ts";
 let compiled: WebAssembly.Module | undefined;
 let compiling: Promise<WebAssembly.Module> | undefined;
 
-/** A policy refuses even the empty module; a runtime that only lacks SIMD accepts it. */
+/**
+ * A policy refuses even the empty module; a runtime that only lacks SIMD accepts it. The versions are the first with
+ * both SIMD and the ES2023 library, which is all that tsconfig.json lets the sources use.
+ */
 function compileError(): CountmixError {
-  let message = "This runtime lacks WebAssembly SIMD. Use Node 20, Chrome 91, Firefox 89, Safari 16.4 or later.";
+  let message = "This runtime lacks WebAssembly SIMD. Use Node 20, Chrome 110, Firefox 115, Safari 16.4 or later.";
   if (typeof WebAssembly === "object") {
     try {
       new WebAssembly.Module(Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0));

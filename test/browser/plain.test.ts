@@ -3,11 +3,11 @@ import { describe, expect, onTestFinished, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
 import { bootstrap, fitSync, randomEffects, residuals } from "../../src/index.ts";
 import { codeBlocks } from "../support/markdown.ts";
-import { launchFirefox } from "./support/browsers.mjs";
+import { launchFirefox, launchWebKit } from "./support/browsers.mjs";
 import { DIST, FIT, FITTED, host, hostModule, outcomeAt, project, script, visit } from "./support/site.ts";
 
-async function firefox() {
-  const browser = await launchFirefox();
+async function forThisTest(launch) {
+  const browser = await launch();
   onTestFinished(() => browser.close());
   return browser;
 }
@@ -24,7 +24,8 @@ const LARGE = `
 
 describe.each([
   ["Chromium", () => undefined],
-  ["Firefox", firefox],
+  ["Firefox", () => forThisTest(launchFirefox)],
+  ["WebKit", () => forThisTest(launchWebKit)],
 ])("in %s", (_, launch) => {
   test("the page in the docs shows its fit", async () => {
     const url = await host(project, { files: { "/index.html": codeBlocks("docs/embedding.md", "html")[0] } });
@@ -70,6 +71,19 @@ describe.each([
     const model = fitSync(formula, data);
     const { sds } = await bootstrap(model, { replicates: 20, seed: 7, workers: 0 });
     expect(outcome).toBe(JSON.stringify([randomEffects(model), sds, residuals(model, { type: "response" })]));
+  });
+
+  test("a file is read and its fit is plotted", async () => {
+    const body = `const { plotRateRatios } = await import("${DIST}/plot.js");
+      const table = await countmix.readTable(new Blob([countmix.writeCsv(epilepsy)]));
+      return document.body.appendChild(plotRateRatios(await countmix.fit(formula, table))).textContent;`;
+    const { outcome, errors } = await outcomeAt(await hostModule(script(body, DIST)), await launch());
+    expect({ outcome, errors }).toEqual({ outcome: expect.stringContaining("progabide"), errors: [] });
+  });
+
+  test("a page's errors reach these tests", async () => {
+    const { errors } = await visit(await hostModule(`throw new Error("on purpose");`), await launch());
+    await expect.poll(() => errors.join(), { timeout: 60_000 }).toContain("on purpose");
   });
 
   test("a fit is cancelled, and the next one works", async () => {

@@ -97,12 +97,12 @@ describe("shards", () => {
     ]);
   });
 
-  test("are written by the job-array script", () => {
+  test("are written by the job-array script, with an offset or without", () => {
     const script = fileURLToPath(new URL("../../examples/slurm/shard.sbatch", import.meta.url));
     const job = words("power model.json trial.csv --term treatment --replicates 40 --seed 1");
     writeFileSync(path("countmix"), `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`, { mode: 0o755 });
-    for (const task of ["1", "2"]) {
-      const env = { ...process.env, COUNTMIX: path("countmix"), SLURM_ARRAY_TASK_ID: task };
+    for (const offset of [{}, { SHARD_OFFSET: "1" }]) {
+      const env = { ...process.env, COUNTMIX: path("countmix"), SLURM_ARRAY_TASK_ID: "1", ...offset };
       expect(spawnSync("bash", [script, "2", "my parts", ...job], { cwd: folder, env }).status).toBe(0);
     }
     expect(run(["merge", "my parts/1.json", "my parts/2.json"]).stdout).toBe(run(job).stdout);

@@ -2,6 +2,7 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { pathToFileURL } from "node:url";
+import { build } from "esbuild";
 import { beforeAll, describe, expect, inject, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
 import { FORMULA, LOG_LIK } from "../support/epilepsy.ts";
@@ -38,7 +39,13 @@ describe.each(Object.keys(installs))("installed from %s", (source) => {
     expect(result).toEqual({ logLik: expect.closeTo(LOG_LIK, 2), typed: true, workers: 1 });
   });
 
-  test.each(["nodenext", "preserve"])("the types check with module %s", (module) => {
+  test.each([
+    "--module nodenext",
+    "--module preserve",
+    "--module nodenext --exactOptionalPropertyTypes",
+    "--module nodenext --lib es2022",
+    `--module nodenext --lib es2022 --types node --typeRoots ${resolve("node_modules/@types")}`,
+  ])("the types check with %s", (settings) => {
     writeFileSync(
       join(project, "use.ts"),
       `import { fit, type Model } from "countmix";
@@ -49,8 +56,28 @@ describe.each(Object.keys(installs))("installed from %s", (source) => {
       type Accepts<Family> = { family: Family } extends Parameters<typeof fit>[2] ? true : false;
       export const misspelt: Accepts<"poison"> = false;`,
     );
-    const flags = ["--noEmit", "--strict", "--target", "es2022", "--module", module];
+    const flags = ["--noEmit", "--strict", "--target", "es2022", ...settings.split(" ")];
     expect(node(resolve("node_modules/typescript/bin/tsc"), ...flags, "use.ts")).toBe("");
+  });
+
+  test("the notices name all that is bundled, also inside other libraries", () => {
+    const notices = readFileSync(join(project, "node_modules/countmix/dist/THIRD-PARTY-NOTICES.txt"), "utf8");
+    for (const name of ["assemblyscript", "fflate", "htmlparser2", "brotli.js", "snappyjs"])
+      expect(notices).toContain(name);
+    for (const section of notices.split("-".repeat(80)))
+      expect(section).toMatch(/permission|licen[cs]e|redistribution/i);
+  });
+
+  test("a server's bundle draws a plot with no node_modules beside it", async () => {
+    const contents = `import { fit } from "countmix";
+      import { epilepsy } from "countmix/datasets";
+      import { plotRateRatios, svgText } from "countmix/plot";
+      fit(${JSON.stringify(FORMULA)}, epilepsy).then((model) => console.log(svgText(plotRateRatios(model))));`;
+    for (const [format, name] of Object.entries({ esm: "../server.mjs", cjs: "../server.cjs" })) {
+      const outfile = join(project, name);
+      await build({ stdin: { contents, resolveDir: project }, bundle: true, platform: "node", format, outfile });
+      expect(node(outfile)).toMatch(/^<svg[^]*progabide/);
+    }
   });
 
   test("the command fits a file and runs the demo", () => {

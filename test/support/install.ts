@@ -13,9 +13,12 @@ export function run(program, args, cwd) {
   }
 }
 
+/** The packages of the runtimes put their programs in place by a script. */
+const MANIFEST = { private: true, type: "module", allowScripts: { node: true, bun: true, deno: true } };
+
 export function installInto(project, specifier) {
   mkdirSync(project);
-  writeFileSync(join(project, "package.json"), '{ "private": true, "type": "module" }');
+  writeFileSync(join(project, "package.json"), JSON.stringify(MANIFEST));
   run("npm", ["install", specifier, "--prefer-offline", "--no-audit", "--no-fund"], project);
   return project;
 }

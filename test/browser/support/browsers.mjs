@@ -1,7 +1,8 @@
-// Starts the browsers that are installed on this computer, able to reach nothing but servers on loopback.
-// CHROMIUM and FIREFOX name the programs where they are not on PATH.
+// Starts the browsers that are installed on this computer. Chromium and Firefox can reach nothing but loopback.
+// CHROMIUM, FIREFOX, WEBKIT_DRIVER and XVFB_RUN name the programs where they are not on PATH.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
+import { startWebKit } from "./webkit.mjs";
 
 function findProgram(setting, names) {
   const candidates = names.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
@@ -29,7 +30,12 @@ export async function launchFirefox() {
   });
 }
 
-/** Opens a URL in a new page of either browser, and records its errors and requests and counts its workers. */
+/** WebKit, from Debian's webkit2gtk-driver. */
+export function launchWebKit() {
+  return startWebKit(findProgram("XVFB_RUN", ["xvfb-run"]), findProgram("WEBKIT_DRIVER", ["WebKitWebDriver"]));
+}
+
+/** Opens a URL in a new page of any browser, and records its errors and requests and counts its workers. */
 export async function openPage(browser, url, options) {
   const page = await browser.newPage(options);
   const visit = { page, errors: [], requests: [], workers: 0 };
