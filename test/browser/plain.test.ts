@@ -82,8 +82,10 @@ describe.each([
   });
 
   test("a page's errors reach these tests", async () => {
-    const { errors } = await visit(await hostModule(`throw new Error("on purpose");`), await launch());
-    await expect.poll(() => errors.join(), { timeout: 60_000 }).toContain("on purpose");
+    const url = await hostModule(`globalThis.fail = () => setTimeout(() => { throw new Error("on purpose"); });`);
+    const { page, errors } = await visit(url, await launch());
+    await page.evaluate("fail()");
+    await expect.poll(() => page.evaluate("0").then(() => errors.join()), { timeout: 60_000 }).toContain("on purpose");
   });
 
   test("a fit is cancelled, and the next one works", async () => {

@@ -1,5 +1,5 @@
 // Starts the browsers that are installed on this computer. Chromium and Firefox can reach nothing but loopback.
-// CHROMIUM, FIREFOX, WEBKIT_DRIVER and XVFB_RUN name the programs where they are not on PATH.
+// CHROMIUM, FIREFOX, WEBKIT_DRIVER and XVFB name the programs where they are not on PATH.
 import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { startWebKit } from "./webkit.mjs";
@@ -32,7 +32,7 @@ export async function launchFirefox() {
 
 /** WebKit, from Debian's webkit2gtk-driver. */
 export function launchWebKit() {
-  return startWebKit(findProgram("XVFB_RUN", ["xvfb-run"]), findProgram("WEBKIT_DRIVER", ["WebKitWebDriver"]));
+  return startWebKit(findProgram("XVFB", ["Xvfb"]), findProgram("WEBKIT_DRIVER", ["WebKitWebDriver"]));
 }
 
 /** Opens a URL in a new page of any browser, and records its errors and requests and counts its workers. */

@@ -8,7 +8,14 @@ import { setTimeout as sleep } from "node:timers/promises";
 
 const WAIT_MILLISECONDS = 120_000;
 const ELEMENT = "element-6066-11e4-a52e-4f735466cecf";
-const ARGS = ["--automation", "--enable-write-console-messages-to-stdout=true"];
+
+/** Runs in the page, since WebKit shows an automated browser's console to nobody. */
+function collectErrors() {
+  const errors = (globalThis.collectedErrors = []);
+  addEventListener("error", ({ message }) => errors.push(message));
+  addEventListener("unhandledrejection", ({ reason }) => errors.push(`${reason}`));
+  console.error = (...parts) => errors.push(parts.join(" "));
+}
 
 async function freePort() {
   const server = createServer();
@@ -29,21 +36,25 @@ async function eventually(attempt) {
   }
 }
 
-/** Emits "pageerror" for each uncaught error and `console.error`. It cannot see requests or workers. */
+/** `evaluate` and `close` emit "pageerror" for the errors since the page loaded. It cannot see requests or workers. */
 class Page extends EventEmitter {
   constructor(command) {
     super();
     this.command = command;
   }
 
-  goto(url) {
-    return this.command("POST", "/url", { url });
+  async goto(url) {
+    await this.command("POST", "/url", { url });
+    await this.evaluate(collectErrors);
   }
 
   /** The value, through JSON, of an expression or of a function that is given `argument`. Either may be a promise. */
   async evaluate(code, argument = null) {
-    const script = `return ${typeof code === "function" ? `(${code})(arguments[0])` : code};`;
-    return (await this.command("POST", "/execute/sync", { script, args: [argument] })) ?? undefined;
+    const expression = typeof code === "function" ? `(${code})(arguments[0])` : code;
+    const script = `return Promise.resolve(${expression}).then((value) => [value, globalThis.collectedErrors?.splice(0)]);`;
+    const [value, errors] = await this.command("POST", "/execute/sync", { script, args: [argument] });
+    for (const message of errors ?? []) this.emit("pageerror", new Error(message));
+    return value ?? undefined;
   }
 
   /** Waits for an element, by a CSS selector or by an XPath that starts with "/". */
@@ -71,23 +82,23 @@ class Page extends EventEmitter {
     return Buffer.from(await this.command("GET", "/screenshot"), "base64");
   }
 
-  close() {
-    return this.command("DELETE", "");
+  async close() {
+    await this.evaluate("0");
+    await this.command("DELETE", "");
   }
 }
 
 /** A browser with one page at a time. */
-export async function startWebKit(xvfbRun, program) {
+export async function startWebKit(xvfb, program) {
+  const screen = spawn(xvfb, ["-displayfd", "1", "-nolisten", "tcp"], { stdio: ["ignore", "pipe", "ignore"] });
+  const [display] = await once(createInterface(screen.stdout), "line");
   const port = await freePort();
-  const driver = spawn(xvfbRun, ["--auto-servernum", program, "--host=127.0.0.1", `--port=${port}`], {
+  const driver = spawn(program, ["--host=127.0.0.1", `--port=${port}`], {
+    env: { ...process.env, DISPLAY: `:${display}` },
     detached: true,
-    stdio: ["ignore", "pipe", "ignore"],
+    stdio: "ignore",
   });
-  const ended = once(driver, "exit");
-  let page;
-  createInterface(driver.stdout).on("line", (line) => {
-    if (/CONSOLE (\w+ )?ERROR/.test(line)) page?.emit("pageerror", new Error(line));
-  });
+  const ended = Promise.all([once(driver, "exit"), once(screen, "exit")]);
 
   async function send(method, path, body) {
     const response = await fetch(`http://127.0.0.1:${port}${path}`, { method, body: JSON.stringify(body) });
@@ -98,13 +109,14 @@ export async function startWebKit(xvfbRun, program) {
 
   const browser = {
     async newPage() {
-      const alwaysMatch = { "webkitgtk:browserOptions": { args: ARGS }, timeouts: { script: WAIT_MILLISECONDS } };
+      const alwaysMatch = { timeouts: { script: WAIT_MILLISECONDS } };
       const { sessionId } = await send("POST", "/session", { capabilities: { alwaysMatch } });
-      return (page = new Page((method, path, body) => send(method, `/session/${sessionId}${path}`, body)));
+      return new Page((method, path, body) => send(method, `/session/${sessionId}${path}`, body));
     },
-    /** Ends the driver's process group, which holds the screen and the browser. */
     async close() {
+      // The driver's process group holds the browser.
       process.kill(-driver.pid);
+      screen.kill();
       await ended;
     },
   };
