@@ -5,8 +5,9 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { createRequire } from "node:module";
 import { normalize, relative, resolve } from "node:path";
 import { build } from "esbuild";
-import { AS_SCRIPT, bundleScript, bundling, ROOT, unzipInPlace } from "./bundling.mjs";
+import { AS_SCRIPT, bundleScript, bundling, ROOT } from "./bundling.mjs";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
+import { mendLibraries } from "./mend-libraries.mjs";
 import { notices } from "./notices.mjs";
 
 process.chdir(ROOT);
@@ -69,7 +70,7 @@ async function bundle() {
     format: "esm",
     splitting: true,
     external: NODE_ONLY,
-    plugins: [scriptsAsText, unzipInPlace, wholeCore],
+    plugins: [scriptsAsText, mendLibraries, wholeCore],
   });
   writeFileSync("dist/worker.js", await bundleScript("src/workers/scripts/file.ts", sources));
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));

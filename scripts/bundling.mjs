@@ -1,6 +1,7 @@
 // What the package's build shares with the tests that run the sources.
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
+import { mendLibraries } from "./mend-libraries.mjs";
 
 export const ROOT = fileURLToPath(new URL("..", import.meta.url));
 
@@ -21,21 +22,6 @@ export function bundling(id) {
   };
 }
 
-/**
- * The xlsx reader hands large sheets to fflate's own workers, which one bundle cannot start both in Node and under a
- * Content-Security-Policy. It gets an `unzip` that stays on the thread.
- */
-export const unzipInPlace = {
-  name: "unzip-in-place",
-  setup({ onResolve, onLoad }) {
-    const contents = `export * from "fflate/browser";
-      import { unzipSync } from "fflate/browser";
-      export function unzip(bytes, done) { try { done(null, unzipSync(bytes)); } catch (error) { done(error); } }`;
-    onResolve({ filter: /^fflate$/ }, () => ({ path: "fflate", namespace: "in-place" }));
-    onLoad({ filter: /./, namespace: "in-place" }, () => ({ contents, resolveDir: ROOT }));
-  },
-};
-
 /** A worker is sent the compiled engine, so its script goes without the bytes. */
 const withoutBinary = {
   name: "without-binary",
@@ -50,7 +36,7 @@ export async function bundleScript(entry, id, plugins = []) {
     entryPoints: [entry],
     format: "iife",
     write: false,
-    plugins: [withoutBinary, unzipInPlace, ...plugins],
+    plugins: [withoutBinary, mendLibraries, ...plugins],
   });
   return outputFiles[0].text;
 }

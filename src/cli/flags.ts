@@ -3,7 +3,7 @@ import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
 import { PLAIN_NUMBER } from "../data/numerals.ts";
 import { COLUMN_TYPES, DATE_ORDERS } from "../data/read-options.ts";
-import type { ColumnType, ReadOptions } from "../data/read-options.ts";
+import type { ByColumn, ReadOptions } from "../data/read-options.ts";
 
 export function numberFlag(text: string): number {
   const value = PLAIN_NUMBER.test(text.trim()) ? Number(text) : NaN;
@@ -33,9 +33,22 @@ export function pairsFlag<T>(
   };
 }
 
-function columnType(text: string): ColumnType {
-  if (COLUMN_TYPES.includes(text as ColumnType)) return text as ColumnType;
-  throw new InvalidArgumentError(`The types are ${COLUMN_TYPES.join(", ")}.`);
+function choiceFlag(choices: readonly string[]): (text: string) => string {
+  return (text) => {
+    if (choices.includes(text)) return text;
+    throw new InvalidArgumentError(`The choices are ${choices.join(", ")}.`);
+  };
+}
+
+/** A choice for every column, or COLUMN=CHOICE once for each. */
+function byColumnFlag(choices: readonly string[]): (text: string, earlier?: ByColumn<string>) => ByColumn<string> {
+  return (text, earlier) => {
+    const named = text.includes("=");
+    if (earlier !== undefined && named !== (typeof earlier === "object")) {
+      throw new InvalidArgumentError("Give one value for every column, or name the column each time.");
+    }
+    return named ? pairsFlag(choiceFlag(choices))(text, earlier as Record<string, string>) : choiceFlag(choices)(text);
+  };
 }
 
 /** The values of the flags that `addReadingFlags` adds. */
@@ -56,10 +69,16 @@ function readingOptions(): Option[] {
       (code, earlier: string[] = []) => [...earlier, code],
     ),
     new Option("--no-default-missing", "keep NA, N/A, #N/A and . as values"),
-    new Option("--date-order <order>", "how to read 03/04/2024").choices(DATE_ORDERS),
-    new Option("--spellings <rule>", "whether Placebo and placebo are one level").choices(["merge", "keep"]),
+    new Option("--date-order <[column=]order>", `how to read 03/04/2024: ${DATE_ORDERS.join(", ")}`).argParser(
+      byColumnFlag(DATE_ORDERS),
+    ),
+    new Option("--spellings <[column=]rule>", "merge or keep labels such as Placebo and placebo").argParser(
+      byColumnFlag(["merge", "keep"]),
+    ),
     new Option("--sheet <name>", "the sheet of a workbook, by name or number"),
-    new Option("--types <column=type>", `${COLUMN_TYPES.join(", ")}; may be repeated`).argParser(pairsFlag(columnType)),
+    new Option("--types <column=type>", `${COLUMN_TYPES.join(", ")}; may be repeated`).argParser(
+      pairsFlag(choiceFlag(COLUMN_TYPES)),
+    ),
   ];
 }
 

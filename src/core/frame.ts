@@ -8,6 +8,35 @@ export interface ArrowTable {
   getChild(name: never): Iterable<unknown> | null | undefined;
 }
 
+/** A type in Arrow's schema, as both libraries give it. */
+export interface ArrowType {
+  readonly typeId?: number;
+  readonly unit?: number;
+  readonly scale?: number;
+  readonly bitWidth?: number;
+  readonly dictionary?: ArrowType;
+}
+
+/** The cells of an Arrow column, and its batches. */
+export interface ArrowColumn extends Iterable<unknown> {
+  readonly data?: readonly { length: number; values?: ArrayBufferView; dictionary?: ArrowColumn }[];
+}
+
+export type Cell = number | string | boolean | null;
+
+/** Numbers and dates, with NaN for missing; or labels or booleans, with null. Any of them can be filtered. */
+export type TableColumn = (Float64Array | (string | null)[] | (boolean | null)[]) & {
+  filter(keep: (cell: Cell, row: number) => unknown): TableColumn;
+  slice(start?: number, end?: number): TableColumn;
+  [Symbol.iterator](): Iterator<Cell>;
+};
+
+/** Columns by name. */
+export type Table = Record<string, TableColumn>;
+
+/** One row of a table. Which column has which type is known only to the caller, as with the result of `JSON.parse`. */
+export type TableRow = Record<string, any>;
+
 /** NaN is missing. */
 export interface NumericColumn {
   readonly kind: "numeric";
@@ -20,8 +49,11 @@ export interface CategoricalColumn {
   readonly codes: Int32Array;
   readonly levels: readonly string[];
   readonly logical: boolean;
-  /** "bigint": numbers whose labels a double would lose (long bigints; 01 in a file). "mixed": numbers among other values. */
-  readonly origin?: "bigint" | "mixed";
+  /**
+   * "bigint": numbers whose labels a double would lose (long bigints; 01 in a file). "mixed": numbers among other values.
+   * "declared": the categories of a typed file, with `levels` in their stored order.
+   */
+  readonly origin?: "bigint" | "mixed" | "declared";
 }
 
 export type FrameColumn = NumericColumn | CategoricalColumn;

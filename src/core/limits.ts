@@ -8,6 +8,13 @@ export const MAX_ROWS = 20_000_000;
 export const MAX_CELLS = 250_000_000;
 /** Distinct labels in one column or grouping factor. */
 export const MAX_LEVELS = 10_000_000;
+/** A browser may refuse a longer buffer. */
+export const MAX_FILE_BYTES = 2_000_000_000;
+/** Of the parts that are read, once unpacked: about 12 million cells. */
+export const MAX_WORKBOOK_BYTES = 400_000_000;
+export const MAX_FILE_COLUMNS = 200_000;
+/** Characters in one row of a text file. */
+export const MAX_LINE_LENGTH = 5_000_000;
 /** Of the count part and the zero part together. */
 export const MAX_COEFFICIENTS = 2_500;
 export const MAX_RANDOM_TERMS = 32;

@@ -1,90 +1,69 @@
 // One column's cells, held compactly until the column rules have seen them all.
 import type { CountmixError } from "../core/errors.ts";
+import type { FrameColumn } from "../core/frame.ts";
 import { MAX_CELLS, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import { parseIsoDate } from "./dates.ts";
 import { checkLevelCount } from "./frame-column.ts";
 import { PlainNumbers } from "./numerals.ts";
-import type { DecimalMark, ReadOptions } from "./read-options.ts";
+import type { ColumnType, DecimalMark, ReadOptions, TableReport } from "./read-options.ts";
+import type { Selected } from "./select.ts";
 
-/** Cells whose meaning is beyond doubt. NaN is missing. */
-export interface Values {
-  readonly type: "number" | "date";
-  readonly values: Float64Array;
+/** Cells whose meaning is settled. */
+export interface Reading {
+  readonly type: ColumnType;
+  readonly column: FrameColumn;
 }
 
 /** Each different cell once, with the line where it first occurs. A code indexes `cells`; -1 is missing. */
 export interface Spellings {
-  readonly type?: undefined;
   readonly cells: readonly string[];
   readonly lines: readonly number[];
   readonly codes: Int32Array;
 }
 
-export interface RawColumn {
-  readonly name: string;
-  readonly content: Values | Spellings | CountmixError;
-  /** The file itself says that this column is text, so digits in it are labels. */
-  readonly declaredText?: boolean;
-}
+export type RawColumn = Selected & { readonly content: Reading | Spellings | CountmixError };
 
 /** What a reader of any format hands to the column rules. */
-export interface RawTable {
-  readonly format: "text" | "xlsx" | "parquet" | "arrow";
-  readonly rows: number;
-  readonly columns: readonly RawColumn[];
-  /** The decimal mark, where the options or the file as a whole settle it. */
-  readonly decimal?: DecimalMark;
-  readonly delimiter?: string;
-  readonly headerRow?: number;
-  readonly sheet?: string;
-  readonly sheets?: readonly string[];
-}
+export type RawTable = Omit<TableReport, "columns" | "data"> & { readonly columns: readonly RawColumn[] };
+
+/** `report` takes the share of the file that is done. */
+export type Reader = (
+  bytes: Uint8Array,
+  options: ReadOptions,
+  report: (share: number) => void,
+) => Promise<RawTable> | RawTable;
 
 export function checkTableSize(rows: number, columns: number): void {
   checkLimit(rows, MAX_ROWS, "rows in the file", "Use a sample of the groups.");
   checkLimit(rows * columns, MAX_CELLS, "cells to read", "Read fewer columns.", { option: "columns" });
 }
 
-const SPACE = 32;
-const TILDE = 126;
-
+const ERROR_CELLS = ["#REF!", "#DIV/0!", "#VALUE!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!"];
 const DEFAULT_MISSING = ["NA", "N/A", "n/a", "#N/A", "."];
 // These could be real labels, so they are missing only among numbers, dates and booleans.
 const MISSING_VALUE = /^(nan?|n\/a|n\.a\.|<na>|nat|null|\\N)$/i;
 
 export class MissingCodes {
   private readonly codes: Set<string>;
-  private readonly longest: number;
   private readonly defaults: boolean;
 
   constructor({ missing = [], defaultMissing = true }: ReadOptions) {
     this.defaults = defaultMissing;
-    this.codes = new Set(["", ...missing.map(tidy), ...(defaultMissing ? DEFAULT_MISSING : [])]);
-    this.longest = [...this.codes].reduce((most, code) => Math.max(most, code.length), 0);
+    this.codes = new Set(["", ...ERROR_CELLS, ...missing.map(tidy), ...(defaultMissing ? DEFAULT_MISSING : [])]);
   }
 
   has(cell: string): boolean {
-    return cell.length <= this.longest && this.codes.has(cell);
+    return this.codes.has(cell);
   }
 
   hasAmongValues(cell: string): boolean {
-    return this.has(cell) || (this.defaults && cell.length <= 4 && MISSING_VALUE.test(cell));
+    return this.has(cell) || (this.defaults && MISSING_VALUE.test(cell));
   }
-}
-
-/** Whether the cell is printable ASCII with no padding. For text this short, a loop beats a regular expression. */
-export function isBare(cell: string): boolean {
-  const last = cell.length - 1;
-  for (let i = 0; i <= last; i++) {
-    const code = cell.charCodeAt(i);
-    if (code < SPACE || code > TILDE || (code === SPACE && (i === 0 || i === last))) return false;
-  }
-  return true;
 }
 
 /** A cell without the differences that nobody can see: padding, kinds of space, and how accents are stored. */
 export function tidy(cell: string): string {
-  if (isBare(cell)) return cell;
+  if (!/[^ -~]/.test(cell)) return cell.trim();
   return cell
     .replace(/[\0\u200b\ufeff]/g, "")
     .replace(/\p{Zs}/gu, " ")
@@ -103,22 +82,20 @@ function doubled<T extends Float64Array | Int32Array>(array: T): T {
 
 /** Collects any cells, at the cost of a dictionary. */
 export class SpellingCollector {
-  private readonly name: string;
-  private readonly missing: MissingCodes;
   private readonly known = new Map<string, number>();
   private readonly cells: string[] = [];
   private readonly lines: number[] = [];
   private codes: Int32Array;
-  private rows: number;
   private previous = "";
   private previousCode = -1;
 
-  /** The first `missingRows` rows are missing. */
-  constructor(name: string, missing: MissingCodes, missingRows = 0) {
-    this.name = name;
-    this.missing = missing;
-    this.rows = missingRows;
-    this.codes = new Int32Array(missingRows + FIRST_ROWS).fill(-1);
+  /** The first `rows` rows are missing. */
+  constructor(
+    private readonly name: string,
+    private readonly missing: MissingCodes,
+    private rows = 0,
+  ) {
+    this.codes = new Int32Array(rows + FIRST_ROWS).fill(-1);
   }
 
   add(cell: string, line: number): void {
@@ -151,14 +128,15 @@ export class SpellingCollector {
 /** Collects plain numbers or ISO dates, without keeping their text. */
 export class ValueCollector {
   private readonly numbers: PlainNumbers;
-  private readonly missing: MissingCodes;
   private values = new Float64Array(FIRST_ROWS);
-  private type: Values["type"] | undefined;
+  private type: "number" | "date" | undefined;
   rows = 0;
 
-  constructor(mark: DecimalMark | undefined, missing: MissingCodes) {
+  constructor(
+    mark: DecimalMark | undefined,
+    private readonly missing: MissingCodes,
+  ) {
     this.numbers = new PlainNumbers(mark);
-    this.missing = missing;
   }
 
   /** Whether every cell so far was missing, so that no text has been lost. */
@@ -167,9 +145,10 @@ export class ValueCollector {
   }
 
   /** False if the cell does not belong here. */
-  add(cell: string): boolean {
-    let value = this.type === "number" ? this.numbers.read(cell) : NaN;
-    if (Number.isNaN(value)) {
+  add(cell: string | number): boolean {
+    if (typeof cell === "number" && (this.type ??= "number") === "date") return false;
+    let value = typeof cell === "number" ? cell : this.type === "number" ? this.numbers.read(cell) : NaN;
+    if (Number.isNaN(value) && typeof cell === "string") {
       const trimmed = cell.trim();
       value = this.read(trimmed);
       const absent = this.blank ? this.missing.has(trimmed) : this.missing.hasAmongValues(trimmed);
@@ -192,8 +171,8 @@ export class ValueCollector {
   }
 
   /** Nothing if the text of the cells is needed after all. */
-  finish(): Values | undefined {
+  finish(): Reading | undefined {
     if (this.numbers.mayHideLabels) return undefined;
-    return { type: this.type ?? "number", values: this.values.slice(0, this.rows) };
+    return { type: this.type ?? "number", column: { kind: "numeric", values: this.values.subarray(0, this.rows) } };
   }
 }

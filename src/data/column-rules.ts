@@ -1,25 +1,18 @@
-// What a column's cells mean: numbers, dates, booleans or labels. Every format passes through here.
+// What a column's cells mean: numbers, dates, booleans or labels. These rules are for cells that come as text.
 import { CountmixError } from "../core/errors.ts";
+import type { FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
 import { MissingCodes } from "./cells.ts";
-import type { RawColumn, RawTable, Spellings } from "./cells.ts";
+import type { RawColumn, RawTable, Reading, Spellings } from "./cells.ts";
 import { formatDate, isDate, parseDate } from "./dates.ts";
-import { numeralColumns } from "./frame-column.ts";
+import { logicalColumn } from "./frame-column.ts";
 import { PLAIN_NUMBER, isNumeral, losesLabels, parseNumeral } from "./numerals.ts";
-import { DATE_ORDERS, setting, statedDecimal, statedType, typeSetting } from "./read-options.ts";
-import type { ColumnType, DecimalMark, ReadOptions } from "./read-options.ts";
-
-/** Numbers and dates, with NaN for missing; or labels or booleans, with null. */
-export type TableColumn = Float64Array | (string | null)[] | (boolean | null)[];
-
-export interface Reading {
-  readonly type: ColumnType;
-  readonly values: TableColumn;
-}
+import { DATE_ORDERS, columnSetting, setting, statedDecimal } from "./read-options.ts";
+import type { DecimalMark, ReadOptions } from "./read-options.ts";
+import type { Selected } from "./select.ts";
 
 /** A column under study. `present` indexes the cells that could be values: all but the likes of NaN and NULL. */
-interface Study extends Spellings {
-  readonly name: string;
+interface Study extends Spellings, Selected {
   readonly present: readonly number[];
   readonly table: RawTable;
   readonly options: ReadOptions;
@@ -27,7 +20,6 @@ interface Study extends Spellings {
 
 /** With this share of its different cells numbers or dates, the rest of a column are mistakes. */
 const MOSTLY = 0.75;
-const UNUSUAL = /[^!-~]|\.$/;
 const BOOLEAN = /^(true|false)$/i;
 const STATED_BOOLEAN = /^(?:(true|t|yes|y|1)|false|f|no|n|0)$/i;
 
@@ -44,29 +36,29 @@ function strayCell(study: Study, index: number, kind: string): CountmixError {
   const missing = setting("missing", [...(study.options.missing ?? []), study.cells[index].slice(0, 80)]);
   const rest =
     `, which is not ${kind}. Correct it; or set ${missing} if it marks a missing value, or ` +
-    `${typeSetting(study.name, "text")} if the column holds labels.`;
+    `${columnSetting("types", study.name, "text")} if the column holds labels.`;
   return oddCell(study, index, "invalid-file", rest, "types");
 }
 
-function spreadNumbers({ codes, cells, present }: Study, values: readonly number[]): Float64Array {
+/** The column, from a value for each present cell. */
+function valueReading({ codes, cells, present }: Study, type: "number" | "date", each: readonly number[]): Reading {
   const byCode = new Float64Array(cells.length + 1).fill(NaN);
-  present.forEach((code, index) => (byCode[code + 1] = values[index]));
-  const column = new Float64Array(codes.length);
-  for (let row = 0; row < codes.length; row++) column[row] = byCode[codes[row] + 1];
-  return column;
+  present.forEach((code, index) => (byCode[code + 1] = each[index]));
+  return { type, column: { kind: "numeric", values: new Float64Array(codes).map((code) => byCode[code + 1]) } };
 }
 
-function spread<T>(codes: Int32Array, byCode: readonly (T | null)[]): (T | null)[] {
-  const column: (T | null)[] = [];
-  column.length = codes.length;
-  for (let row = 0; row < codes.length; row++) column[row] = codes[row] < 0 ? null : byCode[codes[row]];
-  return column;
-}
-
-function tally({ codes, cells }: Spellings): Int32Array {
-  const counts = new Int32Array(cells.length);
-  for (const code of codes) if (code >= 0) counts[code]++;
-  return counts;
+/** The column, from a label for each different cell. Two cells may share one, and a cell without one is missing. */
+function labelColumn(codes: Int32Array, labels: readonly (string | undefined)[], origin?: "bigint"): FrameColumn {
+  const levels = [...new Set(labels)].filter((label) => label !== undefined);
+  const places = new Map<string | undefined, number>(levels.map((level, place) => [level, place]));
+  const byCode = labels.map((label) => places.get(label) ?? -1);
+  return {
+    kind: "categorical",
+    codes: codes.map((code) => (code < 0 ? -1 : byCode[code])),
+    levels,
+    logical: false,
+    origin,
+  };
 }
 
 /** One way to read the present cells. `stop` is the first cell that it fails on. */
@@ -100,7 +92,7 @@ function numbersOf(study: Study): number[] {
     if (stated) throw strayCell(study, attempts[0].stop!, `a number with ${quote(stated)} as its decimal mark`);
     const rest =
       ` and ${place(study, attempts[1].stop!)}, so it mixes decimal commas and points. Use one mark, or set ` +
-      `${typeSetting(study.name, "text")} if these are labels.`;
+      `${columnSetting("types", study.name, "text")} if these are labels.`;
     throw oddCell(study, attempts[0].stop!, "ambiguous-file", rest, "types");
   }
   const doubtful = firstDifference(study, sound);
@@ -116,7 +108,7 @@ function numbersOf(study: Study): number[] {
 }
 
 function readDates(study: Study): Reading {
-  const { dateOrder } = study.options;
+  const { dateOrder } = study;
   const attempts = (dateOrder ? [dateOrder] : DATE_ORDERS).map((order) => attempt(study, order, parseDate));
   const sound = attempts.filter(({ stop }) => stop === undefined);
   if (sound.length === 0) {
@@ -125,27 +117,27 @@ function readDates(study: Study): Reading {
     throw strayCell(study, furthest, kind);
   }
   const doubtful = firstDifference(study, sound);
-  if (doubtful === undefined) return { type: "date", values: spreadNumbers(study, sound[0].values) };
+  if (doubtful === undefined) return valueReading(study, "date", sound[0].values);
   const choices = sound.map(
-    ({ way }) => `${setting("dateOrder", way)} for ${formatDate(parseDate(study.cells[doubtful], way))}`,
+    ({ way }) =>
+      `${columnSetting("dateOrder", study.name, way)} for ${formatDate(parseDate(study.cells[doubtful], way))}`,
   );
   const rest = `, and no date in it shows the order of day and month. Set ${choices.join(" or ")}.`;
   throw oddCell(study, doubtful, "ambiguous-file", rest, "dateOrder");
 }
 
 function readBooleans(study: Study): Reading {
-  const byCode: (boolean | null)[] = study.cells.map(() => null);
+  const byCode = study.cells.map(() => -1);
   for (const index of study.present) {
     const match = STATED_BOOLEAN.exec(study.cells[index]);
     if (!match) throw strayCell(study, index, "true or false");
-    byCode[index] = match[1] !== undefined;
+    byCode[index] = Number(match[1] !== undefined);
   }
-  return { type: "boolean", values: spread(study.codes, byCode) };
+  return { type: "boolean", column: logicalColumn(study.codes.map((code) => byCode[code] ?? -1)) };
 }
 
 /** What is left of a label without its letter case, its width, doubled spaces and a full stop at its end. */
 function folded(label: string): string {
-  if (!UNUSUAL.test(label)) return label.toLowerCase();
   return label
     .normalize("NFKC")
     .toLowerCase()
@@ -153,16 +145,12 @@ function folded(label: string): string {
     .replace(/(?<=\p{L})\.$/u, "");
 }
 
-/** Spares the ids of a large file, which are usually of one letter case, a second dictionary. */
-function mayBeRespelled(labels: readonly string[]): boolean {
-  const occurs = (pattern: RegExp): boolean => labels.some((label) => pattern.test(label));
-  return occurs(UNUSUAL) || (occurs(/[a-z]/) && occurs(/[A-Z]/));
-}
-
-function readLabels(study: Study, spellings: ReadOptions["spellings"]): Reading {
-  const { cells, codes } = study;
-  if (spellings === "keep" || !mayBeRespelled(cells)) return { type: "text", values: spread(codes, cells) };
-  const counts = tally(study);
+function readLabels(study: Study, spellings: Study["spellings"]): Reading {
+  const { cells, codes, name } = study;
+  if (spellings === "keep")
+    return { type: "text", column: { kind: "categorical", codes, levels: cells, logical: false } };
+  const counts = new Int32Array(cells.length);
+  for (const code of codes) if (code >= 0) counts[code]++;
   const commonest = new Map<string, number>();
   const keys = cells.map(folded);
   keys.forEach((key, index) => {
@@ -170,25 +158,25 @@ function readLabels(study: Study, spellings: ReadOptions["spellings"]): Reading 
     if (rival !== undefined && spellings !== "merge") {
       const rest =
         ` beside ${place(study, rival)}, which differ only in letter case or spelling. Set ` +
-        `${setting("spellings", "merge")} if they are the same, or ${setting("spellings", "keep")} if they differ.`;
+        `${columnSetting("spellings", name, "merge")} if they are the same, or ` +
+        `${columnSetting("spellings", name, "keep")} if they differ.`;
       throw oddCell(study, index, "ambiguous-file", rest, "spellings");
     }
     if (rival === undefined || counts[index] > counts[rival]) commonest.set(key, index);
   });
-  const labels = commonest.size === cells.length ? cells : keys.map((key) => cells[commonest.get(key)!]);
-  return { type: "text", values: spread(codes, labels) };
+  if (commonest.size === cells.length) return readLabels(study, "keep");
+  const labels = keys.map((key) => cells[commonest.get(key)!]);
+  return { type: "text", column: labelColumn(codes, labels) };
 }
 
 /** Numerals that must stay apart as labels, in the form in which a formula can still take them as numbers. */
 function readNumeralLabels({ cells, codes, present }: Study, numbers: readonly number[]): Reading {
-  const byCode: (string | null)[] = cells.map(() => null);
+  const byCode: (string | undefined)[] = cells.map(() => undefined);
   present.forEach((code, index) => {
     const pointed = cells[code].replace(",", ".");
     byCode[code] = Number(pointed) === numbers[index] ? pointed : String(numbers[index]);
   });
-  const values = spread(codes, byCode);
-  numeralColumns.add(values);
-  return { type: "text", values };
+  return { type: "text", column: labelColumn(codes, byCode, "bigint") };
 }
 
 /** The first cell that fails a test which at least `share` of the different cells pass; -1 if none fails. */
@@ -204,53 +192,46 @@ function exception({ cells, present }: Study, test: (cell: string) => boolean, s
   return first;
 }
 
-function readSpellings(study: Study, declaredText: boolean): Reading {
-  const { name, options } = study;
-  const type = statedType(options, name);
-  if (type === "text") return readLabels(study, options.spellings ?? "keep");
+function readSpellings(study: Study): Reading {
+  const { type, spellings } = study;
+  if (type === "text") return readLabels(study, spellings ?? "keep");
   if (type === "date") return readDates(study);
   if (type === "boolean") return readBooleans(study);
   if (type === "number") {
     const stray = exception(study, isNumeral, 0)!;
     if (stray >= 0) throw strayCell(study, stray, "a number");
-    return { type, values: spreadNumbers(study, numbersOf(study)) };
+    return valueReading(study, type, numbersOf(study));
   }
   const cells = study.present.map((index) => study.cells[index]);
   if (cells.length === 0) return readLabels(study, "keep");
   if (cells.every((cell) => BOOLEAN.test(cell))) return readBooleans(study);
-  const stray = declaredText ? undefined : exception(study, isNumeral, MOSTLY);
+  const stray = exception(study, isNumeral, MOSTLY);
   if (stray === -1) {
     const values = numbersOf(study);
-    return losesLabels(cells, values)
-      ? readNumeralLabels(study, values)
-      : { type: "number", values: spreadNumbers(study, values) };
+    return losesLabels(cells, values) ? readNumeralLabels(study, values) : valueReading(study, "number", values);
   }
   // Plain numbers around a word can wait: a formula that uses them names the word. It would not recognise 1,5 or $20.
   // A few labels such as 5%, 10%, 20% and "control" are categories, though.
   const dressed = (cell: string): boolean =>
     (cells.length > 10 || cell.includes(",")) && !PLAIN_NUMBER.test(cell) && isNumeral(cell);
   if (stray !== undefined && cells.some(dressed)) throw strayCell(study, stray, "a number");
-  return exception(study, isDate, MOSTLY) === undefined ? readLabels(study, options.spellings) : readDates(study);
-}
-
-/** Applies codes such as -99 by value, so that they also catch -99.0. */
-function blankOut(values: Float64Array, { missing = [] }: ReadOptions, mark: DecimalMark): void {
-  for (const code of missing) {
-    const value = parseNumeral(code, mark);
-    for (let row = values.indexOf(value); row >= 0; row = values.indexOf(value, row + 1)) values[row] = NaN;
-  }
+  return exception(study, isDate, MOSTLY) === undefined ? readLabels(study, spellings) : readDates(study);
 }
 
 /** Throws a `CountmixError` if the column is ambiguous. */
-export function readColumn({ name, content, declaredText }: RawColumn, table: RawTable, options: ReadOptions): Reading {
+export function interpret({ content, ...selected }: RawColumn, table: RawTable, options: ReadOptions): Reading {
   if (content instanceof CountmixError) throw content;
-  let reading: Reading;
-  if (content.type) reading = content;
-  else {
-    const missing = new MissingCodes(options);
-    const present = [...content.cells.keys()].filter((index) => !missing.hasAmongValues(content.cells[index]));
-    reading = readSpellings({ ...content, name, present, table, options }, declaredText ?? false);
+  const missing = new MissingCodes(options);
+  const present =
+    "cells" in content ? [...content.cells.keys()].filter((k) => !missing.hasAmongValues(content.cells[k])) : [];
+  const { type, column } =
+    "cells" in content ? readSpellings({ ...selected, ...content, present, table, options }) : content;
+  // The stated codes also apply to typed columns, and to numbers by value, so that -99 catches -99.0.
+  for (const code of options.missing ?? []) {
+    const cells = column.kind === "numeric" ? column.values : column.codes;
+    const value = column.kind === "numeric" ? parseNumeral(code, table.decimal ?? ".") : column.levels.indexOf(code);
+    if (type === "date" || (type !== "number" && value < 0)) continue;
+    for (let row = -1; (row = cells.indexOf(value, row + 1)) >= 0;) cells[row] = type === "number" ? NaN : -1;
   }
-  if (reading.type === "number") blankOut(reading.values as Float64Array, options, table.decimal ?? ".");
-  return reading;
+  return { type, column };
 }

@@ -69,7 +69,3 @@ export function formatDate(days: number): string {
   const date = new Date(Math.round(days * MILLISECONDS_A_DAY));
   return Number.isNaN(date.getTime()) ? String(days) : date.toISOString().replace(/T00:00:00\.000Z|\.000(?=Z)/, "");
 }
-
-export function daysSince1970(date: Date): number {
-  return date.getTime() / MILLISECONDS_A_DAY;
-}

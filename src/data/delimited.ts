@@ -1,41 +1,25 @@
 // CSV and its relatives, a piece at a time: a large file is longer than a string can be.
 import Papa from "papaparse";
 import { CountmixError } from "../core/errors.ts";
+import { MAX_FILE_COLUMNS, MAX_LINE_LENGTH, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import type { RawTable } from "./cells.ts";
-import { headOf, readGrid } from "./grid.ts";
-import type { Batch, Grid } from "./grid.ts";
+import { PIECE, headOf, readGrid } from "./grid.ts";
+import type { Batch } from "./grid.ts";
 import { evidentHeader, usualWidth } from "./header.ts";
 import type { Line } from "./header.ts";
 import { provenMarks } from "./numerals.ts";
 import { setting } from "./read-options.ts";
 import type { DecimalMark, ReadOptions } from "./read-options.ts";
 
-const PIECE = 1 << 16;
 // Commas come after tabs and semicolons because they are also common inside cells.
 const DELIMITERS = ["\t", ";", ",", "|", " "];
 
-function countLines(text: string): number {
+/** Counts no further than is needed to refuse a file. */
+function countLines(text: string | Uint8Array): number {
+  const end = (typeof text === "string" ? "\n" : 10) as never;
   let count = 0;
-  for (let at = text.indexOf("\n"); at >= 0; at = text.indexOf("\n", at + 1)) count++;
+  for (let at = text.indexOf(end); at >= 0 && count < 2 * MAX_ROWS; at = text.indexOf(end, at + 1)) count++;
   return count;
-}
-
-/** The text in pieces, with every line ending in \n. */
-function* pieces(source: string | Uint8Array, encoding: string, fatal = true): Generator<string> {
-  const decoder = new TextDecoder(encoding, { fatal });
-  let afterReturn = false;
-  for (let start = 0; start < source.length; start += PIECE) {
-    const end = start + PIECE;
-    const text: string =
-      typeof source === "string"
-        ? source.slice(start === 0 && source[0] === "\ufeff" ? 1 : start, end)
-        : decoder.decode(source.subarray(start, end), { stream: true });
-    const rest = afterReturn && text[0] === "\n" ? text.slice(1) : text;
-    afterReturn = text.endsWith("\r");
-    yield rest.includes("\r") ? rest.replace(/\r\n?/g, "\n") : rest;
-  }
-  // Fails if the bytes stop in the middle of a character.
-  yield decoder.decode();
 }
 
 function wrongEncoding(encoding: string, line: number): CountmixError {
@@ -48,18 +32,29 @@ function wrongEncoding(encoding: string, line: number): CountmixError {
   );
 }
 
-function* checkedPieces(source: string | Uint8Array, encoding: string): Generator<string> {
-  try {
-    yield* pieces(source, encoding);
-  } catch {
-    // The decoder does not say where it failed, but without `fatal` it marks the place.
-    let line = 1;
-    for (const piece of pieces(source, encoding, false)) {
-      const [before, after] = piece.split("\ufffd", 2);
-      line += countLines(before);
-      if (after !== undefined) break;
+/** The text in pieces, with every line ending in \n. */
+function* pieces(source: string | Uint8Array, encoding: string): Generator<string> {
+  const decoder = new TextDecoder(encoding, { fatal: true });
+  let afterReturn = false;
+  for (let start = 0; start < source.length; start += PIECE) {
+    const end = start + PIECE;
+    let text: string;
+    if (typeof source === "string") text = source.slice(start === 0 && source[0] === "\ufeff" ? 1 : start, end);
+    else {
+      try {
+        text = decoder.decode(source.subarray(start, end), { stream: true });
+        if (end >= source.length) text += decoder.decode();
+      } catch {
+        // The decoder does not say where it failed, but without `fatal` it marks the place.
+        const from = Math.max(0, start - PIECE);
+        const marked = new TextDecoder(encoding).decode(source.subarray(from, end));
+        const before = marked.slice(0, marked.indexOf("\ufffd", from && 4));
+        throw wrongEncoding(encoding, 1 + countLines(source.subarray(0, from)) + countLines(before));
+      }
     }
-    throw wrongEncoding(encoding, line);
+    const rest = afterReturn && text[0] === "\n" ? text.slice(1) : text;
+    afterReturn = text.endsWith("\r");
+    yield rest.replace(/\r\n?/g, "\n");
   }
 }
 
@@ -79,10 +74,8 @@ function badQuotes(line: number): CountmixError {
   );
 }
 
-function* batches(text: Iterable<string>, delimiter: string): Generator<Batch> {
-  let line = 1;
-  let pending = "";
-  let unfinished = 0;
+function* batches(text: Iterable<string>, delimiter: string, size: number): Generator<Batch> {
+  let [line, pending, unfinished, done] = [1, "", 0, 0];
 
   function* parse(more: boolean): Generator<Batch> {
     const input = unpadQuotes(pending, delimiter);
@@ -97,88 +90,78 @@ function* batches(text: Iterable<string>, delimiter: string): Generator<Batch> {
     const multiline = quoted && countLines(input) !== rows.length;
     const lines = [];
     for (const cells of rows) {
+      checkLimit(cells.length, MAX_FILE_COLUMNS, "cells on one line", "Save fewer columns.", { line });
       lines.push(line++);
       if (multiline) for (const cell of cells) line += countLines(cell);
     }
-    yield { rows, lines };
+    yield { rows, lines, share: Math.min(done / size, 1) };
     if (broken !== undefined) throw badQuotes(line);
   }
 
   for (const piece of text) {
     pending += piece;
+    done += PIECE;
     // Waiting until an unfinished row has doubled keeps the time linear when a quotation never closes.
-    if (pending.length >= 2 * unfinished) yield* parse(true);
+    if (pending.length >= 2 * unfinished || pending.length > MAX_LINE_LENGTH) yield* parse(true);
+    if (unfinished > MAX_LINE_LENGTH && pending.includes("\n")) throw badQuotes(line);
+    checkLimit(unfinished, MAX_LINE_LENGTH, "characters on one line", "Check that the file is a table.", { line });
   }
   pending += "\n";
   yield* parse(false);
 }
 
-/** The text with its first pieces joined, so that the first has more than `least` lines or else is all of it. */
-function* withLongStart(text: Iterable<string>, least: number): Generator<string> {
-  let start: string | undefined = "";
-  let lines = 0;
-  for (const piece of text) {
-    if (start === undefined) yield piece;
-    else {
-      start += piece;
-      lines += countLines(piece);
-      if (lines <= least) continue;
-      yield start;
-      start = undefined;
-    }
+/** The first rows, as far as they can be split: the wrong delimiter may leave a quotation open. */
+function* leniently(rows: Iterable<Batch>): Generator<Batch> {
+  try {
+    yield* rows;
+  } catch (error) {
+    if ((error as CountmixError).details?.option !== "delimiter") throw error;
   }
-  if (start !== undefined) yield `${start}\n`;
 }
 
-/** The first batch is parsed only once: choosing the delimiter, finding the header and reading all start with it. */
-function keepingFirst(open: () => Generator<Batch>): Grid {
-  let unread: Generator<Batch> | undefined = open();
-  const first: Batch = unread.next().value;
-  return function* () {
-    yield first;
-    const rest = unread ?? open();
-    if (!unread) rest.next();
-    unread = undefined;
-    yield* rest;
-  };
-}
-
-interface Split {
-  readonly delimiter: string;
-  readonly grid: Grid;
-}
-
-function chooseDelimiter(start: string, options: ReadOptions, split: (delimiter: string) => Split): Split {
-  let best: Split | undefined;
-  let bestRows = 0;
+function chooseDelimiter(split: (delimiter: string) => Iterable<Batch>, options: ReadOptions): string {
+  let [best, bestRows] = [",", 0];
   for (const delimiter of DELIMITERS) {
-    if (!start.includes(delimiter) || (delimiter === " " && best)) continue;
-    const trial = split(delimiter);
-    // With the wrong delimiter, going past the first batch may throw.
-    const [first] = trial.grid();
-    const head = headOf([first], options);
+    if (delimiter === " " && bestRows > 0) break;
+    const head = headOf(leniently(split(delimiter)), options);
     const { width, rows } = usualWidth(head);
     if (width < 2) continue;
     const header = head[evidentHeader(head)];
-    if (header && header.cells.length > 1 && head.indexOf(header) + rows >= 0.8 * head.length - 1) return trial;
-    if (rows > bestRows && delimiter !== " ") [best, bestRows] = [trial, rows];
+    if (header && header.cells.length > 1 && head.indexOf(header) + rows >= 0.8 * head.length - 1) return delimiter;
+    if (rows > bestRows && delimiter !== " ") [best, bestRows] = [delimiter, rows];
   }
-  return best ?? split(",");
+  return best;
 }
 
-/** Semicolons are used where the decimal comma is usual, so with them no mark goes without saying. */
+/**
+ * Semicolons are used where the decimal comma is usual, so with them no mark goes without saying. Without them, 1,2 in
+ * one column may be a list, and says nothing about 12,000 in another.
+ */
 function decimalOf(body: readonly Line[], delimiter: string): DecimalMark | undefined {
-  const marks = provenMarks(body.map(({ cells }) => cells));
-  if (marks.length === 1) return marks[0];
-  return delimiter === "," || (marks.length === 0 && delimiter !== ";") ? "." : undefined;
+  const marks = provenMarks(body.flatMap(({ cells }) => cells));
+  if (delimiter === ";") return marks.length === 1 ? marks[0] : undefined;
+  return marks.includes(",") && (delimiter !== "," || marks.length === 1) ? undefined : ".";
 }
 
-export function readDelimited(source: string | Uint8Array, options: ReadOptions): RawTable {
+export function readDelimited(
+  source: string | Uint8Array,
+  options: ReadOptions,
+  report: (share: number) => void,
+): RawTable {
   const encoding = options.encoding ?? "UTF-8";
-  const text = (): Iterable<string> => withLongStart(checkedPieces(source, encoding), (options.headerRow ?? 0) + 100);
-  const [start] = text();
+  const [start = ""] = pieces(source, encoding);
   if (/^[^\0\n]?\0[^\0]\0/.test(start)) throw wrongEncoding(encoding, 1);
-  const split = (delimiter: string): Split => ({ delimiter, grid: keepingFirst(() => batches(text(), delimiter)) });
-  const { delimiter, grid } = options.delimiter ? split(options.delimiter) : chooseDelimiter(start, options, split);
-  return { format: "text", delimiter, ...readGrid(grid, options, (body) => decimalOf(body, delimiter)) };
+  // In UTF-16, the byte of a line's end is also part of other characters.
+  const lines = /16/.test(encoding) ? 0 : countLines(source);
+  checkLimit(lines - (options.headerRow ?? 1), MAX_ROWS, "lines in the file", "Use a sample of the groups.");
+  const split = (delimiter: string): Iterable<Batch> => batches(pieces(source, encoding), delimiter, source.length);
+  const delimiter = options.delimiter ?? chooseDelimiter(split, options);
+  const table = readGrid(
+    () => split(delimiter),
+    options,
+    (body) => decimalOf(body, delimiter),
+    report,
+    lines,
+  );
+  return { format: "text", delimiter, ...table };
 }

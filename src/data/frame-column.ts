@@ -6,11 +6,25 @@ import { quote } from "../core/text.ts";
 
 export const MILLISECONDS_A_DAY = 86_400_000;
 
-/**
- * Columns of strings that were numerals in a file, kept as text so that 01 and 1 stay apart as labels. Like long
- * bigints, they are numbers wherever a formula does not use them as labels.
- */
-export const numeralColumns = new WeakSet<object>();
+/** What a file said about a column that its strings cannot say. */
+export interface Declaration {
+  readonly origin: CategoricalColumn["origin"];
+  readonly levels?: readonly string[];
+}
+
+export const declarations = new WeakMap<object, Declaration>();
+
+/** The same array, which keeps the declaration and hands it on when it is filtered or sliced. */
+export function declare<T>(cells: T[], declaration: Declaration | undefined): T[] {
+  if (!declaration) return cells;
+  declarations.set(cells, declaration);
+  for (const method of ["filter", "slice"] as const) {
+    const value = (...call: unknown[]): T[] =>
+      declare(Reflect.apply(Array.prototype[method], cells, call), declaration);
+    Object.defineProperty(cells, method, { value });
+  }
+  return cells;
+}
 
 export function logicalColumn(codes: Int32Array): CategoricalColumn {
   return { kind: "categorical", codes, levels: ["FALSE", "TRUE"], logical: true };
@@ -19,10 +33,6 @@ export function logicalColumn(codes: Int32Array): CategoricalColumn {
 export function checkLevelCount(count: number, column: string): void {
   if (count <= MAX_LEVELS) return;
   checkLimit(count, MAX_LEVELS, `distinct labels in ${quote(column)}`, "Use a sample of the groups.", { column });
-}
-
-function isMissing(cell: unknown): boolean {
-  return cell === null || cell === undefined || Number.isNaN(cell);
 }
 
 /** The cell as a double, if that loses nothing. */
@@ -58,16 +68,16 @@ function readBooleans(cells: ArrayLike<unknown>): FrameColumn | undefined {
   for (let i = 0; i < codes.length; i++) {
     const cell = cells[i];
     if (cell === true) codes[i] = 1;
-    else if (isMissing(cell)) codes[i] = -1;
+    else if (Number.isNaN(exactNumber(cell))) codes[i] = -1;
     else if (cell !== false) return undefined;
   }
   return logicalColumn(codes);
 }
 
-/** The label of a cell that is not a string; undefined when it is missing. */
-function labelOf(cell: unknown, column: string, row: number): string | undefined {
+/** The label of a cell; undefined when it is missing. */
+export function labelOf(cell: unknown, column: string, row: number): string | undefined {
   if (typeof cell === "boolean") return cell ? "TRUE" : "FALSE";
-  if (typeof cell === "bigint") return String(cell);
+  if (typeof cell === "string" || typeof cell === "bigint") return String(cell);
   const value = exactNumber(cell);
   if (value !== undefined) return Number.isNaN(value) ? undefined : String(value);
   throw new CountmixError(
@@ -78,29 +88,17 @@ function labelOf(cell: unknown, column: string, row: number): string | undefined
   );
 }
 
-function readLabels(cells: ArrayLike<unknown>, column: string): CategoricalColumn {
-  const rows = cells.length;
-  const codes = new Int32Array(rows);
-  const levels: string[] = [];
-  const known = new Map<string, number>();
-  let [numbers, words] = [false, false];
-  let previous = "";
-  let code = -1;
-  for (let i = 0; i < rows; i++) {
+function readLabels(cells: ArrayLike<unknown>, column: string, declaration?: Declaration): CategoricalColumn {
+  const codes = new Int32Array(cells.length).fill(-1);
+  const levels = [...new Set(declaration?.levels)];
+  const known = new Map(levels.map((level, code) => [level, code]));
+  let [numbers, words, previous, code] = [false, false, "", -1];
+  for (let i = 0; i < codes.length; i++) {
     const cell = cells[i];
-    let label: string | undefined;
-    if (typeof cell === "string") {
-      label = cell;
-      words = true;
-    } else {
-      label = labelOf(cell, column, i + 1);
-      if (label === undefined) {
-        codes[i] = -1;
-        continue;
-      }
-      if (typeof cell === "boolean") words = true;
-      else numbers = true;
-    }
+    const label = typeof cell === "string" ? cell : labelOf(cell, column, i + 1);
+    if (label === undefined) continue;
+    if (typeof cell === "string" || typeof cell === "boolean") words = true;
+    else numbers = true;
     // A group's rows usually come together, and comparing is cheaper than hashing.
     if (code < 0 || label !== previous) {
       previous = label;
@@ -112,9 +110,8 @@ function readLabels(cells: ArrayLike<unknown>, column: string): CategoricalColum
     }
     codes[i] = code;
   }
-  if (numeralColumns.has(cells)) [numbers, words] = [true, false];
-  if (!numbers) return { kind: "categorical", codes, levels, logical: false };
-  return { kind: "categorical", codes, levels, logical: false, origin: words ? "mixed" : "bigint" };
+  const origin = declaration?.origin ?? (numbers ? (words ? "mixed" : "bigint") : undefined);
+  return { kind: "categorical", codes, levels, logical: false, ...(origin && { origin }) };
 }
 
 /** A copy of the cells. What mixes types becomes labels: whether that is a mistake depends on how a formula uses it. */
@@ -122,7 +119,7 @@ export function readColumn(cells: ArrayLike<unknown>, name: string): FrameColumn
   if (ArrayBuffer.isView(cells) && typeof cells[0] === "number") {
     return { kind: "numeric", values: new Float64Array(cells as ArrayLike<number>) };
   }
-  if (typeof cells[0] === "string") return readLabels(cells, name);
+  if (typeof cells[0] === "string" || declarations.has(cells)) return readLabels(cells, name, declarations.get(cells));
   return (
     readNumbers(Array.isArray(cells) ? cells : Array.from(cells)) ?? readBooleans(cells) ?? readLabels(cells, name)
   );

@@ -1,14 +1,15 @@
 // The shapes that data comes in, to our own copy of the columns that a model uses.
 import { CountmixError } from "../core/errors.ts";
-import type { ArrowTable, Data, Frame, FrameColumn } from "../core/frame.ts";
+import type { ArrowTable, ArrowType, Data, Frame, FrameColumn, Table, TableColumn, TableRow } from "../core/frame.ts";
 import { MAX_CELLS, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
-import { MILLISECONDS_A_DAY, numeralColumns, readColumn } from "./frame-column.ts";
+import { declarations, declare, readColumn } from "./frame-column.ts";
+import { arrowCells } from "./typed.ts";
 
 type Row = Readonly<Record<string, unknown>>;
 
-/** The ids of Date and Timestamp in Arrow's schema. Both libraries give such cells as milliseconds. */
-const ARROW_TIME_TYPES: readonly unknown[] = [8, 10];
+/** The table that a row was taken from, if that declares anything about its columns. */
+const sourceTables = new WeakMap<object, Table>();
 
 function isArrow(data: Data): data is ArrowTable {
   const table = data as ArrowTable;
@@ -45,9 +46,14 @@ export function columnNames(data: Data): string[] {
   return [...names];
 }
 
+/** The name itself if it is known, or else the only known name that differs from it in letter case alone. */
+export function matchName(name: string, known: readonly string[]): string | undefined {
+  const matches = known.includes(name) ? [name] : known.filter((each) => each.toLowerCase() === name.toLowerCase());
+  return matches.length === 1 ? matches[0] : undefined;
+}
+
 /** Stops at the first row object that has the column. */
-export function hasColumn(data: Data, name: string): boolean {
-  if (!Array.isArray(data)) return columnNames(data).includes(name);
+function rowsHave(data: readonly object[], name: string): boolean {
   // A row's class may supply a cell through a getter, but what every object inherits is no cell.
   const inherited = name in Object.prototype;
   for (let i = 0; i < data.length; i++) {
@@ -57,13 +63,21 @@ export function hasColumn(data: Data, name: string): boolean {
   return false;
 }
 
+/** What the data calls a column. */
+function storedName(data: Data, name: string): string | undefined {
+  return Array.isArray(data) && (data.length === 0 || rowsHave(data, name)) ? name : matchName(name, columnNames(data));
+}
+
+export function hasColumn(data: Data, name: string): boolean {
+  return (data as readonly object[]).length !== 0 && storedName(data, name) !== undefined;
+}
+
 export function unknownColumn(column: string, known: readonly string[]): CountmixError {
   const message = `The data has no column ${quote(column)}. ${suggest(column, known)}`;
   return new CountmixError("unknown-column", message, { column });
 }
 
-function rowCells(rows: readonly object[], name: string): ArrayLike<unknown> | undefined {
-  if (rows.length > 0 && !hasColumn(rows, name)) return undefined;
+function rowCells(rows: readonly object[], name: string): ArrayLike<unknown> {
   const inherited = name in Object.prototype;
   // Most columns are all numbers, and those are spared an array of boxed ones.
   const numbers = new Float64Array(rows.length);
@@ -79,15 +93,13 @@ function rowCells(rows: readonly object[], name: string): ArrayLike<unknown> | u
     const row = rowAt(rows, i);
     if (!inherited || Object.hasOwn(row, name)) cells[i] = row[name];
   }
-  return cells;
+  return declare(cells, declarations.get(sourceTables.get(rows[0])?.[name] ?? cells));
 }
 
-function arrowCells(table: ArrowTable, column: string): unknown[] | undefined {
-  const field = table.schema.fields.find(({ name }) => name === column);
-  if (field === undefined) return undefined;
-  let cells: unknown[];
+function tableCells(table: ArrowTable, column: string): unknown[] {
+  const type = table.schema.fields.find(({ name }) => name === column)!.type as ArrowType | undefined;
   try {
-    cells = Array.from(table.getChild(column as never) ?? []);
+    return arrowCells(table.getChild(column as never) ?? [], type ?? {}, column);
   } catch (error) {
     throw new CountmixError(
       "invalid-data",
@@ -96,16 +108,14 @@ function arrowCells(table: ArrowTable, column: string): unknown[] | undefined {
       { column },
     );
   }
-  if (!ARROW_TIME_TYPES.includes((field.type as { typeId?: number } | undefined)?.typeId)) return cells;
-  return cells.map((cell) => (typeof cell === "number" ? cell / MILLISECONDS_A_DAY : cell));
 }
 
-function cellsOf(data: Data, column: string): ArrayLike<unknown> {
-  let cells: unknown;
-  if (Array.isArray(data)) cells = rowCells(data, column);
-  else if (isArrow(data)) cells = arrowCells(data, column);
-  else if (Object.hasOwn(data, column)) cells = (data as Row)[column];
-  if (cells === undefined) throw unknownColumn(column, columnNames(data));
+/** A column that is wanted under its own name, among `names`, cannot also stand in for another. */
+function cellsOf(data: Data, column: string, names: readonly string[]): ArrayLike<unknown> {
+  const name = storedName(data, column);
+  if (name === undefined || (name !== column && names.includes(name))) throw unknownColumn(column, columnNames(data));
+  if (Array.isArray(data)) return rowCells(data, name);
+  const cells = isArrow(data) ? tableCells(data, name) : (data as Row)[name];
   if (isColumn(cells)) return cells;
   throw new CountmixError(
     "invalid-data",
@@ -118,7 +128,7 @@ function countRows(data: Data, names: readonly string[]): number {
   if (Array.isArray(data)) return data.length;
   if (isArrow(data)) return data.numRows;
   const first = names[0] ?? Object.keys(data)[0];
-  return first === undefined ? 0 : cellsOf(data, first).length;
+  return first === undefined ? 0 : cellsOf(data, first, names).length;
 }
 
 /** Our own copy of the named columns. Dates become days since 1970. */
@@ -129,7 +139,7 @@ export function toFrame(data: Data, names: readonly string[]): Frame {
   checkLimit(rows * names.length, MAX_CELLS, "cells in the columns used", "Use fewer rows or fewer columns.");
   const columns = new Map<string, FrameColumn>();
   for (const column of names) {
-    const cells = cellsOf(data, column);
+    const cells = cellsOf(data, column, names);
     if (cells.length !== rows) {
       throw new CountmixError(
         "invalid-data",
@@ -143,18 +153,26 @@ export function toFrame(data: Data, names: readonly string[]): Frame {
   return { rows, columns };
 }
 
-function plainCells(column: FrameColumn): ArrayLike<unknown> {
+function plainCells(column: FrameColumn): TableColumn {
   if (column.kind === "numeric") return column.values.slice();
-  const cells = column.levels.map((level) => {
-    if (column.logical) return level === "TRUE";
-    return column.origin === "bigint" && /^(0|-?[1-9]\d*)$/.test(level) ? BigInt(level) : level;
-  });
-  const plain = Array.from(column.codes, (code) => (code < 0 ? null : cells[code]));
-  if (column.origin === "bigint") numeralColumns.add(plain);
-  return plain;
+  const { codes, levels, origin } = column;
+  const byCode = column.logical ? [false, true] : levels;
+  const cells = Array(codes.length);
+  for (let row = 0; row < codes.length; row++) cells[row] = codes[row] < 0 ? null : byCode[codes[row]];
+  return declare(cells, origin && { origin, levels: origin === "declared" ? levels : [] }) as TableColumn;
 }
 
 /** A frame as plain columns that the caller may keep. A missing number is NaN, and a missing label null. */
-export function frameData(frame: Frame): Record<string, ArrayLike<unknown>> {
+export function frameData(frame: Frame): Table {
   return Object.fromEntries(Array.from(frame.columns, ([name, column]) => [name, plainCells(column)]));
+}
+
+/** A table as row objects. Any selection of them keeps the table's declared categories. */
+export function tableRows(table: Table): TableRow[] {
+  const columns = Object.entries(table);
+  const rows = Array.from({ length: columns[0]?.[1].length ?? 0 }, (_, row) =>
+    Object.fromEntries(columns.map(([name, cells]) => [name, cells[row]])),
+  );
+  if (columns.some(([, cells]) => declarations.has(cells))) for (const row of rows) sourceTables.set(row, table);
+  return rows;
 }

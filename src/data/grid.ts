@@ -5,20 +5,25 @@ import { MissingCodes, SpellingCollector, ValueCollector, checkTableSize, tidy }
 import type { RawColumn, RawTable } from "./cells.ts";
 import { findHeader, isBlank, tidyLine } from "./header.ts";
 import type { Header, Line } from "./header.ts";
-import { setting, statedDecimal, statedType } from "./read-options.ts";
+import { setting, statedDecimal } from "./read-options.ts";
 import type { DecimalMark, ReadOptions } from "./read-options.ts";
 import { selectColumns } from "./select.ts";
 import type { Selected } from "./select.ts";
 
-/** Some rows, each with the line on which it starts. */
+/** A sheet has numbers as well as text. */
+export type Cell = string | number;
+
+/** Some rows, each with the line on which it starts, and the share of the file that has then been read. */
 export interface Batch {
-  readonly rows: readonly (readonly string[])[];
+  readonly rows: readonly (readonly Cell[])[];
   readonly lines: readonly number[];
+  readonly share: number;
 }
 
 /** Rows that can be gone through more than once, so that they need never all be in memory. */
 export type Grid = () => Iterable<Batch>;
 
+export const PIECE = 1 << 16;
 export const HEAD_ROWS = 200;
 const WIDE = 100;
 const WIDE_HEAD_ROWS = 25;
@@ -44,7 +49,7 @@ function oddLine(line: number, cause: string, options: ReadOptions, remedy = "De
   return new CountmixError("ambiguous-file", message, { line, option: "skipLines" });
 }
 
-function raggedLine(cells: readonly string[], line: number, header: Header, options: ReadOptions): CountmixError {
+function raggedLine(cells: readonly Cell[], line: number, header: Header, options: ReadOptions): CountmixError {
   const count = cells.length === 1 ? `1 cell, ${quote(cells[0])}` : `${cells.length} cells`;
   const others = header.line > 0 ? `the header on line ${header.line} has` : "the other lines have";
   const cause = `has ${count}, but ${others} ${header.names.length}`;
@@ -60,7 +65,6 @@ function* dataRows(grid: Grid, header: Header, options: ReadOptions): Generator<
   const { fewest, most } = header;
   const named = header.names.length;
   const lastName = header.cells.findLastIndex((cell) => cell !== "");
-  const firstLetter = header.cells[lastName]?.charCodeAt(0);
   for (const batch of grid()) {
     const rows = [];
     const lines = [];
@@ -68,9 +72,9 @@ function* dataRows(grid: Grid, header: Header, options: ReadOptions): Generator<
       const cells = batch.rows[row];
       const line = batch.lines[row];
       if (line <= header.line || (skipped.size > 0 && skipped.has(line)) || isBlank(cells)) continue;
-      const letter = cells[lastName]?.charCodeAt(0);
-      if ((letter === firstLetter || letter === 32) && header.line > 0) {
-        const repeats = header.cells.every((name, position) => tidy(cells[position] ?? "") === name);
+      const last = cells[lastName];
+      if (typeof last === "string" && last.includes(header.cells[lastName])) {
+        const repeats = header.cells.every((name, position) => tidy(String(cells[position] ?? "")) === name);
         if (repeats) throw oddLine(line, "repeats the header, as when two files are joined", options);
       }
       if (cells.length < fewest || cells.length > most || (cells.length > named && !isBlank(cells.slice(named)))) {
@@ -79,7 +83,7 @@ function* dataRows(grid: Grid, header: Header, options: ReadOptions): Generator<
       rows.push(cells);
       lines.push(line);
     }
-    if (rows.length > 0) yield { rows, lines };
+    if (rows.length > 0) yield { rows, lines, share: batch.share };
   }
 }
 
@@ -97,7 +101,7 @@ interface Intake extends Selected {
   collector?: ValueCollector | SpellingCollector;
 }
 
-function take(intake: Intake, { rows, lines }: Batch, missing: MissingCodes): void {
+function take(intake: Intake, { rows, lines }: Batch, missing: MissingCodes, decimal: DecimalMark | undefined): void {
   const { position } = intake;
   let { collector } = intake;
   let row = 0;
@@ -107,18 +111,24 @@ function take(intake: Intake, { rows, lines }: Batch, missing: MissingCodes): vo
     collector = collector.blank ? new SpellingCollector(intake.name, missing, collector.rows) : undefined;
     intake.collector = collector;
   }
-  if (collector) for (; row < rows.length; row++) collector.add(rows[row][position] ?? "", lines[row]);
+  for (; collector && row < rows.length; row++) {
+    const cell = rows[row][position] ?? "";
+    // A sheet's numbers are written with the mark of those that were typed as text beside them.
+    collector.add(typeof cell === "string" ? cell : String(cell).replace(".", decimal ?? ","), lines[row]);
+  }
 }
 
 function isEmpty({ content }: RawColumn): boolean {
-  return "values" in content && content.values.every(Number.isNaN);
+  return "column" in content && content.column.kind === "numeric" && content.column.values.every(Number.isNaN);
 }
 
-/** `decimalOf` says which decimal mark, if any, the first rows of data show. */
+/** `decimalOf` says which decimal mark, if any, the first rows of data show. `lines` is the count, if known. */
 export function readGrid(
   grid: Grid,
   options: ReadOptions,
   decimalOf: (body: readonly Line[]) => DecimalMark | undefined,
+  report: (share: number) => void,
+  lines = 0,
 ): Omit<RawTable, "format"> {
   const head = headOf(grid(), options);
   const header = findHeader(head, options);
@@ -128,37 +138,40 @@ export function readGrid(
   const intakes: Intake[] = selectColumns(header.names, options, header.line).map((column) => ({
     ...column,
     collector:
-      (statedType(options, column.name) ?? "number") === "number"
+      (column.type ?? "number") === "number"
         ? new ValueCollector(decimal, missing)
         : new SpellingCollector(column.name, missing),
   }));
 
+  checkTableSize(lines - header.line, intakes.length);
   let rows = 0;
-  let last: Line | undefined;
+  let last: Batch | undefined;
   for (const batch of dataRows(grid, header, options)) {
     rows += batch.rows.length;
     checkTableSize(rows, intakes.length);
-    for (const intake of intakes) take(intake, batch, missing);
-    last = tidyLine(batch.rows[batch.rows.length - 1], batch.lines[batch.rows.length - 1]);
+    for (const intake of intakes) take(intake, batch, missing, decimal);
+    last = batch;
+    report(batch.share);
   }
   if (!last) {
     const message = `The file has no rows of data below its header on line ${header.line}.`;
     throw new CountmixError("invalid-file", message, { line: header.line });
   }
-  checkLastRow(last, body, options);
+  checkLastRow(tidyLine(last.rows.at(-1)!, last.lines.at(-1)!), body, options);
 
   const contents = intakes.map((intake) => {
     const collected = intake.collector?.finish();
-    const refused = collected?.type === "date" && statedType(options, intake.name) === "number";
+    const refused = collected && "type" in collected && collected.type === "date" && intake.type === "number";
     const content = intake.problem ?? (refused ? undefined : collected);
     intake.collector = content ? undefined : new SpellingCollector(intake.name, missing);
     return content;
   });
   if (contents.includes(undefined)) {
-    for (const batch of dataRows(grid, header, options)) for (const intake of intakes) take(intake, batch, missing);
+    for (const batch of dataRows(grid, header, options))
+      for (const intake of intakes) take(intake, batch, missing, decimal);
   }
   const columns = intakes
-    .map(({ name, collector }, index) => ({ name, content: contents[index] ?? collector!.finish()! }))
-    .filter((column, index) => !(intakes[index].unnamed && isEmpty(column)));
+    .map(({ collector, ...selected }, index) => ({ ...selected, content: contents[index] ?? collector!.finish()! }))
+    .filter((column) => !(column.unnamed && isEmpty(column)));
   return { rows, columns, decimal, headerRow: header.line };
 }

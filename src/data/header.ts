@@ -1,7 +1,7 @@
 // Finding the header among the first rows of a text file or a sheet.
 import { CountmixError } from "../core/errors.ts";
 import { quoteList } from "../core/text.ts";
-import { MissingCodes, isBare, tidy } from "./cells.ts";
+import { MissingCodes, tidy } from "./cells.ts";
 import { isDate } from "./dates.ts";
 import { isNumeral } from "./numerals.ts";
 import { setting } from "./read-options.ts";
@@ -27,17 +27,16 @@ export interface Header {
 const MOST_TITLE_ROWS = 60;
 const ABSENT = new MissingCodes({});
 
-export function isBlank(cells: readonly string[]): boolean {
-  for (const cell of cells) if (cell.trim() !== "") return false;
-  return true;
+export function isBlank(cells: readonly (string | number)[]): boolean {
+  return cells.every((cell) => typeof cell === "string" && cell.trim() === "");
 }
 
 const isValue = (cell: string): boolean => isNumeral(cell) || isDate(cell);
 const filled = ({ cells }: Line): number => cells.filter((cell) => cell !== "").length;
 const extent = (cells: readonly string[]): number => cells.findLastIndex((cell) => cell !== "") + 1;
 
-export function tidyLine(cells: readonly string[], line: number): Line {
-  return { line, cells: cells.every(isBare) ? cells : cells.map(tidy) };
+export function tidyLine(cells: readonly (string | number)[], line: number): Line {
+  return { line, cells: cells.map((cell) => tidy(String(cell))) };
 }
 
 /** The commonest number of cells in a row, and how many rows have it. */
@@ -82,6 +81,20 @@ function hasRowNames(header: Line, body: readonly Line[]): boolean {
   return names.length >= 20 || names.every((name, row) => row === 0 || !(Number(name) <= Number(names[row - 1])));
 }
 
+const kindOf = (cell: string): string =>
+  /^(19|20)\d\d$/.test(cell) || isDate(cell) ? "time" : isNumeral(cell) ? "number" : "word";
+
+/** Whether a row with values in it is like those below. A word above numbers, or a year above counts, is a name. */
+function looksLikeData({ cells }: Line, below: readonly Line[]): boolean {
+  if (cells.every((cell) => cell === "" || isValue(cell))) return true;
+  const isName = (cell: string, position: number): boolean => {
+    const others = below.map((row) => row.cells[position] ?? "").filter((other) => !ABSENT.hasAmongValues(other));
+    const kind = ABSENT.hasAmongValues(cell) ? "number" : kindOf(cell);
+    return kind !== "number" && others.length > 0 && others.every((other) => isValue(other) && kindOf(other) !== kind);
+  };
+  return cells.some(isValue) && !cells.some(isName);
+}
+
 function chooseHeader(head: readonly Line[], { headerRow }: ReadOptions): Line {
   if (headerRow === 0) return { line: 0, cells: [] };
   if (headerRow !== undefined) {
@@ -91,7 +104,7 @@ function chooseHeader(head: readonly Line[], { headerRow }: ReadOptions): Line {
   }
   const wide = usualWidth(head).width > 1;
   const header = head[evidentHeader(head)] ?? head.find((row) => wide && filled(row) > 1) ?? head[0];
-  if (!header.cells.every((cell) => cell === "" || isValue(cell))) return header;
+  if (!looksLikeData(header, head.slice(head.indexOf(header) + 1))) return header;
   throw new CountmixError(
     "ambiguous-file",
     `Line ${header.line} should name the columns, but it holds ${quoteList(header.cells, 4)}. If the file has no ` +

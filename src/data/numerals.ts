@@ -6,7 +6,6 @@ const EXPONENT = /^[eE][+-]\d+$/;
 const ZERO = 48;
 const COMMA = 44;
 const MINUS = 45;
-const POINT = 46;
 
 /** The quick reader of one column's plain numbers. It gives NaN for anything that needs a second look. */
 export class PlainNumbers {
@@ -87,32 +86,12 @@ export function isNumeral(cell: string): boolean {
 }
 
 /** The decimal marks that some cells prove: 12,5 proves the comma, and 1,234 proves nothing. */
-export function provenMarks(lists: readonly (readonly string[])[]): DecimalMark[] {
-  const marks = new Set<DecimalMark>();
-  for (const cells of lists) {
-    for (const cell of cells) {
-      if (!mayProveMark(cell, marks)) continue;
-      const point = !Number.isNaN(parseNumeral(cell, "."));
-      const comma = !Number.isNaN(parseNumeral(cell, ","));
-      if (point !== comma) marks.add(point ? "." : ",");
-    }
-  }
-  return [...marks];
-}
-
-/** Rules out most cells at a glance: those with no mark, and plain decimals whose mark is proven already. */
-function mayProveMark(cell: string, proven: ReadonlySet<DecimalMark>): boolean {
-  let marks = 0;
-  let mark: DecimalMark = ".";
-  let plain = true;
-  for (let i = 0; i < cell.length; i++) {
-    const code = cell.charCodeAt(i);
-    if (code === POINT || code === COMMA) {
-      marks++;
-      mark = code === POINT ? "." : ",";
-    } else if ((code < ZERO || code > ZERO + 9) && code !== MINUS) plain = false;
-  }
-  return marks > 1 || (marks === 1 && !(plain && proven.has(mark)));
+export function provenMarks(cells: readonly string[]): DecimalMark[] {
+  const reads = (cell: string, mark: DecimalMark): boolean => !Number.isNaN(parseNumeral(cell, mark));
+  const marked = cells.filter((cell) => /[.,]/.test(cell));
+  const proves = (mark: DecimalMark, other: DecimalMark): DecimalMark[] =>
+    marked.some((cell) => reads(cell, mark) && !reads(cell, other)) ? [mark] : [];
+  return [...proves(".", ","), ...proves(",", ".")];
 }
 
 /** Whether turning these different cells into these values would lose a label: 007, a long id, or 1.1 beside 1.10. */

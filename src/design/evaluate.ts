@@ -99,7 +99,7 @@ function places(labels: Labels, levels: readonly string[]): Float64Array {
 }
 
 function isText(column: FrameColumn): boolean {
-  return column.kind === "categorical" && !column.logical && column.origin === undefined;
+  return column.kind === "categorical" && !column.logical && (column.origin ?? "declared") === "declared";
 }
 
 /** A column with no value at all reads as numeric, but may as well be text. */

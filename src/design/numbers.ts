@@ -66,7 +66,7 @@ function hasStrayWords(column: CategoricalColumn, numbers: readonly number[], di
 /** Whether a column used without `factor()` is categories. Refuses one that was surely meant to be numbers. */
 export function isCategories(column: CategoricalColumn, name: string): boolean {
   if (column.origin === "bigint") return false;
-  if (column.logical) return true;
+  if (column.logical || column.origin === "declared") return true;
   const numbers = column.levels.map(looseNumber);
   const distinct = numbers.filter((value) => !Number.isNaN(value)).length;
   if (distinct === 0 && column.origin !== "mixed") return true;

@@ -28,6 +28,7 @@ function learnFactor(variable: Variable, values: FrameColumn, rows: Rows): Varia
       { column, value: levels[0] },
     );
   }
+  if (values.kind === "categorical" && values.origin === "declared") return { kind: "factor", levels };
   return { kind: "factor", levels: sortLevels(levels, values.kind === "numeric" || values.origin === "bigint") };
 }
 

@@ -95,7 +95,7 @@ const column = byKind<FrameColumn>({
     codes: typed(Int32Array, code),
     levels: labels,
     logical: flag,
-    origin: optional(oneOf("bigint", "mixed")),
+    origin: optional(oneOf("bigint", "mixed", "declared")),
   }),
 });
 

@@ -1,16 +1,6 @@
 // What `runReader` can be asked to do. Requests and results must survive structuredClone.
-import { inspectTable } from "../data/inspect.ts";
-import type { ReadOptions } from "../data/read-options.ts";
-import { readTable, type TableSource } from "../data/read.ts";
+import { readSource } from "../data/read.ts";
 import type { Task } from "./protocol.ts";
 
-interface ReadRequest {
-  readonly source: TableSource;
-  readonly options?: ReadOptions;
-}
-
-export const readers = {
-  // async (request, report) => result
-  readTable: ({ source, options }: ReadRequest) => readTable(source, options),
-  inspectTable: ({ source, options }: ReadRequest) => inspectTable(source, options),
-} satisfies Record<string, Task>;
+// async (request, report) => result
+export const readers = { read: readSource } satisfies Record<string, Task>;

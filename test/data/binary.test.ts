@@ -1,9 +1,8 @@
-import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
-import { readTable } from "../../src/data/read.ts";
+import { readTable } from "../../src/workers/read.ts";
+import { fixture } from "./support.ts";
 
-const fixture = (name) => readFileSync(new URL(`../fixtures/files/${name}`, import.meta.url));
 const FILES = ["snappy.parquet", "zstd.parquet", "lz4.arrow", "zstd.arrow", "stream.arrows", "one-table.xlsx"];
 
 test.each(FILES)("%s gives the columns that were written", async (name) => {

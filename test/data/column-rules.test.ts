@@ -1,7 +1,6 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { inspectTable } from "../../src/data/inspect.ts";
-import { readTable } from "../../src/data/read.ts";
+import { inspectTable, readTable } from "../../src/workers/read.ts";
 
 const file = (cells) => `y,x\n${cells.map((cell) => `1,"${cell}"\n`).join("")}`;
 const column = async (cells, options?) => [...(await readTable(file(cells), options)).x];
@@ -11,6 +10,7 @@ const MARCH_4 = 19786;
 test.each([
   ["missing numbers", ["1", "", "NA", "N/A", "#N/A", ".", "NaN", "NULL"], [1, NaN, NaN, NaN, NaN, NaN, NaN, NaN]],
   ["missing labels", ["Na", "NA", "", "null", "."], ["Na", null, null, "null", null]],
+  ["errors of a spreadsheet", ["a", "#REF!", "#DIV/0!"], ["a", null, null]],
   ["booleans", ["TRUE", "false", "True", "NA"], [true, false, true, null]],
   ["T and F, which may be sexes", ["F", "T"], ["F", "T"]],
   ["whole numbers with a point", ["3", "3.0", "4.00"], [3, 3, 4]],
@@ -51,10 +51,16 @@ describe("an ambiguous column names its cell and an option", () => {
   test.each([
     [["5", "1,234"], 3, /1.234 or 1234.*decimal: ",".*thousands: ","/, { thousands: "," }, [5, 1234]],
     [["5", "1,234"], 3, /"x" has "1,234" on line 3/, { decimal: "," }, [5, 1.234]],
-    [["03/04/2024"], 2, /"dmy" for 2024-04-03 or dateOrder: "mdy" for 2024-03-04/, { dateOrder: "mdy" }, [MARCH_4]],
-    [["24/03/04"], 2, /"ymd" for 2024-03-04/, { dateOrder: "ymd" }, [MARCH_4]],
+    [
+      ["03/04/2024"],
+      2,
+      /"dmy" } for 2024-04-03 or dateOrder: { "x": "mdy" } for 2024-03-04/,
+      { dateOrder: "mdy" },
+      [MARCH_4],
+    ],
+    [["24/03/04"], 2, /"ymd" } for 2024-03-04/, { dateOrder: "ymd" }, [MARCH_4]],
     [["Placebo", "placebo", "placebo"], 3, /"Placebo" on line 2/, { spellings: "merge" }, Array(3).fill("placebo")],
-    [["Aa", "aa"], 3, /spellings: "keep"/, { spellings: "keep" }, ["Aa", "aa"]],
+    [["Aa", "aa"], 3, /spellings: { "x": "keep" }/, { spellings: "keep" }, ["Aa", "aa"]],
     [["1.5", "2,5"], 3, /mixes decimal commas and points/, { types: { x: "text" } }, ["1.5", "2,5"]],
     [["1,5", "2,5", "3,5", "?"], 5, /not a number.*missing: \["\?"\]/, { missing: ["?"] }, [1.5, 2.5, 3.5, NaN]],
     [
@@ -81,6 +87,20 @@ test("other columns settle the decimal mark, even when they are not read", async
   for (const text of ["z;x\n0,5;1.234\n", "z;x\n5;1.234\n", "z;x\n5;1,234\n"]) {
     await expect(x(text)).rejects.toThrow(/could be 1.234 or 1234/);
   }
+});
+
+test.each([",", "\t"])("a list in one column does not settle the comma in another, between %j", async (mark) => {
+  await expect(readTable(`visits${mark}area\n"1,2"${mark}"12,000"\n`)).rejects.toThrow(/could be 12 or 12000/);
+});
+
+test("spellings and the order of dates can be settled for one column", async () => {
+  const text = "arm,gene,born,seen\nPlacebo,AA,03/04/2024,04/03/2024\nplacebo,Aa,03/04/2024,04/03/2024\n";
+  const dateOrder = { born: "mdy", seen: "dmy" };
+  const table = await readTable(text, { spellings: { arm: "merge", gene: "keep" }, dateOrder });
+  expect(table).toMatchObject({ arm: ["Placebo", "Placebo"], gene: ["AA", "Aa"] });
+  expect([table.born[0], table.seen[0]]).toEqual([MARCH_4, MARCH_4]);
+  await expect(readTable(text, { spellings: { arm: "merge" }, dateOrder })).rejects.toThrow(/"gene" has "Aa"/);
+  await expect(readTable(text, { spellings: { amr: "merge" } })).rejects.toThrow(/no column "amr"/);
 });
 
 test("missing codes and stated types", async () => {

@@ -40,11 +40,12 @@ test("a frame is a copy of the named columns only", () => {
   ]);
 });
 
-test("long ids stay distinct and come back as bigints", () => {
+test("long ids stay distinct", () => {
   const id = [9007199254740993001n, null, 9007199254740993002n];
-  expect(frameData(toFrame({ id }, ["id"]))).toEqual({ id });
+  const labels = { id: ["9007199254740993001", null, "9007199254740993002"] };
+  expect(frameData(toFrame({ id }, ["id"]))).toEqual(labels);
   const bytes = tableToIPC(tableFromArrays({ id }, { types: { id: int64() } }), {});
-  expect(frameData(toFrame(tableFromIPC(bytes, { useBigInt: true }), ["id"]))).toEqual({ id });
+  expect(frameData(toFrame(tableFromIPC(bytes, { useBigInt: true }), ["id"]))).toEqual(labels);
   expect(refusal(() => toFrame(tableFromIPC(bytes), ["id"])).message).toContain("useBigInt");
 });
 
@@ -68,13 +69,20 @@ test("what objects inherit is no column, but a class's getter is", () => {
   expect([...frameData(toFrame([new Visit()], ["y"])).y]).toEqual([4]);
 });
 
+test("a name in another letter case stands in, unless it is wanted as itself", () => {
+  for (const data of [{ Count: [3] }, [{ Count: 3 }], tableFromArrays({ Count: [3] })]) {
+    expect([...frameData(toFrame(data, ["count"])).count]).toEqual([3]);
+    expect(refusal(() => toFrame(data, ["count", "Count"])).code).toBe("unknown-column");
+  }
+});
+
 test("the rows are counted when no column is wanted", () => {
   expect([toFrame({ x: [1, 2] }, []).rows, toFrame([{}], []).rows, toFrame({}, []).rows]).toEqual([2, 1, 0]);
 });
 
 test.each([
   [{ y: [1], wekes: [1] }, "unknown-column", 'Did you mean "wekes"'],
-  [[{ y: 1, Weeks: 1 }], "unknown-column", 'Did you mean "Weeks"'],
+  [[{ y: 1, Weeks: 1, WEEKS: 2 }], "unknown-column", 'Did you mean "Weeks"'],
   [{ y: [1], weeks: [1, 2] }, "invalid-data", '"weeks" has 2 values, but "y" has 1'],
   [{ y: 1, weeks: 2 }, "invalid-data", "must be an array"],
   [{ y: [1, 2], weeks: [1, {}] }, "invalid-data", 'Row 2 of column "weeks"'],

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { frameData } from "../../src/data/frame.ts";
-import { readTable } from "../../src/data/read.ts";
+import { readTable } from "../../src/workers/read.ts";
 import { denseColumns, learn, namesOf } from "../design/support.ts";
 import { refusal } from "../support/refusal.ts";
 

@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { CountmixError } from "../../src/core/errors.ts";
-import { readTable } from "../../src/data/read.ts";
+import { readTable } from "../../src/workers/read.ts";
 
 const read = async (source, options?) =>
   Object.fromEntries(Object.entries(await readTable(source, options)).map(([name, cells]) => [name, [...cells]]));
@@ -99,6 +99,8 @@ describe("a fault in the layout names its line, and its option settles it", () =
     ["a repeated name", CLEAN.replace("x", "y"), 1, /"y", in columns 1 and 2/, { names: ["y", "x", "g"] }],
     ["an open quotation", `${CLEAN}4,1,"a\n5,1,b\n`, 5, /quotation mark/, undefined],
     ["no header", "1,2\n3,4\n", 1, /headerRow: 0/, undefined],
+    ["no header, and labels", CLEAN.slice(6), 1, /headerRow: 0/, { headerRow: 0, names: ["y", "x", "g"] }],
+    ["no header, and years", "a,2019,NA\nb,2020,2\n", 1, /headerRow: 0/, undefined],
     ["no rows", "y,x\n", 1, /no rows/, undefined],
     ["unquoted decimal commas", "y,x\n3,1,5\n0,2,5\n12,0,25\n", 2, /3 cells/, undefined],
     ["Latin-1", Buffer.from(`${CLEAN}1,2,\xe9\n`, "latin1"), 5, /not UTF-8.*encoding: "windows-1252"/, undefined],
@@ -120,6 +122,22 @@ describe("a fault in the layout names its line, and its option settles it", () =
   test("a level called Total is data", async () => {
     expect((await read("y,g\n1,total\n2,partial\n3,total\n")).y).toEqual([1, 2, 3]);
   });
+});
+
+test("columns finds a name in another letter case", async () => {
+  expect(await read("Y,Arm\n1,a\n", { columns: ["y", "arm"], types: { Y: "text" } })).toEqual({ y: ["1"], arm: ["a"] });
+});
+
+test.each([0, 1])("with %d workers, reading reports its progress and can be cancelled", async (workers) => {
+  const text = `y,x\n${"1,2\n".repeat(100_000)}`;
+  const reports = [];
+  await readTable(text, { workers, onProgress: (progress) => reports.push(progress) });
+  expect(reports[0].completed).toBeLessThan(text.length);
+  expect(reports.at(-1)).toEqual({ completed: text.length, total: text.length });
+  const controller = new AbortController();
+  const options = { workers, signal: controller.signal, onProgress: () => controller.abort() };
+  expect((await failure(text, options)).code).toBe("cancelled");
+  expect(await read(CLEAN, { workers })).toEqual(COLUMNS);
 });
 
 test("columns leaves the oddities of the others unread", async () => {

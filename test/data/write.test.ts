@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { readTable } from "../../src/data/read.ts";
+import { readTable } from "../../src/workers/read.ts";
 import { writeCsv } from "../../src/data/write.ts";
 
 test("what is written reads back the same", async () => {
