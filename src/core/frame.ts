@@ -35,6 +35,7 @@ export type TableColumn = (Float64Array | (string | null)[] | (boolean | null)[]
 export type Table = Record<string, TableColumn>;
 
 /** One row of a table. Which column has which type is known only to the caller, as with the result of `JSON.parse`. */
+// oxlint-disable-next-line typescript/no-explicit-any
 export type TableRow = Record<string, any>;
 
 /** NaN is missing. */
