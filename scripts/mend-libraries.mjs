@@ -9,6 +9,9 @@ const MENDS = {
     ["readRle(reader, count, width,", "readRle(reader, Math.min(count, output.length - seen), width,"],
     ["while (count) {", "while (count > 0 && (bitWidth || seen < output.length)) {"],
   ],
+  "hyparquet/src/thrift.js": [
+    ["export function readVarInt(reader) {", "$& if (!(reader.offset >= 0)) throw new Error('a page has no size');"],
+  ],
   "hyparquet/src/column.js": [
     [
       "// read compressed_page_size bytes",
@@ -20,7 +23,10 @@ const MENDS = {
     ],
   ],
   "lz4js/lz4.js": [
-    ["if (useBlockSum) {", "if ((compSize & ~bsUncompressed) > src.length) throw new Error('a block is too long'); $&"],
+    [
+      "compSize = util.readU32(src, sIndex);",
+      "$& if ((compSize & ~bsUncompressed) > src.length) throw new Error('a block is too long');",
+    ],
   ],
   "@uwdata/flechette/src/util/read.js": [
     [
@@ -29,6 +35,7 @@ const MENDS = {
     ],
   ],
   "@uwdata/flechette/src/decode/table-from-ipc.js": [
+    ["buffer: (ArrayType) => {", "$& if (!regions[bufferIndex + 1]) throw new Error('a buffer is missing');"],
     [
       "const ctx = context(records[i]);",
       "$& if (records[i].nodes[0]?.length !== ctx.length) throw new Error('its lengths disagree');",
@@ -53,7 +60,7 @@ export const mendLibraries = {
         let contents = await readFile(path, "utf8");
         for (const [line, mended] of mends) {
           if (!contents.includes(line)) throw new Error(`${file} does not have the line: ${line}`);
-          contents = contents.replace(line, mended);
+          contents = contents.replaceAll(line, mended);
         }
         return { contents };
       });
