@@ -2,6 +2,16 @@ import type { Family } from "./family.ts";
 import type { PartName, Parts } from "./parts.ts";
 import type { StructureName } from "./structures.ts";
 
+/** One table of the option `structures`: a map, or a covariance matrix. */
+export interface Relations {
+  readonly group: string;
+  readonly labels: readonly string[];
+  /** Pairs of places in `labels`, end to end, each pair once. */
+  readonly edges?: Int32Array;
+  /** Labels by labels. */
+  readonly matrix?: Float64Array;
+}
+
 /** What a user says about a model's structure. */
 export interface ModelDescription {
   readonly formula: string;
@@ -9,6 +19,7 @@ export interface ModelDescription {
   readonly zeroInflation?: string;
   /** The name of the column of weights. */
   readonly weights?: string;
+  readonly structures?: readonly Relations[];
 }
 
 /** What was learned about one variable of a formula, to be reused on new data. */
@@ -19,7 +30,7 @@ export type VariableState =
   | { readonly kind: "poly"; readonly alpha: readonly number[]; readonly norm: readonly number[] }
   | { readonly kind: "ns"; readonly knots: readonly number[]; readonly boundary: readonly number[] };
 
-/** Enough to build the same columns from any data. Plain JSON, with no rows and no group labels. */
+/** Enough to build the same columns from any data. It holds no rows, and group labels only in `structures`. */
 export interface DesignSpec extends ModelDescription {
   /** By the variable's text, such as `poly(DOY, 2)`. */
   readonly variables: readonly (readonly [string, VariableState])[];
@@ -43,17 +54,49 @@ export interface LinearPart {
   readonly offset?: Float64Array;
 }
 
-/** One `(terms | group)`. Terms on the same group share the same `codes` and `levels` objects. */
-export interface RandomTerm {
+/** Each row's code is its place in `levels`. */
+export interface Labels {
+  readonly codes: Int32Array;
+  readonly levels: readonly string[];
+}
+
+/** Where each row lies, in a term whose effects are correlated across levels. */
+export interface Sites {
+  /** The grouping factor. Absent for a single series, and for places. */
+  readonly groups?: Labels;
+  /** By row: the time, or the two coordinates. */
+  readonly coordinates: readonly Float64Array[];
+  readonly relations?: Relations;
+  readonly smoothness?: number;
+}
+
+/** How the levels of such a term lie, as `createDependence` in the engine takes it. */
+export interface Dependence {
+  /** Two a level: its series and time, sorted, or its place. */
+  readonly coordinates?: Float64Array;
+  readonly edges?: Int32Array;
+  readonly matrix?: Float64Array;
+  readonly setting?: number;
+}
+
+/** Rows by their site, which is a level with one effect. */
+export interface Arrangement extends Labels {
+  readonly dependence: Dependence;
+}
+
+/**
+ * One random term. Its levels are the labels in these rows, in no particular order, and terms on the same group share the
+ * same `codes` and `levels` objects. A term with `sites` has levels of its own instead, some perhaps without rows.
+ */
+export interface RandomTerm extends Labels {
   readonly part: PartName;
   readonly structure: StructureName;
   readonly group: string;
-  /** The labels that occur in these rows, in no particular order. */
-  readonly levels: readonly string[];
-  readonly codes: Int32Array;
   readonly effects: readonly string[];
   /** One per effect; `null` is the intercept. */
   readonly columns: readonly (Float64Array | null)[];
+  readonly sites?: Sites;
+  readonly dependence?: Dependence;
 }
 
 /** The complete rows of some data as numbers, in input order. Arrays may be shared with the frame: never write to them. */

@@ -26,6 +26,8 @@ export const MAX_COVARIANCES = 1_000;
 export const MAX_NODES = 100;
 /** In the Cholesky factor of crossed random effects. */
 export const MAX_FACTOR_ENTRIES = 50_000_000;
+/** The places of a `matern` term, or the labels of a covariance matrix: time grows as their cube. */
+export const MAX_DENSE_SITES = 4_000;
 export const MAX_FORMULA_LENGTH = 100_000;
 /** Of brackets, calls and signs in a formula. */
 export const MAX_NESTING = 50;

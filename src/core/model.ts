@@ -32,8 +32,14 @@ export interface VarianceComponent {
   readonly terms: readonly string[];
   readonly sd: readonly number[];
   readonly correlation: readonly (readonly number[])[];
-  /** False for a `||` term, whose correlations are fixed at 0. */
+  /** False where the correlations within a level are fixed at 0, as in a `||` term. */
   readonly correlated: boolean;
+  /** Where effects are correlated across levels, how many there are: the times of all series, the places or the areas. */
+  readonly sites?: number;
+  /** `ar1`: the correlation one step apart. `cs`: that of any two effects. */
+  readonly rho?: number;
+  /** `ou` and `matern`: the scale of distance, in the units of the times or coordinates. */
+  readonly range?: number;
 }
 
 export interface Integration {

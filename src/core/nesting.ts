@@ -1,7 +1,12 @@
-import type { RandomTerm } from "./design.ts";
+import type { Labels, RandomTerm } from "./design.ts";
 
-/** Whether each level of the term lies within one cluster. */
-export function liesWithin({ codes, levels }: RandomTerm, clusters: Int32Array): boolean {
+/** The term's grouping factor: the subjects of `ar1(visit | subject)`, whose levels are their visits. */
+export function groupsOf(term: RandomTerm): Labels {
+  return term.sites?.groups ?? term;
+}
+
+/** Whether each level lies within one cluster. */
+export function liesWithin({ codes, levels }: Labels, clusters: Int32Array): boolean {
   const home = new Int32Array(levels.length).fill(-1);
   for (let i = 0; i < codes.length; i++) {
     if (home[codes[i]] < 0) home[codes[i]] = clusters[i];

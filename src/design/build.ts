@@ -5,10 +5,12 @@ import type { Frame } from "../core/frame.ts";
 import { checkDesignSize } from "../core/limits.ts";
 import { grouped, quote } from "../core/text.ts";
 import type { Variable } from "../formula/expression.ts";
+import type { RandomFormula } from "../formula/random.ts";
 import { codeModel } from "./coding.ts";
 import type { ModelCoding } from "./coding.ts";
 import { columnsOf, trialVariables, usedVariables, wantsGroup } from "./columns.ts";
 import type { Wanted } from "./columns.ts";
+import { learnRelations, learnSteps, readSites } from "./dependence/sites.ts";
 import { Evaluator } from "./evaluate.ts";
 import { groupLabels } from "./groups.ts";
 import type { Labels } from "./labels.ts";
@@ -61,27 +63,30 @@ function checkSize({ parts, random }: ModelCoding, rows: number): void {
   );
 }
 
-function randomTerms(selection: Selection, coding: ModelCoding, values: Values, wanted: Wanted): RandomTerm[] {
+function randomTerms(
+  spec: DesignSpec,
+  selection: Selection,
+  coding: ModelCoding,
+  values: Values,
+  wanted: Wanted,
+): RandomTerm[] {
   const { formulas, evaluator, rows } = selection;
   const groups = new Map<string, Labels>();
+  const labelsOf = (term: RandomFormula): Labels => {
+    const isWanted = wantsGroup(wanted, term.group);
+    if (term.sited) return readSites(term, spec, evaluator, rows, isWanted);
+    if (!groups.has(term.group)) {
+      const labels = isWanted
+        ? groupLabels(term, evaluator, rows)
+        : { codes: new Int32Array(rows.count), levels: [""] };
+      groups.set(term.group, labels);
+    }
+    return groups.get(term.group)!;
+  };
   return formulas.random.map((term, k) => {
     const { part, structure, group } = term;
-    const labels =
-      groups.get(group) ??
-      (wantsGroup(wanted, group)
-        ? groupLabels(term, evaluator, rows)
-        : { codes: new Int32Array(rows.count), levels: [""] });
-    groups.set(group, labels);
     const columns = effectColumns(coding.random[k], values, rows);
-    return {
-      part,
-      structure,
-      group,
-      levels: labels.levels,
-      codes: labels.codes,
-      effects: coding.random[k].names,
-      columns,
-    };
+    return { part, structure, group, ...labelsOf(term), effects: coding.random[k].names, columns };
   });
 }
 
@@ -111,7 +116,7 @@ function assemble(spec: DesignSpec, selection: Selection, wanted: Wanted): Desig
         offset: sumOffsets(terms, own, rows, isCount),
       };
     }),
-    random: randomTerms(selection, coding, values, wanted),
+    random: randomTerms(spec, selection, coding, values, wanted),
     omitted,
   };
 }
@@ -131,8 +136,8 @@ export function learnDesign(
   reference?: Reference,
   wanted: Wanted = {},
 ): { spec: DesignSpec; design: Design } {
-  const { formula, family, zeroInflation, weights } = description;
-  const blank: DesignSpec = { formula, family, zeroInflation, weights, variables: [] };
+  const { formula, family, zeroInflation, weights, structures } = description;
+  const blank: DesignSpec = { formula, family, zeroInflation, weights, structures, variables: [] };
   const selection = selectRows(blank, frame, wanted);
   const { variables, evaluator, rows, observed, omitted } = selection;
   if (rows.count === 0) throw noRows(omitted);
@@ -145,12 +150,17 @@ export function learnDesign(
     if (!states.has(variable.text)) states.set(variable.text, state);
   }
   if (reference !== undefined) applyReference(reference, variables, states);
+  for (const term of selection.formulas.random) {
+    learnRelations(term, structures, states);
+    if (wantsGroup(wanted, term.group)) learnSteps(term, evaluator, rows);
+  }
   const design = assemble(blank, selection, wanted);
   const spec: DesignSpec = {
     formula,
     family,
     ...(zeroInflation !== undefined && { zeroInflation }),
     ...(weights !== undefined && { weights }),
+    ...(structures !== undefined && { structures }),
     ...(observed.weightsAreTrials !== undefined && { weightsAreTrials: observed.weightsAreTrials }),
     variables: [...states],
   };

@@ -123,7 +123,10 @@ export function codeModel(formulas: Formulas, states: States): ModelCoding {
   }));
   const total = parts.reduce((sum, { names }) => sum + names.length, 0);
   checkLimit(total, MAX_COEFFICIENTS, "coefficients in all parts together", "Use fewer terms.");
-  const random = formulas.random.map(({ effects }) => code(effects, states, MAX_EFFECTS, "effects in one random term"));
+  const random = formulas.random.map(({ effects, sited }) => ({
+    ...code(effects, states, MAX_EFFECTS, "effects in one random term"),
+    ...(sited && { names: [sited.label] }),
+  }));
   const covariances = random.reduce((sum, { names }) => sum + triangleIndex(names.length, 0), 0);
   checkLimit(covariances, MAX_COVARIANCES, "variances and covariances", "Use fewer random effects.");
   return { parts, random };

@@ -11,7 +11,7 @@ import type { Formulas } from "./formulas.ts";
 export interface Wanted {
   /** The response, with the weights. */
   readonly response?: boolean;
-  /** What stands right of a bar: all of it, none, or that of the groups with these names. */
+  /** What places a row in the random terms: all of it, none, or that of the groups with these names. */
   readonly groups?: boolean | readonly string[];
 }
 
@@ -41,7 +41,9 @@ export function usedVariables(formulas: Formulas, wanted: Wanted): (Variable | u
   const { response, weights, predictors, random } = formulas;
   const used = wanted.response === false ? [] : [response?.count, response?.failures, weights];
   for (const { variables, offsets } of predictors) used.push(...variables, ...offsets);
-  for (const { group, factors } of random) if (wantsGroup(wanted, group)) used.push(...factors);
+  for (const { group, factors, sited } of random) {
+    if (wantsGroup(wanted, group)) used.push(...factors, ...(sited?.coordinates ?? []));
+  }
   return used;
 }
 

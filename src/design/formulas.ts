@@ -1,12 +1,14 @@
 import type { ModelDescription } from "../core/design.ts";
 import { hasDispersion } from "../core/family.ts";
+import { checkLimit, MAX_RANDOM_TERMS } from "../core/limits.ts";
 import { invalidOption } from "../core/options.ts";
 import type { PartName, Parts } from "../core/parts.ts";
 import { formulaError } from "../formula/error.ts";
 import { variableOf } from "../formula/expression.ts";
 import type { Variable } from "../formula/expression.ts";
 import { parseFormula } from "../formula/formula.ts";
-import type { RandomFormula, Response } from "../formula/formula.ts";
+import type { Formula, Response } from "../formula/formula.ts";
+import type { RandomFormula } from "../formula/random.ts";
 import type { Predictor } from "../formula/terms.ts";
 
 /** The fixed effects of one part. */
@@ -25,21 +27,14 @@ export interface Formulas {
   readonly predictors: readonly Predictor[];
 }
 
-function parseZeroPart(source: string): Predictor {
+function parseZeroPart(source: string): Formula {
   if (typeof source !== "string") throw invalidOption("zeroInflation", 'a one-sided formula, such as "~ 1"', source);
   const { response, fixed, random } = parseFormula(source);
   if (response) throw formulaError(source, 0, 'zeroInflation is one-sided: start it with "~".');
-  if (random.length > 0) {
-    throw formulaError(
-      source,
-      random[0].position,
-      "zeroInflation takes fixed effects only: leave out the random term.",
-    );
-  }
-  if (!fixed.intercept && fixed.terms.length + fixed.offsets.length === 0) {
+  if (!fixed.intercept && fixed.terms.length + fixed.offsets.length + random.length === 0) {
     throw formulaError(source, 0, "This zeroInflation has no terms. For a model without one, leave out the option.");
   }
-  return fixed;
+  return { fixed, random };
 }
 
 function weightsVariable(name: string): Variable {
@@ -48,17 +43,21 @@ function weightsVariable(name: string): Variable {
 }
 
 export function formulasOf({ formula, family, zeroInflation, weights }: ModelDescription): Formulas {
-  const { response, fixed, random } = parseFormula(formula);
+  const count = parseFormula(formula);
+  const { response } = count;
   if (response?.failures && family !== "binomial") {
     throw formulaError(formula, formula.indexOf("cbind"), 'cbind(successes, failures) needs family: "binomial".');
   }
-  const parts: PartFormula[] = [{ name: "count", ...fixed }];
-  if (zeroInflation !== undefined) parts.push({ name: "zero", ...parseZeroPart(zeroInflation) });
-  if (hasDispersion(family)) parts.push({ name: "dispersion", ...parseFormula("~ 1").fixed });
+  const parsed: [PartName, Formula][] = [["count", count]];
+  if (zeroInflation !== undefined) parsed.push(["zero", parseZeroPart(zeroInflation)]);
+  if (hasDispersion(family)) parsed.push(["dispersion", parseFormula("~ 1")]);
+  const parts = parsed.map(([name, { fixed }]): PartFormula => ({ name, ...fixed }));
+  const random = parsed.flatMap(([part, own]) => own.random.map((term) => ({ ...term, part })));
+  checkLimit(random.length, MAX_RANDOM_TERMS, "random terms", "Use fewer.");
   return {
     response,
     parts,
-    random: random.map((term) => ({ ...term, part: "count" })),
+    random,
     weights: weights === undefined ? undefined : weightsVariable(weights),
     predictors: [...parts, ...random.map(({ effects }) => effects)],
   };

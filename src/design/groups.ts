@@ -1,11 +1,11 @@
-import type { RandomFormula } from "../formula/formula.ts";
+import type { RandomFormula } from "../formula/random.ts";
 import type { Evaluator } from "./evaluate.ts";
 import { codeNumbers } from "./labels.ts";
 import type { Labels } from "./labels.ts";
 import type { Rows } from "./rows.ts";
 
 /** Quoted if it holds the separator, so that different combinations never share a label. */
-function escape(level: string): string {
+export function escapeLabel(level: string): string {
   return level.includes(":") || level.startsWith('"') ? JSON.stringify(level) : level;
 }
 
@@ -26,6 +26,6 @@ export function groupLabels({ group, factors }: RandomFormula, evaluator: Evalua
   const parts = factors.map((factor) => rows.takeLabels(factor, evaluator.variable(factor)));
   if (parts.length === 1) return parts[0];
   return parts
-    .map(({ codes, levels }): Labels => ({ codes, levels: levels.map(escape) }))
+    .map(({ codes, levels }): Labels => ({ codes, levels: levels.map(escapeLabel) }))
     .reduce((left, right) => combine(left, right, group));
 }

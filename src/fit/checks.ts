@@ -1,16 +1,18 @@
 // Designs that cannot be fitted, refused before the work starts.
-import type { Design } from "../core/design.ts";
+import type { Design, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { isTruncated } from "../core/family.ts";
-import { checkLimit } from "../core/limits.ts";
+import { checkLimit, MAX_DENSE_SITES } from "../core/limits.ts";
 import type { Quadrature } from "../core/model.ts";
 import { partOf } from "../core/parts.ts";
-import { quote } from "../core/text.ts";
+import { STRUCTURES } from "../core/structures.ts";
+import { printable, quote } from "../core/text.ts";
 
 /** Nodes in one group's grid, or along one path through a nested design. */
 const MAX_GRID = 100_000;
 
-export function checkGrid({ random }: Design, quadrature: Quadrature): void {
+export function checkGrid(design: Design, quadrature: Quadrature): void {
+  const random = design.random.filter(({ sites }) => !sites);
   if (typeof quadrature !== "number" || random.length === 0) return;
   const leading = random.reduce((best, term) => (term.levels.length > best.levels.length ? term : best));
   const effects = random.reduce((sum, term) => sum + (term.codes === leading.codes ? term.columns.length : 0), 0);
@@ -36,9 +38,24 @@ export function checkVariation(design: Design): void {
   );
 }
 
+/** A correlation that fades with distance can be seen only between two points, and over places it is a dense matrix. */
+function checkSites({ structure, group, effects: [label], levels, sites }: RandomTerm): void {
+  const { reads, shape } = STRUCTURES[structure];
+  if (reads === "places") {
+    const remedy = "Round the coordinates, so that rows close together share a place, or use car() on areas.";
+    checkLimit(levels.length, MAX_DENSE_SITES, `places in ${printable(label)}`, remedy);
+  }
+  if (!shape || levels.length > (sites!.groups?.levels.length ?? 1)) return;
+  const message = sites!.groups
+    ? `Each level of ${quote(group)} is seen at one time only, so ${printable(label)} has no correlation to estimate. Use an ordinary random intercept.`
+    : `All rows lie at one point, so ${printable(label)} has nothing to estimate. Drop that term.`;
+  throw new CountmixError("not-estimable", message, { column: group });
+}
+
 /** A single binary outcome has a mean and nothing else, so it cannot show extra spread of any kind. */
 export function checkIdentified(design: Design): void {
   const { family, trials, weights, rows, random } = design;
+  random.forEach(checkSites);
   if (family !== "binomial" || trials?.some((count) => count > 1)) return;
   if (partOf(design, "zero")) {
     const message =
@@ -48,7 +65,7 @@ export function checkIdentified(design: Design): void {
   }
   // A weight above 1 counts the row's outcome several times over.
   if (weights?.some((weight) => weight > 1)) return;
-  const group = random.find(({ levels }) => levels.length === rows)?.group;
+  const group = random.find(({ levels, sites }) => !sites && levels.length === rows)?.group;
   if (group === undefined) return;
   const message =
     `Each level of ${quote(group)} has a single binary outcome, which cannot show how much the levels vary. ` +

@@ -1,7 +1,9 @@
 import type { VarianceComponent } from "../core/model.ts";
 import { triangleIndex } from "../core/arrays.ts";
 import type { RandomTerm } from "../core/design.ts";
+import { groupsOf } from "../core/nesting.ts";
 import { STRUCTURES } from "../core/structures.ts";
+import type { StructureName } from "../core/structures.ts";
 
 /** SDs and correlations from the lower triangle of a covariance matrix. An effect with no variance has no correlation. */
 export function describeCovariance(
@@ -16,19 +18,34 @@ export function describeCovariance(
   return { sd, correlation: sd.map((_, i) => sd.map((_, j) => entry(i, j))) };
 }
 
-/** A random term as a model reports it, from its own parameters. */
-export function componentOf(
-  { part, structure, group, levels, effects }: RandomTerm,
+/** What a component says of its own parameters: the lower triangle of its covariance matrix, then any shape. */
+export function describeComponent(
+  structure: StructureName,
+  size: number,
   values: ArrayLike<number>,
-): VarianceComponent {
-  const { correlated } = STRUCTURES[structure];
+): Pick<VarianceComponent, "sd" | "correlation" | "correlated" | "rho" | "range"> {
+  const { correlated, shape, shared } = STRUCTURES[structure];
+  const described = describeCovariance(values, size);
+  // An effect with no variance has no correlation, so the shared one is read from any pair that has it.
+  const rho = described.correlation.flatMap((row, a) => row.slice(0, a)).find(Boolean) ?? 0;
+  return {
+    ...described,
+    correlated,
+    ...(shared && size > 1 && { rho }),
+    ...(shape && { [shape]: values[triangleIndex(size, 0)] }),
+  };
+}
+
+/** A random term as a model reports it. */
+export function componentOf(term: RandomTerm, values: ArrayLike<number>): VarianceComponent {
+  const { part, structure, group, levels, effects, sites } = term;
   return {
     part,
     structure,
     group,
-    levels: levels.length,
+    levels: groupsOf(term).levels.length,
     terms: effects,
-    ...describeCovariance(values, effects.length),
-    correlated,
+    ...describeComponent(structure, effects.length, values),
+    ...(sites && { sites: levels.length }),
   };
 }

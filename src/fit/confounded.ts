@@ -1,5 +1,6 @@
 // Variances that no counts could tell apart. The curvature at the maximum shows most, but not those on a boundary.
 import type { RandomTerm } from "../core/design.ts";
+import { PARTS } from "../core/parts.ts";
 import { columnRank } from "../wasm/inference.ts";
 
 /** The column's value in each level, if it is constant within levels. `null` is the intercept. */
@@ -32,7 +33,12 @@ function isConfounded(terms: readonly RandomTerm[]): boolean {
   return columnRank(columns, first.levels.length) < columns.length;
 }
 
-export function hasConfoundedVariances(random: readonly RandomTerm[]): boolean {
+export function hasConfoundedVariances(terms: readonly RandomTerm[]): boolean {
+  // Correlation across levels sets a term apart from any other.
+  return PARTS.some((name) => anyConfounded(terms.filter(({ part, sites }) => part === name && !sites)));
+}
+
+function anyConfounded(random: readonly RandomTerm[]): boolean {
   return random.some((term, t) =>
     isConfounded([term, ...random.slice(t + 1).filter((next) => sameGroups(term, next))]),
   );

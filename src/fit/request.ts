@@ -8,6 +8,8 @@ import type { Quadrature } from "../core/model.ts";
 import { checkChoice, checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
 import { toFrame } from "../data/frame.ts";
 import { usedColumns } from "../design/columns.ts";
+import { readStructures } from "../design/dependence/option.ts";
+import type { Structures } from "../design/dependence/option.ts";
 import type { Reference } from "../design/reference.ts";
 
 export interface FitOptions {
@@ -21,6 +23,8 @@ export interface FitOptions {
   weights?: string;
   /** The reference level of some factors, by column. */
   reference?: Reference;
+  /** The neighbours of a `car` term or the covariance of a `related` one, by grouping column. */
+  structures?: Structures;
 }
 
 /** All that a fit needs. It survives `structuredClone`. */
@@ -31,7 +35,7 @@ export interface FitRequest {
   readonly frame: Frame;
 }
 
-const KEYS = ["family", "zeroInflation", "quadrature", "weights", "reference", ...RUN_OPTIONS];
+const KEYS = ["family", "zeroInflation", "quadrature", "weights", "reference", "structures", ...RUN_OPTIONS];
 
 export function checkQuadrature(value: unknown = "auto"): Quadrature {
   if (value === "auto" || value === "laplace") return value;
@@ -50,7 +54,8 @@ export function prepareFit(formula: string, data: Data, options: FitOptions = {}
   // A worker reads the request later, by when the caller may have changed its own object.
   const isRecord = options.reference instanceof Object && !Array.isArray(options.reference);
   const reference = isRecord ? { ...options.reference } : options.reference;
-  const description = { formula, family: checkChoice("family", family, FAMILIES), zeroInflation, weights };
+  const structures = readStructures(options.structures);
+  const description = { formula, family: checkChoice("family", family, FAMILIES), zeroInflation, weights, structures };
   const quadrature = checkQuadrature(options.quadrature);
   return { description, quadrature, reference, frame: toFrame(data, usedColumns(description)) };
 }

@@ -1,13 +1,14 @@
 // A whole formula: its response, its fixed effects and its random terms.
 import { MAX_FORMULA_LENGTH, MAX_RANDOM_TERMS, checkLimit } from "../core/limits.ts";
 import { CountmixError } from "../core/errors.ts";
-import type { StructureName } from "../core/structures.ts";
 import { quote } from "../core/text.ts";
 import { formulaError } from "./error.ts";
 import { readVariable } from "./expression.ts";
 import type { Variable } from "./expression.ts";
+import { RandomReader } from "./random.ts";
+import type { RandomFormula } from "./random.ts";
 import { parseSides } from "./syntax.ts";
-import type { Chain, Syntax } from "./syntax.ts";
+import type { Syntax } from "./syntax.ts";
 import { Expander } from "./terms.ts";
 import type { Predictor } from "./terms.ts";
 
@@ -17,16 +18,6 @@ export interface Response {
   readonly failures?: Variable;
   /** The `n` of `cbind(y, n - y)`, which new data can give without `y`. */
   readonly total?: Variable;
-}
-
-/** One `(effects | group)`, after `a/b` has been written out. */
-export interface RandomFormula {
-  readonly group: string;
-  /** The variables whose combinations are the group's levels. */
-  readonly factors: readonly Variable[];
-  readonly effects: Predictor;
-  readonly structure: StructureName;
-  readonly position: number;
 }
 
 export interface Formula {
@@ -53,33 +44,6 @@ function readResponse(source: string, node: Syntax): Response {
   };
 }
 
-function nests(node: Syntax): boolean {
-  if (node.kind === "brackets") return nests(node.inner);
-  return node.kind === "chain" && (node.operators.some(({ text }) => text === "/") || node.operands.some(nests));
-}
-
-function readBar(source: string, { operators, operands, position }: Chain, expander: Expander): RandomFormula[] {
-  if (operators.length > 1) throw formulaError(source, operators[1].position, "A random term has only one bar.");
-  const [effects, groups] = operands.map((side) => {
-    const { predictor, bars } = expander.expand(side);
-    if (bars.length === 0 && predictor.offsets.length === 0) return predictor;
-    throw formulaError(source, side.position, "A random term cannot hold an offset or another random term.");
-  });
-  if (!effects.intercept && effects.terms.length === 0) {
-    throw formulaError(source, position, "This random term has no effects. For an intercept, write (1 | group).");
-  }
-  if (groups.terms.length === 0 || groups.variables.some(({ basis }) => basis)) {
-    throw formulaError(source, operands[1].position, "Right of the bar, name the column that holds the groups.");
-  }
-  // lme4 names a nested group from the inside out.
-  const inverted = nests(operands[1]);
-  return groups.terms.map(({ variables }) => {
-    const factors = inverted ? variables.toReversed() : variables;
-    const names = factors.map(({ text, expression }) => (expression.kind === "column" ? expression.name : text));
-    return { group: names.join(":"), factors, effects, structure: operators[0].text === "|" ? "us" : "diag", position };
-  });
-}
-
 function readFormula(source: string): Formula {
   const { left, right } = parseSides(source);
   const response = left && readResponse(source, left);
@@ -90,11 +54,20 @@ function readFormula(source: string): Formula {
   }
   // As with fixed effects, a term that is written twice counts once.
   const random = new Map<string, RandomFormula>();
+  const reader = new RandomReader(source, expander);
   for (const bar of bars) {
-    for (const term of readBar(source, bar, expander)) {
+    for (const term of reader.read(bar)) {
       const { intercept, terms } = term.effects;
       const factors = term.factors.map(({ text }) => text).toSorted();
-      const key = JSON.stringify([factors, intercept, terms.map(({ label }) => label), term.structure]);
+      const { structure, sited } = term;
+      const key = JSON.stringify([
+        factors,
+        intercept,
+        terms.map(({ label }) => label),
+        structure,
+        sited?.label,
+        sited?.smoothness,
+      ]);
       if (!random.has(key)) random.set(key, term);
       if (random.size > MAX_RANDOM_TERMS) {
         throw formulaError(source, bar.position, `A model has at most ${MAX_RANDOM_TERMS} random terms.`, "too-large");

@@ -1,11 +1,12 @@
 // Wilkinson's algebra of terms: + - * : / ^, giving R's terms in R's order.
 import { MAX_COEFFICIENTS, MAX_INTERACTION } from "../core/limits.ts";
+import { STRUCTURES } from "../core/structures.ts";
 import { grouped } from "../core/text.ts";
 import { matchArguments, wholeNumber } from "./arguments.ts";
 import { formulaError } from "./error.ts";
 import { readPredictor, readVariable } from "./expression.ts";
 import type { Variable } from "./expression.ts";
-import type { Chain, Syntax } from "./syntax.ts";
+import type { Call, Chain, Syntax } from "./syntax.ts";
 
 export interface Term {
   /** Such as `spp:mined`. */
@@ -48,6 +49,10 @@ function merge(a: string, b: string): string {
   return merged + a.slice(i) + b.slice(j);
 }
 
+export function isBar(node: Syntax): node is Chain {
+  return node.kind === "chain" && node.operators[0].text.startsWith("|");
+}
+
 /** Multiplies out the parts of one formula, on one budget. */
 export class Expander {
   private readonly source: string;
@@ -56,14 +61,14 @@ export class Expander {
   private numbers = new Map<string, number>();
   private variables: Variable[] = [];
   private offsets = new Map<string, Variable>();
-  private bars: Chain[] = [];
+  private bars: (Chain | Call)[] = [];
 
   constructor(source: string) {
     this.source = source;
   }
 
-  /** The predictor, and the `terms | group` found in it. */
-  expand(node: Syntax): { predictor: Predictor; bars: Chain[] } {
+  /** The predictor, and the random terms found in it. */
+  expand(node: Syntax): { predictor: Predictor; bars: (Chain | Call)[] } {
     [this.intercept, this.numbers, this.variables, this.offsets, this.bars] = [true, new Map(), [], new Map(), []];
     const terms = [...this.terms(node, "added")]
       .toSorted((a, b) => a.length - b.length)
@@ -78,7 +83,7 @@ export class Expander {
     if (node.kind === "chain") return this.chain(node, role, negated);
     if (node.kind === "brackets") {
       const { inner } = node;
-      if (inner.kind !== "chain" || !inner.operators[0].text.startsWith("|")) return this.terms(inner, role, negated);
+      if (!isBar(inner)) return this.terms(inner, role, negated);
       this.requireAdded(node, role, "A random term");
       this.bars.push(inner);
     } else if (node.kind === "unary") {
@@ -91,6 +96,9 @@ export class Expander {
         throw formulaError(this.source, node.position, `The only constants among terms are 0 and 1. ${hint}`);
       }
       this.intercept = (node.value === 1) !== negated;
+    } else if (node.kind === "call" && Object.hasOwn(STRUCTURES, node.name)) {
+      this.requireAdded(node, role, "A random term");
+      this.bars.push(node);
     } else if (node.kind === "call" && node.name === "offset") {
       this.requireAdded(node, role, "An offset");
       this.offsets.set(node.text, readVariable(this.source, matchArguments(this.source, node, ["object"])[0]));

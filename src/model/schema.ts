@@ -58,7 +58,7 @@ const estimate = record<Estimate>({
   confHigh: number,
 });
 
-const savedComponent = record<Omit<VarianceComponent, "part" | "structure">>({
+const savedComponent = record<Omit<VarianceComponent, "part" | "structure" | "sites" | "rho" | "range">>({
   group: text,
   levels: count,
   terms: list(text),
@@ -80,7 +80,7 @@ const state = byKind<VariableState>({
   ns: record({ knots: list(finite), boundary: list(finite) }),
 });
 
-const spec = record<DesignSpec>({
+const spec = record<Omit<DesignSpec, "structures">>({
   formula: text,
   family,
   zeroInflation: optional(text),

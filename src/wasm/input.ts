@@ -1,4 +1,5 @@
-import type { Design, LinearPart } from "../core/design.ts";
+import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import { PARTS } from "../core/parts.ts";
 import { STRUCTURE_NAMES } from "../core/structures.ts";
@@ -11,6 +12,13 @@ function writePart(engine: Engine, input: Pointer, { name, columns, offset }: Li
   }
 }
 
+function writeStructure(engine: Engine, { part, structure, columns, dependence }: RandomTerm): Pointer {
+  if (part !== "count") throw new CountmixError("unsupported", "zeroInflation takes fixed effects only.");
+  const kind = STRUCTURE_NAMES.indexOf(structure);
+  if (!dependence) return engine.kernels.createStructure(kind, columns.length);
+  throw new CountmixError("unsupported", `${structure}() cannot be fitted yet.`);
+}
+
 /** Copies a design into the engine, as an `Input` of `assembly/model/input.ts`. */
 export function writeInput(engine: Engine, design: Design): Pointer {
   const { kernels } = engine;
@@ -18,11 +26,11 @@ export function writeInput(engine: Engine, design: Design): Pointer {
   const input = kernels.createInput(design.rows, FAMILIES.indexOf(design.family), y, trials, weights);
   for (const part of design.parts) writePart(engine, input, part);
   const written = new Map<Int32Array, Pointer>();
-  for (const { part, structure, codes, levels, columns } of design.random) {
+  for (const random of design.random) {
+    const { part, codes, levels, columns } = random;
     const pointer = written.get(codes) ?? engine.writeIndices(codes);
     written.set(codes, pointer);
-    const covariance = kernels.createStructure(STRUCTURE_NAMES.indexOf(structure), columns.length);
-    const term = kernels.addTerm(input, PARTS.indexOf(part), pointer, levels.length, covariance);
+    const term = kernels.addTerm(input, PARTS.indexOf(part), pointer, levels.length, writeStructure(engine, random));
     for (const values of columns) kernels.addEffect(term, engine.write(values));
   }
   return input;

@@ -78,7 +78,6 @@ test("a long formula is shown around the caret, without control characters", () 
 
 test.each([
   ["y ~ x", "one-sided"],
-  ["~ (1 | x)", "fixed effects only"],
   ["~ 0", "no terms"],
   [true, "one-sided"],
 ])("zeroInflation %j is refused", (zeroInflation, words) => {
