@@ -4,4 +4,6 @@ export const enum Status {
   OutOfMemory = 1,
   /** Detail: the entries that the Cholesky factor of the random effects would have. */
   FactorTooLarge = 2,
+  /** A given covariance matrix is not positive semi-definite. Detail: its levels. */
+  NotSemidefinite = 3,
 }

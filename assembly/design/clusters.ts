@@ -1,9 +1,11 @@
 // The parts of an `Input` that share no random effect, and so are independent.
 import { Buckets } from "../core/buckets";
+import { Connections } from "../core/connections";
 import { Indices, Vector } from "../core/vector";
+import { Dependence, dependenceOf } from "../covariance/dependence";
 import { Column, Input, Term } from "../model/input";
 
-/** Rows are in one cluster when a chain of shared levels joins them. With no random term, each row is its own. */
+/** Rows are in one cluster when a chain of shared or correlated levels joins them. With no random term, each row is its own. */
 @final
 export class Clusters {
   count: i32 = 0;
@@ -14,22 +16,21 @@ export class Clusters {
 
   constructor(input: Input) {
     const rows = input.rows;
-    const links = Indices.create(rows);
-    this.codes = links;
-    for (let i = 0; i < rows; i++) links[i] = i;
+    const connections = new Connections(rows);
     for (let t = 0; t < input.terms.length; t++) {
-      const codes = input.terms[t].codes;
-      const seen = Indices.create(input.terms[t].levels);
+      const term = input.terms[t];
+      const dependence = dependenceOf(term.structure);
+      const seen = Indices.create(term.levels);
       for (let i = 0; i < rows; i++) {
-        if (seen[codes[i]] == 0) seen[codes[i]] = i + 1;
-        const a = root(links, i);
-        const b = root(links, seen[codes[i]] - 1);
-        links[max(a, b)] = min(a, b);
+        const set = dependence ? dependence.sets[term.codes[i]] : term.codes[i];
+        if (seen[set] == 0) seen[set] = i + 1;
+        connections.join(i, seen[set] - 1);
       }
     }
-    // A link points to an earlier row, which by then holds its cluster's number.
-    for (let i = 0; i < rows; i++) links[i] = links[i] == i ? this.count++ : links[links[i]];
-    this.members = new Buckets(links, rows, this.count);
+    const codes = connections.number();
+    this.codes = codes;
+    this.count = connections.count;
+    this.members = new Buckets(codes, rows, connections.count);
     this.picker = new RowPicker(input);
   }
 
@@ -51,14 +52,6 @@ export class Clusters {
   leading(cluster: i32, count: i32): Input {
     return this.picker!.pick(this.rows(cluster), count);
   }
-}
-
-function root(links: Indices, i: i32): i32 {
-  while (links[i] != i) {
-    links[i] = links[links[i]];
-    i = links[i];
-  }
-  return i;
 }
 
 /** Takes rows out of an input, in time that does not depend on how many others it has. */
@@ -100,6 +93,11 @@ export class RowPicker {
   private renumber(term: Term, rows: Indices, count: i32): Term {
     const renumbered = this.renumbered;
     const codes = Indices.create(count);
+    const dependence = dependenceOf(term.structure);
+    if (dependence) {
+      for (let k = 0; k < count; k++) codes[k] = term.codes[rows[k]];
+      return selectLevels(term, dependence, codes, Indices.create(count), count);
+    }
     let levels = 0;
     for (let k = 0; k < count; k++) {
       const level = term.codes[rows[k]];
@@ -109,6 +107,31 @@ export class RowPicker {
     for (let k = 0; k < count; k++) renumbered[term.codes[rows[k]]] = 0;
     return term.blank(codes, levels);
   }
+}
+
+/**
+ * A dependent term, as yet without columns, for `count` rows at these levels. It renumbers `codes`. If the term is
+ * divisible, it keeps only those levels, and rows of different `copies` get independent ones. If not, it keeps all.
+ */
+export function selectLevels(term: Term, dependence: Dependence, codes: Indices, copies: Indices, count: i32): Term {
+  if (!dependence.divisible) return term.blank(codes, term.levels);
+  const keys = new Int64Array(count);
+  const levels = Indices.create(count);
+  const owners = Indices.create(count);
+  let kept = 0;
+  for (let first = 0, end = 0; first < count; first = end) {
+    for (; end < count && copies[end] == copies[first]; end++) keys[end] = (i64(codes[end]) << 32) | end;
+    keys.subarray(first, end).sort();
+    for (let k = first; k < end; k++) {
+      const level = i32(keys[k] >> 32);
+      if (k == first || level != levels[kept - 1]) {
+        levels[kept] = level;
+        owners[kept++] = copies[first];
+      }
+      codes[i32(keys[k])] = kept - 1;
+    }
+  }
+  return new Term(term.part, codes, kept, dependence.select(levels, owners, kept));
 }
 
 function gather(values: Vector, rows: Indices, count: i32): Vector {

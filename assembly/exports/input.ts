@@ -4,7 +4,7 @@ import { Structure } from "../covariance/structure";
 import { Column, Input, Linear, Term } from "../model/input";
 
 export { mark, release } from "../core/arena";
-export { createStructure } from "../covariance/index";
+export { createDependence, createStructure } from "../covariance/index";
 
 export function createVector(length: f64): Vector {
   return Vector.create(i64(length));

@@ -1,6 +1,7 @@
 import { Buckets } from "../core/buckets";
 import { Indices } from "../core/vector";
-import { RowPicker } from "../design/clusters";
+import { Dependence, dependenceOf } from "../covariance/dependence";
+import { RowPicker, selectLevels } from "../design/clusters";
 import { Random } from "../math/random";
 import { Input, Term } from "../model/input";
 import { Stream } from "./simulator";
@@ -43,6 +44,11 @@ export class Resampler {
     for (let t = 0; t < terms.length; t++) {
       if (!this.inside[t]) continue;
       const shared = terms[t];
+      const dependence = dependenceOf(shared.structure);
+      if (dependence) {
+        terms[t] = separateSeries(shared, dependence, ends, count);
+        continue;
+      }
       let first = 0;
       while (terms[first].codes != shared.codes) first++;
       const levels = first < t ? terms[first].levels : separateCopies(shared, ends, count);
@@ -65,4 +71,13 @@ function separateCopies(term: Term, ends: Indices, runs: i32): i32 {
     }
   }
   return levels;
+}
+
+/** The same for correlated levels, where they can be divided. */
+function separateSeries(term: Term, dependence: Dependence, ends: Indices, runs: i32): Term {
+  const copies = Indices.create(ends[runs]);
+  for (let k = 0; k < runs; k++) copies.from(ends[k]).fill(k, ends[k + 1] - ends[k]);
+  const separate = selectLevels(term, dependence, term.codes, copies, ends[runs]);
+  separate.columns.push(term.columns[0]);
+  return separate;
 }

@@ -4,6 +4,12 @@ import { grouped } from "../core/text.ts";
 
 /** The error for a `Status` of `assembly/core/status.ts`. */
 export function statusError(status: number, detail: number): CountmixError {
+  if (status === 3) {
+    return new CountmixError(
+      "bad-option",
+      `The covariance matrix of the ${grouped(detail)} levels is not positive semi-definite. Check its entries, and give them with more digits.`,
+    );
+  }
   const message =
     status === 1
       ? `This job needs at least ${grouped(detail / 2 ** 20)} MB of working memory, more than could be had ` +

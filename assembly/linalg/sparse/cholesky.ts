@@ -1,14 +1,14 @@
 import { Indices, Vector } from "../../core/vector";
-import { logDeterminant } from "../cholesky";
 import { Cliques } from "./cliques";
 import { inverseScratch, invertSupernodes } from "./inverse";
-import { factorSupernodes, solveSupernodes } from "./numeric";
+import { backSolveSupernodes, factorSupernodes, forwardSolveSupernodes } from "./numeric";
 import { Storage } from "./storage";
 import { Supernodes } from "./symbolic";
 
 /**
  * A sparse positive definite matrix that is a sum of dense cliques, with its Cholesky factor and part of its inverse.
- * The constructor chooses an order; every method takes indices renumbered by `rank`, and cliques' members ascending.
+ * The constructor chooses an order; methods take indices renumbered by `rank` unless they say otherwise, and cliques'
+ * members ascending.
  */
 export class SparseCholesky {
   /** Each index's position in the order of elimination. */
@@ -21,7 +21,12 @@ export class SparseCholesky {
   private scratch: Vector;
 
   /** Clique c is members[starts[c] .. starts[c + 1]). Fails, before allocating it, if the factor would be too large. */
-  constructor(size: i32, cliques: i32, starts: Indices, members: Indices) {
+  constructor(
+    readonly size: i32,
+    cliques: i32,
+    starts: Indices,
+    members: Indices,
+  ) {
     const nodes = new Supernodes(new Cliques(size, cliques, starts, members));
     const slots = Indices.create(size);
     this.rank = nodes.rank;
@@ -30,6 +35,25 @@ export class SparseCholesky {
     this.lower = new Storage(nodes, slots);
     this.inverse = new Storage(nodes, slots);
     this.scratch = Vector.create(inverseScratch(nodes));
+  }
+
+  /** The lower triangle of the matrix, and of its inverse on the same pattern. */
+  @inline get values(): Vector {
+    return this.lower.values;
+  }
+
+
+  @inline get inverseValues(): Vector {
+    return this.inverse.values;
+  }
+
+  /** Where an entry lies in those, by its indices as they were given, in either order. It is -1 off the factor's pattern. */
+  position(i: i32, j: i32): i32 {
+    return this.lower.nodes.position(max(this.rank[i], this.rank[j]), min(this.rank[i], this.rank[j]));
+  }
+
+  clear(): void {
+    this.values.fill(0, this.lower.nodes.valueStart[this.lower.nodes.count]);
   }
 
   /** The matrix becomes `diagonal` times the identity. */
@@ -56,16 +80,39 @@ export class SparseCholesky {
   }
 
   solve(x: Vector): void {
-    solveSupernodes(this.lower, x, this.scratch);
+    forwardSolveSupernodes(this.lower, x, this.scratch);
+    this.backSolve(x);
+  }
+
+  /** The same for an x in the order that was given. */
+  solveUnranked(x: Vector, work: Vector): void {
+    const rank = this.rank;
+    const size = this.size;
+    for (let j = 0; j < size; j++) work[rank[j]] = x[j];
+    this.solve(work);
+    for (let j = 0; j < size; j++) x[j] = work[rank[j]];
+  }
+
+  /** Solves L'x = b, which turns standard normal noise into a draw with this precision. */
+  backSolve(x: Vector): void {
+    backSolveSupernodes(this.lower, x, this.scratch);
   }
 
   logDeterminant(): f64 {
     const nodes = this.lower.nodes;
-    let total = 0.0;
+    let logarithm = 0.0;
+    let product = 1.0;
     for (let s = 0; s < nodes.count; s++) {
-      total += logDeterminant(this.lower.matrix(s), nodes.width(s) + nodes.depth(s), nodes.width(s));
+      const step = nodes.width(s) + nodes.depth(s) + 1;
+      const matrix = this.lower.matrix(s);
+      for (let j = 0; j < nodes.width(s); j++) {
+        product *= matrix[j * step];
+        if (product < 1e100 && product > 1e-100) continue;
+        logarithm += Math.log(product);
+        product = 1;
+      }
     }
-    return total;
+    return 2 * (logarithm + Math.log(product));
   }
 
   /** Computes the inverse on the pattern of the factor, which is kept. */

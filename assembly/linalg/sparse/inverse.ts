@@ -1,6 +1,6 @@
 // The inverse Z of L L' on the pattern of L (Takahashi, Fagan and Chen, 1973), from the last supernode to the first.
 // With Y = -L21 L11^-1:  Z21 = Z22 Y  and  Z11 = (L11 L11')^-1 + Y'Z21,  where Z22 is already known.
-import { Vector } from "../../core/vector";
+import { Indices, Vector } from "../../core/vector";
 import { invert } from "../cholesky";
 import { scale } from "../level1";
 import { asBlock, asColumn, asMatrix, asSquare } from "../matrix";
@@ -46,14 +46,39 @@ function formMultipliers(y: Vector, l: Vector, depth: i32, width: i32): void {
   }
 }
 
+/** One column, with Z22 at the `places` of `known`. */
+@inline
+function invertThin(z: Vector, l: Vector, depth: i32, known: Vector, places: Indices): void {
+  const reciprocal = 1 / l[0];
+  let quadratic = 1.0;
+  for (let j = 1; j <= depth; j++) z[j] = 0;
+  for (let j = 1, next = 0; j <= depth; j++) {
+    let total = z[j] + known[places[next++]] * l[j];
+    for (let i = j + 1; i <= depth; i++) {
+      const entry = known[places[next++]];
+      total += entry * l[i];
+      z.add(i, entry * l[j]);
+    }
+    quadratic += total * l[j];
+    z[j] = -total * reciprocal;
+  }
+  z[0] = quadratic * (reciprocal * reciprocal);
+}
+
 export function invertSupernodes(inverse: Storage, l: Storage, scratch: Vector): void {
   const nodes = l.nodes;
-  for (let s = nodes.count - 1; s >= 0; s--) {
+  const known = inverse.values;
+  for (let s = nodes.count - 1, end = nodes.updateCount; s >= 0; s--) {
     const width = nodes.width(s);
     const depth = nodes.depth(s);
     const stride = width + depth;
     const z11 = inverse.matrix(s);
     const z21 = z11.from(width);
+    if (nodes.isThin(s)) {
+      end -= (depth * (depth + 1)) >> 1;
+      invertThin(z11, l.matrix(s), depth, known, nodes.updates.from(end));
+      continue;
+    }
     for (let j = 0; j < width; j++) z11.from(j + j * stride).copy(l.matrix(s).from(j + j * stride), width - j);
     invert(z11, stride, width);
     if (depth == 0) continue;

@@ -15,6 +15,9 @@ function worthJoining(needed: f64, stored: f64, descendants: f64): bool {
   return stored - needed <= 2 + stored / 8 || descendants * (stored * stored - needed * needed) <= 8 * needed * needed;
 }
 
+/** A column with no more entries than this below its diagonal is best left on its own, with the places of its updates listed. */
+const THIN = 6;
+
 export class Supernodes {
   readonly rank: Indices;
   entries: f64 = 0;
@@ -29,6 +32,9 @@ export class Supernodes {
   private rows: Indices = Indices.none();
   /** The most rows that any supernode has below its columns. */
   deepest: i32 = 0;
+  /** For each thin supernode in turn, the place of every pair of its rows, by columns of their lower triangle. */
+  updates: Indices = Indices.none();
+  updateCount: i32 = 0;
 
   constructor(pattern: Cliques) {
     const size = pattern.size;
@@ -55,6 +61,7 @@ export class Supernodes {
     position = mark();
     if (this.deepest > 0) this.listRows(pattern);
     release(position);
+    this.listUpdates();
   }
 
 
@@ -72,6 +79,40 @@ export class Supernodes {
     return this.rows.from(this.rowStart[s]);
   }
 
+
+  @inline isThin(s: i32): bool {
+    return this.width(s) == 1 && this.depth(s) <= THIN;
+  }
+
+  /** Where entry (i, j) lies among the values, for ranks i >= j. It is -1 off the pattern. */
+  position(i: i32, j: i32): i32 {
+    const s = this.owner[j];
+    const width = this.width(s);
+    const depth = this.depth(s);
+    const column = this.valueStart[s] + (j - this.first[s]) * (width + depth);
+    if (i < this.first[s + 1]) return column + i - this.first[s];
+    const rows = this.rowsOf(s);
+    let low = 0;
+    for (let high = depth; low < high;) {
+      const middle = (low + high) >> 1;
+      if (rows[middle] < i) low = middle + 1;
+      else high = middle;
+    }
+    return low < depth && rows[low] == i ? column + width + low : -1;
+  }
+
+  private listUpdates(): void {
+    for (let s = 0; s < this.count; s++)
+      if (this.isThin(s)) this.updateCount += (this.depth(s) * (this.depth(s) + 1)) / 2;
+    this.updates = Indices.create(this.updateCount);
+    for (let s = 0, next = 0; s < this.count; s++) {
+      const rows = this.rowsOf(s);
+      const depth = this.isThin(s) ? this.depth(s) : 0;
+      for (let j = 0; j < depth; j++)
+        for (let i = j; i < depth; i++) this.updates[next++] = this.position(rows[i], rows[j]);
+    }
+  }
+
   private partition(tree: Tree, size: i32): void {
     const lastOf = Indices.create(size);
     // Finding places in a small factor that is a quarter full costs more than factoring it whole.
@@ -79,7 +120,9 @@ export class Supernodes {
     for (let j = size - 1, last = whole ? j : -1; j >= 0; j--) {
       const joins =
         whole ||
-        (tree.parent[j] <= last && worthJoining(tree.below[j], last - j + tree.below[last], tree.descendants[j]));
+        (tree.below[j] > THIN &&
+          tree.parent[j] <= last &&
+          worthJoining(tree.below[j], last - j + tree.below[last], tree.descendants[j]));
       if (!joins) last = j;
       lastOf[j] = last;
     }
