@@ -1,0 +1,86 @@
+import { Vector } from "../core/vector";
+import { Dependence, dependenceOf } from "../covariance/dependence";
+import { Factor } from "../design/factor";
+import { multiply } from "../linalg/level1";
+import { Sites } from "./sites";
+
+/** A factor whose levels are correlated. Its effects are `first` onwards of u, and its links `firstLink` onwards of all. */
+@final
+export class Field {
+  constructor(
+    readonly factor: Factor,
+    readonly dependence: Dependence,
+    readonly first: i32,
+    readonly firstLink: i32,
+  ) {}
+}
+
+/** The normal law of u, by its precision Q: the identity, with a block for each field. */
+@final
+export class Prior {
+  readonly size: i32;
+  readonly fields: Field[] = [];
+  readonly diagonal: Vector;
+  /** The entries of Q below its diagonal, and the sets of effects that sum to zero. */
+  links: i32 = 0;
+  constraints: i32 = 0;
+  logDeterminant: f64 = 0;
+
+  constructor(sites: Sites) {
+    const factors = sites.problem.factors;
+    this.size = sites.size;
+    this.diagonal = Vector.create(sites.size);
+    this.diagonal.fill(1, sites.size);
+    for (let f = 0; f < factors.length; f++) {
+      const dependence = dependenceOf(factors[f].components[0].structure);
+      if (!dependence) continue;
+      this.fields.push(new Field(factors[f], dependence, sites.firsts[f], this.links));
+      this.links += dependence.links;
+      this.constraints += dependence.constraints;
+    }
+  }
+
+  /** Call when the problem's parameters have changed, or another problem may have used its structures. */
+  update(): void {
+    this.logDeterminant = 0;
+    for (let f = 0; f < this.fields.length; f++) {
+      const field = this.fields[f];
+      const dependence = field.dependence;
+      dependence.setShape(field.factor.components[0].shape);
+      this.diagonal.from(field.first).copy(dependence.diagonal, dependence.levels);
+      this.logDeterminant += dependence.logDeterminant;
+    }
+  }
+
+  /** target = Q u. */
+  times(u: Vector, target: Vector): void {
+    multiply(target, this.diagonal, u, this.size);
+    for (let f = 0; f < this.fields.length; f++) {
+      const dependence = this.fields[f].dependence;
+      const left = dependence.left;
+      const right = dependence.right;
+      const couplings = dependence.couplings;
+      const own = u.from(this.fields[f].first);
+      const product = target.from(this.fields[f].first);
+      for (let k = 0, links = dependence.links; k < links; k++) {
+        product.add(left[k], couplings[k] * own[right[k]]);
+        product.add(right[k], couplings[k] * own[left[k]]);
+      }
+    }
+  }
+
+  /** Writes the constraints A u = 0 as the columns of a zeroed matrix, each of length 1. */
+  writeConstraints(target: Vector): void {
+    for (let f = 0; f < this.fields.length; f++) {
+      const dependence = this.fields[f].dependence;
+      const sets = dependence.sets;
+      const sizes = Vector.create(dependence.levels);
+      for (let j = 0; j < dependence.levels; j++) sizes.add(sets[j], 1);
+      for (let j = 0; j < dependence.levels; j++) {
+        if (sets[j] >= dependence.constraints) continue;
+        target[sets[j] * this.size + this.fields[f].first + j] = 1 / sqrt(sizes[sets[j]]);
+      }
+      target = target.from(dependence.constraints * this.size);
+    }
+  }
+}

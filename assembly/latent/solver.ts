@@ -1,0 +1,61 @@
+import { mark, release } from "../core/arena";
+import { Indices, Vector } from "../core/vector";
+import { Random } from "../math/random";
+import { Prior } from "./prior";
+import { Sites } from "./sites";
+
+/**
+ * Linear algebra with the precision H = Q + Z~' W Z~, among the effects that keep the prior's constraints. C is its inverse
+ * there. Vectors are in the order of u. Nothing that a method allocates outlives it.
+ */
+export abstract class Solver {
+  // What `invert` fills.
+  /** Z~ C Z~' at each site, by pair of axes. */
+  readonly variances: Vector[];
+  /** By axis, and laid out like the loadings: the covariance of an entry's element of u with its site's predictor. */
+  readonly responses: Vector[] = [];
+  /** C on the pattern of Q. */
+  readonly diagonal: Vector;
+  readonly linked: Vector;
+
+  /** Whether `factor` costs much more than a solve and a pass over the rows, so that an old one is worth keeping. */
+  costly: bool = false;
+
+  constructor(
+    readonly sites: Sites,
+    readonly prior: Prior,
+  ) {
+    this.variances = sites.vectors(sites.pairs);
+    this.diagonal = Vector.create(sites.size);
+    this.linked = Vector.create(prior.links);
+    for (let a = 0; a < sites.axes; a++) this.responses.push(Vector.create(sites.count * sites.width));
+  }
+
+  /** Takes W by site and pair of axes, and the current loadings and prior. False if H is not positive definite. */
+  abstract factor(weights: Vector[]): bool;
+
+  /** x = C x. */
+  abstract solve(x: Vector): void;
+
+  abstract logDeterminant(): f64;
+
+  abstract invert(): void;
+
+  /** After `invert`, entry (i, j) of C, for effects of one site or of one level. */
+  abstract covariance(i: i32, j: i32): f64;
+
+  /** Writes a normal draw with mean 0 and covariance C. */
+  abstract draw(random: Random, target: Vector): void;
+
+  /** The variance of the sum of `values[k] * u[index[k]]`. */
+  variance(index: Indices, values: Vector, count: i32): f64 {
+    const position = mark();
+    const x = Vector.create(this.sites.size);
+    for (let k = 0; k < count; k++) x.add(index[k], values[k]);
+    this.solve(x);
+    let total = 0.0;
+    for (let k = 0; k < count; k++) total += values[k] * x[index[k]];
+    release(position);
+    return total;
+  }
+}
