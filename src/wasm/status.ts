@@ -6,7 +6,7 @@ import { grouped } from "../core/text.ts";
 export function statusError(status: number, detail: number): CountmixError {
   if (status === 3) {
     return new CountmixError(
-      "bad-option",
+      "invalid-option",
       `The covariance matrix of the ${grouped(detail)} levels is not positive semi-definite. Check its entries, and give them with more digits.`,
     );
   }

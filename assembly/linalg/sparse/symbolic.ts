@@ -115,12 +115,16 @@ export class Supernodes {
 
   private partition(tree: Tree, size: i32): void {
     const lastOf = Indices.create(size);
+    // The short last columns of a dense block belong with it.
+    const alone = Indices.create(size);
+    for (let j = 0; j < size; j++)
+      alone[j] = i32(tree.below[j] <= THIN && (j == 0 || tree.parent[j - 1] != j || alone[j - 1] != 0));
     // Finding places in a small factor that is a quarter full costs more than factoring it whole.
     const whole = size <= 100 && 8 * this.entries >= size * size;
     for (let j = size - 1, last = whole ? j : -1; j >= 0; j--) {
       const joins =
         whole ||
-        (tree.below[j] > THIN &&
+        (!alone[j] &&
           tree.parent[j] <= last &&
           worthJoining(tree.below[j], last - j + tree.below[last], tree.descendants[j]));
       if (!joins) last = j;
