@@ -72,8 +72,9 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
   }
   const [{ usedColumns }, { fitSync }] = await Promise.all([import("../design/columns.ts"), import("../fit/run.ts")]);
   const data = await readData(path, flags, usedColumns({ formula, family, zeroInflation, weights }));
+  const structures = await (await import("./structures.ts")).readStructureFiles(flags, [formula, zeroInflation]);
   await checkOutputs(save, flags.report);
-  const model = fitSync(formula, data, { family, zeroInflation, quadrature, weights, reference });
+  const model = fitSync(formula, data, { family, zeroInflation, quadrature, weights, reference, structures });
   // Files come first, since a closed pipe ends the process.
   if (save !== undefined) {
     const { saveModel } = await import("../model/save.ts");

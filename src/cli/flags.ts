@@ -3,6 +3,7 @@ import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
 import { PLAIN_NUMBER } from "../data/numerals.ts";
 import { COLUMN_TYPES, DATE_ORDERS } from "../data/read-options.ts";
+import type { TableName } from "../core/structures.ts";
 import type { ByColumn, ReadOptions } from "../data/read-options.ts";
 
 export function numberFlag(text: string): number {
@@ -52,7 +53,7 @@ function byColumnFlag(choices: readonly string[]): (text: string, earlier?: ByCo
 }
 
 /** The values of the flags that `addReadingFlags` adds. */
-export type ReadingFlags = Omit<ReadOptions, "columns">;
+export type ReadingFlags = Omit<ReadOptions, "columns"> & Partial<Record<TableName, string[]>>;
 
 function readingOptions(): Option[] {
   return [
@@ -84,7 +85,11 @@ function readingOptions(): Option[] {
 
 /** Adds a flag for each option of `readTable`. Call it last, so that the command's own flags lead its help. */
 export function addReadingFlags(command: Command): Command {
-  for (const option of readingOptions()) command.addOption(option.helpGroup("Reading the data:"));
+  const tables = [
+    new Option("--neighbours <[column=]file>", "for car(): two columns of labels, a row for each pair"),
+    new Option("--covariance <[column=]file>", "for related(): the labels, then a column for each"),
+  ].map((option) => option.argParser((text, earlier: string[] = []) => [...earlier, text]));
+  for (const option of [...readingOptions(), ...tables]) command.addOption(option.helpGroup("Reading the data:"));
   return command;
 }
 

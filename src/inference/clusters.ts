@@ -3,7 +3,7 @@ import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
-import { liesWithin } from "../core/nesting.ts";
+import { liesWithin, unitsOf } from "../core/nesting.ts";
 import { asLabels, dropUnused } from "../design/labels.ts";
 
 export interface Clustering {
@@ -33,11 +33,17 @@ function fromColumn({ name, column }: ClusterColumn, { kept }: Design): Clusteri
 
 /** The named column; by default the outermost grouping factor, or single rows where there is none. */
 export function clustersOf(design: Design, given?: ClusterColumn): Clustering {
-  const [outer] = design.random.toSorted((a, b) => a.levels.length - b.levels.length);
+  const connected = design.random.find((term) => term.sites && unitsOf(term).levels.length === 1);
+  if (connected) {
+    const message = `Robust intervals need independent clusters, but ${quote(connected.effects[0])} correlates all the rows. Use method "profile".`;
+    throw new CountmixError("unsupported", message, { option: "method" });
+  }
+  const units = design.random.map((term) => ({ group: term.group, ...unitsOf(term) }));
+  const [outer] = units.toSorted((a, b) => a.levels.length - b.levels.length);
   if (!given && !outer) return { codes: new Int32Array(design.rows).map((_, row) => row), count: design.rows };
   const clusters = given ? fromColumn(given, design) : { codes: outer.codes, count: outer.levels.length };
   const name = quote(given?.name ?? outer.group);
-  const crossing = design.random.find((term) => !liesWithin(term, clusters.codes));
+  const crossing = units.find((term) => !liesWithin(term, clusters.codes));
   const remedy = 'Name a cluster column that contains every group, or use method "profile".';
   if (crossing) {
     const message = `Robust intervals need independent clusters, but ${quote(crossing.group)} is crossed with ${name}. ${remedy}`;

@@ -12,9 +12,9 @@ import { EngineProfile, robustCovariance } from "../wasm/inference.ts";
 import { writeInput } from "../wasm/input.ts";
 import { clustersOf } from "./clusters.ts";
 import type { ClusterColumn } from "./clusters.ts";
-import { listParameters } from "./parameters.ts";
+import { isShape, listParameters } from "./parameters.ts";
 import type { Parameter } from "./parameters.ts";
-import { coefficientInterval, componentInterval, criticalValue, dispersionInterval } from "./wald.ts";
+import { coefficientInterval, componentInterval, criticalValue, dispersionInterval, shapeInterval } from "./wald.ts";
 import type { WaldInterval } from "./wald.ts";
 
 const METHODS = ["profile", "wald", "robust"] as const;
@@ -103,12 +103,14 @@ export function prepareConfint(model: Model, options: ConfintOptions): ConfintRe
 function waldInterval({ model, z }: ConfintRequest, parameter: Parameter, covariance: Float64Array): WaldInterval {
   const { kind, estimate, place, address } = parameter;
   if (kind === "dispersion") return dispersionInterval(model, covariance, z);
+  if (isShape(parameter)) return shapeInterval(model.varianceComponents[address[0]], place, covariance, z);
   if (kind === "sd" || kind === "correlation") return componentInterval(model, address, covariance, z);
   return coefficientInterval(estimate, place, covariance, z);
 }
 
 function describe({ term, kind, estimate }: Parameter, method: Method, interval: WaldInterval): Interval {
-  const edges = kind === "correlation" ? [-1, 1] : [kind === "sd" || kind === "dispersion" ? 0 : -Infinity, Infinity];
+  const edges =
+    kind === "correlation" ? [-1, 1] : [["sd", "dispersion", "range"].includes(kind) ? 0 : -Infinity, Infinity];
   const status = (limit: number): LimitStatus =>
     Number.isNaN(limit) ? "failed" : edges.includes(limit) ? "boundary" : "found";
   const statuses = { lowStatus: status(interval.confLow), highStatus: status(interval.confHigh) };

@@ -1,9 +1,14 @@
 import { CountmixError } from "../core/errors.ts";
 import type { GroupEffects, Model } from "../core/model.ts";
+import type { PartName } from "../core/parts.ts";
+import { STRUCTURES } from "../core/structures.ts";
 import { sortLevels } from "../design/labels.ts";
 
 export interface RandomEffect {
+  /** Set for an effect in the zero part. */
+  readonly part?: PartName;
   readonly group: string;
+  /** In a series within groups it is `group:time`, and for a place `x:y`. */
   readonly level: string;
   readonly term: string;
   /** The mode of the effect given the data, on the scale of the coefficients. */
@@ -23,16 +28,25 @@ export function fittedEffects({ effects, varianceComponents, nObs }: Model, purp
 export function randomEffects(model: Model): RandomEffect[] {
   const effects = fittedEffects(model, "randomEffects");
   const rows: RandomEffect[] = [];
-  model.varianceComponents.forEach(({ group, terms }, component) => {
+  model.varianceComponents.forEach(({ part, structure, group, terms }, component) => {
     const { labels, modes, covariances } = effects[component];
     const q = terms.length;
     const places = new Map(labels.map((label, place) => [label, place]));
     const numeric = labels.every((label) => Number.isFinite(Number(label)));
-    for (const level of sortLevels(labels, numeric)) {
+    // The times of each series are in order already, which their labels would not keep.
+    const ordered = STRUCTURES[structure].reads === "times" ? labels : sortLevels(labels, numeric);
+    for (const level of ordered) {
       const first = places.get(level)! * q;
       for (let a = 0; a < q; a++) {
         const stdError = Math.sqrt(covariances[(first + a) * q + a]);
-        rows.push({ group, level, term: terms[a], estimate: modes[first + a], stdError });
+        rows.push({
+          ...(part !== "count" && { part }),
+          group,
+          level,
+          term: terms[a],
+          estimate: modes[first + a],
+          stdError,
+        });
       }
     }
   });

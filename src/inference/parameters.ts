@@ -1,19 +1,66 @@
 // A model's parameters as people read them, and the covariance matrix of its estimates.
-import type { Model } from "../core/model.ts";
+import type { Model, VarianceComponent } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { triangleIndex } from "../core/arrays.ts";
 import { parameterLayout } from "../core/parameters.ts";
+import { STRUCTURES } from "../core/structures.ts";
 import { linearParts } from "./parts.ts";
 
 export interface Parameter {
-  /** Such as `age`, `zero~age`, `dispersion`, `sd(period | subject)` or `cor((Intercept), period | subject)`. */
+  /** Such as `age`, `zero~age`, `dispersion`, `sd(period | subject)`, `cor((Intercept), period | subject)` or `rho(ar1(period) | subject)`. */
   readonly term: string;
-  readonly kind: "coefficient" | "zero" | "dispersion" | "sd" | "correlation";
+  readonly kind: "coefficient" | "zero" | "dispersion" | "sd" | "correlation" | "range";
   readonly estimate: number;
   /** The entry of `Parameters.values` behind it. */
   readonly place: number;
-  /** For a coefficient, its column. For an SD or a correlation, its random term and two effects. */
+  /** For a coefficient, its column. For an SD or a correlation, its random term and two effects; across levels, the term alone. */
   readonly address: readonly number[];
+  /** What the entry of `Parameters.values` is called, where that is a variance or covariance. */
+  readonly stored?: string;
+}
+
+/** The pairs of effects whose correlation is a parameter. The two largest SDs show one that all pairs share. */
+function correlatedPairs({ structure, sd, correlated }: VarianceComponent): number[][] {
+  if (!correlated || sd.length < 2) return [];
+  if (STRUCTURES[structure].shared)
+    return [
+      [...sd.keys()]
+        .toSorted((a, b) => sd[b] - sd[a] || 0)
+        .slice(0, 2)
+        .toSorted((a, b) => a - b),
+    ];
+  return sd.flatMap((_, b) => Array.from({ length: b }, (_unused, a) => [a, b]));
+}
+
+function componentParameters(component: VarianceComponent, k: number, first: number): Parameter[] {
+  const { part, structure, group, terms, sd, correlation } = component;
+  const { shape, shared } = STRUCTURES[structure];
+  const name = (what: string, of: string): string => `${part === "count" ? "" : `${part}~`}${what}(${of} | ${group})`;
+  const at = (a: number, b: number): Pick<Parameter, "place" | "address"> => ({
+    place: first + triangleIndex(a, b),
+    address: [k, a, b],
+  });
+  const list = terms.map((effect, a): Parameter => ({
+    term: name("sd", effect),
+    stored: name("var", effect),
+    kind: "sd",
+    estimate: sd[a],
+    ...at(a, a),
+  }));
+  for (const [a, b] of correlatedPairs(component)) {
+    const pair = `${terms[a]}, ${terms[b]}`;
+    const term = shared ? name("rho", structure) : name("cor", pair);
+    list.push({ term, stored: name("cov", pair), kind: "correlation", estimate: correlation[a][b], ...at(a, b) });
+  }
+  if (!shape) return list;
+  const kind = shape === "rho" ? "correlation" : shape;
+  const place = first + triangleIndex(terms.length, 0);
+  return [...list, { term: name(shape, terms[0]), kind, estimate: component[shape]!, place, address: [k] }];
+}
+
+/** Whether it is the correlation or range across a term's levels. */
+export function isShape({ kind, address }: Parameter): boolean {
+  return (kind === "correlation" || kind === "range") && address.length === 1;
 }
 
 /** The SDs of a random term come before its correlations. */
@@ -36,17 +83,10 @@ export function listParameters(model: Model): Parameter[] {
       address: [],
     });
   }
-  model.varianceComponents.forEach(({ group, terms, sd, correlation, correlated }, k) => {
-    const add = (kind: "sd" | "correlation", term: string, estimate: number, a: number, b: number): void => {
-      list.push({ term, kind, estimate, place: layout.components[k] + triangleIndex(a, b), address: [k, a, b] });
-    };
-    terms.forEach((name, a) => add("sd", `sd(${name} | ${group})`, sd[a], a, a));
-    for (let b = 0; correlated && b < terms.length; b++) {
-      for (let a = 0; a < b; a++)
-        add("correlation", `cor(${terms[a]}, ${terms[b]} | ${group})`, correlation[a][b], a, b);
-    }
-  });
-  return list;
+  return [
+    ...list,
+    ...model.varianceComponents.flatMap((each, k) => componentParameters(each, k, layout.components[k])),
+  ];
 }
 
 export interface Covariance {
@@ -58,8 +98,8 @@ export interface Covariance {
 }
 
 /**
- * The covariance matrix of the coefficients. With `full`, also of the zero part, the log dispersion, and the variances and
- * covariances of the random effects.
+ * The covariance matrix of the coefficients. With `full`, also of the zero part, the log dispersion, and the variances,
+ * covariances and any rho or range of the random effects.
  */
 export function vcov(model: Model, options: { full?: boolean } = {}): Covariance {
   checkKeys(options, ["full"]);
@@ -70,10 +110,7 @@ export function vcov(model: Model, options: { full?: boolean } = {}): Covariance
   const estimates = list.map(({ kind, estimate, place }) =>
     kind === "dispersion" ? Math.log(estimate) : Number.isFinite(estimate) ? values[place] : estimate,
   );
-  const terms = list.map(({ term, kind }) => {
-    if (kind === "dispersion") return "log(dispersion)";
-    return kind === "sd" ? `var${term.slice(2)}` : kind === "correlation" ? `cov${term.slice(3)}` : term;
-  });
+  const terms = list.map(({ term, kind, stored = term }) => (kind === "dispersion" ? "log(dispersion)" : stored));
   const matrix = list.map((row, i) =>
     list.map(({ place }, j) =>
       Number.isFinite(estimates[i] + estimates[j]) ? covariance[row.place * values.length + place] : NaN,

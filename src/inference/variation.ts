@@ -141,7 +141,9 @@ export function icc(model: Model, options: VariationOptions = {}): Icc {
 export function medianRateRatio(model: Model, options: VariationOptions = {}): MedianRatio[] {
   const components = model.varianceComponents;
   checkKeys(options, ["data"]);
-  const slopes = components.some(({ terms }) => terms.some((term) => term !== "(Intercept)"));
+  const slopes = components.some(
+    ({ terms, sites }) => sites === undefined && terms.some((term) => term !== "(Intercept)"),
+  );
   const sample = slopes && readRows(model, options, "With a random slope, the median ratio");
   return groupsOf(model).map((group) => {
     const own = components.map((component) => component.group === group);

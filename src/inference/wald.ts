@@ -1,5 +1,5 @@
 // Intervals from a covariance matrix, each on a scale where its parameter has no edge.
-import type { Model } from "../core/model.ts";
+import type { Model, VarianceComponent } from "../core/model.ts";
 import { checkFraction } from "../core/options.ts";
 import { triangleIndex } from "../core/arrays.ts";
 import { parameterLayout } from "../core/parameters.ts";
@@ -59,6 +59,12 @@ function onLogScale(estimate: number, relativeError: number, z: number): WaldInt
   return { stdError: estimate * relativeError, confLow: estimate / margin, confHigh: estimate * margin };
 }
 
+function onFisherScale(rho: number, error: number, z: number): WaldInterval {
+  const stdError = Math.abs(rho) < 1 ? error : NaN;
+  const limit = (side: number): number => Math.tanh(Math.atanh(rho) + (side * z * stdError) / (1 - rho ** 2));
+  return { stdError, confLow: limit(-1), confHigh: limit(1) };
+}
+
 export function coefficientInterval(
   estimate: number,
   place: number,
@@ -86,7 +92,17 @@ export function componentInterval(
   if (a === b) return onLogScale(sd[a], standardError(covariance, [places[0]], [0.5 / sd[a] ** 2]), z);
   const rho = correlation[a][b];
   const slopes = [-rho / (2 * sd[a] ** 2), -rho / (2 * sd[b] ** 2), 1 / (sd[a] * sd[b])];
-  const stdError = Math.abs(rho) < 1 ? standardError(covariance, places, slopes) : NaN;
-  const limit = (side: number): number => Math.tanh(Math.atanh(rho) + (side * z * stdError) / (1 - rho ** 2));
-  return { stdError, confLow: limit(-1), confHigh: limit(1) };
+  return onFisherScale(rho, standardError(covariance, places, slopes), z);
+}
+
+/** A term's rho (Fisher's scale) or range (log scale), at `place`. NaN on an edge, or where its effects do not vary. */
+export function shapeInterval(
+  { sd, rho, range }: VarianceComponent,
+  place: number,
+  covariance: Float64Array,
+  z: number,
+): WaldInterval {
+  const error = sd[0] > 0 ? standardError(covariance, [place], [1]) : NaN;
+  if (range === undefined) return onFisherScale(rho!, error, z);
+  return onLogScale(range, range > 0 && range < Infinity ? error / range : NaN, z);
 }

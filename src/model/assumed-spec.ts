@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import { invalidOption } from "../core/options.ts";
 import { quote, suggest } from "../core/text.ts";
 import { scalesOf } from "../design/columns.ts";
+import { learnRelations } from "../design/dependence/sites.ts";
 import { nameOf } from "../design/evaluate.ts";
 import type { States } from "../design/evaluate.ts";
 import { applyReference, levelLabel, variablesCalled } from "../design/reference.ts";
@@ -80,6 +81,7 @@ export function assumeSpec(
   }
   for (const variable of variables)
     if (!states.has(variable.text)) states.set(variable.text, assumeState(variable, names));
+  for (const term of formulas.random) learnRelations(term, description.structures, states);
   applyReference(reference, variables, states);
   return { ...description, variables: [...states] };
 }

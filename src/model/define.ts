@@ -9,10 +9,12 @@ import { STRUCTURES } from "../core/structures.ts";
 import { quote, quoteList, suggest } from "../core/text.ts";
 import { codeModel } from "../design/coding.ts";
 import type { Coding } from "../design/coding.ts";
+import { readStructures } from "../design/dependence/option.ts";
+import type { Structures } from "../design/dependence/option.ts";
 import type { Reference } from "../design/reference.ts";
 import { formulasOf } from "../design/formulas.ts";
 import { portable } from "../wasm/elementary.ts";
-import { assumeComponents, covarianceTriangle, isSingular } from "./assumed-components.ts";
+import { assumeComponents, componentValues, isSingular } from "./assumed-components.ts";
 import type { ComponentDefinition } from "./assumed-components.ts";
 import { assumeSpec } from "./assumed-spec.ts";
 import type { Levels } from "./assumed-spec.ts";
@@ -35,6 +37,8 @@ export interface ModelDefinition {
   levels?: Levels;
   /** Another first level for some factors. */
   reference?: Reference;
+  /** The neighbours of a `car` term or the covariance of a `related` one, by grouping column. */
+  structures?: Structures;
 }
 
 const KEYS = [
@@ -46,6 +50,7 @@ const KEYS = [
   "zeroCoefficients",
   "levels",
   "reference",
+  "structures",
 ];
 
 function namesIn(option: string, given: Coefficients | undefined): string[] {
@@ -104,7 +109,8 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
   else if (definition.zeroCoefficients !== undefined) {
     throw invalidOption("zeroInflation", 'a one-sided formula, such as "~ 1", to go with zeroCoefficients', undefined);
   }
-  const spec = assumeSpec(description, names, levels, reference);
+  const structures = readStructures(definition.structures);
+  const spec = assumeSpec({ ...description, ...(structures && { structures }) }, names, levels, reference);
   const coding = codeModel(formulas, new Map(spec.variables));
   const coefficients = readCoefficients("coefficients", definition.coefficients, coding.parts[0]);
   const zero = partOf(coding, "zero");
@@ -113,9 +119,10 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
 
   const leading = [...coefficients, ...(zeroCoefficients ?? [])].map(({ estimate }) => estimate);
   if (dispersion !== undefined) leading.push(portable("log", dispersion));
-  const values = Float64Array.from([...leading, ...varianceComponents.flatMap(covarianceTriangle)]);
+  const values = Float64Array.from([...leading, ...varianceComponents.flatMap(componentValues)]);
   const df = varianceComponents.reduce(
-    (sum, { terms, structure }) => sum + STRUCTURES[structure].free(terms.length),
+    (sum, { terms, structure }) =>
+      sum + STRUCTURES[structure].free(terms.length) + Number("shape" in STRUCTURES[structure]),
     leading.length,
   );
   return {

@@ -75,8 +75,8 @@ export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}
   const width = readWidth(options, ["group", "labels", "term", "level"]);
   const z = criticalValue(options.level);
   const effects = fittedEffects(model, "plotRandomEffects");
-  let wanted = model.varianceComponents.flatMap(({ group, terms }, component) =>
-    terms.map((term, effect) => ({ group, term, effect, fitted: effects[component] })),
+  let wanted = model.varianceComponents.flatMap(({ part, group, terms }, component) =>
+    terms.map((term, effect) => ({ part, group, term, effect, fitted: effects[component] })),
   );
   if (wanted.length === 0) throw new CountmixError("unsupported", "The model has no random effects to plot.");
   for (const key of ["group", "term"] as const) {
@@ -100,8 +100,8 @@ export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}
       xLabel: `Effect on the ${scale} scale, with ${percent(options.level ?? 0.95)} interval`,
       yLabel: named.every(Boolean) ? "Level" : named.some(Boolean) ? "Level, or its rank" : "Rank of the level",
       columns,
-      panels: shown.map(({ group, term, effect, fitted }, k) => ({
-        heading: `${brief(group)}: ${term}`,
+      panels: shown.map(({ part, group, term, effect, fitted }, k) => ({
+        heading: `${brief(group)}: ${term}${part === "count" ? "" : `, ${part} part`}`,
         ...effectPanel(fitted, effect, z, width / columns, named[k]),
       })),
       notes: [

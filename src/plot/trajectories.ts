@@ -4,6 +4,7 @@ import type { Design, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { Frame } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
+import { groupsOf } from "../core/nesting.ts";
 import { checkChoice, checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote } from "../core/text.ts";
 import { frameData } from "../data/frame.ts";
@@ -38,17 +39,22 @@ const DRAWS = 199;
 const TAIL = 5;
 const LINES = 4;
 
+/** The terms with the levels of their grouping factors, in place of any sites. */
+function groupTerms({ random }: Design): RandomTerm[] {
+  return random.map((term) => ({ ...term, ...groupsOf(term) }));
+}
+
 /** The grouping factor that best stands for subjects followed over time. */
-export function followedTerm({ random, rows }: Design): RandomTerm | undefined {
-  const repeated = random.filter(({ levels }) => rows >= 1.5 * levels.length);
+export function followedTerm(design: Design): RandomTerm | undefined {
+  const repeated = groupTerms(design).filter(({ levels }) => design.rows >= 1.5 * levels.length);
   return repeated.sort((a, b) => b.levels.length - a.levels.length)[0];
 }
 
 function termOf(design: Design, group?: string): RandomTerm {
   if (design.random.length === 0) throw new CountmixError("unsupported", "The model has no groups to follow.");
-  if (group === undefined) return followedTerm(design) ?? design.random[0];
+  if (group === undefined) return followedTerm(design) ?? groupTerms(design)[0];
   checkChoice("group", group, [...new Set(design.random.map((term) => term.group))]);
-  return design.random.find((term) => term.group === group)!;
+  return groupTerms(design).find((term) => term.group === group)!;
 }
 
 function namedLevels({ group, levels }: RandomTerm, names: readonly (string | number)[]): number[] {

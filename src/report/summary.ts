@@ -69,23 +69,36 @@ export function overviewEntries(model: Model): [label: string, value: string][] 
   return entries.map(([label, value]) => [label, value.replace(/\s+/g, " ")]);
 }
 
+function groupName({ part, group }: VarianceComponent): string {
+  return part === "count" ? group : `${group} (${part} part)`;
+}
+
+/** The one number that sets all of a term's correlations, if it has one. It means nothing where the effects do not vary. */
+function sharedCorrelation({ sd, rho, range }: VarianceComponent): string | undefined {
+  if (rho === undefined && range === undefined) return undefined;
+  if (!sd.some(Boolean)) return "";
+  return rho === undefined ? `range ${formatNumber(range!)}` : `rho ${formatFixed(rho, 3)}`;
+}
+
 export function componentColumns(components: readonly VarianceComponent[], fitted: boolean): TextColumn[] {
   const column = (heading: string, cell: (component: VarianceComponent, effect: number) => string): TextColumn => ({
     heading,
     cells: components.flatMap((component) => component.terms.map((_, effect) => cell(component, effect))),
   });
   const columns: TextColumn[] = [
-    { ...column("Group", ({ group }, effect) => (effect === 0 ? group : "")), align: "left" },
+    { ...column("Group", (component, effect) => (effect === 0 ? groupName(component) : "")), align: "left" },
     ...(fitted ? [column("Levels", ({ levels }, effect) => (effect === 0 ? grouped(levels) : ""))] : []),
     { ...column("Term", ({ terms }, effect) => terms[effect]), align: "left" },
     column("SD", ({ sd }, effect) => formatNumber(sd[effect])),
     column("Variance", ({ sd }, effect) => formatNumber(sd[effect] ** 2)),
   ];
-  const widest = Math.max(...components.map(({ terms }) => terms.length));
-  for (let other = 0; other < widest - 1; other++) {
-    const cell = ({ correlation, correlated }: VarianceComponent, effect: number): string => {
+  const widths = components.map((each) => (sharedCorrelation(each) === undefined ? each.terms.length - 1 : 1));
+  for (let other = 0; other < Math.max(...widths); other++) {
+    const cell = (component: VarianceComponent, effect: number): string => {
+      const shared = sharedCorrelation(component);
+      if (shared !== undefined) return other + effect === 0 ? shared : "";
       if (other >= effect) return "";
-      return correlated ? formatFixed(correlation[effect][other], 3) : "0 (fixed)";
+      return component.correlated ? formatFixed(component.correlation[effect][other], 3) : "0 (fixed)";
     };
     columns.push(column(other === 0 ? "Correlation" : "", cell));
   }

@@ -57,6 +57,8 @@ export interface Bootstrap extends Refits {
   readonly ratios: readonly (BootstrapEstimate & { readonly ratio: number })[];
   readonly sds: readonly BootstrapEstimate[];
   readonly correlations: readonly BootstrapEstimate[];
+  /** Those of `ou` and `matern` terms. */
+  readonly ranges: readonly BootstrapEstimate[];
   readonly dispersion?: BootstrapEstimate;
   /** With the option `predict`: the mean count of each row, all NaN where the row has none. */
   readonly predictions?: { readonly scope: Scopes; readonly means: readonly BootstrapEstimate[] };
@@ -206,6 +208,7 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
         ratios,
         sds: ofKind("sd"),
         correlations: ofKind("correlation"),
+        ranges: ofKind("range"),
         ...(dispersion && { dispersion }),
         ...(predicted && { predictions: summariseMeans(predicted, draws.slice(quantities.length), level) }),
       };

@@ -5,6 +5,7 @@ import { FAMILIES, isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Quadrature } from "../core/model.ts";
 import { checkChoice, checkKeys } from "../core/options.ts";
+import { readStructures } from "../design/dependence/option.ts";
 import { checkGrid, checkIdentified } from "../fit/checks.ts";
 import { checkQuadrature } from "../fit/request.ts";
 import type { FitOptions } from "../fit/request.ts";
@@ -15,7 +16,7 @@ import type { ReplicateOptions } from "./options.ts";
 import { plannedDesigns, simulationFrame } from "./rows.ts";
 
 /** The model to fit to each replicate. What is left out is as in the true model; `zeroInflation: null` drops that. */
-export interface AnalysisOptions extends Pick<FitOptions, "family" | "quadrature"> {
+export interface AnalysisOptions extends Pick<FitOptions, "family" | "quadrature" | "structures"> {
   formula?: string;
   zeroInflation?: string | null;
 }
@@ -40,10 +41,15 @@ export function readAnalysis(
   model: Model,
   analysis: AnalysisOptions = {},
 ): { description?: ModelDescription; quadrature: Quadrature } {
-  checkKeys(analysis, ["formula", "family", "zeroInflation", "quadrature"]);
+  checkKeys(analysis, ["formula", "family", "zeroInflation", "quadrature", "structures"]);
   const { formula = model.formula, family = model.family, zeroInflation = model.zeroInflation } = analysis;
   const quadrature = checkQuadrature(analysis.quadrature ?? model.quadrature);
-  if (formula === model.formula && family === model.family && zeroInflation === model.zeroInflation)
+  if (
+    formula === model.formula &&
+    family === model.family &&
+    zeroInflation === model.zeroInflation &&
+    !analysis.structures
+  )
     return { quadrature };
   checkChoice("family", family, FAMILIES);
   const hasZeros = !isTruncated(model.family) || model.zeroInflation !== undefined;
@@ -51,7 +57,8 @@ export function readAnalysis(
     const message = `The family "${family}" cannot be fitted to this model's counts, which ${family === "binomial" ? "have no trials" : "include zeros"}.`;
     throw new CountmixError("invalid-option", message, { option: "analysis" });
   }
-  return { description: { formula, family, zeroInflation: zeroInflation ?? undefined }, quadrature };
+  const structures = readStructures(analysis.structures) ?? model.spec.structures;
+  return { description: { formula, family, zeroInflation: zeroInflation ?? undefined, structures }, quadrature };
 }
 
 export function planStudyRows(model: Model, purpose: string, { data, design, analysis }: PlannedOptions): Planned {

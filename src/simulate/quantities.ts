@@ -5,7 +5,7 @@ import { triangleIndex } from "../core/arrays.ts";
 import { partOf } from "../core/parts.ts";
 import { componentOf } from "../fit/components.ts";
 import { unboundedEstimate } from "../fit/estimates.ts";
-import { listParameters } from "../inference/parameters.ts";
+import { isShape, listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import { portable } from "../wasm/elementary.ts";
 
@@ -26,9 +26,11 @@ export function designParameters(model: Model, design: Design): Parameter[] {
   });
 }
 
-/** `values` holds a refit's parameters from `first` on. A correlation with an effect that does not vary is NaN. */
-export function valueOf({ kind, place, address }: Parameter, values: Float64Array, first: number): number {
+/** `values` holds a refit's parameters from `first` on. A correlation or range of an effect that does not vary is NaN. */
+export function valueOf(parameter: Parameter, values: Float64Array, first: number): number {
+  const { kind, place, address } = parameter;
   const value = values[first + place];
+  if (isShape(parameter)) return values[first + place - 1] > 0 ? value : NaN;
   if (kind !== "correlation")
     return kind === "sd" ? Math.sqrt(value) : kind === "dispersion" ? portable("exp", value) : value;
   const [, a, b] = address;
@@ -37,8 +39,9 @@ export function valueOf({ kind, place, address }: Parameter, values: Float64Arra
   return Math.max(-1, Math.min(1, correlation));
 }
 
-/** The delta method, from the variance of the parameter behind a value. A correlation gets NaN. */
-export function errorOf({ kind }: Parameter, value: number, variance: number): number {
+/** The delta method, from the variance of the parameter behind a value. A correlation within a level gets NaN. */
+export function errorOf(parameter: Parameter, value: number, variance: number): number {
+  const kind = isShape(parameter) ? undefined : parameter.kind;
   const slope = kind === "sd" ? 0.5 / value : kind === "dispersion" ? value : kind === "correlation" ? NaN : 1;
   return slope * Math.sqrt(variance);
 }

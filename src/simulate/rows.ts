@@ -8,7 +8,7 @@ import { quote, quoteList } from "../core/text.ts";
 import { toFrame } from "../data/frame.ts";
 import { applyDesign, learnDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
-import { liesWithin } from "../core/nesting.ts";
+import { liesWithin, unitsOf } from "../core/nesting.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { inestimableRows } from "../inference/estimable.ts";
 import type { Groups } from "../wasm/simulate.ts";
@@ -108,12 +108,21 @@ export function findGroups({ rows, random }: Design, name?: string): Groups | un
   if (name !== undefined) checkChoice("group", name, [...new Set(random.map(({ group }) => group))]);
   return random
     .filter(({ group }) => group === (name ?? group))
+    .filter((term) => !term.sites || unitsOf(term).levels.length > 1)
+    .map(unitsOf)
     .map(({ codes, levels }) => ({ codes, count: levels.length }))
-    .find((groups) => name !== undefined || random.every((term) => liesWithin(term, groups.codes)));
+    .find((groups) => name !== undefined || random.every((term) => liesWithin(unitsOf(term), groups.codes)));
 }
 
 export function wholeGroups(design: Design, name?: string): Groups {
   const found = findGroups(design, name);
+  const connected = design.random.find(
+    (term) => term.sites && unitsOf(term).levels.length === 1 && term.group === (name ?? term.group),
+  );
+  if (connected) {
+    const message = `${quote(connected.effects[0])} correlates all the levels of ${quote(connected.group)}, so they cannot be taken as whole groups. Use the parametric bootstrap, or give a study's rows as data.`;
+    throw new CountmixError("unsupported", message, { option: "group" });
+  }
   if (found) return found;
   const names = quoteList([...new Set(design.random.map(({ group }) => group))]);
   const message = `${names} are crossed, so no whole groups are independent. Set group to the one to take whole; the levels of the others then stay as they are.`;

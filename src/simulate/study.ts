@@ -125,7 +125,9 @@ export function collectStudy(head: StudyHead): Collector<Study, Study & Replicat
           const estimate = rows[at];
           // An SD or a dispersion has its interval on the log scale.
           const gap =
-            kind === "sd" || kind === "dispersion" ? estimate * portable("log", estimate / truth) : estimate - truth;
+            kind === "sd" || kind === "dispersion" || kind === "range"
+              ? estimate * portable("log", estimate / truth)
+              : estimate - truth;
           sums[j].estimates.add(estimate);
           if (Number.isFinite(estimate)) sums[j].errors.add(rows[at + 1]);
           sums[j].covered += Number(

@@ -2,7 +2,7 @@
 import type { Design } from "../core/design.ts";
 import type { Quadrature } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
-import { liesWithin } from "../core/nesting.ts";
+import { liesWithin, unitsOf } from "../core/nesting.ts";
 import { withEngine } from "./engine.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { nodesOf } from "./fit.ts";
@@ -91,7 +91,7 @@ export function refitRecords(job: Refitting, first: number, count: number): Floa
   return withEngine((engine) => {
     const { kernels } = engine;
     function resamplerOf(design: Design, input: Pointer): Pointer {
-      const inside = design.random.map((term) => Number(liesWithin(term, groups!.codes)));
+      const inside = design.random.map((term) => Number(liesWithin(unitsOf(term), groups!.codes)));
       return kernels.createResampler(
         input,
         engine.writeIndices(groups!.codes),
