@@ -13,7 +13,7 @@ const OLDEST_NODE = `node@${`${oldest}.0.0`.split(".", 3).join(".")}`;
 const RUNTIMES = {
   [OLDEST_NODE]: [],
   "bun@1.5.0": ["--no-install"],
-  "deno@2.9.6": ["run", "--allow-read", "--allow-sys", "--allow-env", "--cached-only"],
+  "deno@2.9.6": ["run", "--allow-read", "--cached-only"],
 };
 
 const FILES = ["one-table.xlsx", "snappy.parquet", "lz4.arrow"].map((name) => resolve("test/fixtures/files", name));
