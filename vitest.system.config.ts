@@ -14,6 +14,7 @@ export default defineConfig({
         test: { name: "reference", include: ["test/reference/**/*.test.ts"], ...limits },
       },
       {
+        plugins: [freshWorker],
         test: {
           name: "installed",
           include: ["test/{browser,package}/**/*.test.ts"],

@@ -57,7 +57,7 @@ test.each(Object.keys(bundlers))("it reads a file and fits it in %s", async (bun
   const body = `const table = await countmix.readTable(countmix.writeCsv(epilepsy));
     return (await countmix.fit(formula, table)).logLik;`;
   const url = await bundlers[bundler](createApp({ "main.js": script(body) }));
-  expect(await outcomeAt(url)).toMatchObject({ outcome: FITTED, errors: [], workers: 1 });
+  expect(await outcomeAt(url)).toMatchObject({ outcome: FITTED, errors: [], workers: 2 });
 });
 
 test.each(Object.keys(bundlers))("it plots in %s", async (bundler) => {

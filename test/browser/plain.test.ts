@@ -121,6 +121,15 @@ test("it loads from another origin", async () => {
   });
 });
 
+test("a worker's script that is not served is named", async () => {
+  const { page } = await visit(await hostModule(""));
+  await page.route("**/chunks/engine-*", (route) => route.abort());
+  await page.addScriptTag({ type: "module", content: script(FIT, DIST) });
+  await expect
+    .poll(() => page.evaluate("globalThis.outcome"), { timeout: 60_000 })
+    .toEqual({ typed: true, code: "worker", message: expect.stringContaining("chunks/") });
+});
+
 test("it works in a sandboxed page, which has no origin", async () => {
   const headers = { "Content-Security-Policy": "sandbox allow-scripts", "Access-Control-Allow-Origin": "*" };
   const url = await hostModule(script(FIT, DIST), { headers });

@@ -25,6 +25,12 @@ test.each([
   expect(await under(policy, body)).toMatchObject({ outcome: FITTED, errors: [], workers });
 });
 
+test("the worker as a file also reads files", async () => {
+  const body = `countmix.configure({ workerUrl: ${FILE} });
+    return (await countmix.fit(formula, await countmix.readTable(countmix.writeCsv(epilepsy)))).logLik;`;
+  expect(await under(WITH_FILE, body)).toMatchObject({ outcome: FITTED, errors: [], workers: 2 });
+});
+
 test.each([
   ["WebAssembly", "default-src 'self'; worker-src blob:", FIT, "unsupported", /'wasm-unsafe-eval' to script-src/],
   ["WebAssembly, in fitSync", "default-src 'self'", "countmix.fitSync(formula, epilepsy)", "unsupported", /script-src/],

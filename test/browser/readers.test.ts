@@ -5,7 +5,9 @@ import { readTable } from "../../src/index.ts";
 import { countingWorkbook } from "../support/workbook.ts";
 import { DIST, hostModule, outcomeAt, script } from "./support/site.ts";
 
-const headers = { "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'" };
+const headers = {
+  "Content-Security-Policy": "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src blob:",
+};
 const fixture = (name) => readFileSync(`test/fixtures/files/${name}`);
 
 test.each([
