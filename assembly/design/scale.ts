@@ -1,4 +1,5 @@
-// Between the engine's parameters and the user's, which lie as `Layout` says.
+// Between the engine's parameters and the user's, which lie as `Layout` says. With `scaled`, they take that
+// layout but stay on the engine's columns, each coefficient in the place of the user's column behind it.
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { triangle } from "../covariance/structure";
@@ -8,21 +9,24 @@ import { unpacked } from "../model/layout";
 import { Component } from "./factor";
 import { Problem } from "./problem";
 
-export function toUser(problem: Problem, x: Vector, user: Vector): void {
-  writeUser(problem, x, x, user, false);
+export function toUser(problem: Problem, x: Vector, user: Vector, scaled: bool = false): void {
+  writeUser(problem, x, x, user, false, scaled);
 }
 
 /** The first-order change in the user's parameters for a `change` in x. */
-export function changeToUser(problem: Problem, x: Vector, change: Vector, user: Vector): void {
-  writeUser(problem, x, change, user, true);
+export function changeToUser(problem: Problem, x: Vector, change: Vector, user: Vector, scaled: bool = false): void {
+  writeUser(problem, x, change, user, true, scaled);
 }
 
 /** With A = T L: G = A A', and dG = dA A' + A dA'. */
-function writeUser(problem: Problem, x: Vector, source: Vector, user: Vector, isChange: bool): void {
+function writeUser(problem: Problem, x: Vector, source: Vector, user: Vector, isChange: bool, scaled: bool): void {
   const layout = problem.layout;
   for (let b = 0; b < problem.blocks.length; b++) {
     const block = problem.blocks[b];
-    block.basis.toUser(source.from(block.first), user.from(layout.parts[b]));
+    const own = user.from(layout.parts[b]);
+    if (!scaled) block.basis.toUser(source.from(block.first), own);
+    else own.fill(0, block.basis.columns.length);
+    for (let j = 0; scaled && j < block.x.size; j++) own[block.basis.source[j]] = source[block.first + j];
   }
   const position = mark();
   for (let c = 0; c < problem.components.length; c++) {
@@ -34,8 +38,10 @@ function writeUser(problem: Problem, x: Vector, source: Vector, user: Vector, is
     const root = Vector.create(size * size);
     const moved = isChange ? Vector.create(size * size) : root;
     const half = Vector.create(size * size);
-    component.userRoot(theta, root);
-    if (isChange) component.userRootChange(theta, own, moved);
+    if (scaled) structure.writeRoot(theta, root);
+    else component.userRoot(theta, root);
+    if (isChange && scaled) structure.differentiate(theta, own, moved);
+    else if (isChange) component.userRootChange(theta, own, moved);
     addProduct(asSquare(half, size), asSquare(moved, size), transposed(asSquare(root, size)), isChange ? 1 : 0.5);
     let next = layout.terms[c];
     for (let a = 0; a < size; a++) for (let b = 0; b <= a; b++) user[next++] = half[a + b * size] + half[b + a * size];
@@ -47,18 +53,41 @@ function writeUser(problem: Problem, x: Vector, source: Vector, user: Vector, is
 }
 
 /** The delta method: J C J' for the covariance matrix C of x. */
-export function covarianceToUser(problem: Problem, x: Vector, covariance: Vector, user: Vector): void {
+export function covarianceToUser(
+  problem: Problem,
+  x: Vector,
+  covariance: Vector,
+  user: Vector,
+  scaled: bool = false,
+): void {
   const size = problem.size;
   const count = problem.layout.size;
   const position = mark();
   const half = Vector.create(count * size);
   const line = Vector.create(size);
-  for (let j = 0; j < size; j++) changeToUser(problem, x, covariance.from(j * size), half.from(j * count));
+  for (let j = 0; j < size; j++) changeToUser(problem, x, covariance.from(j * size), half.from(j * count), scaled);
   for (let i = 0; i < count; i++) {
     for (let j = 0; j < size; j++) line[j] = half[i + j * count];
-    changeToUser(problem, x, line, user.from(i * count));
+    changeToUser(problem, x, line, user.from(i * count), scaled);
   }
   release(position);
+}
+
+/** Writes the matrix that takes the scaled coefficients to the user's, row by row. */
+export function coefficientBasis(problem: Problem, target: Vector): void {
+  const count = problem.layout.coefficients;
+  const unit = Vector.create(count);
+  const user = Vector.create(count);
+  for (let b = 0; b < problem.blocks.length; b++) {
+    const basis = problem.blocks[b].basis;
+    const corner = target.from(problem.layout.parts[b] * (count + 1));
+    for (let k = 0; k < basis.x.size; k++) {
+      unit[k] = 1;
+      basis.toUser(unit, user);
+      unit[k] = 0;
+      for (let j = 0; j < basis.columns.length; j++) corner[j * count + basis.source[k]] = user[j];
+    }
+  }
 }
 
 export function fromUser(problem: Problem, user: Vector, x: Vector): void {

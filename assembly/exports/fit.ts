@@ -1,6 +1,7 @@
 // Fitting an `Input`, and reading the result. Parameters are the user's; targets are zeroed vectors.
 import { Indices, Vector } from "../core/vector";
 import { Basis } from "../design/basis";
+import { coefficientBasis, covarianceToUser, toUser } from "../design/scale";
 import { Fit } from "../fit/fit";
 import { Separation } from "../fit/separation";
 import { Effects } from "../likelihood/crossed/effects";
@@ -34,12 +35,26 @@ export function fitParameters(fit: Fit, values: Vector, covariance: Vector): voi
   fit.covariance(covariance);
 }
 
+/** As `Scaled` in `src/core/model.ts`. */
+export function scaledParameters(fit: Fit, basis: Vector, values: Vector, covariance: Vector): void {
+  const problem = fit.problem;
+  const own = Vector.create(problem.size * problem.size);
+  fit.engineCovariance(own);
+  coefficientBasis(problem, basis);
+  toUser(problem, fit.x, values, true);
+  covarianceToUser(problem, fit.x, own, covariance, true);
+}
+
+export function termBasis(fit: Fit, term: i32): Vector {
+  return fit.problem.components[term].basis.toUser;
+}
+
 export function fitEffects(fit: Fit): Effects {
   return fit.effects();
 }
 
-export function termEffects(effects: Effects, term: i32, modes: Vector, covariances: Vector): void {
-  effects.toUser(term, modes, covariances);
+export function termEffects(effects: Effects, term: i32, modes: Vector, covariances: Vector, scaled: bool): void {
+  effects.toUser(term, modes, covariances, scaled);
 }
 
 /** Blocks are in the order of the input's parts. */

@@ -14,19 +14,19 @@ import { QuantileSearch } from "../predict/quantiles";
 export { countCovariances } from "../predict/covariance";
 export { logLikelihoodParts } from "../predict/likelihood";
 
-export function createEstimates(
-  input: Input,
-  values: Vector,
-  covariance: Vector,
-  aliases: Vector,
-  aliasCount: i32,
-  separated: bool,
-): Estimates {
-  return new Estimates(input, values, covariance, aliases, aliasCount, separated);
+export function createEstimates(input: Input, values: Vector, covariance: Vector, basis: Vector): Estimates {
+  return new Estimates(input, values, covariance, basis);
 }
 
-export function createPredictor(input: Input, estimates: Estimates): Predictor {
-  return new Predictor(input, estimates);
+export function createPredictor(
+  input: Input,
+  estimates: Estimates,
+  countLimits: Vector,
+  zeroLimits: Vector,
+): Predictor {
+  const rows = new Predictor(input, estimates);
+  if (countLimits.exists) rows.setLimits(countLimits, zeroLimits);
+  return rows;
 }
 
 export function addPredictorTerm(rows: Predictor, means: Vector, covariances: Vector, fresh: Indices): void {

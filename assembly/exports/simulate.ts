@@ -106,7 +106,7 @@ export function replicateMeans(
 ): void {
   const position = mark();
   for (let r = 0; r < count; r++) {
-    const estimates = new Estimates(input, parameters.from(r * size), Vector.none(), Vector.none(), 0, false);
+    const estimates = new Estimates(input, parameters.from(r * size), Vector.none(), Vector.none());
     const rows = new Predictor(input, estimates);
     for (let t = 0, next = 0; t < input.terms.length; t++) {
       rows.addTerm(

@@ -1,7 +1,10 @@
+import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { Family } from "../families/family";
 import { createFamily } from "../families/index";
 import { factorSemidefinite } from "../linalg/cholesky";
+import { asBlock, asSquare } from "../linalg/matrix";
+import { addCrossProduct } from "../linalg/product";
 import { Input } from "../model/input";
 import { Layout, unpacked } from "../model/layout";
 
@@ -19,11 +22,8 @@ export class Estimates {
     private readonly input: Input,
     readonly values: Vector,
     private readonly covariance: Vector,
-    /** One direction after another. */
-    readonly aliases: Vector,
-    readonly aliasCount: i32,
-    /** Whether some coefficient stands for an infinite one. */
-    readonly separated: bool,
+    /** As in `Scaled`; absent if the covariance matrix is that of `values` themselves. */
+    private readonly basis: Vector,
   ) {
     const family = createFamily(input.family);
     const layout = new Layout(input);
@@ -40,12 +40,23 @@ export class Estimates {
    * the sum of the squares of its derivatives along these.
    */
   direction(k: i32): Vector {
+    if (!this.factored) this.factor();
+    return this.covariance.from(k * this.size);
+  }
+
+  private factor(): void {
     const size = this.size;
-    if (!this.factored) factorSemidefinite(this.covariance, size, size, 1e-15);
+    const count = this.layout.coefficients;
+    const root = this.covariance;
     this.factored = true;
-    const column = this.covariance.from(k * size);
-    column.fill(0, k);
-    return column;
+    factorSemidefinite(root, size, size, 1e-15);
+    for (let k = 0; k < size; k++) root.from(k * size).fill(0, k);
+    if (!this.basis.exists) return;
+    const position = mark();
+    const user = Vector.create(count * count);
+    addCrossProduct(asSquare(user, count), asSquare(this.basis, count), asBlock(root, count, count, size));
+    for (let k = 0; k < count; k++) root.from(k * size).copy(user.from(k * count), count);
+    release(position);
   }
 
   /** The lower triangle of term t's G within `source`, which holds values or a direction. */

@@ -97,7 +97,7 @@ export class Means {
     for (let k = 0; k < 2 && this.slope.exists; k++) multiply(high, high, this.slope, count);
     for (let k = 0; k < estimates.size; k++) {
       const direction = estimates.direction(k);
-      if (direction[k] == 0) continue;
+      if (largest(direction, estimates.size) == 0) continue;
       this.differentiate(direction, joint, low);
       addProducts(high, low, low, count);
     }
@@ -110,7 +110,7 @@ export class Means {
     }
     const binomial = estimates.family.kind == FamilyKind.Binomial;
     const least = f64(estimates.family.kind > FamilyKind.Binomial && !rows.input.twoPart);
-    if (!binomial && least == 0 && !estimates.separated) return;
+    if (!binomial && least == 0 && !rows.limited) return;
     for (let i = 0; i < count; i++) {
       const most = binomial ? entry(rows.input.trials, i) : Infinity;
       const offset = rows.input.parts[0].offset;

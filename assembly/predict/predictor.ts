@@ -1,18 +1,11 @@
-import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Problem } from "../design/problem";
 import { fromUser } from "../design/scale";
 import { Part } from "../families/cells";
-import { addScaled, multiply } from "../linalg/level1";
 import { Input } from "../model/input";
 import { termSize } from "../model/layout";
-import { addColumns, addEffects, addVariances, fixedPredictor } from "../model/linear";
+import { addEffects, addVariances, fixedPredictor } from "../model/linear";
 import { Estimates } from "./estimates";
-
-/** In a separated model, a predictor with a larger variance than this is on its way to infinity. */
-const UNBOUNDED = 1e4;
-/** What rounding may leave of a row's product with an alias, beside the sum of its terms' sizes. */
-const ESTIMABLE = 1e-6;
 
 /** Some rows under a known model. Each row's predictor is normal, with mean `eta`, which is NaN if not estimable. */
 @final
@@ -20,6 +13,7 @@ export class Predictor {
   readonly eta: Vector;
   readonly variance: Vector;
   readonly zeta: Vector;
+  limited: bool = false;
   /** By term, 1 at each level that is integrated over the population. Null when the term has no variance. */
   readonly fresh: (Indices | null)[] = [];
   /** By term, each level's covariance matrix. */
@@ -32,9 +26,17 @@ export class Predictor {
     this.eta = fixedPredictor(input, Part.Count, estimates.values);
     this.zeta = fixedPredictor(input, Part.Zero, estimates.values);
     this.variance = Vector.create(input.rows);
-    this.markLimits(0, this.eta);
-    if (input.twoPart) this.markLimits(1, this.zeta);
-    if (input.twoPart) for (let i = 0; i < input.rows; i++) if (isNaN(this.zeta[i])) this.eta[i] = NaN;
+  }
+
+  /** Sends each predictor whose limit is not 0 there: to an infinity, or to NaN if the data cannot tell it. */
+  setLimits(count: Vector, zero: Vector): void {
+    this.limited = true;
+    for (let i = 0; i < this.input.rows; i++) {
+      if (isFinite(this.eta[i]) || isNaN(count[i])) this.eta.add(i, count[i]);
+      if (!this.zeta.exists) continue;
+      if (isFinite(this.zeta[i]) || isNaN(zero[i])) this.zeta.add(i, zero[i]);
+      if (isNaN(this.zeta[i])) this.eta[i] = NaN;
+    }
   }
 
   /** Call for each term in turn. Absent means or covariances are zeros. */
@@ -90,44 +92,6 @@ export class Predictor {
       size += length;
     }
     return new Reduced(input, values);
-  }
-
-  /** Sends the predictors that diverge to their infinity, and those that the data cannot tell to NaN. */
-  private markLimits(place: i32, target: Vector): void {
-    const estimates = this.estimates;
-    const columns = this.input.parts[place].columns;
-    const offset = this.input.parts[place].offset;
-    const first = estimates.layout.parts[place];
-    const rows = this.input.rows;
-    if (!estimates.separated && estimates.aliasCount == 0) return;
-    const position = mark();
-    const change = Vector.create(rows);
-    const total = Vector.create(rows);
-    for (let k = 0; estimates.separated && k < first + columns.length; k++) {
-      change.fill(0, rows);
-      addColumns(columns, estimates.direction(k).from(first), change);
-      multiply(change, change, change, rows);
-      addScaled(total, 1, change, rows);
-    }
-    for (let i = 0; i < rows; i++) {
-      if (!(total[i] > UNBOUNDED) || !isFinite(target[i])) continue;
-      // Far from 0 is where a diverging predictor stops. Near it lies the difference of two, which could be anything.
-      const own = target[i] - (offset.exists ? offset[i] : 0);
-      target[i] = max(abs(own), abs(target[i])) > 8 ? (abs(target[i]) > 8 ? target[i] : own) * Infinity : NaN;
-    }
-    for (let k = 0; k < estimates.aliasCount; k++) {
-      const alias = estimates.aliases.from(k * estimates.size + first);
-      change.fill(0, rows);
-      total.fill(0, rows);
-      addColumns(columns, alias, change);
-      for (let j = 0; j < columns.length; j++) {
-        const column = columns[j];
-        for (let e = 0; alias[j] != 0 && e < column.length; e++)
-          total.add(column.rows.exists ? column.rows[e] : e, abs(alias[j] * column.values[e]));
-      }
-      for (let i = 0; i < rows; i++) if (abs(change[i]) > ESTIMABLE * total[i]) target[i] = NaN;
-    }
-    release(position);
   }
 }
 

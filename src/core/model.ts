@@ -69,6 +69,20 @@ export interface Parameters {
   readonly df: number;
   /** Directions of `values` that the data cannot see. A linear function is estimable only if orthogonal to all. */
   readonly aliases: readonly Float64Array[];
+  /** Empty, or the way that diverging coefficients were heading, then directions that span all the ways they are free to go. */
+  readonly diverging: readonly Float64Array[];
+  /** Absent from a defined model, and from one that release 0.1.0 saved. */
+  readonly scaled?: Scaled;
+}
+
+/** The parameters, in the same layout, on the well-scaled columns that the engine fitted. See `scaled.ts`. */
+export interface Scaled {
+  /** Square over the n coefficients: the user's jth is the sum over k of `basis[j * n + k]` times the scaled kth. */
+  readonly basis: Float64Array;
+  /** For each random term an upper triangular T, by columns. The user's effects are T times the scaled ones. */
+  readonly terms: readonly Float64Array[];
+  readonly values: Float64Array;
+  readonly covariance: Float64Array;
 }
 
 /** The fitted effects of one random term, level by level. */
@@ -78,6 +92,8 @@ export interface GroupEffects {
   readonly modes: Float64Array;
   /** Each level's q by q conditional covariance matrix, in turn. */
   readonly covariances: Float64Array;
+  /** The same of the scaled effects, where those differ from the user's. */
+  readonly scaledCovariances?: Float64Array;
 }
 
 /** A fitted or defined model: plain data, never changed once made. */

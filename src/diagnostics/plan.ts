@@ -1,6 +1,7 @@
 // Which checks a model allows, and what the engine must measure for them.
 import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
+import { scaledSource } from "../core/scaled.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
@@ -137,6 +138,6 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
   const frequencies = { starts, ...place({ kind: "frequencies", size: starts.length, cuts }) };
   const quantiles = { ranks, ...place({ kind: "quantiles", size: ranks.length, codes: ranks }) };
   checkLimit(replicates * width, MAX_KEPT / 4, "statistics to keep", "Use fewer replicates.", { option: "replicates" });
-  const job = { design, parameters: model.parameters.values, quadrature: model.quadrature, seed, probes, factors };
+  const job = { ...scaledSource(model, design), quadrature: model.quadrature, seed, probes, factors };
   return { job, replicates, checks, frequencies, quantiles };
 }

@@ -1,6 +1,7 @@
 import type { Design } from "../core/design.ts";
 import type { GroupEffects, Model } from "../core/model.ts";
 import { checkChoice, checkKeys } from "../core/options.ts";
+import { scaledSource } from "../core/scaled.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { readScope, resolveEffects } from "../predict/scope.ts";
 import { readSeed } from "../simulate/options.ts";
@@ -28,7 +29,7 @@ export function residuals(model: Model, options: ResidualOptions = {}): Float64A
   const levels = resolveEffects(whole, readScope(model, { scope: "conditional" }), design).map(({ means }) => ({
     means,
   }));
-  const values = rowResiduals({ design, parameters: model.parameters.values, levels }, type, seed);
+  const values = rowResiduals({ ...scaledSource(model, design), levels }, type, seed);
   if (!design.kept) return values;
   const spread = new Float64Array(design.inputRows).fill(NaN);
   design.kept.forEach((row, i) => (spread[row] = values[i]));

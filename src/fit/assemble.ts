@@ -11,7 +11,7 @@ import { cleanAliases } from "./aliases.ts";
 import { componentOf } from "./components.ts";
 import { likelihoodBounds, unboundedEstimate, waldEstimate } from "./estimates.ts";
 import { fingerprint } from "./fingerprint.ts";
-import { divergingColumns, separationWarning } from "./separation.ts";
+import { divergingColumns, divergingDirections, separationWarning } from "./separation.ts";
 import { aliasWarning, outcomeWarnings, TOO_LITTLE_DATA } from "./warnings.ts";
 
 /** The model, without its frame. */
@@ -29,16 +29,21 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
   const { values, covariance } = fit.parameters();
   const warnings: Warning[] = [];
   const directions: Float64Array[] = [];
+  const heading = new Float64Array(layout.size);
+  const free: Float64Array[] = [];
   const bounds = likelihoodBounds(fit);
 
   function estimatesOf(part: LinearPart): Estimate[] {
     const first = layout[part.name];
     const aliases = cleanAliases(fit.aliases(part), part);
     const limits = new Map<number, number>();
-    for (const [column, own] of aliases) {
+    const placed = (own: Float64Array): Float64Array => {
       const direction = new Float64Array(layout.size);
       direction.set(own, first);
-      directions.push(direction);
+      return direction;
+    };
+    for (const [column, own] of aliases) {
+      directions.push(placed(own));
       limits.set(column, NaN);
     }
     if (aliases.size > 0) warnings.push(aliasWarning(aliases, part, part.name === "zero"));
@@ -50,8 +55,12 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
       bounded = outcome.converged && (design.random.length === 0 || part.name === "zero" || held > df);
       const diverging = divergingColumns(separation, aliases, part);
       for (const [column, limit] of diverging) limits.set(column, limit);
-      if (diverging.size > 0)
+      if (diverging.size > 0) {
         warnings.push(separationWarning(spec, frame, design, part, separation.loose, diverging.keys()));
+        const [way, ...others] = divergingDirections(separation, aliases, part, design.rows);
+        heading.set(way, first);
+        free.push(...others.map(placed));
+      }
     }
     return part.columns.map(({ name }, column) => {
       const j = first + column;
@@ -85,7 +94,14 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     integration: outcome.integration,
     warnings: [...warnings, ...outcomeWarnings(outcome, design, varianceComponents, quadrature === "auto")],
     spec,
-    parameters: { values, covariance, df, aliases: directions },
+    parameters: {
+      values,
+      covariance,
+      df,
+      aliases: directions,
+      diverging: free.length > 0 ? [heading, ...free] : [],
+      scaled: fit.scaled(),
+    },
     fingerprint: fingerprint(design),
     effects: fit.effects(),
   };

@@ -1,5 +1,6 @@
 // Coefficients whose maximum is at infinity, and the rows responsible.
 import type { Design, DesignSpec, LinearPart } from "../core/design.ts";
+import { rowMovement } from "../core/estimable.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Frame } from "../core/frame.ts";
 import type { Warning } from "../core/model.ts";
@@ -26,6 +27,23 @@ export function divergingColumns(
     });
   }
   return new Map([...limits].sort(([a], [b]) => a - b));
+}
+
+/** A part's share of `Parameters.diverging`. Each direction moves the row that it moves most by 1. */
+export function divergingDirections(
+  { aliases, heading }: Separation,
+  known: Aliases,
+  part: LinearPart,
+  rows: number,
+): Float64Array[] {
+  const along = rowMovement(part, 0, rows);
+  const free = [...cleanAliases(aliases, part)].flatMap(([column, direction]) =>
+    known.has(column) ? [] : [direction],
+  );
+  return [heading, ...free].map((direction) => {
+    const most = along(direction)[0].reduce((largest, change) => Math.max(largest, Math.abs(change)), 0);
+    return direction.map((entry) => entry / (most || 1));
+  });
 }
 
 function describeCause(design: Design, zero: boolean, loose: Int32Array): string {

@@ -4,7 +4,7 @@ import type { Model } from "../core/model.ts";
 import { checkChoice, invalidOption } from "../core/options.ts";
 import { quote } from "../core/text.ts";
 import type { Cell } from "./grid.ts";
-import { covariances, dot } from "./linear.ts";
+import { covarianceOf } from "./linear.ts";
 import { MeansTable } from "./means-table.ts";
 import { MEANS_OPTIONS, readColumns } from "./means.ts";
 import type { GridDescription, MeansOptions } from "./means.ts";
@@ -141,7 +141,7 @@ function holm<Row extends { pValue: number }>(rows: readonly Row[]): Row[] {
 
 function correlationsOf(model: Model, gradients: readonly Float64Array[]): number[][] {
   checkLimit(gradients.length, MOST_DUNNETT, "contrasts in Dunnett's family", 'Use adjust: "holm".');
-  const covariance = gradients.map((a) => covariances(model, a)).map((row) => gradients.map((b) => dot(row, b)));
+  const covariance = covarianceOf(model, gradients);
   return covariance.map((row, i) => row.map((entry, j) => entry / Math.sqrt(covariance[i][i] * covariance[j][j])));
 }
 

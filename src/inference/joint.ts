@@ -1,4 +1,5 @@
 // A Wald test of each term as a whole, averaged over the terms that contain it.
+import { alongAlias } from "../core/estimable.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
 import { applyDesign } from "../design/build.ts";
@@ -8,7 +9,7 @@ import { chiSquaredUpper } from "../wasm/distributions.ts";
 import { waldStatistic } from "../wasm/inference.ts";
 import { axesOf, fittedSample, gridFrame, PREDICTORS } from "./grid.ts";
 import type { At, Cell, Sample } from "./grid.ts";
-import { alongAlias, combine, covariances, dot, isLoose, stack } from "./linear.ts";
+import { combine, covarianceOf, dot, limitOf, orthogonalised, stack } from "./linear.ts";
 import { keyOf, nestedFactors, possibleCells, tiedColumns } from "./nested-factors.ts";
 import type { NestedFactor } from "./nested-factors.ts";
 import { choosePart } from "./ratios.ts";
@@ -213,22 +214,14 @@ export function jointTests(model: Model, options: JointTestOptions = {}): JointT
         ),
       );
     });
-    const rows = estimable(functions, aliases);
-    const df = rows.length;
-    const covariance = new Float64Array(df * df);
-    let testable = df > 0;
-    rows.forEach((row, a) => {
-      const spread = covariances(model, row);
-      for (let b = a; b < df; b++) covariance[a * df + b] = dot(rows[b], spread);
-      const diverges = part.estimates.some(
-        ({ estimate }, j) => row[part.first + j] !== 0 && !Number.isFinite(estimate),
-      );
-      if (diverges && isLoose(model, covariance[a * (df + 1)])) testable = false;
-    });
+    const kept = estimable(functions, aliases);
+    const df = kept.length;
+    const testable = df > 0 && kept.every((row) => limitOf(model, row) === 0);
+    const rows = orthogonalised(model, kept);
     const statistic = testable
       ? waldStatistic(
           rows.map((row) => dot(row, values)),
-          covariance,
+          Float64Array.from(covarianceOf(model, rows).flat()),
         )
       : NaN;
     return { term: term.label, statistic, df, pValue: chiSquaredUpper(statistic, df) };

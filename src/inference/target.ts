@@ -74,7 +74,7 @@ function exactLink({ model, scoping, part }: Target, design: Design): Chained | 
 
 function integratedMeans({ model, scoping, part }: Target, design: Design): Chained {
   // A combination of rows may be estimable, or finite, where single rows are not: that is judged on the result.
-  const unmarked = { ...model, warnings: [], parameters: { ...model.parameters, aliases: [] } };
+  const unmarked = { ...model, parameters: { ...model.parameters, aliases: [], diverging: [] } };
   let rows: Design = { ...design, trials: undefined };
   if (part === "count") {
     const parts = design.parts.map((own) =>

@@ -4,6 +4,7 @@ import { isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Scope } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
+import { scaleTerms } from "../core/scaled.ts";
 import { formulasOf } from "../design/formulas.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "../predict/forecast.ts";
@@ -57,7 +58,8 @@ function readRows(model: Model, options: VariationOptions, purpose: string): Sam
 }
 
 /** z'Gz in each row, summed over the terms that are `shared`. */
-function effectVariances(model: Model, { random, rows }: Design, shared: readonly boolean[]): Float64Array {
+function effectVariances(model: Model, design: Design, shared: readonly boolean[]): Float64Array {
+  const { random, rows } = scaleTerms(model, design);
   const variances = new Float64Array(rows);
   random.forEach(({ columns }, term) => {
     if (!shared[term]) return;

@@ -12,7 +12,7 @@ import { codeModel } from "../design/coding.ts";
 import { scalesOf, usedColumns } from "../design/columns.ts";
 import { predictorVariables, formulasOf } from "../design/formulas.ts";
 import type { Variable } from "../formula/expression.ts";
-import { damaged } from "./readers.ts";
+import { damaged } from "./schema.ts";
 
 function ensure(holds: boolean, problem: string): void {
   if (!holds) throw damaged(problem);
@@ -77,20 +77,22 @@ function checkSizes(model: Model): void {
     typeof quadrature === "string" || (quadrature >= 1 && quadrature <= MAX_NODES),
     "its quadrature is out of range",
   );
-  const { size } = parameterLayout(model);
-  const { values, covariance, aliases, df } = parameters;
-  const vectors = [values, ...aliases].every(({ length }) => length === size);
-  ensure(
-    vectors && covariance.length === size * size && aliases.length <= size && df <= size,
-    "its parameters have the wrong size",
-  );
+  const { size, coefficients } = parameterLayout(model);
+  const { values, covariance, aliases, diverging, df, scaled } = parameters;
+  const vectors = [values, scaled?.values ?? values, ...aliases, ...diverging].every(({ length }) => length === size);
+  const squares = [covariance, scaled?.covariance ?? covariance].every(({ length }) => length === size * size);
+  ensure(vectors && squares && aliases.length <= size && df <= size, "its parameters have the wrong size");
+  const bases = scaled && [scaled.basis, ...scaled.terms].map(({ length }) => Math.sqrt(length));
+  const widths = [coefficients, ...varianceComponents.map(({ terms }) => terms.length)];
+  ensure(same(bases ?? widths, widths), "its basis has the wrong size");
   if (effects === undefined) return;
   ensure(effects.length === varianceComponents.length, "it has effects for other random terms");
-  effects.forEach(({ labels, modes, covariances }, k) => {
-    const { group, levels, terms } = varianceComponents[k];
+  effects.forEach(({ labels, modes, covariances, scaledCovariances = covariances }, k) => {
+    const { group, terms, sites } = varianceComponents[k];
+    const levels = sites ?? varianceComponents[k].levels;
     const sized = labels.length === levels && modes.length === levels * terms.length;
     ensure(
-      sized && covariances.length === modes.length * terms.length,
+      sized && [covariances, scaledCovariances].every(({ length }) => length === modes.length * terms.length),
       `the effects of ${quote(group)} have the wrong size`,
     );
   });

@@ -142,7 +142,7 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
     integration: { method: "none" },
     warnings: [],
     spec,
-    parameters: { values, covariance: new Float64Array(values.length ** 2), df, aliases: [] },
+    parameters: { values, covariance: new Float64Array(values.length ** 2), df, aliases: [], diverging: [] },
     fingerprint: "",
   };
 }

@@ -1,32 +1,35 @@
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { checkConsistency } from "./consistency.ts";
-import { count, damaged, fields } from "./readers.ts";
-import { FORMAT, VERSION, readModel, seal } from "./schema.ts";
+import { checksumOf, FORMAT, VERSION, writeJson } from "./json.ts";
+import { damaged, readModel } from "./schema.ts";
+import { fromVersion1, version1Json } from "./version1.ts";
 
-function parseJson(text: string): unknown {
-  if (typeof text !== "string") {
-    throw new CountmixError("invalid-model", "loadModel takes the text that saveModel returned, as a string.");
-  }
+function orDamaged<T>(problem: string, attempt: () => T): T {
   try {
-    return JSON.parse(text);
+    return attempt();
   } catch {
-    throw damaged("the text is not JSON, or is cut short");
+    throw damaged(problem);
   }
 }
 
 /** The model that `saveModel` wrote. Any other text is refused with a `CountmixError`; nothing in it is run. */
 export function loadModel(text: string): Model {
-  const file = fields(parseJson(text), "the text");
-  if (file.format !== FORMAT) throw damaged(`it lacks the mark "format": "${FORMAT}"`);
-  const version = count(file.version, "its version");
+  if (typeof text !== "string") {
+    throw new CountmixError("invalid-model", "loadModel takes the text that saveModel returned, as a string.");
+  }
+  const file = orDamaged("the text is not JSON, or is cut short", () => JSON.parse(text));
+  if (file?.format !== FORMAT) throw damaged(`it lacks the mark "format": "${FORMAT}"`);
+  const { version } = file;
+  if (!Number.isSafeInteger(version) || version < 1) throw damaged("it has no version");
   if (version > VERSION) {
     const message = `This model was saved in version ${version} of the format, by a newer countmix; this one reads version ${VERSION}. Upgrade countmix.`;
     throw new CountmixError("invalid-model", message, { value: version });
   }
-  if (version < 1) throw damaged("there is no version 0");
-  const model = readModel(file.model, "model");
+  const first = version === 1;
+  const json = orDamaged("it is nested too deeply", () => (first ? version1Json : writeJson)(file.model ?? null));
+  const model = first ? fromVersion1(readModel(JSON.parse(json))) : readModel(file.model);
   checkConsistency(model);
-  if (seal(model).checksum !== file.checksum) throw damaged("it has been changed since it was saved");
+  if (checksumOf(json) !== file.checksum) throw damaged("it has been changed since it was saved");
   return model;
 }

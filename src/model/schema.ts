@@ -1,52 +1,57 @@
-// The shape of a saved model, version 1. Saving and loading both pass through it, so nothing else is ever written.
-import type { DesignSpec, Omitted, VariableState } from "../core/design.ts";
+// The shape of a saved model. Saving and loading both pass through it, so nothing else is ever written.
+// A new field is one line: `v.optional(schema)`, or `v.optional(schema, value)` with the value that older files imply.
+import * as v from "valibot";
+import type { DesignSpec, Omitted, Relations, VariableState } from "../core/design.ts";
+import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import type { Frame, FrameColumn } from "../core/frame.ts";
 import { MAX_LEVELS } from "../core/limits.ts";
-import type {
-  Estimate,
-  GroupEffects,
-  Integration,
-  Model,
-  Parameters,
-  VarianceComponent,
-  Warning,
-} from "../core/model.ts";
-import { writeJson } from "./json.ts";
-import {
-  byKind,
-  count,
-  damaged,
-  finite,
-  flag,
-  list,
-  named,
-  number,
-  oneOf,
-  optional,
-  positive,
-  record,
-  text,
-  typed,
-} from "./readers.ts";
-import type { Reader } from "./readers.ts";
+import type { Estimate, GroupEffects, Integration, Model, Parameters, Scaled } from "../core/model.ts";
+import type { VarianceComponent, Warning } from "../core/model.ts";
+import { PARTS } from "../core/parts.ts";
+import { STRUCTURE_NAMES } from "../core/structures.ts";
+import { SPECIAL_NUMBERS } from "./json.ts";
 
-export const FORMAT = "countmix-model";
-export const VERSION = 1;
+type Schema<T> = v.GenericSchema<unknown, T>;
 
-const family = oneOf(...FAMILIES);
-const finiteArray = typed(Float64Array, finite);
-
-function labels(value: unknown, path: string): string[] {
-  const all = list(text)(value, path);
-  if (all.length > MAX_LEVELS || new Set(all).size < all.length) throw damaged(`${path} repeats a label`);
-  return all;
+export function damaged(problem: string): CountmixError {
+  const message = `This is not an intact countmix model: ${problem}. Fit or define it again, and save it with saveModel.`;
+  return new CountmixError("invalid-model", message);
 }
 
-function code(value: unknown, path: string): number {
-  if (value === -1 || count(value, path) < MAX_LEVELS) return value as number;
-  throw damaged(`${path} is too large`);
+/** An object's schema, which the compiler holds to every field of its type. */
+function record<T>(entries: { [Key in keyof T]-?: Schema<T[Key]> }): Schema<T> {
+  return v.object(entries) as unknown as Schema<T>;
 }
+
+const isNumber = (value: unknown): boolean => typeof value === "number" || SPECIAL_NUMBERS.includes(value);
+const isFinite = (value: unknown): boolean => isNumber(value) && Number.isFinite(Number(value));
+const isCode = (value: unknown): boolean =>
+  Number.isInteger(value) && Number(value) >= -1 && Number(value) < MAX_LEVELS;
+
+/** A typed array, from a list in JSON or from another in memory. */
+function typed<T>(Type: new (values: number[]) => T, test: (value: unknown) => boolean): Schema<T> {
+  const isList = (list: unknown): boolean => Array.isArray(list) || ArrayBuffer.isView(list);
+  return v.pipe(
+    v.custom<number[]>((list) => isList(list) && (list as unknown[]).every(test)),
+    v.transform((list) => new Type(list)),
+  );
+}
+
+const text = v.string();
+const flag = v.boolean();
+const count = v.pipe(v.number(), v.safeInteger(), v.minValue(0));
+const number = v.pipe(v.custom(isNumber), v.transform(Number));
+const finite = v.pipe(number, v.finite());
+const positive = v.pipe(finite, v.gtValue(0));
+const numbers = typed(Float64Array, isNumber);
+const finites = typed(Float64Array, isFinite);
+const codes = typed(Int32Array, isCode);
+const family = v.picklist(FAMILIES);
+const labels = v.pipe(
+  v.array(text),
+  v.check((all) => all.length <= MAX_LEVELS && new Set(all).size === all.length),
+);
 
 const estimate = record<Estimate>({
   term: text,
@@ -58,95 +63,118 @@ const estimate = record<Estimate>({
   confHigh: number,
 });
 
-const savedComponent = record<Omit<VarianceComponent, "part" | "structure" | "sites" | "rho" | "range">>({
+const component = record<VarianceComponent>({
+  part: v.optional(v.picklist(PARTS), "count"),
+  structure: v.optional(v.picklist(STRUCTURE_NAMES), "us"),
   group: text,
   levels: count,
-  terms: list(text),
-  sd: list(number),
-  correlation: list(list(number)),
+  terms: v.array(text),
+  sd: v.array(number),
+  correlation: v.array(v.array(number)),
   correlated: flag,
+  sites: v.optional(count),
+  rho: v.optional(number),
+  range: v.optional(number),
 });
 
-function component(value: unknown, path: string): VarianceComponent {
-  const saved = savedComponent(value, path);
-  return { part: "count", structure: saved.correlated ? "us" : "diag", ...saved };
-}
+const state: Schema<VariableState> = v.variant("kind", [
+  v.object({ kind: v.literal("numeric") }),
+  v.object({ kind: v.literal("factor"), levels: labels }),
+  v.object({ kind: v.literal("scale"), center: finite, scale: positive }),
+  v.object({ kind: v.literal("poly"), alpha: v.array(finite), norm: v.array(positive) }),
+  v.object({ kind: v.literal("ns"), knots: v.array(finite), boundary: v.array(finite) }),
+]);
 
-const state = byKind<VariableState>({
-  numeric: record({}),
-  factor: record({ levels: labels }),
-  scale: record({ center: finite, scale: positive }),
-  poly: record({ alpha: list(finite), norm: list(positive) }),
-  ns: record({ knots: list(finite), boundary: list(finite) }),
-});
+const relations = v.pipe(
+  record<Relations>({ group: text, labels, edges: v.optional(codes), matrix: v.optional(finites) }),
+  v.check(({ labels: { length }, edges, matrix }) =>
+    edges
+      ? edges.length % 2 === 0 && edges.every((place) => place >= 0 && place < length)
+      : matrix?.length === length * length,
+  ),
+);
 
-const spec = record<Omit<DesignSpec, "structures">>({
+const spec = record<DesignSpec>({
   formula: text,
   family,
-  zeroInflation: optional(text),
-  weights: optional(text),
-  weightsAreTrials: optional(flag),
-  variables: list(named(state)),
+  zeroInflation: v.optional(text),
+  weights: v.optional(text),
+  structures: v.optional(v.array(relations)),
+  weightsAreTrials: v.optional(flag),
+  variables: v.array(v.tuple([text, state])),
 });
 
-const column = byKind<FrameColumn>({
-  numeric: record({ values: typed(Float64Array, number) }),
-  categorical: record({
-    codes: typed(Int32Array, code),
+const column: Schema<FrameColumn> = v.variant("kind", [
+  v.object({ kind: v.literal("numeric"), values: numbers }),
+  v.object({
+    kind: v.literal("categorical"),
+    codes,
     levels: labels,
     logical: flag,
-    origin: optional(oneOf("bigint", "mixed", "declared")),
+    origin: v.optional(v.picklist(["bigint", "mixed", "declared"])),
   }),
+]);
+
+const frame = record<Frame>({
+  rows: count,
+  columns: v.pipe(
+    v.unknown(),
+    v.transform((columns) => (columns instanceof Map ? [...columns] : columns)),
+    v.array(v.tuple([text, column])),
+    v.transform((columns) => new Map(columns)),
+  ),
 });
 
-const frame = record<Frame>({ rows: count, columns: (value, path) => new Map(list(named(column))(value, path)) });
+const parameters = record<Parameters>({
+  values: finites,
+  covariance: numbers,
+  df: count,
+  aliases: v.array(finites),
+  diverging: v.optional(v.array(finites), []),
+  scaled: v.optional(record<Scaled>({ basis: finites, terms: v.array(finites), values: finites, covariance: numbers })),
+});
 
-/** A copy of a model in memory or in JSON, with every field checked on its own. */
-export const readModel = record<Model>({
+const effects = record<GroupEffects>({
+  labels,
+  modes: finites,
+  covariances: finites,
+  scaledCovariances: v.optional(finites),
+});
+
+const model = record<Model>({
   formula: text,
   family,
-  zeroInflation: optional(text),
-  coefficients: list(estimate),
-  zeroCoefficients: optional(list(estimate)),
-  varianceComponents: list(component),
-  dispersion: optional(number),
+  zeroInflation: v.optional(text),
+  coefficients: v.array(estimate),
+  zeroCoefficients: v.optional(v.array(estimate)),
+  varianceComponents: v.array(component),
+  dispersion: v.optional(number),
   logLik: number,
   aic: number,
   bic: number,
   nObs: count,
-  omitted: record<Omitted>({ rows: count, missing: list(record({ column: text, rows: count })), empty: count }),
+  omitted: record<Omitted>({ rows: count, missing: v.array(v.object({ column: text, rows: count })), empty: count }),
   converged: flag,
   singular: flag,
-  quadrature: (value, path) => (typeof value === "number" ? count : oneOf("auto", "laplace"))(value, path),
+  quadrature: v.union([count, v.picklist(["auto", "laplace"])]),
   // Nothing is computed from the name of a method or a warning, so a later release may add names without a new version.
   integration: record<Integration>({
-    method: text as Reader<Integration["method"]>,
-    nodes: optional(count),
-    error: optional(number),
+    method: text as Schema<Integration["method"]>,
+    nodes: v.optional(count),
+    error: v.optional(number),
   }),
-  warnings: list(record<Warning>({ code: text as Reader<Warning["code"]>, message: text })),
+  warnings: v.array(record<Warning>({ code: text as Schema<Warning["code"]>, message: text })),
   spec,
-  parameters: record<Parameters>({
-    values: finiteArray,
-    covariance: typed(Float64Array, number),
-    df: count,
-    aliases: list(finiteArray),
-  }),
+  parameters,
   fingerprint: text,
-  effects: optional(list(record<GroupEffects>({ labels, modes: finiteArray, covariances: finiteArray }))),
-  frame: optional(frame),
+  effects: v.optional(v.array(effects)),
+  frame: v.optional(frame),
 });
 
-/**
- * The JSON of a model from `readModel`, and its FNV-1a hash, which notices a changed digit. Because the loader hashes
- * what it has read, a file may be indented or have its keys reordered on the way.
- */
-export function seal(model: Model): { json: string; checksum: string } {
-  const json = writeJson({
-    ...model,
-    varianceComponents: list(savedComponent)(model.varianceComponents, ""),
-  } as unknown as Model);
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < json.length; i++) hash = Math.imul(hash ^ json.charCodeAt(i), 0x01000193);
-  return { json, checksum: (hash >>> 0).toString(16).padStart(8, "0") };
+/** A copy of a model in memory or in JSON, with every field checked on its own. */
+export function readModel(value: unknown): Model {
+  const result = v.safeParse(model, value, { abortEarly: true });
+  if (result.success) return result.output;
+  const [issue] = result.issues;
+  throw damaged(`${v.getDotPath(issue) ?? "the model"} is ${issue.input === undefined ? "missing" : "not valid"}`);
 }

@@ -90,7 +90,8 @@ function termPart({ scope, means, covariances, fitted }: TermEffects, places?: I
 /** Each fitted level's own covariance matrix. */
 function doubtsOf({ effects }: Model, term: number, { fitted, covariances }: TermEffects): Float64Array {
   const size = covariances.length / fitted.length;
-  return covariances.map((_, k) => effects?.[term].covariances[fitted[Math.floor(k / size)] * size + (k % size)] ?? 0);
+  const own = effects?.[term].scaledCovariances ?? effects?.[term].covariances;
+  return covariances.map((_, k) => own?.[fitted[Math.floor(k / size)] * size + (k % size)] ?? 0);
 }
 
 const isKnown = (places: Int32Array): boolean => places.some((place) => place >= 0);

@@ -6,6 +6,7 @@ import type { GroupEffects, Model, Scope } from "../core/model.ts";
 import { checkChoice, invalidOption } from "../core/options.ts";
 import { triangleIndex } from "../core/arrays.ts";
 import { parameterLayout } from "../core/parameters.ts";
+import { scaleEffects } from "../core/scaled.ts";
 import { quote, quoteList, suggest } from "../core/text.ts";
 
 /** One scope for all grouping factors, or one for each: `{ clinic: "conditional", patient: "marginal" }`. */
@@ -37,7 +38,7 @@ export interface Scoping {
   readonly labelled: readonly string[];
 }
 
-/** The normal distribution of one term's effects at each level of a design, laid out as in `GroupEffects`. */
+/** The normal distribution of one term's scaled effects at each level of a design, laid out as in `GroupEffects`. */
 export interface TermEffects {
   readonly scope: Scope;
   readonly means: Float64Array;
@@ -105,10 +106,10 @@ export function readScope(model: Model, { scope, effects = {} }: Partial<ScopeOp
   return { scope: scopes ? { ...(scope as object) } : scope, terms, labelled: [...labelled] };
 }
 
-/** The q by q covariance matrix G of a term's effects in the population. */
+/** The q by q covariance matrix G of a term's scaled effects in the population. */
 export function populationCovariance(model: Model, term: number): Float64Array {
   const q = model.varianceComponents[term].terms.length;
-  const lower = model.parameters.values.subarray(parameterLayout(model).components[term]);
+  const lower = (model.parameters.scaled ?? model.parameters).values.subarray(parameterLayout(model).components[term]);
   return Float64Array.from({ length: q * q }, (_, k) => lower[triangleIndex(k % q, Math.floor(k / q))]);
 }
 
@@ -171,9 +172,10 @@ export function resolveEffects(model: Model, { terms }: Scoping, design: Design)
       else if (scope === "conditional") throw unknownGroup(design, term, level);
       if (scope === "conditional") continue;
       for (let k = 0; k < q * q; k++) {
-        covariances[level * q * q + k] = place >= 0 ? known!.covariances[place * q * q + k] : population[k];
+        covariances[level * q * q + k] =
+          place >= 0 ? (known!.scaledCovariances ?? known!.covariances)[place * q * q + k] : population[k];
       }
     }
-    return { scope, means, covariances, fitted };
+    return { scope, means: scaleEffects(model, term, means), covariances, fitted };
   });
 }

@@ -2,6 +2,7 @@
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkFraction, checkKeys, invalidOption } from "../core/options.ts";
+import { scaledSource } from "../core/scaled.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
@@ -106,7 +107,7 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
       errors: false,
       quantities,
       predicted,
-      ...(parametric ? { source: { design, parameters } } : { groups: wholeGroups(design, options.group) }),
+      ...(parametric ? { source: scaledSource(model, design) } : { groups: wholeGroups(design, options.group) }),
     },
   };
 }

@@ -3,6 +3,7 @@ import type { Design } from "../core/design.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
+import { scaledSource } from "../core/scaled.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { inestimableRows } from "../inference/estimable.ts";
 import { designOf, groupsAtHand, otherwise } from "../predict/forecast.ts";
@@ -39,7 +40,7 @@ function posteriorOf(
     rows,
   );
   return {
-    fitted: { design: rows, parameters: model.parameters.values, levels },
+    fitted: { ...scaledSource(model, rows), levels },
     links: effects.map(({ scope }, term) =>
       scope === "posterior" ? matchLevels(design.random[term].levels, rows.random[term].levels) : undefined,
     ),
@@ -76,7 +77,7 @@ export function planSimulation(model: Model, options: SimulateOptions): Simulati
   const levels = effects.map(({ scope, means }) =>
     scope === "marginal" || scope === "posterior" ? undefined : { means },
   );
-  const source = { design, parameters: model.parameters.values, levels };
+  const source = { ...scaledSource(model, design), levels };
   const unknown = data === undefined ? [] : inestimableRows(model, design);
   return {
     ...replicates,

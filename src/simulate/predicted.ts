@@ -26,7 +26,8 @@ export interface PredictedHead {
 export function planPredicted(model: Model, options: PredictedOptions): [PredictedHead, Predicted] {
   const scoping = readOptions(model, options, ["data"]);
   const design = designOf(model, options.data, { response: false, groups: scoping.labelled }, false);
-  const effects = resolveEffects(model, scoping, design);
+  // Replicates report the user's parameters, so the effects stay the user's too.
+  const effects = resolveEffects({ ...model, parameters: { ...model.parameters, scaled: undefined } }, scoping, design);
   if (effects.some(({ scope, fitted }) => scope === "posterior" || fitted.some((place) => place >= 0))) {
     const message =
       "Each replicate has other groups, so a bootstrap says nothing about a fitted one. " +

@@ -1,6 +1,6 @@
 // A fit in the engine, read back as plain arrays.
 import type { Design, LinearPart } from "../core/design.ts";
-import type { GroupEffects, Integration, Quadrature } from "../core/model.ts";
+import type { GroupEffects, Integration, Quadrature, Scaled } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
 import type { PartName } from "../core/parts.ts";
 import type { Engine, Pointer } from "./engine.ts";
@@ -64,6 +64,19 @@ export class EngineFit {
     return { values: engine.read(values, size), covariance: engine.read(covariance, size * size) };
   }
 
+  scaled(): Scaled {
+    const { engine, pointer } = this;
+    const { size, coefficients } = designLayout(this.design);
+    const lengths = [coefficients ** 2, size, size ** 2];
+    const targets = lengths.map((length) => engine.kernels.createVector(length));
+    engine.kernels.scaledParameters(pointer, targets[0], targets[1], targets[2]);
+    const [basis, values, covariance] = targets.map((target, k) => engine.read(target, lengths[k]));
+    const terms = this.design.random.map(({ columns }, term) =>
+      engine.read(engine.kernels.termBasis(pointer, term), columns.length ** 2),
+    );
+    return { basis, terms, values, covariance };
+  }
+
   effects(): GroupEffects[] {
     const { engine } = this;
     const { kernels } = engine;
@@ -71,13 +84,16 @@ export class EngineFit {
     const effects = kernels.fitEffects(this.pointer);
     return this.design.random.map(({ levels, columns }, term) => {
       const count = levels.length * columns.length;
-      const modes = kernels.createVector(count);
-      const covariances = kernels.createVector(count * columns.length);
-      kernels.termEffects(effects, term, modes, covariances);
+      const read = (scaled: boolean): Omit<GroupEffects, "labels"> => {
+        const modes = kernels.createVector(count);
+        const covariances = kernels.createVector(count * columns.length);
+        kernels.termEffects(effects, term, modes, covariances, scaled);
+        return { modes: engine.read(modes, count), covariances: engine.read(covariances, count * columns.length) };
+      };
       return {
         labels: levels,
-        modes: engine.read(modes, count),
-        covariances: engine.read(covariances, count * columns.length),
+        ...read(false),
+        ...(columns.some(Boolean) && { scaledCovariances: read(true).covariances }),
       };
     });
   }

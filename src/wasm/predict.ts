@@ -1,7 +1,9 @@
 // A known model on some rows, in the engine.
 import { join } from "../core/arrays.ts";
 import type { Design } from "../core/design.ts";
+import { rowLimits } from "../core/estimable.ts";
 import type { Model } from "../core/model.ts";
+import { scaledCovariance, scaleTerms, workingValues } from "../core/scaled.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { writeInput } from "./input.ts";
 
@@ -120,17 +122,16 @@ export class EngineForecast {
 
   private predictor({ design, terms }: Rows): Pointer {
     const { engine } = this;
-    const { values, covariance, aliases } = this.model.parameters;
-    const input = writeInput(engine, design);
+    const { model } = this;
+    const input = writeInput(engine, scaleTerms(model, design));
     this.estimates ||= engine.kernels.createEstimates(
       input,
-      engine.write(values),
-      engine.write(covariance),
-      engine.write(join(Float64Array, aliases)),
-      aliases.length,
-      this.model.warnings.some(({ code }) => code === "separation"),
+      engine.write(workingValues(model)),
+      engine.write(scaledCovariance(model)),
+      engine.write(model.parameters.scaled?.basis),
     );
-    const rows = engine.kernels.createPredictor(input, this.estimates);
+    const [countLimits, zeroLimits] = rowLimits(model.parameters, design).map((limits) => engine.write(limits));
+    const rows = engine.kernels.createPredictor(input, this.estimates, countLimits ?? 0, zeroLimits ?? 0);
     for (const { means, covariances, fresh } of terms) {
       engine.kernels.addPredictorTerm(rows, engine.write(means), engine.write(covariances), engine.writeIndices(fresh));
     }

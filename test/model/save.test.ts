@@ -8,7 +8,7 @@ import { fitSync } from "../../src/fit/run.ts";
 import { defineModel } from "../../src/model/define.ts";
 import { loadModel } from "../../src/model/load.ts";
 import { saveModel } from "../../src/model/save.ts";
-import { readModel, seal } from "../../src/model/schema.ts";
+import { checksumOf, writeJson } from "../../src/model/json.ts";
 import { predict } from "../../src/predict/predict.ts";
 import { refusal } from "../support/refusal.ts";
 
@@ -95,17 +95,19 @@ test("a file of version 1 loads, and agrees with a new fit", () => {
   expect(applyDesign(model.spec, model.frame)).toEqual(applyDesign(fresh.spec, fresh.frame));
 });
 
-test("indenting and reordering keys do no harm", () => {
+test.each([1, 2])("indenting and reordering keys do no harm in version %i", (version) => {
+  const text = version === 1 ? stored : saveModel(loadModel(stored), everything);
   const reversed = (_, value) =>
     value?.constructor === Object ? Object.fromEntries(Object.entries(value).reverse()) : value;
-  expect(loadModel(JSON.stringify(JSON.parse(stored), reversed, 2))).toEqual(loadModel(stored));
+  expect(loadModel(JSON.stringify(JSON.parse(text), reversed, 2))).toEqual(loadModel(stored));
 });
 
 test.each([
   ["cut short", stored.slice(0, -20), "cut short"],
-  ["newer", stored.replace('"version":1', '"version":2'), "Upgrade"],
+  ["newer", stored.replace('"version":1', '"version":3'), "Upgrade"],
   ["of another kind", '{"coefficients": []}', "mark"],
   ["changed in one digit", stored.replace(/"estimate":(-?)\d/, '"estimate":$19'), "changed"],
+  ["of version 2 and changed", saveModel(defined).replace('"estimate":0.3', '"estimate":0.4'), "changed"],
   ["given another formula", stored.replaceAll("treatment +", ""), "coefficients"],
   ["given a bad formula", stored.replaceAll("treatment +", "?"), "formula is refused"],
   ["deeply nested", `${"[".repeat(100_000)}${"]".repeat(100_000)}`, "mark"],
@@ -139,16 +141,17 @@ test("a file with any one value replaced and a matching checksum is refused, or 
     fc.jsonValue({ maxDepth: 1 }),
     fc.constantFrom(undefined, -1, 0, 2 ** 40, "NaN", [], [1]),
   );
+  const current = saveModel(loadModel(stored), everything);
   let loaded = 0;
   const property = fc.property(steps, replacement, (path, value) => {
-    const file = JSON.parse(stored);
+    const file = JSON.parse(current);
     let [parent, key] = [file, "model"];
     for (const step of path) {
       const keys = typeof parent[key] === "object" ? Object.keys(parent[key]) : [];
       if (keys.length > 0) [parent, key] = [parent[key], keys[step % keys.length]];
     }
     parent[key] = value;
-    file.checksum = orRefused(() => seal(readModel(JSON.parse(JSON.stringify(file.model)), "model")).checksum);
+    file.checksum = checksumOf(writeJson(JSON.parse(JSON.stringify(file.model ?? null))));
     const model = orRefused(() => loadModel(JSON.stringify(file)));
     if (model === undefined) return;
     loaded++;

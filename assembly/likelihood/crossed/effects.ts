@@ -35,7 +35,7 @@ export class Effects {
   }
 
   /** Adds to zeroed arrays the effects b of one of the user's terms, and their covariances, level by level. */
-  toUser(term: i32, modes: Vector, covariances: Vector): void {
+  toUser(term: i32, modes: Vector, covariances: Vector, scaled: bool = false): void {
     const component = this.problem.components[term];
     const factor = component.factor;
     const f = this.problem.factors.indexOf(factor);
@@ -43,7 +43,8 @@ export class Effects {
     const position = mark();
     const root = Vector.create(size * size);
     const half = Vector.create(size * size);
-    component.userRoot(this.problem.x.from(component.first), root);
+    if (scaled) component.structure.writeRoot(this.problem.x.from(component.first), root);
+    else component.userRoot(this.problem.x.from(component.first), root);
     addProduct(
       asMatrix(modes, size, factor.levels),
       asSquare(root, size),

@@ -1,0 +1,57 @@
+// A model is read on the well-scaled columns that it was fitted on. On the user's, such as the powers of a year, a
+// quadratic form in a covariance matrix cancels to nothing.
+import type { Design } from "./design.ts";
+import type { Model } from "./model.ts";
+import { parameterLayout } from "./parameters.ts";
+
+/** The covariance matrix of the scaled parameters. A model with no basis is its own scale. */
+export function scaledCovariance({ parameters }: Model): Float64Array {
+  return (parameters.scaled ?? parameters).covariance;
+}
+
+/** The user's coefficients and the scaled variances: the values that go with `scaleTerms`, and that gradients are in. */
+export function workingValues(model: Model): Float64Array {
+  const { values, scaled } = model.parameters;
+  if (!scaled) return values;
+  const working = scaled.values.slice();
+  working.set(values.subarray(0, parameterLayout(model).coefficients));
+  return working;
+}
+
+/** The design with each random term's columns Z replaced by Z T. */
+export function scaleTerms({ parameters: { scaled } }: Model, design: Design): Design {
+  if (!scaled) return design;
+  const random = design.random.map((term, t) => {
+    const basis = scaled.terms[t];
+    const q = term.columns.length;
+    const columns = term.columns.map((own, b) => {
+      const weights = basis.subarray(b * q, (b + 1) * q);
+      if (weights.every((weight, a) => weight === Number(a === b))) return own;
+      const column = new Float64Array(design.rows);
+      term.columns.forEach((z, a) => {
+        for (let i = 0; weights[a] !== 0 && i < column.length; i++) column[i] += weights[a] * (z ? z[i] : 1);
+      });
+      return column;
+    });
+    return { ...term, columns };
+  });
+  return { ...design, random };
+}
+
+/** Solves T x = b in place, for each level's effects in turn. */
+export function scaleEffects({ parameters: { scaled } }: Model, term: number, effects: Float64Array): Float64Array {
+  const basis = scaled?.terms[term] ?? [];
+  const q = Math.sqrt(basis.length);
+  for (let first = 0; q > 0 && first < effects.length; first += q) {
+    for (let b = q - 1; b >= 0; b--) {
+      effects[first + b] /= basis[b * (q + 1)];
+      for (let a = 0; a < b; a++) effects[first + a] -= basis[a + b * q] * effects[first + b];
+    }
+  }
+  return effects;
+}
+
+/** The model on some rows, as the engine draws from it. */
+export function scaledSource(model: Model, design: Design): { design: Design; parameters: Float64Array } {
+  return { design: scaleTerms(model, design), parameters: workingValues(model) };
+}
