@@ -60,7 +60,7 @@ function markDiverging(fit: Fit, b: i32, separation: Separation, limits: Vector)
 /** A model to refit, and optionally a test of it. */
 @final
 export class Analysis {
-  /** A smaller model on the same rows, for a likelihood-ratio test. */
+  /** A smaller model on the same rows, for a likelihood-ratio test. That stands in for a Wald test of an infinite estimate. */
   smaller: Analysis | null = null;
   /** The parameters of a Wald test. */
   tested: Indices = Indices.none();
@@ -104,12 +104,14 @@ export class Analysis {
     record[Field.Singular] = f64(fit.singular);
     fit.values(values);
     this.findLimits(refit, values, limits);
-    if (this.smaller) this.compare(fit, this.smaller!, record);
+    if (this.smaller && this.testedCount == 0) this.compare(fit, this.smaller!, record);
     if (!this.errors) return;
     const covariance = Vector.create(size * size);
     fit.covariance(covariance);
     for (let j = 0; j < size; j++) limits[size + j] = covariance[j * (size + 1)];
-    if (this.testedCount > 0) record[Field.Statistic] = this.wald(values, limits, covariance);
+    if (this.testedCount == 0) return;
+    record[Field.Statistic] = this.wald(values, limits, covariance);
+    if (refit.outcome == Outcome.Separated && isNaN(record[Field.Statistic])) this.compare(fit, this.smaller!, record);
   }
 
   /** What must be added to each finite value to make it the estimate: 0, an infinity, or NaN where there is none. */
@@ -131,7 +133,7 @@ export class Analysis {
     const refit = new Refit(smaller.input, smaller.nodes, smaller.start, false);
     const statistic = refit.outcome > Outcome.Separated ? NaN : 2 * (fit.logLik - refit.fit!.logLik);
     if (statistic > -MISSED) record[Field.Statistic] = max(statistic, 0);
-    else record[Field.Outcome] = max(refit.outcome, Outcome.NotConverged);
+    else if (this.testedCount == 0) record[Field.Outcome] = max(refit.outcome, Outcome.NotConverged);
   }
 
   /** b' V^-1 b over the tested parameters; NaN if one of them has no finite estimate. */

@@ -5,6 +5,7 @@ import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
 import { PLAIN_NUMBER } from "../data/numerals.ts";
+import { SCHEDULES } from "../simulate/layout.ts";
 import type { StudyLayout } from "../simulate/layout.ts";
 import type { AnalysisOptions, PlannedOptions } from "../simulate/planned.ts";
 import type { PowerOptions } from "../simulate/power.ts";
@@ -23,7 +24,7 @@ interface PlannedFlags
   extends
     ReplicateFlags,
     AnalysisOptions,
-    Pick<StudyLayout, "arms" | "allocation" | "members" | "dropout" | "columns"> {
+    Pick<StudyLayout, "arms" | "schedule" | "allocation" | "members" | "dropout" | "columns"> {
   groups?: number[];
   visits?: (string | number)[];
   exposure?: number[];
@@ -32,7 +33,7 @@ interface PlannedFlags
 interface PowerFlags
   extends
     PlannedFlags,
-    Pick<PowerOptions, "term" | "part" | "test" | "alpha" | "group">,
+    Pick<PowerOptions, "term" | "part" | "test" | "alpha" | "margin" | "group">,
     Pick<SampleSizeOptions, "target" | "step" | "maxGroups"> {
   ratio?: number[];
 }
@@ -58,6 +59,7 @@ async function readPlanned(
   const data = dataPath === undefined ? undefined : await readData(dataPath, flags, used);
   const layout = {
     arms,
+    schedule: flags.schedule,
     allocation,
     members,
     dropout,
@@ -101,9 +103,9 @@ async function searchSize(model: Model, options: PowerOptions, flags: PowerFlags
 }
 
 async function runPower(modelPath: string, dataPath: string | undefined, flags: PowerFlags): Promise<void> {
-  const { term, part, test, alpha, group } = flags;
+  const { term, part, test, alpha, margin, group } = flags;
   const [model, planned] = await readPlanned(modelPath, dataPath, flags);
-  const options = { ...planned, term, part, test, alpha, group };
+  const options = { ...planned, term, part, test, alpha, margin, group };
   if (flags.target !== undefined) return searchSize(model, options, flags);
   if (flags.step !== undefined || flags.maxGroups !== undefined) {
     throw new CountmixError(
@@ -135,6 +137,7 @@ function addPlannedFlags(command: Command): void {
     new Option("--arms <a,b,...>", "the value of the arm's column in each arm (default: 0,1)").argParser(
       listFlag(labelFlag),
     ),
+    new Option("--schedule <name>", "when a group is in which arm (default: parallel)").choices(SCHEDULES),
     new Option("--allocation <n,...>", "the ratio of the arms' sizes, such as 1,2").argParser(listFlag(wholeFlag)),
     new Option("--members <n>", "members of each group").argParser(wholeFlag),
     new Option("--visits <n,...>", "how many visits, or the value of the visit's column at each").argParser(
@@ -168,6 +171,7 @@ export function addPowerCommands(program: Command): void {
     .addOption(new Option("--part <name>", "the part of the model that has the term").choices(["count", "zero"]))
     .addOption(new Option("--test <name>", "Wald (the default) or likelihood ratio").choices(["wald", "lr"]))
     .option("--alpha <level>", "two-sided (default: 0.05)", numberFlag)
+    .option("--margin <ratio>", "for non-inferiority, the ratio to rule out, such as 1.25", numberFlag)
     .option("--ratio <x,...>", "true values of exp(coefficient), in place of the model's", listFlag(numberFlag))
     .option("--groups <n,...>", "numbers of groups", listFlag(wholeFlag))
     .option("--group <name>", "the factor that --groups counts")

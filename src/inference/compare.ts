@@ -1,7 +1,8 @@
-// The likelihood-ratio test and information criteria of two fits.
+// The likelihood-ratio test and information criteria of two fits, and a ranking of any number.
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
-import { grouped } from "../core/text.ts";
+import { checkModel, invalidOption } from "../core/options.ts";
+import { grouped, quote } from "../core/text.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { runFit } from "../fit/run.ts";
 import { chiSquaredUpper } from "../wasm/distributions.ts";
@@ -25,6 +26,20 @@ export interface Comparison {
   readonly message: string;
 }
 
+export interface RankedModel {
+  readonly name: string;
+  readonly nParameters: number;
+  readonly logLik: number;
+  readonly aic: number;
+  /** How far its AIC lies above the least. */
+  readonly deltaAic: number;
+  /** Akaike's: exp(-deltaAic / 2), as a share of the total. */
+  readonly weight: number;
+  readonly bic: number;
+  /** If not, its likelihood may be too low, and so its place. */
+  readonly converged: boolean;
+}
+
 type Test = Omit<Comparison, "df" | "logLik" | "aic" | "bic">;
 
 /** Two searches for the same maximum agree to about this, in the statistic. */
@@ -32,16 +47,16 @@ const SAME_FIT = 1e-5;
 /** A larger model that fits worse by more than this has missed its maximum. */
 const MISSED = 0.1;
 
-function checkComparable(a: Model, b: Model): void {
+function checkComparable(a: Model, b: Model, subject = "The models"): void {
   let problem: string | undefined;
-  if (!(a?.nObs > 0 && b?.nObs > 0)) problem = "compare needs two fitted models: a defined model has no likelihood.";
+  if (!(a?.nObs > 0 && b?.nObs > 0)) problem = "Only fitted models can be compared: a defined model has no likelihood.";
   else if (a.nObs !== b.nObs) {
     problem =
-      `The models were fitted to different rows (${grouped(a.nObs)} and ${grouped(b.nObs)}), so their likelihoods cannot be compared. ` +
+      `${subject} were fitted to different rows (${grouped(a.nObs)} and ${grouped(b.nObs)}), so their likelihoods cannot be compared. ` +
       "Drop the rows that either model leaves out, and fit both again.";
   } else if (a.fingerprint !== b.fingerprint) {
     problem =
-      "The models were fitted to different rows, responses or weights, so their likelihoods cannot be compared. " +
+      `${subject} were fitted to different rows, responses or weights, so their likelihoods cannot be compared. ` +
       "Fit both to the same complete rows, in the same order.";
   }
   if (problem) throw new CountmixError("not-comparable", problem);
@@ -106,4 +121,27 @@ export function compare(smaller: Model, larger: Model): Comparison {
     aic: [smaller.aic, larger.aic],
     bic: [smaller.bic, larger.bic],
   };
+}
+
+/** The entries of `{ name: model, ... }`. `purpose` names the caller. */
+export function namedModels(models: unknown, purpose: string): [name: string, model: Model][] {
+  const entries = typeof models === "object" && models !== null ? Object.entries(models) : [];
+  if (entries.length === 0 || Array.isArray((models as Model).coefficients))
+    throw invalidOption(`The first argument of ${purpose}`, "models by name, such as { small, large }", models);
+  for (const [name, model] of entries) checkModel(model, `${purpose}, for ${quote(name)},`);
+  return Array.isArray(models) ? entries.map(([place, model]) => [`Model ${Number(place) + 1}`, model]) : entries;
+}
+
+/** Ranks fits to the same rows by AIC, the best first. They need not be nested. */
+export function compareModels(models: Readonly<Record<string, Model>>): RankedModel[] {
+  const named = namedModels(models, "compareModels");
+  const [[firstName, first]] = named;
+  for (const [name, model] of named) checkComparable(first, model, `${quote(firstName)} and ${quote(name)}`);
+  named.sort(([, a], [, b]) => Number(Number.isNaN(a.aic)) - Number(Number.isNaN(b.aic)) || a.aic - b.aic);
+  const gaps = named.map(([, { aic }]) => aic - named[0][1].aic);
+  const total = gaps.reduce((sum, gap) => sum + (Math.exp(-gap / 2) || 0), 0);
+  return named.map(([name, { parameters, logLik, aic, bic, converged }], k) => {
+    const weight = Math.exp(-gaps[k] / 2) / total;
+    return { name, nParameters: parameters.df, logLik, aic, deltaAic: gaps[k], weight, bic, converged };
+  });
 }

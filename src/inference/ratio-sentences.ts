@@ -8,6 +8,8 @@ export const UNKNOWN_RATIO = "These data cannot estimate this ratio.";
 /** One variable's share in a column: a level of a factor, a column of a basis, or the variable itself. */
 export interface Piece extends CodedVariable {
   readonly level?: string;
+  /** Which of the variable's columns it is. */
+  readonly place: number;
 }
 
 export interface RatioColumn {
@@ -22,7 +24,7 @@ export function columnsOfTerm(term: CodedTerm): RatioColumn[] {
     const pieces = term.variables.map((coded) => {
       const place = rest % coded.width;
       rest = (rest - place) / coded.width;
-      return { ...coded, level: coded.levels?.[place + coded.skipped] };
+      return { ...coded, place, level: coded.levels?.[place + coded.skipped] };
     });
     return { term, pieces };
   });

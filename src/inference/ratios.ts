@@ -4,13 +4,14 @@ import type { Model } from "../core/model.ts";
 import { checkChoice, checkKeys, invalidOption } from "../core/options.ts";
 import { printable, quote, suggest } from "../core/text.ts";
 import { codeSpec } from "../design/coding.ts";
-import type { Coding } from "../design/coding.ts";
+import type { CodedVariable, Coding } from "../design/coding.ts";
 import { nameOf } from "../design/evaluate.ts";
+import { asRatio } from "./contrasts.ts";
 import type { Ratio } from "./contrasts.ts";
 import { linearParts } from "./parts.ts";
 import type { Part } from "./parts.ts";
 import { columnsOfTerm, compares, ratioSentence } from "./ratio-sentences.ts";
-import type { Piece } from "./ratio-sentences.ts";
+import type { Piece, RatioColumn } from "./ratio-sentences.ts";
 import { readLevel, waldInference } from "./wald.ts";
 
 export interface RatioOptions {
@@ -53,13 +54,40 @@ export function readSteps(per: unknown = {}, known: readonly string[], advice = 
   return steps;
 }
 
-function stepsOf(per: unknown, { terms }: Coding): (piece: Piece) => number {
-  const numeric = terms.flatMap(({ variables }) => variables).filter((v) => !v.levels && !v.variable.basis);
-  const names = ({ variable: { text, expression } }: Piece): string[] =>
+/** The change that `per` gives each piece of a column. It may name the numeric variables of any of the `codings`. */
+export function stepsOf(per: unknown, codings: readonly Coding[]): (piece: Piece) => number {
+  const variables = codings.flatMap(({ terms }) => terms.flatMap((term) => term.variables));
+  const names = ({ variable: { text, expression } }: CodedVariable): string[] =>
     expression.kind === "column" ? [text, nameOf(expression)] : [text];
+  const known = variables.filter(({ levels, variable }) => !levels && !variable.basis).flatMap(names);
   const advice = " For a change in a column that the formula transforms, use averageRatios().";
-  const steps = readSteps(per, [...new Set(numeric.flatMap(names))], advice);
-  return (piece) => names(piece).reduce((step, name) => steps.get(name) ?? step, 1);
+  const steps = readSteps(per, [...new Set(known)], advice);
+  return (piece) => (piece.levels ? 1 : names(piece).reduce((step, name) => steps.get(name) ?? step, 1));
+}
+
+/** exp(coefficient) for every coefficient of a part, with the pieces of its column. A baseline compares no rows. */
+export function coefficientRatios(
+  model: Model,
+  { part, coding }: ReturnType<typeof choosePart>,
+  level: number,
+  step: (piece: Piece) => number,
+): { ratio: Ratio & { term: string }; column?: RatioColumn; baseline: boolean }[] {
+  const columns = coding.terms.flatMap(columnsOfTerm);
+  return part.estimates.map(({ term, estimate, stdError, confLow, confHigh }, j) => {
+    const column: RatioColumn | undefined = columns[j - Number(coding.intercept)];
+    const change = column?.pieces.reduce((product, piece) => product * step(piece), 1) ?? 1;
+    const scaled = { estimate: change * estimate, stdError: Math.abs(change) * stdError, df: Infinity };
+    let test = waldInference(scaled, level);
+    if (!Number.isFinite(estimate)) {
+      // A diverging coefficient has only the 95% likelihood bound that the fit found.
+      const bounds = [confLow, confHigh].map((limit) =>
+        Number.isFinite(limit) && level !== readLevel() ? NaN : change * limit,
+      );
+      test = { ...test, confLow: bounds[Number(change < 0)], confHigh: bounds[Number(change > 0)] };
+    }
+    const baseline = !column || (!coding.intercept && !column.pieces.some(compares));
+    return { ratio: { term, ...asRatio(test) }, column, baseline };
+  });
 }
 
 /**
@@ -70,39 +98,13 @@ export function rateRatios(model: Model, options: RatioOptions = {}): RateRatio[
   checkKeys(options, ["per", "level", "part"]);
   const level = readLevel(options.level);
   const { part, coding } = choosePart(model, options.part);
-  const step = stepsOf(options.per, coding);
-  const { aliases } = model.parameters;
-  return coding.terms.flatMap(columnsOfTerm).flatMap((column, k): RateRatio[] => {
-    if (!coding.intercept && !column.pieces.some(compares)) return [];
-    const j = k + Number(coding.intercept);
-    const { term, estimate, stdError, confLow, confHigh } = part.estimates[j];
-    const test = waldInference({ estimate, stdError, df: Infinity }, level);
-    const change = column.pieces.reduce((product, piece) => product * step(piece), 1);
-    // A diverging coefficient has only the 95% likelihood bound that the fit found.
-    const bound = (limit: number): number => (Number.isFinite(limit) && level !== readLevel() ? NaN : limit);
-    const limits = Number.isFinite(estimate) ? [test.confLow, test.confHigh] : [bound(confLow), bound(confHigh)];
-    const [low, high] = (change < 0 ? limits.toReversed() : limits).map((limit) => Math.exp(change * limit));
-    const ratio = Math.exp(change * estimate);
-    const slopes = part.conditional ? model.varianceComponents.filter(({ terms }) => terms.includes(term)) : [];
+  const step = stepsOf(options.per, [coding]);
+  return coefficientRatios(model, { part, coding }, level, step).flatMap(({ ratio, column, baseline }, j) => {
+    if (baseline) return [];
+    const slopes = part.conditional ? model.varianceComponents.filter(({ terms }) => terms.includes(ratio.term)) : [];
     const varies = slopes.map(({ group }) => group);
-    const confounded = aliases.some((direction) => direction[part.first + j] !== 0);
-    return [
-      {
-        term,
-        ratio,
-        percentChange: 100 * Math.expm1(change * estimate),
-        confLow: low,
-        confHigh: high,
-        estimate: change * estimate,
-        stdError: Math.abs(change) * stdError,
-        df: test.df,
-        statistic: Math.sign(change) * test.statistic,
-        pValue: test.pValue,
-        scope: "conditional",
-        label: part.ratio,
-        quantity: part.quantity,
-        sentence: printable(ratioSentence(column, ratio, { part, coding, step, varies, confounded })),
-      },
-    ];
+    const confounded = model.parameters.aliases.some((direction) => direction[part.first + j] !== 0);
+    const sentence = printable(ratioSentence(column!, ratio.ratio, { part, coding, step, varies, confounded }));
+    return { ...ratio, scope: "conditional", label: part.ratio, quantity: part.quantity, sentence };
   });
 }

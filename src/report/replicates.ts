@@ -83,9 +83,13 @@ export function bootstrapTestText(result: BootstrapTest): string {
 }
 
 export function powerText(points: readonly Power[]): string {
-  const [{ term, test, df, alpha, replicates, seed }] = points;
+  const [{ term, test, df, alpha, margin, replicates, seed }] = points;
+  const aim =
+    margin === undefined
+      ? `on ${df} df at alpha ${alpha}`
+      : `against a margin of ${margin} at one-sided alpha ${alpha / 2}`;
   const title =
-    `Power of the ${test === "wald" ? "Wald" : "likelihood-ratio"} test of ${term} on ${df} df at alpha ${alpha}, by ` +
+    `Power of the ${test === "wald" ? "Wald" : "likelihood-ratio"} test of ${term} ${aim}, by ` +
     `${grouped(replicates)} replicates from seed ${seed}. A failed refit counts as not significant.`;
   return `${paragraph(title)}\n\n${table(points, {
     Groups: ({ groups }) => (Number.isNaN(groups) ? "crossed" : grouped(groups)),

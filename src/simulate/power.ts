@@ -11,14 +11,17 @@ import { quote, suggest } from "../core/text.ts";
 import { betaQuantile, chiSquaredQuantile } from "../wasm/distributions.ts";
 import { portable } from "../wasm/elementary.ts";
 import { columnRank } from "../wasm/inference.ts";
-import type { Groups } from "../wasm/simulate.ts";
+import type { Refitted } from "../wasm/simulate.ts";
+import { allocationRound } from "./layout.ts";
 import { shareError } from "./moments.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
 import { PLANNED_OPTIONS, planStudyRows } from "./planned.ts";
-import type { Planned, PlannedOptions } from "./planned.ts";
+import type { PlannedOptions } from "./planned.ts";
 import { describeRefits, tallyCollector } from "./refits.ts";
 import type { Collector, Plan, RefitJob, Refits } from "./refits.ts";
+import { resizer } from "./resize.ts";
+import type { Resizer } from "./resize.ts";
 import { findGroups, wholeGroups } from "./rows.ts";
 
 const POWER_TESTS = ["wald", "lr"] as const;
@@ -29,10 +32,15 @@ export interface PowerOptions extends PlannedOptions {
   term: string;
   /** `"zero"` tests a term of the zero component. */
   part?: "count" | "zero";
-  /** `"wald"` (the default) or `"lr"`, the likelihood ratio. */
+  /** `"wald"` (the default) or `"lr"`, the likelihood ratio, which also tests an infinite estimate in Wald's place. */
   test?: (typeof POWER_TESTS)[number];
   /** Two-sided; by default 0.05. */
   alpha?: number;
+  /**
+   * For non-inferiority: the ratio that is to be ruled out. The test succeeds if the whole interval at 1 - alpha lies
+   * below a margin above 1, or above a margin below 1.
+   */
+  margin?: number;
   /** The true exp(coefficient), in place of the model's. 1 gives the size of the test. */
   ratio?: number;
   /** How many groups the study has. Those of `data` or of the fit are repeated or thinned to make this many. */
@@ -46,6 +54,7 @@ export interface PowerHead extends Replicates {
   readonly test: (typeof POWER_TESTS)[number];
   readonly df: number;
   readonly alpha: number;
+  readonly margin?: number;
   /** The true exp(coefficient); NaN if the term is not one coefficient of the true model. */
   readonly ratio: number;
   /** NaN for crossed factors, unless `group` chose one. */
@@ -65,8 +74,12 @@ export interface Power extends PowerHead, Refits {
   readonly powerIfFitted: number;
 }
 
-/** The plan at a number of groups and a ratio; either may be left as it is. */
-export type PowerPlanner = (groups?: number, ratio?: number) => Plan<PowerHead>;
+export interface PowerPlanner {
+  /** The plan at a number of groups and a ratio; either may be left as it is. */
+  at(groups?: number, ratio?: number): Plan<PowerHead>;
+  /** The fewest groups that hold every arm or cell in its share. */
+  round(): number;
+}
 
 function columnsCalled(term: string, part?: LinearPart): number[] {
   const columns = part?.columns ?? [];
@@ -74,9 +87,30 @@ function columnsCalled(term: string, part?: LinearPart): number[] {
   return named >= 0 ? [named] : columns.flatMap((column, j) => (column.term === term ? j : []));
 }
 
-/** The fields of the job that make its test, and the test's degrees of freedom. */
-function testOf({ refitted }: Planned, term: string, name: PartName, wald: boolean): [Partial<RefitJob>, number] {
+/** Moves a coefficient's 0 to the margin, by an offset, so that a test of no effect is a test of the margin. */
+function shifted(refitted: Refitted, part: LinearPart, column: number, margin: number): Refitted {
   const { design, start } = refitted;
+  const shift = portable("log", margin);
+  const offset = part.offset?.slice() ?? new Float64Array(design.rows);
+  const { values, rows } = part.columns[column];
+  values.forEach((value, k) => (offset[rows ? rows[k] : k] += shift * value));
+  const place = designLayout(design)[part.name] + column;
+  const parts = design.parts.map((own) => (own === part ? { ...part, offset } : own));
+  return {
+    ...refitted,
+    design: { ...design, parts },
+    start: start?.map((value, j) => (j === place ? value - shift : value)),
+  };
+}
+
+/** The fields of the job that make its test, and the test's degrees of freedom. */
+function testOf(
+  given: Refitted,
+  { term, margin }: Pick<PowerOptions, "term" | "margin">,
+  name: PartName,
+  wald: boolean,
+): [Omit<RefitJob, "seed">, number] {
+  const { design } = given;
   const part = partOf(design, name);
   const columns = columnsCalled(term, part);
   if (!part || columns.length === 0) {
@@ -98,29 +132,14 @@ function testOf({ refitted }: Planned, term: string, name: PartName, wald: boole
     );
   }
   const tested = columns.map((j) => designLayout(design)[name] + j);
-  if (wald) return [{ tested }, df];
-  const smaller = { ...design, parts: design.parts.map((own) => (own === part ? { ...part, columns: others } : own)) };
-  return [{ smaller: { ...refitted, design: smaller, start: start?.filter((_, j) => !tested.includes(j)) } }, df];
-}
-
-/** `count` of the groups, evenly spaced once sorted by the tested columns, so that the arms keep their proportions. */
-function pickGroups(
-  groups: Groups,
-  count: number,
-  { columns }: LinearPart,
-  tested: number[],
-): { picks: Int32Array; rows: number } {
-  const sizes = new Float64Array(groups.count);
-  const keys = new Float64Array(groups.count);
-  for (const group of groups.codes) sizes[group]++;
-  tested.forEach((j, k) => {
-    const { values, rows } = columns[j];
-    for (let e = 0; e < values.length; e++) keys[groups.codes[rows?.[e] ?? e]] += (k + 1) * values[e];
-  });
-  const order = new Int32Array(groups.count).map((_, g) => g).sort((a, b) => keys[a] / sizes[a] - keys[b] / sizes[b]);
-  checkLimit((count * groups.codes.length) / groups.count, MAX_ROWS, "rows", "Use fewer groups.", { option: "groups" });
-  const picks = new Int32Array(count).map((_, k) => order[Math.floor(((k + 0.5) * groups.count) / count)]);
-  return { picks, rows: picks.reduce((sum, group) => sum + sizes[group], 0) };
+  if (margin !== undefined && columns.length > 1)
+    throw invalidOption("term", "one coefficient for a margin, such as " + quote(part.columns[columns[0]].name), term);
+  const refitted = margin === undefined ? given : shifted(given, part, columns[0], margin);
+  const parts = refitted.design.parts.map((own) => (own.name === name ? { ...own, columns: others } : own));
+  const start = refitted.start?.filter((_, j) => !tested.includes(j));
+  const smaller = { ...refitted, design: { ...refitted.design, parts }, start };
+  const side = margin === undefined ? undefined : { place: tested[0], sign: Math.sign(1 - margin) };
+  return [{ refitted, smaller, side, errors: wald, ...(wald && { tested }) }, df];
 }
 
 export function preparePower(
@@ -128,26 +147,44 @@ export function preparePower(
   options: Omit<PowerOptions, "groups" | "ratio">,
   extra: readonly string[],
 ): PowerPlanner {
-  checkKeys(options, ["term", "part", "test", "alpha", "group", ...extra, ...PLANNED_OPTIONS, ...REPLICATE_OPTIONS]);
-  const { term, group, data, analysis, design: layout } = options;
+  checkKeys(options, [
+    "term",
+    "part",
+    "test",
+    "alpha",
+    "margin",
+    "group",
+    ...extra,
+    ...PLANNED_OPTIONS,
+    ...REPLICATE_OPTIONS,
+  ]);
+  const { term, margin, group, data, analysis, design: layout } = options;
   if (typeof term !== "string") throw invalidOption("term", "the name of a coefficient or a term", term);
   const { seed, replicates } = readReplicates(options);
   const part = checkChoice("part", options.part ?? "count", ["count", "zero"]);
   const test = checkChoice("test", options.test ?? "wald", POWER_TESTS);
   const alpha = checkFraction("alpha", options.alpha ?? 0.05);
+  if (margin !== undefined && !(Number.isFinite(margin) && margin > 0 && margin !== 1))
+    throw invalidOption("margin", "a positive ratio other than 1, such as 1.25 or 0.8", margin);
   const given = layout === undefined ? planStudyRows(model, "power", options) : undefined;
+  let known: Resizer | undefined;
+  const resize = (): Resizer => {
+    const { truth, refitted } = given!;
+    const fitted = partOf(refitted.design, part);
+    const tested = columnsCalled(term, fitted).map((j) => fitted!.columns[j]);
+    return (known ??= resizer([truth, refitted.design], tested, wholeGroups(truth, group)));
+  };
 
-  return (count = layout?.groups, ratio) => {
+  const at: PowerPlanner["at"] = (count = layout?.groups, ratio) => {
     const { truth, refitted } =
       given ?? planStudyRows(model, "power", { data, analysis, design: { ...layout, groups: count } });
     const own = columnsCalled(term, partOf(truth, part)).map((j) => designLayout(truth)[part] + j);
     const parameters = model.parameters.values.slice();
-    const planned = { truth, refitted: { ...refitted, start: refitted.start && parameters } };
     if (ratio !== undefined) {
       if (!(Number.isFinite(ratio) && ratio > 0)) throw invalidOption("ratio", "a positive number", ratio);
       for (const j of own) parameters[j] = portable("log", ratio);
     }
-    const [testing, df] = testOf(planned, term, part, test === "wald");
+    const [testing, df] = testOf({ ...refitted, start: refitted.start && parameters }, options, part, test === "wald");
     if (ratio !== undefined && ratio !== 1 && own.length !== 1) {
       throw invalidOption(
         "ratio",
@@ -158,27 +195,22 @@ export function preparePower(
     const resized = given && count !== undefined;
     const groups = (resized ? wholeGroups : findGroups)(truth, group);
     const { picks, rows } = resized
-      ? pickGroups(
-          groups!,
-          checkInteger("groups", count, 2, Number.MAX_SAFE_INTEGER),
-          partOf(refitted.design, part)!,
-          columnsCalled(term, partOf(refitted.design, part)),
-        )
+      ? resize().pick(checkInteger("groups", count, 2, Number.MAX_SAFE_INTEGER))
       : { picks: undefined, rows: truth.rows };
     ratio ??= own.length === 1 ? portable("exp", parameters[own[0]]) : NaN;
+    const sizes = { groups: count ?? groups?.count ?? NaN, rows };
     return {
-      head: { seed, replicates, term, test, df, alpha, ratio, groups: count ?? groups?.count ?? NaN, rows },
+      head: { seed, replicates, term, test, df, alpha, ...(margin !== undefined && { margin }), ratio, ...sizes },
       job: {
         seed,
         source: { design: truth, parameters },
-        refitted: planned.refitted,
-        errors: test === "wald",
         critical: chiSquaredQuantile(1 - alpha, df),
         ...testing,
         ...(picks && { groups, picks }),
       },
     };
   };
+  return { at, round: () => (layout ? allocationRound(layout).length : resize().round) };
 }
 
 export function collectPower(head: PowerHead): Collector<Power, Power & ReplicateProgress> {
@@ -200,7 +232,7 @@ export function collectPower(head: PowerHead): Collector<Power, Power & Replicat
 
 /** The points of a curve: for each ratio, each number of groups. */
 export function planCurve(
-  planAt: PowerPlanner,
+  planner: PowerPlanner,
   groups?: readonly number[],
   ratios?: readonly number[],
 ): Plan<PowerHead>[] {
@@ -212,7 +244,7 @@ export function planCurve(
   let rows = 0;
   return effects.flatMap((ratio) =>
     counts.map((count) => {
-      const plan = planAt(count, ratio);
+      const plan = planner.at(count, ratio);
       checkLimit((rows += plan.head.rows), MAX_ROWS, "rows in all the points together", "Use fewer groups or ratios.");
       return plan;
     }),

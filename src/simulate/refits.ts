@@ -11,6 +11,8 @@ import { errorOf, valueOf } from "./quantities.ts";
 export interface RefitJob extends Refitting {
   /** For a test: the least statistic that counts as a rejection. */
   readonly critical?: number;
+  /** For a one-sided test: the sign that this parameter must have. */
+  readonly side?: { readonly place: number; readonly sign: number };
   /** What is kept of each replicate: these, each followed by its standard error if the job finds `errors`. */
   readonly quantities?: readonly Parameter[];
   /** The means of these rows come after them. */
@@ -48,7 +50,7 @@ export interface Refits extends Replicates {
   readonly failed: number;
   readonly failures: {
     readonly notConverged: number;
-    /** The coefficient of a Wald test had no finite estimate. */
+    /** The coefficient of a Wald test had no finite estimate, and the likelihood ratio could not stand in. */
     readonly diverged: number;
     /** The counts left nothing to estimate: all were 0, say. */
     readonly degenerate: number;
@@ -111,7 +113,7 @@ export function rowWidth({ quantities = [], errors, predicted }: RefitJob): numb
 }
 
 export function refitJob(job: RefitJob): (first: number, count: number) => Batch {
-  const { critical, errors, quantities = [], predicted } = job;
+  const { critical, side, errors, quantities = [], predicted } = job;
   const { size } = designLayout(job.refitted.design);
   const width = rowWidth(job);
   return (first, count) => {
@@ -130,8 +132,8 @@ export function refitJob(job: RefitJob): (first: number, count: number) => Batch
       }
       tally.singular += records[at + FIELD.singular];
       tally.separated += Number(separated);
-      tally.rejected += Number(statistic >= critical!);
       const values = at + FIELD.values;
+      tally.rejected += Number(statistic >= critical! && !(side && side.sign * records[values + side.place] <= 0));
       let next = r * width;
       if (predicted) {
         // A huge value gives the right means where an infinite one would not. One that only this refit lacks gives none.

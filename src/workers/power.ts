@@ -1,7 +1,6 @@
 import type { Model } from "../core/model.ts";
 import { checkFraction, checkInteger, invalidOption } from "../core/options.ts";
 import type { RunOptions } from "../core/options.ts";
-import { allocationRound } from "../simulate/layout.ts";
 import type { ReplicateProgress } from "../simulate/options.ts";
 import { collectPower, planCurve, preparePower } from "../simulate/power.ts";
 import type { Power, PowerHead, PowerOptions } from "../simulate/power.ts";
@@ -30,7 +29,7 @@ export interface CurveProgress extends PowerCurve, ReplicateProgress {}
 export interface SampleSizeOptions extends Omit<PowerOptions, "groups"> {
   /** The power to reach; by default 0.8. */
   target?: number;
-  /** The answer is a multiple of this. By default one round of a design's allocation, or else 2. */
+  /** The answer is a multiple of this. By default one round of the study's arms or cells. */
   step?: number;
   /** By default 5,000. */
   maxGroups?: number;
@@ -41,8 +40,8 @@ export async function power(
   model: Model,
   options: PowerOptions & RunOptions<Power & ReplicateProgress>,
 ): Promise<Power> {
-  const planAt = preparePower(model, options, ["groups", "ratio"]);
-  return runPlan(planAt(options.groups, options.ratio), collectPower, options);
+  const planner = preparePower(model, options, ["groups", "ratio"]);
+  return runPlan(planner.at(options.groups, options.ratio), collectPower, options);
 }
 
 /** Runs points one after another, and reports on all of them so far. */
@@ -78,17 +77,19 @@ export async function sampleSize(
   model: Model,
   options: SampleSizeOptions & RunOptions<CurveProgress>,
 ): Promise<SampleSize> {
-  const planAt = preparePower(model, options, ["ratio", "target", "step", "maxGroups"]);
-  const { design, ratio, alpha = 0.05 } = options;
+  const planner = preparePower(model, options, ["ratio", "target", "step", "maxGroups"]);
+  const { ratio, margin, alpha = 0.05 } = options;
   const target = checkFraction("target", options.target ?? 0.8);
-  const step = checkInteger("step", options.step ?? (design ? allocationRound(design).length : 2), 1, 1e6);
+  const step = checkInteger("step", options.step ?? planner.round(), 1, 1e6);
   const most = checkInteger("maxGroups", options.maxGroups ?? Math.max(5000, step), Math.max(4, step), 1e7);
   if (target <= alpha) throw invalidOption("target", "above alpha", target);
   const run = pointRunner(options);
   return searchGroups(
     (groups) => {
-      const plan = planAt(groups, ratio);
-      if (plan.head.ratio === 1)
+      const plan = planner.at(groups, ratio);
+      if (margin !== undefined && (plan.head.ratio - margin) * (1 - margin) <= 0)
+        throw invalidOption("ratio", `${margin > 1 ? "below" : "above"} the margin of ${margin}`, plan.head.ratio);
+      if (margin === undefined && plan.head.ratio === 1)
         throw invalidOption("ratio", "other than 1, since no study can find an effect of 0", 1);
       return run(plan);
     },

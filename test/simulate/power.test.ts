@@ -110,13 +110,10 @@ describe("power", () => {
     const result = await power(model, options);
     const empty = Math.exp(-16 * 0.02);
     expectShare(result.failures.degenerate / 4000, empty ** 2, 4000);
-    expectShare(result.failures.diverged / 4000, 2 * empty * (1 - empty), 4000);
-    expect(result.failed).toBe(result.failures.degenerate + result.failures.diverged);
+    expectShare(result.separated / 4000, 2 * empty * (1 - empty), 4000);
+    expect(result.failed).toBe(result.failures.degenerate);
     expect(result.power).toBe(result.rejected / 4000);
     expect(result.warnings[0].message).toMatch(/refits failed .* count as not significant/);
-    // A likelihood ratio exists where the estimate is infinite.
-    const byRatio = await power(model, { ...options, test: "lr" });
-    expect([byRatio.failed, byRatio.separated]).toEqual([result.failures.degenerate, result.failures.diverged]);
   });
 
   test("leaves out rows with a missing value or no exposure", async () => {
