@@ -1,8 +1,8 @@
 // Any result as flat rows. It goes by shape, so a new kind of result needs no code here.
 import { invalidOption } from "../core/options.ts";
 import { columnsOfRows, flatColumns, isList, isNested } from "./flatten.ts";
-
-export type FlatRow = Record<string, string | number | boolean | null>;
+import { tableRows } from "./frame.ts";
+import type { Table, TableRow } from "../core/frame.ts";
 
 type Fields = Readonly<Record<string, unknown>>;
 
@@ -26,8 +26,18 @@ function alongLists(fields: Fields): Fields[] {
   return Array.from({ length }, (_, row) => Object.fromEntries(entries.map(([name, value]) => [name, at(value, row)])));
 }
 
-/** The results that hold a matrix, whose shape cannot tell which way it lies. */
-function longForm({ counts, values, ...rest }: Fields): Fields[] | undefined {
+/** The results that hold a matrix or a number for each label, which are read better one number to a row. */
+function longForm({ counts, values, byGroup, ...rest }: Fields): Fields[] | undefined {
+  if (isRecord(byGroup)) {
+    const { value: total, ...others } = rest;
+    const levels = Object.entries(byGroup).map(([level, value]) => ({
+      level,
+      value,
+      ...others,
+      "overall.value": total,
+    }));
+    return levels.length > 0 ? levels : undefined;
+  }
   if (!Array.isArray(counts) || rest.scope === undefined) return undefined;
   if (Array.isArray(values)) {
     return (values as number[][]).flatMap((chances, row) =>
@@ -49,8 +59,8 @@ function stackedTables(tables: readonly (readonly [string, readonly Fields[]])[]
 function rowsOf(result: object): readonly Fields[] {
   if (isList(result)) {
     // A row that names several effects, as a variance component does, becomes a row for each.
-    return Array.from(result).flatMap((row): Fields | Fields[] =>
-      !isRecord(row) ? { value: row } : Array.isArray(row.terms) ? alongLists(row) : row,
+    return Array.from(result).flatMap((row): Fields[] =>
+      !isRecord(row) ? [{ value: row }] : Array.isArray(row.terms) ? alongLists(row) : [row],
     );
   }
   const entries = Object.entries(result);
@@ -75,15 +85,19 @@ function tidied(row: Fields): Fields {
   return Object.fromEntries(entries);
 }
 
-/** Any result or table as row objects that all have the same fields, each a number, text, boolean or null. */
-export function toRows(result: object): FlatRow[] {
+function isPlainTable(result: object): result is Table {
+  const columns = isList(result) ? [] : Object.values(result);
+  const plain = (cells: unknown): boolean =>
+    isList(cells) && cells.length === columns[0].length && !(Array.isArray(cells) && cells.some(isNested));
+  return columns.length > 0 && !Object.hasOwn(result, "rows") && columns.every(plain);
+}
+
+/** Any result or table as row objects that all have the same fields, none of them an object or an array. */
+export function toRows(result: object): TableRow[] {
   if (!isNested(result) || result instanceof Promise)
     throw invalidOption("The argument of toRows", "a result or a table, awaited if it is a promise", result);
+  if (isPlainTable(result)) return tableRows(result);
   const rows = rowsOf(result).map(tidied);
   const columns = flatColumns(columnsOfRows(rows));
-  const plain = (value: unknown): unknown =>
-    value instanceof Date ? value.toJSON() : typeof value === "bigint" ? String(value) : (value ?? null);
-  return rows.map(
-    (_, row) => Object.fromEntries(columns.map(([name, values]) => [name, plain(values[row])])) as FlatRow,
-  );
+  return rows.map((_, row) => Object.fromEntries(columns.map(([name, values]) => [name, values[row] ?? null])));
 }

@@ -183,6 +183,8 @@ function notesOn(named: readonly (readonly [string, Model])[]): string[] {
     notes.push(
       "An interaction is a ratio of ratios, and each term within it holds where the other is 0 or at its reference.",
     );
+  if (models.some(({ spec }) => spec.variables.some(([, { kind }]) => kind === "poly" || kind === "ns")))
+    notes.push("One column of a curve means nothing alone.");
   if (new Set(models.map(({ fingerprint }) => fingerprint).filter(Boolean)).size > 1)
     notes.push("The models were fitted to different data, so their log-likelihoods and AICs cannot be compared.");
   for (const [name, { warnings }] of named) {

@@ -1,8 +1,7 @@
 import { describe, expect, test } from "vitest";
-import { averageRatios, compare, contrasts, fitSync, icc, jointTests } from "../../src/index.ts";
+import { averageDifferences, averageRatios, compare, contrasts, fitSync, icc, jointTests } from "../../src/index.ts";
 import { loadModel, marginalMeans, medianRateRatio, predict, rSquared, saveModel } from "../../src/index.ts";
 import { simulate, writeCsv } from "../../src/index.ts";
-import { averageDifferences } from "../../src/inference/average-ratios.ts";
 import { dunnett, tukey } from "../../src/inference/simultaneous.ts";
 import R from "../fixtures/comparisons.json";
 import { refusal } from "../support/refusal.ts";
