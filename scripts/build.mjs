@@ -93,9 +93,9 @@ async function declare() {
     stdio: "inherit",
   });
   const [{ rollup }, { dts }] = await Promise.all([import("rollup"), import("rollup-plugin-dts")]);
-  const typesOf = (name) => [name, ENTRIES[name].replace(/^src(.*)\.ts$/, "build/types$1.d.ts")];
+  const names = ["index", "plot", "datasets", "loops"].map((name) => ENTRIES[name].replace(/^src\/|\.ts$/g, ""));
   const types = await rollup({
-    input: Object.fromEntries(["index", "plot", "datasets", "loops"].map(typesOf)),
+    input: Object.fromEntries(names.map((name) => [name, `build/types/${name}.d.ts`])),
     external: (id) => !/\.ts$/.test(id),
     treeshake: { moduleSideEffects: false },
     plugins: [dts()],
