@@ -1,6 +1,6 @@
 import { Indices, Vector } from "../core/vector";
 import { Part } from "../families/cells";
-import { Family, FamilyKind } from "../families/family";
+import { dispersionAt, Family } from "../families/family";
 import { createFamily } from "../families/index";
 import { Input, Linear, Term } from "../model/input";
 import { Layout } from "../model/layout";
@@ -30,7 +30,17 @@ export class Block {
     this.x.addTimes(parameters.from(this.first), target);
   }
 
-  /** The predictor of a block whose rows are all alike. */
+  /** Whether every row has the same predictor, whatever the parameters. */
+  get uniform(): bool {
+    const x = this.x;
+    for (let j = this.offset.exists ? -1 : 0; j < x.dense; j++) {
+      const column = j < 0 ? this.offset : x.column(j);
+      for (let i = 1; i < x.rows; i++) if (column[i] != column[0]) return false;
+    }
+    return x.sparse == 0;
+  }
+
+  /** The predictor of a `uniform` block. */
   predictFirstRow(parameters: Vector): f64 {
     let value = this.offset.exists ? this.offset[0] : 0;
     for (let j = 0; j < this.x.dense; j++) value += this.x.column(j)[0] * parameters[this.first + j];
@@ -72,6 +82,11 @@ export class Problem {
   x: Vector = Vector.none();
   readonly eta: Vector;
   readonly zeta: Vector;
+  /** Each row's phi and exp(phi). Both are absent where all rows share the family's. */
+  phi: Vector = Vector.none();
+  dispersion: Vector = Vector.none();
+  /** The parameter that is phi itself, or -1 if phi is fixed, has a formula or does not exist. */
+  phiIndex: i32 = -1;
 
   /** `raw` leaves the columns unscaled and keeps aliased ones: for evaluating a known model on any rows. */
   constructor(
@@ -98,6 +113,7 @@ export class Problem {
     for (let i = 0; i < rows; i++) this.anchor[i] = family.anchor(this.y[i], this.trialsOf(i));
 
     for (let p = 0; p < input.parts.length; p++) this.addBlock(input.parts[p], raw);
+    if (family.hasDispersion) this.prepareDispersion(this.blocks[this.blocks.length - 1]);
     this.coefficients = this.slots = this.size;
     this.components.length = input.terms.length;
     for (let f = 0; f < grouped.length; f++) this.addFactor(new Factor(grouped[f], order, raw));
@@ -114,19 +130,24 @@ export class Problem {
     return this.weights.exists ? this.weights[i] : 1;
   }
 
-  get truncated(): bool {
-    const kind = this.family.kind;
-    return kind == FamilyKind.TruncatedPoisson || kind == FamilyKind.TruncatedNbinom2;
+
+  @inline phiOf(i: i32): f64 {
+    return this.phi.exists ? this.phi[i] : this.family.phi;
+  }
+
+  /** Whether the log-likelihood is concave in the predictors, so that a posterior has one peak. */
+  get logConcave(): bool {
+    return this.family.logConcave && !this.mixture;
   }
 
   /** Whether a zero may come from either of two components. */
   get mixture(): bool {
-    return this.input.twoPart && !this.truncated;
+    return this.input.twoPart && !this.family.truncated;
   }
 
   /** Whether each group of the leading factor enters only through its total count and its total mean. */
   get collapses(): bool {
-    return this.family.kind == FamilyKind.Poisson && !this.input.twoPart && this.factors[0].intercept;
+    return this.family.collapses && !this.input.twoPart && this.factors[0].intercept;
   }
 
   setParameters(x: Vector): void {
@@ -134,7 +155,7 @@ export class Problem {
     this.x.copy(x, this.size);
     this.blocks[0].predict(x, this.eta);
     if (this.zeta.exists) this.blocks[1].predict(x, this.zeta);
-    if (this.family.hasDispersion) this.family.phi = this.blocks[this.blocks.length - 1].predictFirstRow(x);
+    if (this.family.hasDispersion) this.setDispersion(this.blocks[this.blocks.length - 1]);
     for (let f = 0; f < this.factors.length; f++) this.factors[f].setParameters(x);
   }
 
@@ -149,6 +170,22 @@ export class Problem {
     return owner.structure.isBoundary(j - owner.first);
   }
 
+  private prepareDispersion(block: Block): void {
+    if (!block.uniform) {
+      this.phi = Vector.create(this.rows);
+      this.dispersion = Vector.create(this.rows + 1);
+      // A two-lane loop reads one past the end.
+      this.dispersion[this.rows] = 1;
+    } else if (block.x.size == 1 && !block.offset.exists && abs(block.x.column(0)[0] - 1) < 1e-12)
+      this.phiIndex = block.first;
+  }
+
+  private setDispersion(block: Block): void {
+    if (!this.phi.exists) this.family.phi = block.predictFirstRow(this.x);
+    else block.predict(this.x, this.phi);
+    for (let i = 0; this.phi.exists && i < this.rows; i++) this.dispersion[i] = dispersionAt(this.phi[i]);
+  }
+
   private ownerOf(j: i32): Component {
     let c = 0;
     while (u32(j - this.components[c].first) >= u32(this.components[c].structure.parameters)) c++;
@@ -157,14 +194,15 @@ export class Problem {
 
   /** In a hurdle model the zeros say nothing about the count part, so they must not hide its aliased columns. */
   private countedRows(): Vector {
-    if (!this.truncated || !this.input.twoPart) return Vector.none();
+    if (!this.family.truncated || !this.input.twoPart) return Vector.none();
     const mask = Vector.create(this.rows);
     for (let i = 0; i < this.rows; i++) mask[i] = f64(this.y[i] > 0);
     return mask;
   }
 
   private addBlock(linear: Linear, raw: bool): void {
-    const mask = linear.part == Part.Count ? this.countedRows() : Vector.none();
+    const masked = linear.part == Part.Count || (linear.part == Part.Dispersion && linear.columns.length > 1);
+    const mask = masked ? this.countedRows() : Vector.none();
     const basis = new Basis(linear.columns, this.order, mask, raw);
     this.blocks.push(new Block(linear.part, basis, this.order.arranged(linear.offset), this.size));
     this.size += basis.x.size;

@@ -1,12 +1,5 @@
 import { Vector } from "../core/vector";
-import {
-  twoPartCdf,
-  twoPartDeviance,
-  twoPartLogPmf,
-  twoPartMean,
-  twoPartUpperTail,
-  twoPartVariance,
-} from "../families/zeros";
+import { Distribution } from "../families/distribution";
 import { normalQuantile } from "../math/normal";
 import { entry } from "../model/linear";
 import { Simulator, Stream } from "../simulate/simulator";
@@ -28,9 +21,7 @@ export class RowFit {
   y: f64 = 0;
   mean: f64 = 0;
   variance: f64 = 0;
-  private eta: f64 = 0;
-  private zeta: f64 = 0;
-  private trials: f64 = 0;
+  private count: Distribution;
   /** P(Y = y), and the probability of the counts that lie beyond y as seen from the mean. */
   private mass: f64 = 0;
   private beyond: f64 = 0;
@@ -40,17 +31,16 @@ export class RowFit {
     seed: f64,
     replicate: f64,
   ) {
+    this.count = fitted.distribution(0, 0);
     fitted.random.reseed(seed, replicate, Stream.Free);
   }
 
   moveTo(i: i32): void {
     const fitted = this.fitted;
     this.y = fitted.input.y[i];
-    this.eta = fitted.eta[i];
-    this.zeta = fitted.zeta.exists ? fitted.zeta[i] : -Infinity;
-    this.trials = entry(fitted.input.trials, i);
-    this.mean = twoPartMean(fitted.family, this.eta, this.zeta, this.trials);
-    this.variance = twoPartVariance(fitted.family, this.eta, this.zeta, this.trials);
+    this.count = fitted.distribution(i, fitted.eta[i]);
+    this.mean = this.count.mean;
+    this.variance = this.count.variance;
   }
 
   get pearson(): f64 {
@@ -58,24 +48,20 @@ export class RowFit {
   }
 
   get deviance(): f64 {
-    const square = twoPartDeviance(this.fitted.family, this.y, this.eta, this.zeta, this.trials);
+    const square = this.count.deviance(this.y);
     return copysign(sqrt(max(square, 0)), this.y - this.mean);
   }
 
   probability(y: f64): f64 {
-    return Math.exp(twoPartLogPmf(this.fitted.family, y, this.eta, this.zeta, this.trials));
+    return Math.exp(this.count.logPmf(y));
   }
 
   /** The randomised quantile residual (Dunn and Smyth, 1996). */
   quantile(): f64 {
-    const family = this.fitted.family;
     const y = this.y;
     const u = this.fitted.random.uniform();
     this.mass = this.probability(y);
-    this.beyond =
-      y > this.mean
-        ? twoPartUpperTail(family, y, this.eta, this.zeta, this.trials)
-        : twoPartCdf(family, y - 1, this.eta, this.zeta, this.trials);
+    this.beyond = y > this.mean ? this.count.upperTail(y) : this.count.cdf(y - 1);
     return this.normalScore(y > this.mean ? 1 - u : u);
   }
 

@@ -140,8 +140,8 @@ export class Statistics {
     for (let i = 0; i < problem.rows; i++) {
       record.add(Field.MeanEta, bounded(fitted.fixedEta[i]) / problem.rows);
       if (fitted.zeta.exists) record.add(Field.MeanZeta, bounded(fitted.zeta[i]) / problem.rows);
+      if (fitted.phi.exists) record.add(Field.Phi, bounded(fitted.phi[i]) / problem.rows);
     }
-    record[Field.Phi] = bounded(fitted.family.phi);
     record[Field.Spread] = bounded(sqrt(dot(roots, roots, problem.size - problem.coefficients)));
   }
 

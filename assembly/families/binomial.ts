@@ -9,11 +9,12 @@ import { binomialDrop, binomialPeak } from "../math/saddle";
 import { sampleBinomial } from "../math/samplers";
 import { Cells, Need } from "./cells";
 import { aboveCap, belowFloor, beyondCaps, capped, floored, isLarge } from "./extremes";
-import { Family, FamilyKind } from "./family";
+import { Family } from "./family";
+import { Logit } from "./links/link";
 
 /** count log(expected / count), given gap = count - expected. */
 @inline
-function logShare(count: v128, expected: v128, gap: v128): v128 {
+export function logShare(count: v128, expected: v128, gap: v128): v128 {
   const inverse = div(one(), atLeast(count, one()));
   return mul(count, logRatioLanes(mul(expected, inverse), neg(mul(gap, inverse))));
 }
@@ -28,7 +29,10 @@ function drop(y: f64, eta: f64, trials: f64): f64 {
 @final
 export class Binomial extends Family {
   constructor() {
-    super(FamilyKind.Binomial, NaN);
+    super();
+    this.link = new Logit();
+    this.logMean = false;
+    this.hasTrials = this.logConcave = true;
   }
 
   anchor(y: f64, trials: f64): f64 {
@@ -73,12 +77,8 @@ export class Binomial extends Family {
     return y > trials ? -Infinity : binomialPeak(y, trials) - drop(y, eta, trials);
   }
 
-  mean(eta: f64, trials: f64): f64 {
-    return trials * logistic(eta);
-  }
-
   variance(eta: f64, trials: f64): f64 {
-    return trials * logistic(eta) * logistic(-eta);
+    return this.meanSlope(eta, trials);
   }
 
   tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {

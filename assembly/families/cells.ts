@@ -1,8 +1,8 @@
 import { Vector } from "../core/vector";
 
-/** The predictors that a row's density depends on. Each has its own coefficients; the dispersion has just one. */
+/** The predictors that a row's density depends on. Each has its own coefficients. */
 export const enum Part {
-  /** eta: the log mean, or the logit for the binomial. */
+  /** eta: the family's link of the mean. */
   Count = 0,
   /** zeta: the logit of the probability of the zero component. */
   Zero = 1,
@@ -36,6 +36,8 @@ export class Cells {
   mean: Vector;
   /** Filled only in two-part models. */
   zeta: Vector;
+  /** exp(phi). Absent where every cell has the family's own. */
+  dispersion: Vector = Vector.none();
 
   // What the family fills: the log-density less `Family.constant`, and its derivatives.
   value: Vector;
@@ -76,6 +78,11 @@ export class Cells {
     this.d1z = block.from(15 * stride);
     this.d2z = block.from(16 * stride);
     this.dzp = block.from(17 * stride);
+  }
+
+  /** The dispersions of cells i and i + 1, given the family's own. */
+  @inline dispersionAt(i: i32, shared: v128): v128 {
+    return this.dispersion.exists ? this.dispersion.pair(i) : shared;
   }
 
   first(a: Part): Vector {

@@ -29,16 +29,11 @@ export function nbinomValue(y: v128, logY: v128, eta: v128, size: v128, x: v128,
 
 /** A Poisson count whose mean is exp(eta) times a gamma variable of mean 1 and shape `size`. */
 export abstract class NegativeBinomial extends Family {
-  private knownPhi: f64 = 0;
-  private knownDispersion: f64 = 1;
-
-  /** exp(phi), kept within 1e±43 so that no step of an optimiser can overflow a density. */
-  get dispersion(): f64 {
-    if (this.phi != this.knownPhi) {
-      this.knownPhi = this.phi;
-      this.knownDispersion = Math.exp(min(max(this.phi, -100), 100));
-    }
-    return this.knownDispersion;
+  constructor(widens: f64) {
+    super();
+    this.scales = true;
+    this.widens = widens;
+    this.tightPhi = -widens * LIMIT_PHI;
   }
 
   abstract size(mean: f64): f64;
@@ -63,8 +58,9 @@ export abstract class NegativeBinomial extends Family {
     return this.peak(y, size) - betaDrop(y, size, mean, y - mean) + beyond;
   }
 
-  mean(eta: f64, trials: f64): f64 {
-    return Math.exp(eta);
+  variance(eta: f64, trials: f64): f64 {
+    const mean = Math.exp(eta);
+    return mean == Infinity ? mean : mean * (this.linearVariance + this.quadraticVariance * mean);
   }
 
   tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {

@@ -5,14 +5,13 @@ import { logRatioLanes, logRemainder } from "../math/log";
 import { Rising } from "../math/rising";
 import { Cells, Need } from "./cells";
 import { belowFloor, floored } from "./extremes";
-import { FamilyKind } from "./family";
-import { LIMIT_PHI, NegativeBinomial, nbinomValue } from "./nbinom";
+import { nbinomValue, NegativeBinomial } from "./nbinom";
 
 /** Variance mu (1 + dispersion), with phi the log of the dispersion. The size, mu / dispersion, moves with eta. */
 @final
 export class Nbinom1 extends NegativeBinomial {
   constructor() {
-    super(FamilyKind.Nbinom1, -LIMIT_PHI);
+    super(1);
   }
 
   size(mean: f64): f64 {
@@ -23,8 +22,12 @@ export class Nbinom1 extends NegativeBinomial {
     return min(y, 1);
   }
 
-  variance(eta: f64, trials: f64): f64 {
-    return Math.exp(eta) * (1 + this.dispersion);
+  get linearVariance(): f64 {
+    return 1 + this.dispersion;
+  }
+
+  startingPhi(multiple: f64): f64 {
+    return Math.log(min(max(multiple, 0.1), 1e6));
   }
 
   constant(y: f64, trials: f64): f64 {
@@ -32,11 +35,11 @@ export class Nbinom1 extends NegativeBinomial {
   }
 
   evaluate(cells: Cells, length: i32, need: Need): void {
-    const sizePerMean = splat(1 / this.dispersion);
+    const dispersion = splat(this.dispersion);
     for (let i = 0; i < length; i += 2) {
       const y = cells.y.pair(i);
       const mean = floored(cells.mean.pair(i));
-      const size = mul(mean, sizePerMean);
+      const size = div(mean, cells.dispersionAt(i, dispersion));
       // The log of the size is eta - phi, so each derivative in phi turns the sign of these terms.
       const terms = Rising.at(y, size);
       const eta = cells.eta.pair(i);

@@ -6,8 +6,7 @@ import { logRatioLanes, logRemainder } from "../math/log";
 import { Rising } from "../math/rising";
 import { Cells, Need } from "./cells";
 import { aboveCap } from "./extremes";
-import { FamilyKind } from "./family";
-import { LIMIT_PHI, NegativeBinomial, nbinomValue } from "./nbinom";
+import { LIMIT_PHI, nbinomValue, NegativeBinomial } from "./nbinom";
 
 /** For each small count: the size last seen, then the constant and its two derivatives. One more entry is scratch. */
 const CONSTANTS = memory.data((TABULATED + 1) << 5, 16);
@@ -28,7 +27,14 @@ function constantEntry(y: f64, size: f64): Vector {
 @final
 export class Nbinom2 extends NegativeBinomial {
   constructor() {
-    super(FamilyKind.Nbinom2, LIMIT_PHI);
+    super(-1);
+    this.logConcave = true;
+  }
+
+  /** As the size and the mean go to 0 together, the counts above 0 follow a logarithmic series. */
+  willTruncate(): void {
+    this.loosePhi = -LIMIT_PHI / 2;
+    this.looseDrift = 1;
   }
 
   size(mean: f64): f64 {
@@ -39,9 +45,16 @@ export class Nbinom2 extends NegativeBinomial {
     return y;
   }
 
-  variance(eta: f64, trials: f64): f64 {
-    const mean = Math.exp(eta);
-    return mean * (1 + mean / this.dispersion);
+  get quadraticVariance(): f64 {
+    return 1 / this.dispersion;
+  }
+
+  excessVariance(mean: f64, trials: f64): f64 {
+    return mean * mean;
+  }
+
+  startingPhi(multiple: f64): f64 {
+    return -Math.log(min(max(multiple, 0.1), 5));
   }
 
   peak(y: f64, size: f64): f64 {
@@ -56,8 +69,9 @@ export class Nbinom2 extends NegativeBinomial {
   }
 
   evaluate(cells: Cells, length: i32, need: Need): void {
-    const size = splat(this.dispersion);
+    const dispersion = splat(this.dispersion);
     for (let i = 0; i < length; i += 2) {
+      const size = cells.dispersionAt(i, dispersion);
       const y = cells.y.pair(i);
       const eta = cells.eta.pair(i);
       const mean = cells.mean.pair(i);

@@ -6,11 +6,11 @@ import { devianceTerm, logPoisson } from "../math/saddle";
 import { samplePoisson } from "../math/samplers";
 import { Cells, Need } from "./cells";
 import { isLarge, LOG_CAP } from "./extremes";
-import { Family, FamilyKind } from "./family";
+import { Family } from "./family";
 
 /** y (eta - log y) - (mean - y): the log-density less its value at mean = y. */
 @inline
-function poissonValue(y: v128, logY: v128, eta: v128, mean: v128): v128 {
+export function poissonValue(y: v128, logY: v128, eta: v128, mean: v128): v128 {
   const gap = sub(eta, logY);
   const value = sub(mul(y, gap), sub(mean, y));
   const large = isLarge(y);
@@ -29,7 +29,8 @@ function poissonValue(y: v128, logY: v128, eta: v128, mean: v128): v128 {
 @final
 export class Poisson extends Family {
   constructor() {
-    super(FamilyKind.Poisson, NaN);
+    super();
+    this.scales = this.logConcave = this.collapses = true;
   }
 
   anchor(y: f64, trials: f64): f64 {
@@ -63,10 +64,6 @@ export class Poisson extends Family {
     // The textbook formula serves where its terms are small, or where one of them dwarfs the others.
     const plain = y > 0 && eta < LOG_CAP && (y < 16 || eta < 0);
     return plain ? y * eta - mean - logFactorial(y) : logPoisson(y, mean);
-  }
-
-  mean(eta: f64, trials: f64): f64 {
-    return Math.exp(eta);
   }
 
   variance(eta: f64, trials: f64): f64 {

@@ -1,164 +1,224 @@
-// What the zero-truncated families share. With the hazard h = -log P(0) of the whole distribution, truncation adds
+// Any family without its zeros. With the hazard h = -log P(0) of the whole distribution, truncation adds
 //   T = -log(1 - exp(-h)) = log(1 + w / h),   w = h / (exp(h) - 1),
 // to the log-density. In log h, the derivatives of T are -w, then `bend`, then `twist`.
-import { atMost, choose, div, madd, mul, sub } from "../core/lanes";
-import { constantAt, one } from "../math/constants";
+import { add, atLeast, atMost, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
+import { Vector } from "../core/vector";
+import { constantAt, one, zero } from "../math/constants";
 import { expLanes } from "../math/exp";
-import { log1pLanes } from "../math/log";
+import { log1pLanes, logLanes } from "../math/log";
 import { Random } from "../math/random";
 import { Cells, Need } from "./cells";
 import { beyondCaps, LOG_CAP } from "./extremes";
-import { Family, FamilyKind } from "./family";
+import { Family } from "./family";
+import { CHUNK, Wrapper } from "./wrapper";
 
-/** Where the series ends; where w has long been negligible; the value of an impossible count. */
+/**
+ * As the mean goes to 0, the log-density becomes a + b eta + c exp(eta), and the derivatives of its two terms cancel.
+ * Below this mean (times a dispersion under 1) they follow that form instead, which leaves them seven digits at any eta.
+ */
+const TINY_MEAN = 1e-8;
+/** Where the series of 1 - w ends; where w has long been negligible; the value of an impossible count. */
 const LIMITS = memory.data<f64>([0.1, 600, -1e300]);
 const BERNOULLI = memory.data<f64>([1.0 / 2, -1.0 / 12, 1.0 / 720, -1.0 / 30240, 1.0 / 1209600]);
+/** The step in eta for the slope of a mean by differences. */
+const NUDGE = 1e-4;
 
-/** T and what its derivatives are made of, for two lanes. */
-@unmanaged
-@final
-class Truncation {
-  value: v128;
-  w: v128;
-  /** 1 - w, to full relative accuracy: a count of 1 at a tiny mean has derivatives of this size. */
-  rest: v128;
-  bend: v128;
-  twist: v128;
-}
-
-const RESULT = memory.data(offsetof<Truncation>(), 16);
-
-/** The result is overwritten by the next call. */
+/** 1 - w to full relative accuracy, for a small h. */
 @inline
-export function truncation(hazard: v128): Truncation {
-  const h = atMost(hazard, constantAt(LIMITS, 1));
+function restSeries(h: v128): v128 {
   const square = mul(h, h);
   let series = madd(square, constantAt(BERNOULLI, 4), constantAt(BERNOULLI, 3));
   series = madd(square, madd(square, series, constantAt(BERNOULLI, 2)), constantAt(BERNOULLI, 1));
-  series = madd(square, series, mul(h, constantAt(BERNOULLI, 0)));
-  const direct = div(h, sub(expLanes(h), one()));
-  const small = f64x2.lt(h, constantAt(LIMITS, 0));
-  const w = choose(small, sub(one(), series), direct);
-  const rest = choose(small, series, sub(one(), direct));
-  const bend = mul(w, sub(h, rest));
-  const result = changetype<Truncation>(RESULT);
-  result.value = log1pLanes(div(w, h));
-  result.w = w;
-  result.rest = rest;
-  result.bend = bend;
-  result.twist = sub(mul(w, sub(h, bend)), mul(bend, sub(h, rest)));
-  return result;
+  return madd(square, series, mul(h, constantAt(BERNOULLI, 0)));
 }
 
-/** `value` in the lanes marked `positive`, and that of an impossible count in the others. */
-@inline
-export function ifPossible(positive: v128, value: v128): v128 {
-  return choose(positive, value, constantAt(LIMITS, 2));
-}
+/** A family given that its count is not zero. eta is its predictor before truncation. */
+@final
+export class Truncated extends Wrapper {
+  /** The whole distribution at the counts, and at 0. */
+  private readonly counted: Cells = new Cells(CHUNK);
+  private readonly zeros: Cells = new Cells(CHUNK);
 
-/** A family given that its count is not zero. eta is the log of the mean before truncation. */
-export abstract class Truncated extends Family {
-  constructor(
-    kind: FamilyKind,
-    private readonly base: Family,
-  ) {
-    super(kind, base.limitPhi);
+  constructor(whole: Family) {
+    super(whole);
+    this.truncated = true;
+    whole.willTruncate();
+    this.loosePhi = whole.loosePhi;
+    this.looseDrift = whole.looseDrift;
+    this.zeros.eta = this.counted.eta;
+    this.zeros.mean = this.counted.mean;
   }
 
-  /** The family before truncation, at the same phi. */
-  protected get whole(): Family {
-    this.base.phi = this.phi;
-    return this.base;
+  protected evaluateChunk(cells: Cells, first: i32, count: i32, need: Need): void {
+    const counted = this.counted;
+    this.share(counted, cells, first);
+    this.zeros.dispersion = counted.dispersion;
+    if (this.hasTrials) this.zeros.anchor = counted.anchor;
+    const raised = this.raiseTinyMeans(cells.eta.from(first), cells.mean.from(first), count);
+    this.base.evaluate(counted, count, need);
+    this.base.evaluate(this.zeros, count, need);
+    this.truncate(cells, first, count, need);
+    for (let i = 0; raised && i < count; i++) if (counted.y[i] > 0) this.lower(cells, first + i, counted.eta[i]);
   }
 
-  /** Turns cells of the whole distribution into cells of this one. */
-  abstract truncate(cells: Cells, length: i32, need: Need): void;
-
-  /** Draws a count, given its mean before truncation and the share of its window left after the first event. */
-  abstract sampleFromFirst(random: Random, mean: f64, share: f64): f64;
-
-  anchor(y: f64, trials: f64): f64 {
-    return this.base.anchor(y, trials);
+  /** Copies the predictors for the base, none below `TINY_MEAN`. Returns whether any was. */
+  private raiseTinyMeans(eta: Vector, mean: Vector, count: i32): bool {
+    const counted = this.counted;
+    const dispersion = splat(this.dispersion);
+    let raised = false;
+    for (let i = 0; i < count; i += 2) {
+      const least = mul(splat(TINY_MEAN), atMost(counted.dispersionAt(i, dispersion), one()));
+      const tiny = f64x2.lt(mean.pair(i), least);
+      counted.mean.setPair(i, atLeast(mean.pair(i), least));
+      counted.eta.setPair(i, eta.pair(i));
+      if (!v128.any_true(tiny)) continue;
+      counted.eta.setPair(i, choose(tiny, logLanes(least), eta.pair(i)));
+      raised = true;
+    }
+    return raised;
   }
 
-  constant(y: f64, trials: f64): f64 {
-    const whole = this.whole;
-    const constant = whole.constant(y, trials);
-    this.constantDp = whole.constantDp;
-    this.constantDpp = whole.constantDpp;
-    return constant;
+  /** Takes cell i from the eta at which it was evaluated down to its own. */
+  private lower(cells: Cells, i: i32, from: f64): void {
+    const gap = cells.eta[i] - from;
+    if (!(gap < 0)) return;
+    const shrink = Math.exp(gap);
+    const bend = cells.d2[i];
+    const slope = nearest(cells.d1[i] - bend);
+    cells.value.add(i, slope * gap + bend * (shrink - 1));
+    cells.d1[i] = slope + bend * shrink;
+    cells.d2[i] = cells.d3[i] = bend * shrink;
+    cells.dp.add(i, cells.d1p[i] * (shrink - 1));
+    cells.d1p[i] = cells.d2p[i] = cells.d1p[i] * shrink;
   }
 
-  evaluate(cells: Cells, length: i32, need: Need): void {
-    this.whole.evaluate(cells, length, need);
-    this.truncate(cells, length, need);
+  /** Adds T by the chain rule through g = log h. */
+  private truncate(cells: Cells, first: i32, count: i32, need: Need): void {
+    const counted = this.counted;
+    const zeros = this.zeros;
+    const dispersed = this.hasDispersion;
+    for (let i = 0, j = first; i < count; i += 2, j += 2) {
+      const positive = f64x2.gt(counted.y.pair(i), zero());
+      const h = atMost(neg(zeros.value.pair(i)), constantAt(LIMITS, 1));
+      const direct = div(h, sub(expLanes(h), one()));
+      const small = f64x2.lt(h, constantAt(LIMITS, 0));
+      const rest = choose(small, restSeries(h), sub(one(), direct));
+      const w = choose(small, sub(one(), rest), direct);
+      const bend = mul(w, sub(h, rest));
+      const inverse = div(one(), zeros.value.pair(i));
+      const g1 = mul(zeros.d1.pair(i), inverse);
+      const g2 = sub(mul(zeros.d2.pair(i), inverse), mul(g1, g1));
+      const value = add(counted.value.pair(i), log1pLanes(neg(mul(w, inverse))));
+      cells.value.setPair(j, choose(positive, value, constantAt(LIMITS, 2)));
+      cells.d1.setPair(j, v128.and(positive, sub(counted.d1.pair(i), mul(w, g1))));
+      cells.d2.setPair(j, v128.and(positive, add(counted.d2.pair(i), second(w, bend, g1, g1, g2))));
+      if (need == Need.Mode) continue;
+      const twist = sub(mul(w, sub(h, bend)), mul(bend, sub(h, rest)));
+      if (need == Need.Third) {
+        const change = third(w, bend, twist, g1, g2, g1, g2, mul(zeros.d3.pair(i), inverse));
+        cells.d3.setPair(j, v128.and(positive, add(counted.d3.pair(i), change)));
+      }
+      if (!dispersed) continue;
+      const gp = mul(zeros.dp.pair(i), inverse);
+      const gpp = sub(mul(zeros.dpp.pair(i), inverse), mul(gp, gp));
+      const g1p = sub(mul(zeros.d1p.pair(i), inverse), mul(g1, gp));
+      cells.dp.setPair(j, v128.and(positive, sub(counted.dp.pair(i), mul(w, gp))));
+      cells.dpp.setPair(j, v128.and(positive, add(counted.dpp.pair(i), second(w, bend, gp, gp, gpp))));
+      cells.d1p.setPair(j, v128.and(positive, add(counted.d1p.pair(i), second(w, bend, g1, gp, g1p))));
+      if (need == Need.Hessian) continue;
+      const change = third(w, bend, twist, g1, g2, gp, g1p, mul(zeros.d2p.pair(i), inverse));
+      cells.d2p.setPair(j, v128.and(positive, add(counted.d2p.pair(i), change)));
+    }
+  }
+
+  /** Near a limit that eta drifts to with phi, it is their difference that matters. */
+  isFar(eta: f64): bool {
+    return super.isFar(eta - this.looseDrift * min(this.phi, 0));
   }
 
   /** P(Y > 0) before truncation. */
-  private positive(eta: f64): f64 {
-    return -Math.expm1(this.whole.logPmf(0, eta, 0));
+  private positive(eta: f64, trials: f64): f64 {
+    return -Math.expm1(this.base.logPmf(0, eta, trials));
   }
 
   logPmf(y: f64, eta: f64, trials: f64): f64 {
     if (y == 0) return -Infinity;
     const held = max(eta, -LOG_CAP);
-    return min(this.whole.logPmf(y, held, 0) - Math.log(this.positive(held)), 0) + beyondCaps(eta, y - 1, 0);
+    const value = min(this.base.logPmf(y, held, trials) - Math.log(this.positive(held, trials)), 0);
+    if (!(eta < held)) return value;
+    return value + beyondCaps(eta, nearest(this.logPmf(y, held + 1, trials) - value), 0);
+  }
+
+  /** The mean less 1, or with `power` 2 the mean square about 1, where each count is 100 times rarer than the last. */
+  private nearOne(power: i32, eta: f64, trials: f64): f64 {
+    let sum = 0.0;
+    for (let excess = 1.0, term = 1.0; term > 1e-17 * sum; excess++) {
+      term = (power == 1 ? excess : excess * excess) * Math.exp(this.logPmf(1 + excess, eta, trials));
+      sum += term;
+    }
+    return sum;
+  }
+
+  /** The mean less 1, with all its digits. */
+  private excess(eta: f64, trials: f64): f64 {
+    const held = max(eta, -LOG_CAP);
+    const excess = this.base.mean(held, trials) / this.positive(held, trials) - 1;
+    return excess < 0.005 ? this.nearOne(1, eta, trials) : excess;
   }
 
   mean(eta: f64, trials: f64): f64 {
-    return eta < -LOG_CAP ? 1 : max(Math.exp(eta) / this.positive(eta), 1);
+    const held = max(eta, -LOG_CAP);
+    const mean = this.base.mean(held, trials) / this.positive(held, trials);
+    return mean < 1 + 1e-12 ? 1 + this.excess(eta, trials) : mean;
+  }
+
+  meanSlope(eta: f64, trials: f64): f64 {
+    const above = this.excess(eta + NUDGE, trials);
+    const below = this.excess(eta - NUDGE, trials);
+    return below > 0 && isFinite(above) ? (sqrt(above) * sqrt(below) * Math.log(above / below)) / (2 * NUDGE) : above;
   }
 
   variance(eta: f64, trials: f64): f64 {
-    const mean = this.mean(eta, 0);
-    if (!(mean < 1.005)) {
-      const second = this.whole.variance(eta, 0) / this.positive(eta);
-      const zero = Math.exp(this.whole.logPmf(0, eta, 0));
-      return second == Infinity ? second : second - mean * zero * mean;
-    }
-    // Nearly every count is 1, and the formula above cancels; but each count is 100 times rarer than the one before.
-    let first = 0.0;
-    let second = 0.0;
-    for (let excess = 1.0; excess <= 10; excess++) {
-      const term = excess * Math.exp(this.logPmf(1 + excess, eta, 0));
-      first += term;
-      second += excess * term;
-    }
-    return second - first * first;
+    const excess = this.excess(eta, trials);
+    if (excess < 0.005) return this.nearOne(2, eta, trials) - excess * excess;
+    const held = max(eta, -LOG_CAP);
+    const logZero = this.base.logPmf(0, held, trials);
+    const second = this.base.variance(held, trials) / -Math.expm1(logZero);
+    return second == Infinity ? second : second - (1 + excess) * Math.exp(logZero) * (1 + excess);
   }
 
   tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {
     if (y == 0) return f64(upper);
-    if (eta < -LOG_CAP) return upper ? Math.exp(this.logPmf(y + 1, eta, 0)) : 1;
-    const whole = this.whole;
-    const positive = this.positive(eta);
+    const whole = this.base;
+    const held = max(eta, -LOG_CAP);
+    const positive = this.positive(held, trials);
     if (!upper && positive > 0.5) {
-      return min(max(whole.tail(y, eta, 0, false) - Math.exp(whole.logPmf(0, eta, 0)), 0) / positive, 1);
+      return min(max(whole.tail(y, held, trials, false) - Math.exp(whole.logPmf(0, held, trials)), 0) / positive, 1);
     }
-    const above = min(whole.tail(y, eta, 0, true) / positive, 1);
+    let above = min(whole.tail(y, held, trials, true) / positive, 1);
+    // Below the floor a tail is in proportion to its first term.
+    if (eta < held && above > 0) above *= Math.exp(this.logPmf(y + 1, eta, trials) - this.logPmf(y + 1, held, trials));
     return upper ? above : 1 - above;
   }
 
-  deviance(y: f64, eta: f64, trials: f64): f64 {
-    const fitted = this.logPmf(y, eta, 0);
-    if (y <= 1) return -2 * fitted;
-    // Newton's method for the eta whose truncated mean is y, which makes y most likely.
-    let best = Math.log(y);
-    for (let iteration = 0, step = 1.0; iteration < 50 && abs(step) > 1e-8; iteration++) {
-      const mean = this.mean(best, 0);
-      const slope = (this.variance(best, 0) / mean) * (Math.exp(best) / this.whole.variance(best, 0));
-      step = Math.log(y / mean) / slope;
-      best += step;
-    }
-    return 2 * max(this.logPmf(y, best, 0) - fitted, 0);
-  }
-
-  /** Events arrive at rate h in a window of length 1. Drawing when the first comes needs no rejection at any mean. */
+  /** By rejection where that takes a few draws. */
   sample(random: Random, eta: f64, trials: f64): f64 {
-    const mean = Math.exp(eta);
-    if (eta < -LOG_CAP || mean == Infinity) return max(mean, 1);
-    const hazard = -this.whole.logPmf(0, eta, 0);
-    const first = -Math.log1p(random.uniform() * Math.expm1(-hazard)) / hazard;
-    return this.sampleFromFirst(random, mean, max(1 - first, 0));
+    if (this.positive(eta, trials) < 0.2) return super.sample(random, eta, trials);
+    let y = 0.0;
+    while (y == 0) y = this.base.sample(random, eta, trials);
+    return y;
   }
+}
+
+/** The derivative of T in a and b, from those of g. */
+@inline
+function second(w: v128, bend: v128, ga: v128, gb: v128, gab: v128): v128 {
+  return sub(mul(bend, mul(ga, gb)), mul(w, gab));
+}
+
+/** The derivative of T twice in eta and once in a. `ratio` is that derivative of h, over h. */
+function third(w: v128, bend: v128, twist: v128, g1: v128, g2: v128, ga: v128, g1a: v128, ratio: v128): v128 {
+  const triple = mul(mul(g1, g1), ga);
+  const mixed = madd(g2, ga, mul(add(g1, g1), g1a));
+  return sub(madd(twist, triple, mul(bend, mixed)), mul(w, sub(sub(ratio, mixed), triple)));
 }

@@ -2,11 +2,9 @@
 // That is zero inflation for an ordinary family, and a hurdle for a truncated one.
 import { add, atLeast, choose, div, madd, mul, neg, sub } from "../core/lanes";
 import { constantAt, one, zero } from "../math/constants";
-import { expLanes, logistic } from "../math/exp";
-import { log1pLanes, softplus } from "../math/log";
-import { Random } from "../math/random";
+import { expLanes } from "../math/exp";
+import { log1pLanes } from "../math/log";
 import { Cells, Need } from "./cells";
-import { Family } from "./family";
 
 /** A part whose log-odds are below this has a share of exactly 0, which no derivative of 1e150 can magnify. */
 const NEGLIGIBLE = memory.data<f64>([-300]);
@@ -64,49 +62,4 @@ export function mixZeros(cells: Cells, length: i32, need: Need): void {
     cells.d3.setPair(i, madd(w, cells.d3.pair(i), madd(twice, d2, mul(w2, d1))));
     cells.d2p.setPair(i, madd(w, cells.d2p.pair(i), madd(twice, d1p, mul(w2, dp))));
   }
-}
-
-// The methods of `Family` for a two-part model. At zeta = -Infinity each gives just what the family gives, random
-// draws included, so callers need no second path for models with one part.
-
-export function twoPartLogPmf(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
-  const own = family.logPmf(y, eta, trials);
-  if (zeta == -Infinity) return own;
-  const counted = own - softplus(zeta);
-  if (y > 0) return counted;
-  const excess = -softplus(-zeta);
-  return min(max(excess, counted) + softplus(-abs(excess - counted)), 0);
-}
-
-export function twoPartMean(family: Family, eta: f64, zeta: f64, trials: f64): f64 {
-  const mean = family.mean(eta, trials);
-  return zeta == -Infinity ? mean : zeta == Infinity ? 0 : logistic(-zeta) * mean;
-}
-
-export function twoPartVariance(family: Family, eta: f64, zeta: f64, trials: f64): f64 {
-  const variance = family.variance(eta, trials);
-  if (zeta == -Infinity) return variance;
-  const mean = family.mean(eta, trials);
-  return zeta == Infinity ? 0 : logistic(-zeta) * (variance + logistic(zeta) * mean * mean);
-}
-
-export function twoPartCdf(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
-  const own = family.cdf(y, eta, trials);
-  return y < 0 || zeta == -Infinity ? own : min(logistic(zeta) + logistic(-zeta) * own, 1);
-}
-
-export function twoPartUpperTail(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
-  const own = family.upperTail(y, eta, trials);
-  return y < 0 || zeta == -Infinity ? own : logistic(-zeta) * own;
-}
-
-/** The saturated model is sure of a zero, and gives any other count wholly to the family. */
-export function twoPartDeviance(family: Family, y: f64, eta: f64, zeta: f64, trials: f64): f64 {
-  if (zeta == -Infinity) return family.deviance(y, eta, trials);
-  if (y == 0) return -2 * twoPartLogPmf(family, 0, eta, zeta, trials);
-  return family.deviance(y, eta, trials) + 2 * softplus(zeta);
-}
-
-export function twoPartSample(family: Family, random: Random, eta: f64, zeta: f64, trials: f64): f64 {
-  return zeta != -Infinity && random.uniform() < logistic(zeta) ? 0 : family.sample(random, eta, trials);
 }

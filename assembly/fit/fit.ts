@@ -3,7 +3,7 @@ import { Vector } from "../core/vector";
 import { Block, Problem } from "../design/problem";
 import { changeToUser, covarianceToUser, fromUser, toUser } from "../design/scale";
 import { Part } from "../families/cells";
-import { FamilyKind } from "../families/family";
+import { FAR } from "../families/family";
 import { Accuracy, LAPLACE } from "../likelihood/accuracy";
 import { chooseLikelihood } from "../likelihood/choose";
 import { Effects } from "../likelihood/crossed/effects";
@@ -20,9 +20,6 @@ const MANY_ROWS = 5000;
 
 /** Laplace is unbounded where a mixture's two peaks merge. A search that takes longer than this is climbing there. */
 const MIXTURE_ITERATIONS = 30;
-
-/** A predictor this far out gives a mean, or a probability, within 1e-5 of its limit. */
-const FAR = 12.0;
 
 /**
  * A maximum-likelihood fit. Making one costs about a pass over the rows, so a replicate loop makes a new one for each
@@ -134,8 +131,7 @@ export class Fit {
 
   /** Whether a value of a block's predictor is all but at an infinity that the data could favour. */
   @inline isFar(block: Block, eta: f64): bool {
-    const logit = block.part == Part.Zero || this.problem.input.family == FamilyKind.Binomial;
-    return (logit ? abs(eta) : -eta) > FAR;
+    return block.part == Part.Zero ? abs(eta) > FAR : this.problem.family.isFar(eta);
   }
 
   /** Whether the likelihood is flat along a direction that changes the variances. */
@@ -165,7 +161,7 @@ export class Fit {
   /** The inverse of the observed information, for the engine's parameters. A dispersion at its limit counts as known. */
   engineCovariance(target: Vector): void {
     const size = this.problem.size;
-    const phi = this.problem.coefficients - 1;
+    const phi = this.problem.phiIndex;
     this.maximiser.curvature.inverse(target);
     if (this.atLimit) for (let j = 0; j < size; j++) target[j + phi * size] = target[phi + j * size] = 0;
   }
@@ -225,8 +221,8 @@ export class Fit {
     const problem = this.problem;
     const x = this.x;
     fromUser(problem, start, x);
-    const phi = problem.coefficients - 1;
-    if (problem.family.hasDispersion && abs(x[phi] - problem.family.limitPhi) < 1) x[phi] = copysign(3.0, x[phi]);
+    const phi = problem.phiIndex;
+    if (phi >= 0 && abs(x[phi] - problem.family.tightPhi) < 1) x[phi] = copysign(3.0, x[phi]);
     for (let j = problem.coefficients; j < problem.size; j++) {
       const edge = problem.nearestEdge(x, j);
       if (problem.isBoundary(j) && abs(x[j] - edge) < 1e-3) x[j] = edge + 0.1;
@@ -254,10 +250,10 @@ export class Fit {
   /** A dispersion that is on its way to the Poisson limit is put there. */
   private settleDispersion(): void {
     const problem = this.problem;
-    const phi = problem.coefficients - 1;
-    if (!problem.family.hasDispersion || this.likelihood.information[phi * (problem.size + 1)] > 1e-2) return;
+    const phi = problem.phiIndex;
+    if (phi < 0 || this.likelihood.information[phi * (problem.size + 1)] > 1e-2) return;
     const found = this.x[phi];
-    this.x[phi] = problem.family.limitPhi;
+    this.x[phi] = problem.family.tightPhi;
     const value = this.likelihood.evaluate(this.x, Vector.create(problem.size));
     this.atLimit = value > this.logLik - 1e-6 - this.likelihood.noise;
     if (this.atLimit) this.maximiser.value = value;

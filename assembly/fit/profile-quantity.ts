@@ -56,8 +56,8 @@ export class ExtraSpread extends Quantity {
   private readonly power: f64;
 
   constructor(problem: Problem) {
-    super(problem.coefficients - 1, 1, 0, Infinity);
-    this.power = -copysign(0.5, problem.family.limitPhi);
+    super(problem.phiIndex, 1, 0, Infinity);
+    this.power = 0.5 * problem.family.widens;
     this.span = 1;
   }
 

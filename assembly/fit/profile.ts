@@ -54,8 +54,8 @@ export class Profile {
     this.information.copy(fit.likelihood.information, size * size);
     fit.engineCovariance(this.covariance);
     const problem = fit.problem;
-    if (problem.family.limitPhi < 0) this.slightPhi = -3;
-    if (problem.family.limitPhi > 0) this.slightPhi = 3 + logFast(1 + sum(problem.y, problem.rows) / problem.rows);
+    if (problem.family.tightPhi < 0) this.slightPhi = -3;
+    if (problem.family.tightPhi > 0) this.slightPhi = 3 + logFast(1 + sum(problem.y, problem.rows) / problem.rows);
   }
 
   /**
@@ -198,9 +198,8 @@ export class Profile {
     const problem = this.fit.problem;
     const x = this.x;
     // On a boundary the gradient vanishes whatever the data, and the profile may well leave it.
-    const phi = problem.coefficients - 1;
-    if (problem.family.hasDispersion && (x[phi] - this.slightPhi) * copysign(1.0, this.slightPhi) > 8)
-      x[phi] = this.slightPhi;
+    const phi = problem.phiIndex;
+    if (phi >= 0 && (x[phi] - this.slightPhi) * copysign(1.0, this.slightPhi) > 8) x[phi] = this.slightPhi;
     for (let j = problem.coefficients; j < problem.size; j++) {
       const edge = problem.nearestEdge(x, j);
       const nudge = min(0.05, 0.3 / sqrt(abs(this.information[j * (problem.size + 1)])));

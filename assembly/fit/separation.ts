@@ -2,7 +2,6 @@ import { Indices, Vector } from "../core/vector";
 import { Basis } from "../design/basis";
 import { Block } from "../design/problem";
 import { Part } from "../families/cells";
-import { FamilyKind } from "../families/family";
 import { addScaled, largest } from "../linalg/level1";
 import { Fit } from "./fit";
 
@@ -89,7 +88,7 @@ export class Separation {
   private side(i: i32, eta: f64, countEta: f64): i32 {
     const problem = this.fit.problem;
     const isZero = problem.y[i] == 0;
-    if (this.block.part == Part.Count) return problem.input.family == FamilyKind.Binomial && !isZero ? 1 : -1;
+    if (this.block.part == Part.Count) return problem.family.hasTrials && !isZero ? 1 : -1;
     return isZero && (eta > 0 || this.fit.isFar(problem.blocks[0], countEta)) ? 1 : -1;
   }
 }

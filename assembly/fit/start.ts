@@ -4,7 +4,6 @@ import { add, div, mul, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Factor } from "../design/factor";
 import { Block, Problem } from "../design/problem";
-import { FamilyKind } from "../families/family";
 import { factor as factorise, solve } from "../linalg/cholesky";
 import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
 import { expFast, expLanes } from "../math/exp";
@@ -36,30 +35,30 @@ class Start {
   private readonly means: Vector;
   private readonly information: Vector;
   private readonly work: Vector;
-  private readonly binomial: bool;
+  private readonly bounded: bool;
 
   constructor(
     private readonly problem: Problem,
     private readonly x: Vector,
     private readonly blame: Blame,
   ) {
-    const binomial = problem.family.kind == FamilyKind.Binomial;
+    const bounded = problem.family.hasTrials;
     const means = Vector.create(problem.rows);
-    this.binomial = binomial;
+    this.bounded = bounded;
     this.means = means;
-    this.information = binomial ? Vector.create(problem.rows) : means;
+    this.information = bounded ? Vector.create(problem.rows) : means;
     this.work = Vector.create(problem.rows);
   }
 
   run(): void {
     const problem = this.problem;
     this.x.fill(0, problem.size);
-    let shift = this.binomial ? this.regressLogits() : this.regressLogs();
+    let shift = this.bounded ? this.regressShares() : this.regressLogs();
     let variance = 0.0;
     for (let f = problem.factors.length - 1; f >= 0; f--) variance += this.startFactor(problem.factors[f]);
     if (problem.input.twoPart) shift -= logFast(1 - this.startZeros());
     if (problem.family.hasDispersion) this.startDispersion();
-    this.addConstant(problem.blocks[0], this.binomial ? shift : shift - 0.5 * variance);
+    this.addConstant(problem.blocks[0], this.bounded ? shift : shift - 0.5 * variance);
   }
 
   /** Least squares on log((y + 1) / (m + 1)), with m the mean of a model with no predictors. Returns the intercept to add. */
@@ -119,20 +118,20 @@ class Start {
     return logFast(ratio);
   }
 
-  private regressLogits(): f64 {
+  private regressShares(): f64 {
     const problem = this.problem;
     const rows = problem.rows;
     const block = problem.blocks[0];
     const successes = sum(problem.y, rows);
     const trials = problem.trials.exists ? sum(problem.trials, rows) : rows;
-    for (let i = 0; i < rows; i++)
-      this.work[i] = logFast((problem.y[i] + 0.5) / (problem.trialsOf(i) - problem.y[i] + 0.5));
-    const shift = logFast((successes + 0.5) / (trials - successes + 0.5)) - sum(this.work, rows) / rows;
+    const link = problem.family.link;
+    for (let i = 0; i < rows; i++) this.work[i] = link.apply((problem.y[i] + 0.5) / (problem.trialsOf(i) + 1));
+    const shift = link.apply((successes + 0.5) / (trials + 1)) - sum(this.work, rows) / rows;
     if (block.offset.exists) addScaled(this.work, -1, block.offset, rows);
     block.basis.project(this.work, this.x);
     block.predict(this.x, this.work);
     for (let i = 0; i < rows; i++) {
-      const p = 1 / (1 + expFast(-this.work[i] - shift));
+      const p = link.inverse(this.work[i] + shift);
       this.means[i] = problem.trialsOf(i) * p;
       this.information[i] = this.means[i] * (1 - p);
     }
@@ -151,8 +150,8 @@ class Start {
       // A level's score has variance I + I^2 sigma^2, to first order.
       const excess =
         (dot(scores, scores, levels) - sum(informations, levels)) / dot(informations, informations, levels);
-      let variance = this.binomial ? 1.5 * excess : logFast(1 + max(excess, 0));
-      const intercept = !this.binomial && a == 0 && !factor.components[0].term.effect(0).exists;
+      let variance = this.bounded ? (1.5 * excess) / this.logitsPerUnit ** 2 : logFast(1 + max(excess, 0));
+      const intercept = !this.bounded && a == 0 && !factor.components[0].term.effect(0).exists;
       if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
       variance = this.blame == Blame.Dispersion ? 0.01 : clamp(variance, 0.01, intercept ? 16 : 4);
       variances[a] = variance;
@@ -170,6 +169,12 @@ class Start {
       component.structure.fromCovariance(covariance, this.x.from(component.first));
     }
     return total;
+  }
+
+  private get logitsPerUnit(): f64 {
+    const link = this.problem.family.link;
+    link.canonical(link.apply(0.5));
+    return link.d1;
   }
 
   private sumByLevel(factor: Factor, a: i32, scores: Vector, informations: Vector): void {
@@ -206,36 +211,45 @@ class Start {
     let expected = 0.0;
     for (let i = 0; i < problem.rows; i++) {
       zeros += f64(problem.y[i] == 0);
-      if (!problem.truncated) expected += expFast(-this.means[i]);
+      if (!problem.family.truncated) expected += expFast(-this.means[i]);
     }
     const least = this.blame == Blame.Zeros ? (0.8 * zeros) / problem.rows : 0.05;
     const share = clamp(
-      ((problem.truncated ? 1 : 1.3) * (zeros - expected)) / (problem.rows - expected),
+      ((problem.family.truncated ? 1 : 1.3) * (zeros - expected)) / (problem.rows - expected),
       max(least, 0.05),
       0.9,
     );
     const block = problem.blocks[1];
-    const offset = block.offset.exists ? sum(block.offset, problem.rows) / problem.rows : 0;
-    this.addConstant(block, logFast(share / (1 - share)) - offset);
-    return this.binomial ? 0 : problem.truncated ? 0.5 * share : share;
+    this.addConstant(block, logFast(share / (1 - share)) - this.meanOffset(block));
+    return this.bounded ? 0 : problem.family.truncated ? 0.5 * share : share;
   }
 
   private startDispersion(): void {
     const problem = this.problem;
     const rows = problem.rows;
-    const linear = problem.family.kind == FamilyKind.Nbinom1;
-    // Rows count by 1 / (1 + m)^2, so that the largest means do not decide alone.
+    const family = problem.family;
+    // Rows count for less as their variances grow, so that the largest means do not decide alone.
     let excess = 0.0;
     let weight = 0.0;
     for (let i = 0; i < rows; i++) {
-      const mean = this.means[i];
-      const residual = problem.y[i] - mean;
-      const share = 1 / (linear ? 1 + mean : (1 + mean) * (1 + mean));
-      excess += share * (residual * residual - mean);
-      weight += share * (linear ? mean : mean * mean);
+      const plain = this.information[i];
+      const extra = family.excessVariance(this.means[i], problem.trialsOf(i));
+      const residual = problem.y[i] - this.means[i];
+      const share = plain > 0 ? 1 / ((1 + plain) * (1 + extra / plain)) : 0;
+      excess += share * (residual * residual - plain);
+      weight += share * extra;
     }
-    const phi = logFast(this.blame == Blame.Effects ? 0.01 : clamp((1.3 * excess) / weight, 0.1, linear ? 1e6 : 5));
-    this.x[problem.coefficients - 1] = linear ? phi : -phi;
+    const multiple = weight > 0 ? ((excess > 0 ? 1.3 : 1) * excess) / weight : 0;
+    // The effects are to blame for the spread if the dispersion starts with a tenth of its least share.
+    const phi =
+      this.blame == Blame.Effects ? family.startingPhi(0) - family.widens * Math.LN10 : family.startingPhi(multiple);
+    const block = problem.blocks[problem.blocks.length - 1];
+    if (problem.phiIndex >= 0) this.x[problem.phiIndex] = phi;
+    else this.addConstant(block, phi - this.meanOffset(block));
+  }
+
+  private meanOffset(block: Block): f64 {
+    return block.offset.exists ? sum(block.offset, this.problem.rows) / this.problem.rows : 0;
   }
 
   /** Raises a predictor by a constant, as nearly as its columns can. */

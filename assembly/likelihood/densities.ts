@@ -22,6 +22,24 @@ export class Densities {
   ) {
     this.cells = new Cells(capacity);
     this.weights = problem.weights.exists ? Vector.create(capacity) : Vector.none();
+    if (problem.dispersion.exists) this.cells.dispersion = Vector.create(capacity);
+  }
+
+  /** Gives the `run` cells from `cell` on (both even) all that a row has, except its `eta` and `mean`. */
+  @inline repeatRow(row: i32, cell: i32, run: i32): void {
+    const problem = this.problem;
+    const cells = this.cells;
+    const y = cells.y.from(cell);
+    const anchor = cells.anchor.from(cell);
+    const ys = problem.y.both(row);
+    const anchors = problem.anchor.both(row);
+    for (let k = 0; k < run; k += 2) {
+      y.setPair(k, ys);
+      anchor.setPair(k, anchors);
+    }
+    if (problem.zeta.exists) cells.zeta.from(cell).fill(problem.zeta[row], run);
+    if (problem.dispersion.exists) cells.dispersion.from(cell).fill(problem.dispersion[row], run);
+    if (problem.weights.exists) this.weights.from(cell).fill(problem.weights[row], run);
   }
 
   evaluate(length: i32, need: Need): void {
@@ -40,6 +58,7 @@ export class Densities {
     cells.y = problem.y.from(first);
     cells.anchor = problem.anchor.from(first);
     if (problem.zeta.exists) cells.zeta = problem.zeta.from(first);
+    if (problem.dispersion.exists) cells.dispersion = problem.dispersion.from(first);
     if (this.weights.exists) this.weights = problem.weights.from(first);
     const eta = cells.eta;
     const mean = cells.mean;

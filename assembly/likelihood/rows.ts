@@ -1,8 +1,9 @@
-import { add, div, madd, mul, splat, sub } from "../core/lanes";
+import { add, atLeast, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Problem } from "../design/problem";
 import { mirror } from "../linalg/eigen";
 import { dot, sum } from "../linalg/level1";
+import { zero } from "../math/constants";
 import { expLanes } from "../math/exp";
 import { log1pLanes } from "../math/log";
 
@@ -50,7 +51,7 @@ export class RowTerms {
     const problem = this.problem;
     const blocks = problem.blocks;
     const size = problem.slots;
-    const value = this.familyConstants(gradient, information) + (problem.input.twoPart ? this.notZeroComponent() : 0);
+    const value = this.familyConstants() + (problem.input.twoPart ? this.notZeroComponent() : 0);
     this.addScores(gradient);
     if (!this.curved) return value;
     for (let b = 0; b < blocks.length; b++) {
@@ -67,25 +68,24 @@ export class RowTerms {
     return value;
   }
 
-  private familyConstants(gradient: Vector, information: Vector): f64 {
+  private familyConstants(): f64 {
     const problem = this.problem;
     const family = problem.family;
-    if (!family.hasDispersion && !isNaN(this.constant)) return this.constant;
+    const dispersed = family.hasDispersion;
+    if (!dispersed && !isNaN(this.constant)) return this.constant;
+    const last = problem.blocks.length - 1;
+    const score = this.score[last];
+    const curvature = this.curved ? this.weight(last, last) : Vector.none();
     let value = 0.0;
-    let first = 0.0;
-    let second = 0.0;
     for (let i = 0, rows = problem.rows; i < rows; i++) {
       const y = problem.y[i];
       if (y == 0) continue;
       const weight = problem.weightOf(i);
+      family.phi = problem.phiOf(i);
       value += weight * family.constant(y, problem.trialsOf(i));
-      first += weight * family.constantDp;
-      second += weight * family.constantDpp;
-    }
-    if (family.hasDispersion) {
-      const phi = problem.coefficients - 1;
-      gradient.add(phi, first);
-      if (this.curved) information.add(phi * (problem.slots + 1), -second);
+      if (!dispersed) continue;
+      score.add(i, weight * family.constantDp);
+      if (curvature.exists) curvature.add(i, -weight * family.constantDpp);
     }
     return (this.constant = value);
   }
@@ -99,10 +99,14 @@ export class RowTerms {
     const curvature = this.curved ? this.weight(1, 1) : Vector.none();
     const one = splat(1);
     for (let i = 0; i < rows; i += 2) {
-      const odds = expLanes(problem.zeta.pair(i));
-      const rest = div(one, add(one, odds));
-      const share = mul(mul(odds, rest), weights.exists ? weights.pair(i) : one);
-      this.logs.setPair(i, log1pLanes(odds));
+      const zeta = problem.zeta.pair(i);
+      const odds = expLanes(neg(f64x2.abs(zeta)));
+      const larger = div(one, add(one, odds));
+      const smaller = mul(odds, larger);
+      const zeroLeads = f64x2.gt(zeta, zero());
+      const rest = choose(zeroLeads, smaller, larger);
+      const share = mul(choose(zeroLeads, larger, smaller), weights.exists ? weights.pair(i) : one);
+      this.logs.setPair(i, add(atLeast(zeta, zero()), log1pLanes(odds)));
       score.setPair(i, sub(score.pair(i), share));
       if (curvature.exists) curvature.setPair(i, madd(share, rest, curvature.pair(i)));
     }

@@ -67,7 +67,8 @@ function computeRising(y: v128, r: v128): Rising {
   const a = mul(r, overStart);
   const b = mul(r, overEnd);
 
-  let product = f64x2.sqrt(mul(start, overEnd));
+  // A division, so that C is exactly 0 at y = 0.
+  let product = f64x2.sqrt(div(start, end));
   let d1 = zero();
   let d2 = d1;
   let d3 = d1;

@@ -2,7 +2,6 @@
 import { Indices, Vector } from "../core/vector";
 import { Structure } from "../covariance/structure";
 import { Part } from "../families/cells";
-import { FamilyKind } from "../families/family";
 
 /** A column of a design matrix. It is dense when `rows` is absent; otherwise it lists its non-zeros in row order. */
 export class Column {
@@ -69,7 +68,8 @@ export class Input {
 
   constructor(
     readonly rows: i32,
-    readonly family: FamilyKind,
+    /** As `createFamily` takes it. */
+    readonly family: i32,
   ) {}
 
   addPart(part: Part, offset: Vector): Linear {

@@ -23,10 +23,17 @@ export function addColumns(columns: Column[], beta: Vector, target: Vector): voi
 export function fixedPredictor(input: Input, part: Part, parameters: Vector): Vector {
   const place = input.placeOf(part);
   if (place < 0) return Vector.none();
-  const linear = input.parts[place];
+  const target = partChange(input, part, parameters);
+  const offset = input.parts[place].offset;
+  if (offset.exists) addScaled(target, 1, offset, input.rows);
+  return target;
+}
+
+/** X beta of a part that the model has: how its predictor moves along a direction of the user's parameters. */
+export function partChange(input: Input, part: Part, direction: Vector): Vector {
+  const place = input.placeOf(part);
   const target = Vector.create(input.rows);
-  if (linear.offset.exists) target.copy(linear.offset, input.rows);
-  addColumns(linear.columns, parameters.from(new Layout(input).parts[place]), target);
+  addColumns(input.parts[place].columns, direction.from(new Layout(input).parts[place]), target);
   return target;
 }
 

@@ -1,4 +1,4 @@
-import { Family, FamilyKind } from "../families/family";
+import { Family } from "../families/family";
 import { logistic } from "../math/exp";
 import { entry } from "../model/linear";
 import { Curve, Normal } from "./integrate";
@@ -26,6 +26,7 @@ export class Counts extends Curve {
   /** Goes up at each row whose distribution differs from the last one's in more than `eta`. */
   shape: i32 = 0;
   private zeta: f64 = NaN;
+  private phi: f64 = 0;
   private trials: f64 = 1;
   private builds: i32 = 0;
   private quantity: Quantity = Quantity.Exactly;
@@ -52,11 +53,12 @@ export class Counts extends Curve {
     const same = own
       ? this.density == own && this.builds == posterior!.builds
       : this.density == this.normal && this.normal.width == sd;
-    if (!same || zeta != this.zeta || trials != this.trials) this.shape++;
+    if (!same || zeta != this.zeta || rows.phiOf(i) != this.phi || trials != this.trials) this.shape++;
     if (posterior) this.builds = posterior.builds;
     this.density = own ? own : this.normal.place(0, sd);
     this.eta = own ? posterior!.base[i] : rows.eta[i];
     this.zeta = zeta;
+    this.phi = rows.phiOf(i);
     this.trials = trials;
     return i;
   }
@@ -73,6 +75,7 @@ export class Counts extends Curve {
   average(quantity: Quantity, y: f64): f64 {
     const density = this.density;
     const family = this.family;
+    family.phi = this.phi;
     this.quantity = quantity;
     this.y = y;
     if (isNaN(this.eta)) return NaN;
@@ -80,15 +83,16 @@ export class Counts extends Curve {
     this.centre = density.centre;
     this.width = density.width;
     // A probability changes fastest where the mean passes y, over a width that shrinks as y grows.
-    const binomial = family.kind == FamilyKind.Binomial;
     const count = quantity < Quantity.Mean ? y + 0.5 : 0.5 * (this.trials + 1);
-    const rest = binomial ? this.trials + 1 - count : Infinity;
+    const rest = family.most(this.trials) + 1 - count;
     if (rest < 0) return f64(quantity == Quantity.AtMost);
-    const place = Math.log(binomial ? count / rest : count);
+    const place = family.link.apply(family.hasTrials ? count / (count + rest) : count);
     const edge = place - this.eta;
     let sharpness = 1.0;
     if (quantity < Quantity.Mean) {
-      sharpness = min(1, sqrt(binomial ? 1 / count + 1 / rest : max(family.variance(place, 1), count) / count / count));
+      const trials = family.hasTrials ? count + rest : 1;
+      const variance = max(family.variance(place, trials), family.truncated ? count : 0);
+      sharpness = min(1, sqrt(variance) / (trials * family.link.slope(place)));
       const above = edge > density.centre;
       if (quantity == Quantity.Exactly || above == (quantity == Quantity.AtLeast)) {
         const share = 1 / (1 + (sharpness * sharpness) / (density.width * density.width));
@@ -97,7 +101,7 @@ export class Counts extends Curve {
       }
     }
     const total = this.integrate(edge, sharpness, density.width > 2.5 * sharpness ? 8 * density.width : 0);
-    if (family.kind != FamilyKind.Nbinom1 || quantity >= Quantity.Mean) return Math.exp(total);
+    if (family.logConcave || quantity >= Quantity.Mean) return Math.exp(total);
     // Here a large count has two explanations, a large mean and a freak at a small one, each with its peak.
     return Math.exp(this.extend(this.extend(total, density.centre), edge));
   }

@@ -1,8 +1,8 @@
 import { Vector } from "../core/vector";
+import { Moments, REACH, stepFor } from "../families/moments";
 import { expFast, logistic } from "../math/exp";
 import { entry } from "../model/linear";
 import { Means } from "./means";
-import { hasLogMean, Moments, REACH, stepFor } from "./moments";
 import { Predictor } from "./predictor";
 
 /** Writes the covariance matrix of the rows' counts. */
@@ -14,7 +14,7 @@ export function countCovariances(rows: Predictor, target: Vector): void {
     target[i * (count + 1)] = means.variance[i];
     for (let j = 0; j < i; j++) {
       const shared = sharedVariance(rows, i, j);
-      const closed = hasLogMean(rows.estimates.family) || shared == 0;
+      const closed = rows.estimates.family.logMean || shared == 0;
       target[i + j * count] = target[j + i * count] = closed
         ? means.mean[i] * means.mean[j] * Math.expm1(shared)
         : integrated(rows, moments, i, j, shared);
@@ -56,5 +56,6 @@ function integrated(rows: Predictor, moments: Moments, i: i32, j: i32, shared: f
 
 function givenShared(rows: Predictor, moments: Moments, i: i32, loading: f64, x: f64): f64 {
   const left = rows.variance[i] - loading * loading;
+  rows.estimates.family.phi = rows.phiOf(i);
   return logistic(-rows.zetaOf(i)) * moments.integrate(rows.eta[i] + loading * x, left, entry(rows.input.trials, i));
 }

@@ -13,8 +13,6 @@ import { Layout, unpacked } from "../model/layout";
 export class Estimates {
   readonly family: Family;
   readonly size: i32;
-  /** The place of the log dispersion, or -1. */
-  readonly phi: i32;
   readonly layout: Layout;
   private factored: bool = false;
 
@@ -27,12 +25,9 @@ export class Estimates {
   ) {
     const family = createFamily(input.family);
     const layout = new Layout(input);
-    const phi = family.hasDispersion ? layout.coefficients - 1 : -1;
-    if (phi >= 0) family.phi = values[phi];
     this.family = family;
     this.layout = layout;
     this.size = layout.size;
-    this.phi = phi;
   }
 
   /**

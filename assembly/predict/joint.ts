@@ -1,15 +1,15 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { DEPENDENT_VARIANCE } from "../covariance/unstructured";
-import { Need } from "../families/cells";
+import { Need, Part } from "../families/cells";
 import { Densities } from "../likelihood/densities";
 import { factorSemidefinite } from "../linalg/cholesky";
-import { addScaled, dot, multiply } from "../linalg/level1";
+import { dot, multiply } from "../linalg/level1";
 import { asMatrix, asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { SparseCholesky } from "../linalg/sparse/cholesky";
 import { Term } from "../model/input";
-import { addColumns, addEffects, addProducts, addTotals, entry } from "../model/linear";
+import { addColumns, addEffects, addProducts, addTotals, entry, partChange } from "../model/linear";
 import { Predictor } from "./predictor";
 
 const BLOCK = 256;
@@ -141,7 +141,7 @@ export class Joint {
       addEffects(block.past, changes[k], rows, r);
     }
     multiply(r, r, this.d2, rows);
-    if (this.d1p.exists) addScaled(r, direction[estimates.phi], this.d1p, rows);
+    if (this.d1p.exists) addProducts(r, partChange(this.past.input, Part.Dispersion, direction), this.d1p, rows);
     if (this.d1z.exists) {
       const zeta = Vector.create(rows);
       addColumns(input.parts[1].columns, direction.from(estimates.layout.parts[1]), zeta);
@@ -166,7 +166,7 @@ export class Joint {
   private evaluate(): void {
     const rows = this.past.input.rows;
     if (this.past.input.twoPart) this.d1z = Vector.create(rows);
-    if (this.past.estimates.phi >= 0) this.d1p = Vector.create(rows);
+    if (this.past.phi.exists) this.d1p = Vector.create(rows);
     const position = mark();
     const reduced = this.past.reduce(Indices.none());
     const problem = reduced.problem(reduced.input);

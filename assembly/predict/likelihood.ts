@@ -1,7 +1,6 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Clusters } from "../design/clusters";
-import { twoPartLogPmf } from "../families/zeros";
 import { AUTOMATIC } from "../likelihood/accuracy";
 import { chooseLikelihood } from "../likelihood/choose";
 import { Method } from "../likelihood/likelihood";
@@ -15,13 +14,12 @@ import { Predictor } from "./predictor";
  */
 export function logLikelihoodParts(rows: Predictor, free: Indices, first: i32, parts: Vector, codes: Indices): bool {
   const input = rows.input;
-  const family = rows.estimates.family;
   const reduced = rows.reduce(free);
   const independent = reduced.input.terms.length == 0;
   for (let i = first; i < input.rows; i++) {
     codes[i] = i;
     if (!independent && !rows.atLimit(i)) continue;
-    const own = twoPartLogPmf(family, input.y[i], rows.eta[i], rows.zetaOf(i), entry(input.trials, i));
+    const own = rows.distribution(i).logPmf(input.y[i]);
     parts[i] = isNaN(rows.eta[i]) ? NaN : entry(input.weights, i) * own;
   }
   if (independent) return false;

@@ -1,13 +1,13 @@
 import { mark, release } from "../core/arena";
 import { div, mul, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
-import { FamilyKind } from "../families/family";
+import { Part } from "../families/cells";
+import { logNormalMoments, Moments } from "../families/moments";
 import { addScaled, largest, multiply } from "../linalg/level1";
 import { expFast, expLanes, logistic } from "../math/exp";
-import { addColumns, addProducts, addVariances, entry } from "../model/linear";
+import { addColumns, addProducts, addVariances, entry, partChange } from "../model/linear";
 import { Counts, Quantity } from "./counts";
 import { Joint } from "./joint";
-import { hasLogMean, linearVariance, logNormalMoments, Moments } from "./moments";
 import { Posterior } from "./posterior";
 import { Predictor } from "./predictor";
 
@@ -37,7 +37,7 @@ export class Means {
     const variance = Vector.create(count);
     this.mean = mean;
     this.variance = variance;
-    if (hasLogMean(family)) logNormalMoments(family, rows.eta, rows.variance, count, mean, variance);
+    if (family.scales) logNormalMoments(family, rows.eta, rows.variance, rows.phi, count, mean, variance);
     else this.integrate();
     if (posterior) this.inform(posterior);
     if (rows.zeta.exists) this.mixZeros();
@@ -53,7 +53,7 @@ export class Means {
     addColumns(input.parts[0].columns, direction, target);
     if (joint) joint.addShift(direction, target);
     if (this.slope.exists) multiply(target, target, this.slope, count);
-    if (this.phiSlope.exists) addScaled(target, direction[rows.estimates.phi], this.phiSlope, count);
+    if (this.phiSlope.exists) addProducts(target, partChange(input, Part.Dispersion, direction), this.phiSlope, count);
     for (let t = 0; t < input.terms.length; t++) {
       const term = input.terms[t];
       const fresh = rows.fresh[t];
@@ -108,11 +108,11 @@ export class Means {
       low.setPair(i, div(mean.pair(i), factor));
       high.setPair(i, mul(mean.pair(i), factor));
     }
-    const binomial = estimates.family.kind == FamilyKind.Binomial;
-    const least = f64(estimates.family.kind > FamilyKind.Binomial && !rows.input.twoPart);
-    if (!binomial && least == 0 && !rows.limited) return;
+    const family = estimates.family;
+    const least = rows.input.twoPart ? 0 : family.least;
+    if (!family.hasTrials && least == 0 && !rows.limited) return;
     for (let i = 0; i < count; i++) {
-      const most = binomial ? entry(rows.input.trials, i) : Infinity;
+      const most = family.most(entry(rows.input.trials, i));
       const offset = rows.input.parts[0].offset;
       if (rows.atLimit(i) && !isNaN(mean[i])) {
         // No exposure makes the mean certain. A diverging predictor leaves the other end open.
@@ -137,8 +137,8 @@ export class Means {
    */
   private inform(posterior: Posterior): void {
     const rows = this.rows;
-    const scales = hasLogMean(rows.estimates.family);
-    const a = linearVariance(rows.estimates.family);
+    const family = rows.estimates.family;
+    const scales = family.scales;
     const counts = new Counts(rows, posterior);
     let shape = -1;
     let eta = 0.0;
@@ -156,6 +156,8 @@ export class Means {
       this.mean[i] = mean;
       this.variance[i] = variance;
       if (!scales || !isFinite(variance)) continue;
+      family.phi = rows.phiOf(i);
+      const a = family.linearVariance;
       const v = posterior.leftOut;
       const ratio = expFast(counts.eta - eta + 0.5 * v);
       const growth = Math.expm1(v);
@@ -189,21 +191,20 @@ export class Means {
     const moments = new Moments(family);
     this.slope = Vector.create(count);
     this.spread = Vector.create(count);
-    if (family.hasDispersion) {
-      const phi = family.phi;
-      this.phiSlope = Vector.create(count);
-      family.phi = phi - NUDGE;
-      for (let i = 0; i < count; i++) this.phiSlope[i] = moments.integrate(rows.eta[i], rows.variance[i], 1);
-      family.phi = phi;
-    }
+    // Only truncation lets the dispersion move the mean.
+    if (family.hasDispersion && family.truncated) this.phiSlope = Vector.create(count);
     for (let i = 0; i < count; i++) {
-      const mean = moments.integrate(rows.eta[i], rows.variance[i], entry(rows.input.trials, i));
+      const trials = entry(rows.input.trials, i);
+      family.phi = rows.phiOf(i) - NUDGE;
+      const nudged = this.phiSlope.exists ? moments.integrate(rows.eta[i], rows.variance[i], trials) : 0;
+      family.phi = rows.phiOf(i);
+      const mean = moments.integrate(rows.eta[i], rows.variance[i], trials);
       this.mean[i] = mean;
       this.variance[i] = moments.variance;
       if (mean == 0) continue;
       this.slope[i] = moments.slope / mean;
       this.spread[i] = moments.spread / mean;
-      if (family.hasDispersion) this.phiSlope[i] = (1 - this.phiSlope[i] / mean) / NUDGE;
+      if (this.phiSlope.exists) this.phiSlope[i] = (1 - nudged / mean) / NUDGE;
     }
   }
 }

@@ -2,9 +2,10 @@ import { Indices, Vector } from "../core/vector";
 import { Problem } from "../design/problem";
 import { fromUser } from "../design/scale";
 import { Part } from "../families/cells";
+import { Distribution } from "../families/distribution";
 import { Input } from "../model/input";
 import { termSize } from "../model/layout";
-import { addEffects, addVariances, fixedPredictor } from "../model/linear";
+import { addEffects, addVariances, entry, fixedPredictor } from "../model/linear";
 import { Estimates } from "./estimates";
 
 /** Some rows under a known model. Each row's predictor is normal, with mean `eta`, which is NaN if not estimable. */
@@ -14,6 +15,8 @@ export class Predictor {
   readonly variance: Vector;
   readonly zeta: Vector;
   limited: bool = false;
+  readonly phi: Vector;
+  private readonly row: Distribution;
   /** By term, 1 at each level that is integrated over the population. Null when the term has no variance. */
   readonly fresh: (Indices | null)[] = [];
   /** By term, each level's covariance matrix. */
@@ -25,6 +28,8 @@ export class Predictor {
   ) {
     this.eta = fixedPredictor(input, Part.Count, estimates.values);
     this.zeta = fixedPredictor(input, Part.Zero, estimates.values);
+    this.phi = fixedPredictor(input, Part.Dispersion, estimates.values);
+    this.row = new Distribution(estimates.family);
     this.variance = Vector.create(input.rows);
   }
 
@@ -50,6 +55,15 @@ export class Predictor {
 
   zetaOf(i: i32): f64 {
     return this.zeta.exists ? this.zeta[i] : -Infinity;
+  }
+
+  phiOf(i: i32): f64 {
+    return this.phi.exists ? this.phi[i] : 0;
+  }
+
+  /** Row i's distribution at the mean of its predictor, until the next call. */
+  distribution(i: i32): Distribution {
+    return this.row.set(this.eta[i], this.zetaOf(i), this.phiOf(i), entry(this.input.trials, i));
   }
 
   /** Whether the row's distribution no longer depends on any random effect. */
@@ -80,10 +94,7 @@ export class Predictor {
     const estimates = this.estimates;
     const values = Vector.create(estimates.size);
     let size = 0;
-    if (estimates.phi >= 0) {
-      input.parts.push(whole.parts[whole.parts.length - 1]);
-      values[size++] = estimates.family.phi;
-    }
+    if (this.phi.exists) input.addPart(Part.Dispersion, this.phi);
     for (let t = 0; free.exists && t < whole.terms.length; t++) {
       if (!free[t]) continue;
       const length = termSize(whole.terms[t]);

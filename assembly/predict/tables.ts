@@ -3,13 +3,12 @@ import { Indices, Vector } from "../core/vector";
 import { Diagonal } from "../covariance/diagonal";
 import { Problem } from "../design/problem";
 import { Need, Part } from "../families/cells";
-import { FamilyKind } from "../families/family";
 import { Accuracy, AUTOMATIC } from "../likelihood/accuracy";
 import { Densities } from "../likelihood/densities";
 import { GroupMode } from "../likelihood/grouped/mode";
 import { GroupQuadrature } from "../likelihood/grouped/quadrature";
 import { addScaled, dot, largest, sum } from "../linalg/level1";
-import { Column, Term } from "../model/input";
+import { Term } from "../model/input";
 import { Curve, Normal, Product } from "./integrate";
 
 const MOST_SLOTS = 16384;
@@ -72,7 +71,7 @@ export function stepOf(problem: Problem): f64 {
 
 /** Whether the log-likelihood is concave in the predictors, so that a posterior has one peak. */
 export function isConcave(problem: Problem): bool {
-  return !problem.input.twoPart && problem.family.kind != FamilyKind.Nbinom1;
+  return !problem.input.twoPart && problem.family.logConcave;
 }
 
 /** The convolution of a curve with a normal density. */
@@ -167,14 +166,13 @@ export class Slice extends Table {
     if (problem.weights.exists) input.weights = problem.weights.from(first);
     if (problem.zeta.exists) input.addPart(Part.Zero, problem.zeta.from(first));
     if (problem.family.hasDispersion) {
-      const ones = new Column(Vector.none(), Indices.none(), count);
-      input.addPart(Part.Dispersion, Vector.none()).columns.push(ones);
+      const phi = input.addPart(Part.Dispersion, Vector.create(count)).offset;
+      for (let i = 0; i < count; i++) phi[i] = problem.phiOf(first + i);
     }
     input.terms.push(term);
     const own = new Problem(input, true);
     const x = Vector.create(own.size);
     x.fill(1, own.size);
-    if (own.family.hasDispersion) x[0] = problem.family.phi;
     own.setParameters(x);
     const accuracy = new Accuracy(AUTOMATIC);
     const mode = new GroupMode(own);

@@ -4,8 +4,6 @@
 import { Buckets } from "../core/buckets";
 import { Indices, Vector } from "../core/vector";
 import { Clusters } from "../design/clusters";
-import { FamilyKind } from "../families/family";
-import { twoPartLogPmf } from "../families/zeros";
 import { expFast } from "../math/exp";
 import { logFast } from "../math/log";
 import { entry } from "../model/linear";
@@ -130,7 +128,7 @@ export class Posterior {
       this.curvature += this.heading[a] * this.heading[a];
       for (let j = 0; j < this.count; j++) this.slopes.add(j, direction[a] * entry(z, this.rows[j]));
     }
-    const collapses = input.family == FamilyKind.Poisson && !input.twoPart && q == 1 && !source.term.effect(0).exists;
+    const collapses = this.fitted.family.collapses && !input.twoPart && q == 1 && !source.term.effect(0).exists;
     this.totalMean = collapses ? 0 : NaN;
     for (let j = 0; collapses && j < this.count; j++) {
       const i = this.rows[j];
@@ -149,8 +147,7 @@ export class Posterior {
     for (let j = 0; j < this.count; j++) {
       const i = this.rows[j];
       const eta = fitted.eta[i] + t * this.slopes[j];
-      const zeta = fitted.zeta.exists ? fitted.zeta[i] : -Infinity;
-      const own = twoPartLogPmf(fitted.family, input.y[i], eta, zeta, entry(input.trials, i));
+      const own = fitted.distribution(i, eta).logPmf(input.y[i]);
       total += entry(input.weights, i) * own;
     }
     return total;

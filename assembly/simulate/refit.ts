@@ -1,8 +1,9 @@
 import { Vector } from "../core/vector";
-import { FamilyKind } from "../families/family";
+import { createFamily } from "../families/index";
 import { Fit } from "../fit/fit";
 import { Separation } from "../fit/separation";
 import { Input } from "../model/input";
+import { entry } from "../model/linear";
 
 /** How a refit ended. The first three reached the likelihood's supremum, so their `logLik` is valid. */
 export const enum Outcome {
@@ -21,14 +22,13 @@ const LARGEST_COUNT = 9007199254740992.0;
 
 /** Whether the counts leave nothing to estimate, or lie outside the family's support. */
 function isDegenerate(input: Input): bool {
-  const truncated = input.family == FamilyKind.TruncatedPoisson || input.family == FamilyKind.TruncatedNbinom2;
-  const least = f64(truncated && !input.twoPart);
-  const binomial = input.family == FamilyKind.Binomial;
+  const family = createFamily(input.family);
+  const least = input.twoPart ? 0 : family.least;
   let aboveLeast = false;
   let belowMost = false;
   for (let i = 0; i < input.rows; i++) {
     const y = input.y[i];
-    const most = !binomial ? LARGEST_COUNT : input.trials.exists ? input.trials[i] : 1;
+    const most = min(family.most(entry(input.trials, i)), LARGEST_COUNT);
     if (!(y >= least && y <= most)) return true;
     aboveLeast = aboveLeast || y > least;
     belowMost = belowMost || y < most;

@@ -1,12 +1,12 @@
 import { Vector } from "../core/vector";
 import { Part } from "../families/cells";
+import { Distribution } from "../families/distribution";
 import { Family } from "../families/family";
 import { createFamily } from "../families/index";
-import { twoPartSample } from "../families/zeros";
 import { Random } from "../math/random";
 import { Input } from "../model/input";
 import { Layout } from "../model/layout";
-import { addEffects, fixedPredictor } from "../model/linear";
+import { addEffects, entry, fixedPredictor } from "../model/linear";
 import { EffectSource } from "./effects";
 
 /** The uses of random numbers within one replicate. Streams from `Free` on are the caller's. */
@@ -32,6 +32,9 @@ export class Simulator {
   readonly eta: Vector;
   /** The zero part's predictor; absent if there is none. */
   readonly zeta: Vector;
+  /** The log of the dispersion; absent if there is none. */
+  readonly phi: Vector;
+  private readonly row: Distribution;
   readonly random: Random = new Random();
 
   /** `parameters` are the user's. */
@@ -39,14 +42,22 @@ export class Simulator {
     readonly input: Input,
     parameters: Vector,
   ) {
-    this.family = createFamily(input.family);
+    const family = createFamily(input.family);
+    this.family = family;
+    this.row = new Distribution(family);
+    this.phi = fixedPredictor(input, Part.Dispersion, parameters);
     this.fixedEta = fixedPredictor(input, Part.Count, parameters);
     this.eta = Vector.create(input.rows);
     this.zeta = fixedPredictor(input, Part.Zero, parameters);
     for (let t = 0; t < input.terms.length; t++) this.effects.push(new EffectSource(input.terms[t]));
     const layout = new Layout(input);
-    if (this.family.hasDispersion) this.family.phi = parameters[layout.coefficients - 1];
     for (let t = 0; t < this.effects.length; t++) this.effects[t].setCovariance(parameters.from(layout.terms[t]));
+  }
+
+  /** Row i's distribution at this eta, until the next call. */
+  @inline distribution(i: i32, eta: f64): Distribution {
+    const zeta = this.zeta.exists ? this.zeta[i] : -Infinity;
+    return this.row.set(eta, zeta, this.phi.exists ? this.phi[i] : 0, entry(this.input.trials, i));
   }
 
   /** Fills `counts`. They depend on the seed and the replicate alone. */
@@ -71,20 +82,8 @@ export class Simulator {
   /** Draws counts given the effects as they stand. */
   drawCounts(seed: f64, replicate: f64, counts: Vector): void {
     const random = this.random;
-    const trials = this.input.trials;
-    const eta = this.eta;
-    const zeta = this.zeta;
-    const family = this.family;
     this.applyEffects();
     random.reseed(seed, replicate, Stream.Counts);
-    for (let i = 0, rows = this.input.rows; i < rows; i++) {
-      counts[i] = twoPartSample(
-        family,
-        random,
-        eta[i],
-        zeta.exists ? zeta[i] : -Infinity,
-        trials.exists ? trials[i] : 1,
-      );
-    }
+    for (let i = 0, rows = this.input.rows; i < rows; i++) counts[i] = this.distribution(i, this.eta[i]).sample(random);
   }
 }

@@ -1,6 +1,6 @@
 import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import { FAMILIES } from "../core/family.ts";
+import { traitsOf } from "../core/family.ts";
 import { PARTS } from "../core/parts.ts";
 import { STRUCTURE_NAMES } from "../core/structures.ts";
 import type { Engine, Pointer } from "./engine.ts";
@@ -23,7 +23,7 @@ function writeStructure(engine: Engine, { part, structure, columns, dependence }
 export function writeInput(engine: Engine, design: Design): Pointer {
   const { kernels } = engine;
   const [y, trials, weights] = [design.y, design.trials, design.weights].map((column) => engine.write(column));
-  const input = kernels.createInput(design.rows, FAMILIES.indexOf(design.family), y, trials, weights);
+  const input = kernels.createInput(design.rows, traitsOf(design.family).engine, y, trials, weights);
   for (const part of design.parts) writePart(engine, input, part);
   const written = new Map<Int32Array, Pointer>();
   for (const random of design.random) {

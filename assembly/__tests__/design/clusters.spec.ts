@@ -2,7 +2,7 @@ import { Indices, Vector } from "../../core/vector";
 import { Unstructured } from "../../covariance/unstructured";
 import { Clusters } from "../../design/clusters";
 import { Part } from "../../families/cells";
-import { FamilyKind } from "../../families/family";
+import { FamilyKind } from "../../families/index";
 import { Column, Input, Term } from "../../model/input";
 import { addEffects, fixedPredictor } from "../../model/linear";
 

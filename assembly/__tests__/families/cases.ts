@@ -1,6 +1,7 @@
 import { Cells, Need } from "../../families/cells";
-import { Family, FamilyKind } from "../../families/family";
-import { createFamily } from "../../families/index";
+import { Distribution } from "../../families/distribution";
+import { Family } from "../../families/family";
+import { createFamily, FamilyKind, TRUNCATED } from "../../families/index";
 import { mixZeros } from "../../families/zeros";
 
 /** A family at one dispersion, with or without a zero part. */
@@ -8,26 +9,26 @@ export class Case {
   family: Family;
 
   constructor(
-    kind: FamilyKind,
+    public code: i32,
     public phi: f64,
     public trials: f64,
     public zeta: f64,
   ) {
-    this.family = createFamily(kind);
+    this.family = createFamily(code);
     this.family.phi = phi;
   }
 
-  get truncated(): bool {
-    return this.family.kind >= FamilyKind.TruncatedPoisson;
+  at(eta: f64): Distribution {
+    return new Distribution(this.family).set(eta, this.zeta, this.phi, this.trials);
   }
 
   allows(y: f64): bool {
-    if (y == 0) return !this.truncated || isFinite(this.zeta);
-    return this.family.kind != FamilyKind.Binomial || y <= this.trials;
+    if (y == 0) return !this.family.truncated || isFinite(this.zeta);
+    return y <= this.family.most(this.trials);
   }
 
   label(y: f64, eta: f64): string {
-    return `family ${this.family.kind}, phi ${this.phi}, trials ${this.trials}, zeta ${this.zeta}, y ${y}, eta ${eta}`;
+    return `family ${this.code}, phi ${this.phi}, trials ${this.trials}, zeta ${this.zeta}, y ${y}, eta ${eta}`;
   }
 
   /** Evaluates y in the first lane, beside the count `other`. */
@@ -51,12 +52,13 @@ export function allCases(phis: f64[], trials: f64[]): Case[] {
   for (let part = 0; part < 2; part++) {
     const zeta = part == 0 ? -Infinity : -0.7;
     cases.push(new Case(FamilyKind.Poisson, 0, 0, zeta));
-    cases.push(new Case(FamilyKind.TruncatedPoisson, 0, 0, zeta));
+    cases.push(new Case(FamilyKind.Poisson | TRUNCATED, 0, 0, zeta));
     for (let i = 0; i < trials.length; i++) cases.push(new Case(FamilyKind.Binomial, 0, trials[i], zeta));
     for (let i = 0; i < phis.length; i++) {
       cases.push(new Case(FamilyKind.Nbinom2, phis[i], 0, zeta));
       cases.push(new Case(FamilyKind.Nbinom1, -phis[i], 0, zeta));
-      cases.push(new Case(FamilyKind.TruncatedNbinom2, phis[i], 0, zeta));
+      cases.push(new Case(FamilyKind.Nbinom2 | TRUNCATED, phis[i], 0, zeta));
+      cases.push(new Case(FamilyKind.Nbinom1 | TRUNCATED, -phis[i], 0, zeta));
     }
   }
   return cases;

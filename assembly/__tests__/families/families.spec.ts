@@ -1,15 +1,6 @@
 // The checks that every family must pass, alone and in a two-part model.
 import { Cells, Need, Part, PARTS } from "../../families/cells";
-import { FamilyKind } from "../../families/family";
-import {
-  twoPartCdf,
-  twoPartDeviance,
-  twoPartLogPmf,
-  twoPartMean,
-  twoPartSample,
-  twoPartUpperTail,
-  twoPartVariance,
-} from "../../families/zeros";
+import { FamilyKind, TRUNCATED } from "../../families/index";
 import { softplus } from "../../math/log";
 import { Random } from "../../math/random";
 import { expectGoodFit } from "../goodness";
@@ -81,7 +72,7 @@ function checkValue(item: Case, y: f64, eta: f64): void {
     for (let a = 0; a <= b; a++) sum += here.second(a, b)[0];
     check(item, y, eta, "finite", sum - sum, 0, 0);
   }
-  const expected = twoPartLogPmf(item.family, y, eta, item.zeta, item.trials);
+  const expected = item.at(eta).logPmf(y);
   const actual = here.value[0] + item.family.constant(y, item.trials) - softplus(item.zeta);
   // Where the value is proportional to the mean, the cap of 1e150 shows.
   if (eta > 346 && expected < -1e100) check(item, y, eta, "hopeless", f64(actual < -1e100), 1, 0);
@@ -101,19 +92,18 @@ function checkLanesAndNeeds(item: Case, y: f64, eta: f64): void {
 }
 
 function checkSums(item: Case, unused: f64, eta: f64): void {
-  const family = item.family;
-  const mean = twoPartMean(family, eta, item.zeta, item.trials);
-  const variance = twoPartVariance(family, eta, item.zeta, item.trials);
+  const mean = item.at(eta).mean;
+  const variance = item.at(eta).variance;
   let last = 50.0;
-  while (twoPartUpperTail(family, last, eta, item.zeta, item.trials) > 1e-60) last *= 2;
+  while (item.at(eta).upperTail(last) > 1e-60) last *= 2;
   let above = 0.0;
   let first = 0.0;
   let second = 0.0;
   for (let y = last; y >= 0; y--) {
     if (above > 1e-40 && (y < 50 || y % 37 == 0)) {
-      check(item, y, eta, "upper", twoPartUpperTail(family, y, eta, item.zeta, item.trials), above, 1e-11 * above);
+      check(item, y, eta, "upper", item.at(eta).upperTail(y), above, 1e-11 * above);
     }
-    const probability = Math.exp(twoPartLogPmf(family, y, eta, item.zeta, item.trials));
+    const probability = Math.exp(item.at(eta).logPmf(y));
     above += probability;
     first += y * probability;
     second += (y - mean) * (y - mean) * probability;
@@ -123,8 +113,8 @@ function checkSums(item: Case, unused: f64, eta: f64): void {
   check(item, 0, eta, "variance", variance, second, 1e-10 * second);
   let below = 0.0;
   for (let y = -1.0; y < 50; y++) {
-    if (y >= 0) below += Math.exp(twoPartLogPmf(family, y, eta, item.zeta, item.trials));
-    check(item, y, eta, "cdf", twoPartCdf(family, y, eta, item.zeta, item.trials), below, 1e-11 * below);
+    if (y >= 0) below += Math.exp(item.at(eta).logPmf(y));
+    check(item, y, eta, "cdf", item.at(eta).cdf(y), below, 1e-11 * below);
   }
 }
 
@@ -132,34 +122,25 @@ function checkDraws(item: Case, unused: f64, eta: f64): void {
   const DRAWS = 20_000;
   const BINS = 60;
   const random = new Random();
-  random.reseed(item.phi + item.trials, eta, item.family.kind);
+  random.reseed(item.phi + item.trials, eta, item.code);
   const observed = new Array<f64>(BINS + 1).fill(0);
   let sum = 0.0;
   for (let i = 0; i < DRAWS; i++) {
-    const y = twoPartSample(item.family, random, eta, item.zeta, item.trials);
+    const y = item.at(eta).sample(random);
     observed[i32(min(y, BINS))] += 1;
     sum += y;
   }
   const probabilities: f64[] = [];
-  for (let y = 0; y < BINS; y++)
-    probabilities.push(Math.exp(twoPartLogPmf(item.family, y, eta, item.zeta, item.trials)));
-  probabilities.push(twoPartUpperTail(item.family, BINS - 1, eta, item.zeta, item.trials));
+  for (let y = 0; y < BINS; y++) probabilities.push(Math.exp(item.at(eta).logPmf(y)));
+  probabilities.push(item.at(eta).upperTail(BINS - 1));
   expectGoodFit(observed, probabilities, item.label(0, eta));
-  const error = sqrt(twoPartVariance(item.family, eta, item.zeta, item.trials) / DRAWS);
-  check(
-    item,
-    0,
-    eta,
-    "simulated mean",
-    sum / DRAWS,
-    twoPartMean(item.family, eta, item.zeta, item.trials),
-    4.5 * error,
-  );
+  const error = sqrt(item.at(eta).variance / DRAWS);
+  check(item, 0, eta, "simulated mean", sum / DRAWS, item.at(eta).mean, 4.5 * error);
 }
 
 /** Against a search for the best eta. The size of nbinom1 is held, so its check is nbinom2's at that size. */
 function checkDeviance(item: Case, y: f64, eta: f64): void {
-  const held = item.family.kind == FamilyKind.Nbinom1;
+  const held = item.code == FamilyKind.Nbinom1;
   const family = held ? new Case(FamilyKind.Nbinom2, eta - item.phi, 0, 0).family : item.family;
   let left = -60.0;
   let right = 60.0;
@@ -169,15 +150,17 @@ function checkDeviance(item: Case, y: f64, eta: f64): void {
     else right -= third;
   }
   const best = y == 0 ? 0 : family.logPmf(y, left, item.trials);
-  const expected = 2 * (best - twoPartLogPmf(item.family, y, eta, item.zeta, item.trials));
-  const actual = twoPartDeviance(item.family, y, eta, item.zeta, item.trials);
+  const expected = 2 * (best - item.at(eta).logPmf(y));
+  const actual = item.at(eta).deviance(y);
   check(item, y, eta, "deviance", actual, expected, 1e-10 * max(1, expected));
 }
 
 /** With eta at minus infinity, as for an exposure of 0, the least count is certain. */
 function checkCertainty(item: Case, unused: f64, eta: f64): void {
   const family = item.family;
-  const y = f64(item.truncated);
+  const y = family.least;
+  // Without its zeros, nbinom1 tends to a logarithmic series instead.
+  if (item.code == (FamilyKind.Nbinom1 | TRUNCATED)) return;
   check(item, y, eta, "logPmf", family.logPmf(y, eta, item.trials), 0, 1e-12);
   check(item, y, eta, "next", family.logPmf(y + 1, eta, item.trials), -Infinity, 0);
   check(item, y, eta, "mean", family.mean(eta, item.trials), y, 0);
@@ -190,8 +173,8 @@ function checkCertainty(item: Case, unused: f64, eta: f64): void {
 
 function checkLimit(item: Case, y: f64, eta: f64): void {
   if (!item.family.hasDispersion) return;
-  item.family.phi = item.family.limitPhi;
-  const limit = new Case(item.truncated ? FamilyKind.TruncatedPoisson : FamilyKind.Poisson, 0, 0, item.zeta);
+  item.family.phi = item.family.tightPhi;
+  const limit = new Case(FamilyKind.Poisson | (item.code & TRUNCATED), 0, 0, item.zeta);
   item.evaluate(here, y, eta);
   limit.evaluate(ahead, y, eta);
   const error = 1e-13 * max(abs(ahead.value[0]), max(abs(ahead.d2[0]), y + 1));

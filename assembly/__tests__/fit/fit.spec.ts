@@ -1,6 +1,6 @@
 import { Vector } from "../../core/vector";
 import { Part } from "../../families/cells";
-import { FamilyKind } from "../../families/family";
+import { FamilyKind } from "../../families/index";
 import { Fit } from "../../fit/fit";
 import { Separation } from "../../fit/separation";
 import { AUTOMATIC, LAPLACE } from "../../likelihood/accuracy";

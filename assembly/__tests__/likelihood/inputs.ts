@@ -2,8 +2,7 @@
 import { Indices, Vector } from "../../core/vector";
 import { createStructure, StructureKind } from "../../covariance/index";
 import { Part } from "../../families/cells";
-import { FamilyKind } from "../../families/family";
-import { createFamily } from "../../families/index";
+import { createFamily, FamilyKind, TRUNCATED } from "../../families/index";
 import { Random } from "../../math/random";
 import { Column, Input, Term } from "../../model/input";
 
@@ -33,7 +32,7 @@ export class Shape {
 export class Response {
   constructor(
     readonly name: string,
-    readonly family: FamilyKind,
+    readonly family: i32,
     readonly twoPart: bool,
   ) {}
 }
@@ -44,10 +43,10 @@ export function responses(): Response[] {
     new Response("nbinom2", FamilyKind.Nbinom2, false),
     new Response("nbinom1", FamilyKind.Nbinom1, false),
     new Response("binomial", FamilyKind.Binomial, false),
-    new Response("truncated Poisson", FamilyKind.TruncatedPoisson, false),
+    new Response("truncated Poisson", FamilyKind.Poisson | TRUNCATED, false),
     new Response("zero-inflated Poisson", FamilyKind.Poisson, true),
     new Response("zero-inflated nbinom2", FamilyKind.Nbinom2, true),
-    new Response("hurdle nbinom2", FamilyKind.TruncatedNbinom2, true),
+    new Response("hurdle nbinom2", FamilyKind.Nbinom2 | TRUNCATED, true),
   ];
 }
 

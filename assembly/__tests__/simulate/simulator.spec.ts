@@ -1,7 +1,7 @@
 import { Indices, Vector } from "../../core/vector";
 import { Unstructured } from "../../covariance/unstructured";
 import { Part } from "../../families/cells";
-import { FamilyKind } from "../../families/family";
+import { FamilyKind } from "../../families/index";
 import { Column, Input, Term } from "../../model/input";
 import { Outcome, Refit } from "../../simulate/refit";
 import { Simulator } from "../../simulate/simulator";

@@ -113,7 +113,6 @@ export class Grid {
   /** A row's mean factors over the axes, so it takes one `exp` per node of each axis, not one per node of the grid. */
   @inline private fillRow(row: i32, cell: i32): void {
     const mode = this.mode;
-    const problem = mode.problem;
     const q = mode.q;
     const cells = this.cells;
     const eta = cells.eta.from(cell);
@@ -149,16 +148,7 @@ export class Grid {
       }
     }
 
-    const y = cells.y.from(cell);
-    const anchor = cells.anchor.from(cell);
-    const ys = problem.y.both(i);
-    const anchors = problem.anchor.both(i);
-    for (let k = 0; k < run; k += 2) {
-      y.setPair(k, ys);
-      anchor.setPair(k, anchors);
-    }
-    if (problem.zeta.exists) cells.zeta.from(cell).fill(problem.zeta[i], run);
-    if (problem.weights.exists) this.densities.weights.from(cell).fill(problem.weights[i], run);
+    this.densities.repeatRow(i, cell, run);
   }
 
   private setAxis(b: i32, slope: f64): void {

@@ -3,7 +3,6 @@ import { Vector } from "../../core/vector";
 import { Factor } from "../../design/factor";
 import { Problem } from "../../design/problem";
 import { Cells, Need } from "../../families/cells";
-import { FamilyKind } from "../../families/family";
 import { backSolve, factor, solve } from "../../linalg/cholesky";
 import { addScaled, dot, scale, sum } from "../../linalg/level1";
 import { logFast } from "../../math/log";
@@ -130,17 +129,25 @@ export class GroupMode {
    */
   findHighest(group: i32, precision: f64, need: Need): void {
     this.find(group, precision, need);
-    if (this.count == 0 || !(this.allZerosOfMixture || this.problem.family.kind == FamilyKind.Nbinom1)) return;
+    if (this.count == 0 || (this.problem.family.logConcave && !this.allZerosOfMixture)) return;
     const q = this.q;
     const start = this.start;
     // The shortest move that makes the group's means add up to its counts, or to a fraction of a count.
-    const gap = logFast((sum(this.problem.y.from(this.first), this.count) + 0.3) / sum(this.cells.mean, this.count));
+    const gap = this.gapToCounts();
     for (let a = 0; a < q; a++) start[a] = sum(this.loading(a), this.count) / this.count;
     scale(start, gap / (dot(start, start, q) + 1e-6), q);
     addScaled(start, 1, this.u, q);
     this.tryStart(group, precision, need);
     start.fill(0, q);
     this.tryStart(group, precision, need);
+  }
+
+  private gapToCounts(): f64 {
+    const problem = this.problem;
+    const counts = sum(problem.y.from(this.first), this.count) + 0.3;
+    if (!problem.family.hasTrials) return logFast(counts / sum(this.cells.mean, this.count));
+    const trials = problem.trials.exists ? sum(problem.trials.from(this.first), this.count) : this.count;
+    return problem.family.link.apply(counts / (trials + 0.6)) - logFast(sum(this.cells.mean, this.count) / this.count);
   }
 
   get allZerosOfMixture(): bool {
