@@ -7,6 +7,8 @@ const enum Elementary {
   Log1p,
   Log10,
   Log2,
+  Sin,
+  Cos,
 }
 
 /** Exact at powers of 2, without the tables of `Math.log2`. */
@@ -20,5 +22,7 @@ export function applyElementary(name: i32, values: Vector, length: i32): void {
   else if (name == Elementary.Log) for (let i = 0; i < length; i++) values[i] = Math.log(values[i]);
   else if (name == Elementary.Log1p) for (let i = 0; i < length; i++) values[i] = Math.log1p(values[i]);
   else if (name == Elementary.Log10) for (let i = 0; i < length; i++) values[i] = Math.log10(values[i]);
+  else if (name == Elementary.Sin) for (let i = 0; i < length; i++) values[i] = Math.sin(values[i]);
+  else if (name == Elementary.Cos) for (let i = 0; i < length; i++) values[i] = Math.cos(values[i]);
   else for (let i = 0; i < length; i++) values[i] = log2(values[i]);
 }

@@ -27,6 +27,7 @@ export type VariableState =
   | { readonly kind: "numeric" }
   | { readonly kind: "factor"; readonly levels: readonly string[] }
   | { readonly kind: "scale"; readonly center: number; readonly scale: number }
+  | { readonly kind: "cut"; readonly breaks: readonly number[] }
   | { readonly kind: "poly"; readonly alpha: readonly number[]; readonly norm: readonly number[] }
   | { readonly kind: "ns"; readonly knots: readonly number[]; readonly boundary: readonly number[] };
 

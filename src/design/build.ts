@@ -44,7 +44,7 @@ function selectRows(spec: DesignSpec, frame: Frame, wanted: Wanted): Selection {
   const used = usedVariables(formulas, wanted);
   const trials = wanted.response === false && spec.family === "binomial" ? trialVariables(spec, formulas) : undefined;
   const hasTrials = trials !== undefined && columnsOf(trials).every((name) => frame.columns.has(name));
-  const rows = new Rows(frame, columnsOf(hasTrials ? [...used, ...trials] : used));
+  const rows = new Rows(evaluator, hasTrials ? [...used, ...trials] : used);
   let observed: Observed = {};
   if (wanted.response !== false) observed = readResponse(spec, formulas, evaluator, rows);
   else if (hasTrials) observed = { trials: readTrials(trials, evaluator, rows) };

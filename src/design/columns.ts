@@ -3,7 +3,7 @@ import type { DesignSpec, ModelDescription, VariableState } from "../core/design
 import { partOf } from "../core/parts.ts";
 import type { PartName } from "../core/parts.ts";
 import { partsOf } from "../formula/expression.ts";
-import type { Scale, Variable } from "../formula/expression.ts";
+import type { Cut, Expression, Scale, Variable } from "../formula/expression.ts";
 import { formulasOf } from "./formulas.ts";
 import type { Formulas } from "./formulas.ts";
 
@@ -47,10 +47,19 @@ export function usedVariables(formulas: Formulas, wanted: Wanted): (Variable | u
   return used;
 }
 
-/** Every `scale()` in a model, however deep. Each has a state of its own. */
+/** Every expression in a model, however deep. */
+export function expressionsOf(formulas: Formulas): Expression[] {
+  return usedVariables(formulas, {}).flatMap((variable) => (variable ? partsOf(variable.expression) : []));
+}
+
+/** The calls such as `cut(x, 4)`, whose breaks come from the data. */
+export function learnedCuts(formulas: Formulas): Cut[] {
+  return expressionsOf(formulas).filter((part): part is Cut => part.kind === "cut" && typeof part.breaks === "number");
+}
+
+/** Each `scale()` has a state of its own. */
 export function scalesOf(formulas: Formulas): Scale[] {
-  const parts = usedVariables(formulas, {}).flatMap((variable) => (variable ? partsOf(variable.expression) : []));
-  return parts.filter((part) => part.kind === "scale");
+  return expressionsOf(formulas).filter((part) => part.kind === "scale");
 }
 
 /** The columns that a design with all that is wanted needs. */

@@ -5,9 +5,10 @@ import type { Frame, FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
 import { logicalColumn } from "../data/frame-column.ts";
 import { unknownColumn } from "../data/frame.ts";
-import type { Expression, MathFunction, Scale, Variable } from "../formula/expression.ts";
+import type { Cut, Expression, Extreme, MathFunction, Scale, Variable } from "../formula/expression.ts";
 import { portableValues } from "../wasm/elementary.ts";
-import { asLabels } from "./labels.ts";
+import { breaksKey, cutColumn, evenBreaks } from "./cut.ts";
+import { asLabels, exactLabels, isMissing } from "./labels.ts";
 import type { Labels } from "./labels.ts";
 import { asNumbers } from "./numbers.ts";
 import { learnScale } from "./scale.ts";
@@ -74,9 +75,11 @@ function condition(operator: string, a: Float64Array, b: Float64Array): FrameCol
   const equal = Number(["==", "<=", ">="].includes(operator));
   const greater = Number([">", ">=", "!="].includes(operator));
   for (let i = 0; i < codes.length; i++) {
-    if (Number.isNaN(a[i]) || Number.isNaN(b[i])) codes[i] = -1;
-    else if (both) codes[i] = Number(a[i] !== 0 && b[i] !== 0);
-    else if (either) codes[i] = Number(a[i] !== 0 || b[i] !== 0);
+    // One side can settle "and" or "or", though the other is missing.
+    if (both && (a[i] === 0 || b[i] === 0)) codes[i] = 0;
+    else if (either && (a[i] || b[i])) codes[i] = 1;
+    else if (Number.isNaN(a[i]) || Number.isNaN(b[i])) codes[i] = -1;
+    else if (both || either) codes[i] = Number(both);
     else codes[i] = a[i] < b[i] ? less : a[i] > b[i] ? greater : equal;
   }
   return logicalColumn(codes);
@@ -117,7 +120,7 @@ function refuseText(expression: Expression): void {
   );
 }
 
-/** Evaluates expressions on one frame, and learns the state of any `scale()` that `states` lacks. */
+/** Evaluates expressions on one frame, and learns the state of any `scale()` or `cut()` that `states` lacks. */
 export class Evaluator {
   readonly frame: Frame;
   readonly states: States;
@@ -156,14 +159,56 @@ export class Evaluator {
       case "not":
         return condition("==", this.numbers(expression.x), new Float64Array(rows));
       case "member": {
-        const labels = asLabels(this.column(expression.x), nameOf(expression.x));
-        return condition(">=", places(labels, expression.labels), new Float64Array(rows));
+        const { codes, levels } = exactLabels(this.column(expression.x), nameOf(expression.x));
+        const set = new Set(expression.labels);
+        return logicalColumn(codes.map((code) => Number(set.has(levels[code]))));
       }
+      case "missing": {
+        const x = this.column(expression.x);
+        return logicalColumn(new Int32Array(rows).map((_, row) => Number(isMissing(x, row))));
+      }
+      case "extreme":
+        return numeric(this.extreme(expression));
+      case "ifelse":
+        return this.choice(expression.operands);
+      case "cut":
+        return this.intervals(expression);
       case "scale":
         return numeric(this.scaled(expression));
       case "chain":
         return this.chain(expression.operators, expression.operands);
     }
+  }
+
+  private extreme({ name, operands, skipsMissing }: Extreme): Float64Array {
+    const pick = (a: number, b: number): number =>
+      skipsMissing && Number.isNaN(a) ? b : skipsMissing && Number.isNaN(b) ? a : Math[name](a, b);
+    return operands.map((operand) => this.numbers(operand)).reduce((a, b) => a.map((value, i) => pick(value, b[i])));
+  }
+
+  private choice([test, ...sides]: readonly Expression[]): FrameColumn {
+    const tests = this.numbers(test);
+    const columns = sides.map((side) => this.column(side));
+    const choose = ([yes, no]: Float64Array[]): Float64Array =>
+      tests.map((value, i) => (Number.isNaN(value) ? NaN : value ? yes[i] : no[i]));
+    if (!columns.some(isText)) {
+      const values = choose(columns.map((column, k) => asNumbers(column, nameOf(sides[k]))));
+      const logical = columns.every((column) => column.kind === "categorical" && column.logical);
+      return logical ? condition("!=", values, new Float64Array(values.length)) : numeric(values);
+    }
+    const labels = columns.map((column, k) => asLabels(column, nameOf(sides[k])));
+    const levels = [...new Set(labels.flatMap((side) => side.levels))];
+    const codes = Int32Array.from(choose(labels.map((side) => places(side, levels))), (k) => (k >= 0 ? k : -1));
+    return { kind: "categorical", codes, levels, logical: false };
+  }
+
+  private intervals(cut: Cut): FrameColumn {
+    const x = this.numbers(cut.x);
+    if (typeof cut.breaks !== "number") return cutColumn(cut, cut.breaks, x);
+    const known = this.states.get(breaksKey(cut));
+    const breaks = known?.kind === "cut" ? known.breaks : evenBreaks(cut, cut.breaks, x);
+    this.states.set(breaksKey(cut), { kind: "cut", breaks });
+    return cutColumn(cut, breaks, x);
   }
 
   private scaled(expression: Scale): Float64Array {

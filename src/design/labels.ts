@@ -41,10 +41,31 @@ export function codeNumbers(values: Float64Array, name: string): { codes: Int32A
   return { codes, distinct };
 }
 
-export function asLabels(column: FrameColumn, name: string): Labels {
+export function isMissing(column: FrameColumn, row: number): boolean {
+  return column.kind === "numeric" ? Number.isNaN(column.values[row]) : column.codes[row] < 0;
+}
+
+/** As in R, numbers that agree to 15 digits share a label. A whole number keeps every digit, for it may be an id. */
+export function numberLabel(value: number): string {
+  return String(Number.isInteger(value) ? value : Number(value.toPrecision(15)));
+}
+
+/** With a label for every different number. */
+export function exactLabels(column: FrameColumn, name: string): Labels {
   if (column.kind === "categorical") return column;
   const { codes, distinct } = codeNumbers(column.values, name);
   return { codes, levels: distinct.map(String) };
+}
+
+export function asLabels(column: FrameColumn, name: string): Labels {
+  if (column.kind === "categorical") return column;
+  const { codes, distinct } = codeNumbers(column.values, name);
+  if (distinct.every(Number.isInteger)) return { codes, levels: distinct.map(String) };
+  const merged = codeNumbers(
+    Float64Array.from(distinct, (value) => Number(numberLabel(value))),
+    name,
+  );
+  return { codes: codes.map((code) => merged.codes[code] ?? -1), levels: merged.distinct.map(String) };
 }
 
 export function recode(codes: Int32Array, mapping: Int32Array): Int32Array {
@@ -66,14 +87,33 @@ export function dropUnused({ codes, levels }: Labels): Labels {
 
 /** Dictionary order: punctuation, digits, then letters; ties go by accents, and then lower case comes first. */
 function sortKey(level: string): string {
-  const decomposed = level.normalize("NFD");
+  const decomposed = level.normalize("NFKD");
   const lower = decomposed.toLowerCase();
-  const letters = lower.replace(/\p{M}/gu, "").replace(/[^\p{L}\p{N}]/gu, (mark) => {
-    const rank = PUNCTUATION.indexOf(mark);
-    return `\u0001${rank < 0 ? mark : String.fromCharCode(rank + 1)}`;
-  });
+  const letters = lower
+    .replace(/\p{M}/gu, "")
+    .replace(/[^ -~]/g, (letter) => LETTERS[letter] ?? letter)
+    .replace(/[^\p{L}\p{N}]/gu, (mark) => {
+      const rank = PUNCTUATION.indexOf(mark);
+      return `\u0001${rank < 0 ? mark : String.fromCharCode(rank + 1)}`;
+    });
   return `${letters}\0${lower}\0${decomposed.replace(/\p{Lu}/gu, "\uffff")}\0${level}`;
 }
+
+/** Where the Unicode Collation Algorithm puts letters that do not decompose. With þ, one follows all words of its letter. */
+const LETTERS: Readonly<Record<string, string>> = {
+  æ: "ae",
+  œ: "oe",
+  ß: "ss",
+  ø: "o",
+  ł: "l",
+  đ: "d",
+  ð: "d",
+  ħ: "h",
+  ı: "iþ",
+  ŋ: "nþ",
+  ŧ: "tþ",
+  ə: "eþ",
+};
 
 /** In the order of the Unicode Collation Algorithm. */
 const PUNCTUATION = " _-,;:!?.'\"()[]{}@*/\\&#%`^+<=>|~$";

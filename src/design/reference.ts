@@ -5,6 +5,7 @@ import { quote, suggest } from "../core/text.ts";
 import type { Variable } from "../formula/expression.ts";
 import { nameOf } from "./evaluate.ts";
 import type { States } from "./evaluate.ts";
+import { numberLabel } from "./labels.ts";
 
 /** The first level of some factors, by column. */
 export type Reference = Readonly<Record<string, string | number | boolean>>;
@@ -16,6 +17,7 @@ export function variablesCalled(key: string, variables: readonly Variable[]): Va
 
 /** The label of a value that a caller gives as a level. */
 export function levelLabel(value: unknown): string {
+  if (typeof value === "number") return numberLabel(value);
   return typeof value === "boolean" ? String(value).toUpperCase() : String(value);
 }
 

@@ -4,9 +4,12 @@ import { CountmixError } from "../core/errors.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { Frame, FrameColumn } from "../core/frame.ts";
 import { printable, quote } from "../core/text.ts";
+import { partsOf, passesMissing } from "../formula/expression.ts";
 import type { Variable } from "../formula/expression.ts";
+import { columnsOf } from "./columns.ts";
 import { frameColumn } from "./evaluate.ts";
-import { asLabels, dropUnused } from "./labels.ts";
+import type { Evaluator } from "./evaluate.ts";
+import { asLabels, dropUnused, isMissing } from "./labels.ts";
 import type { Labels } from "./labels.ts";
 
 function firstNotFinite(values: Float64Array): number {
@@ -14,15 +17,11 @@ function firstNotFinite(values: Float64Array): number {
   return -1;
 }
 
-function isMissing(column: FrameColumn, row: number): boolean {
-  return column.kind === "numeric" ? Number.isNaN(column.values[row]) : column.codes[row] < 0;
-}
-
 function cellOf(column: FrameColumn, row: number): number | string {
   return column.kind === "numeric" ? column.values[row] : column.levels[column.codes[row]];
 }
 
-/** Starts with the rows that are complete in some columns. Empty rows are then dropped, and the selection is closed. */
+/** Starts with the rows in which some variables have a value. Empty rows are then dropped, and the selection is closed. */
 export class Rows {
   /** After `close`: the input row of each kept row, unless all are kept. */
   kept?: Int32Array;
@@ -34,21 +33,34 @@ export class Rows {
   private dropped?: Uint8Array;
   private empty = 0;
 
-  constructor(frame: Frame, names: readonly string[]) {
+  constructor(evaluator: Evaluator, used: readonly (Variable | undefined)[]) {
+    const { frame } = evaluator;
     this.frame = frame;
     this.count = frame.rows;
-    for (const name of names) {
+    const variables = used.filter((variable) => variable !== undefined);
+    const needed = new Set(columnsOf(variables.filter(({ expression }) => passesMissing(expression))));
+    const others = variables.filter(({ expression }) => !passesMissing(expression));
+    const lacks = (variable: Variable, row: number): boolean => isMissing(evaluator.variable(variable), row);
+    for (const name of columnsOf(variables)) {
       const column = frameColumn(frame, name);
       const first = column.kind === "numeric" ? firstNotFinite(column.values) : column.codes.indexOf(-1);
-      if (first >= 0) this.dropMissing(name, column, first);
-      else if (column.kind === "numeric") this.finite.add(column.values);
+      if (first < 0 && column.kind === "numeric") this.finite.add(column.values);
+      if (first < 0) continue;
+      const readers = others.filter(({ columns }) => columns.includes(name));
+      const matters = (row: number): boolean => needed.has(name) || readers.some((variable) => lacks(variable, row));
+      this.dropMissing(name, first, (row) => isMissing(column, row) && matters(row));
+    }
+    for (const variable of others) {
+      // What lies outside the breaks of cut() is missing too, though no column is.
+      if (!partsOf(variable.expression).some(({ kind }) => kind === "cut")) continue;
+      this.dropMissing(variable.text, 0, (row) => this.has(row) && lacks(variable, row));
     }
   }
 
-  private dropMissing(name: string, column: FrameColumn, first: number): void {
+  private dropMissing(name: string, first: number, missing: (row: number) => boolean): void {
     let rows = 0;
     for (let row = first; row < this.frame.rows; row++) {
-      if (!isMissing(column, row)) continue;
+      if (!missing(row)) continue;
       rows++;
       if (this.has(row)) this.drop(row);
     }
@@ -103,9 +115,9 @@ export class Rows {
   }
 
   /** The kept rows as labels, with only the levels that occur in them. */
-  takeLabels(variable: Variable, column: FrameColumn): Labels {
+  takeLabels(variable: Variable, column: FrameColumn, labelsOf = asLabels): Labels {
     const { kept } = this;
-    const { codes: all, levels } = asLabels(column, variable.text);
+    const { codes: all, levels } = labelsOf(column, variable.text);
     let codes = all;
     if (kept) {
       codes = new Int32Array(kept.length);

@@ -6,7 +6,7 @@ import { MAX_COEFFICIENTS, checkLimit } from "../core/limits.ts";
 import { quote, suggest } from "../core/text.ts";
 import type { Variable } from "../formula/expression.ts";
 import { nameOf } from "./evaluate.ts";
-import { recode, sortLevels } from "./labels.ts";
+import { exactLabels, numberLabel, recode, sortLevels } from "./labels.ts";
 import type { Labels } from "./labels.ts";
 import { asNumbers, isCategories } from "./numbers.ts";
 import { learnPoly, polyColumns, powerColumns } from "./poly.ts";
@@ -78,7 +78,14 @@ export function encodeVariable(
   column: FrameColumn,
   rows: Rows,
 ): Int32Array | Float64Array[] {
-  if (state.kind === "factor") return levelCodes(variable, state.levels, rows.takeLabels(variable, column), rows);
+  if (state.kind === "factor") {
+    const { codes, levels } = rows.takeLabels(variable, column, exactLabels);
+    // A model keeps its own levels, and one saved by 0.1.0 may have them to 17 digits.
+    const own = new Set(state.levels);
+    const level = (label: string): string =>
+      column.kind === "numeric" && !own.has(label) ? numberLabel(Number(label)) : label;
+    return levelCodes(variable, state.levels, { codes, levels: levels.map(level) }, rows);
+  }
   const x = rows.takeFinite(variable, asNumbers(column, nameOf(variable.expression)));
   let columns: Float64Array[];
   if (state.kind === "poly") columns = polyColumns(state, x);

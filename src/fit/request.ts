@@ -6,8 +6,9 @@ import type { Data, Frame } from "../core/frame.ts";
 import { checkLimit, MAX_NODES } from "../core/limits.ts";
 import type { Quadrature } from "../core/model.ts";
 import { checkChoice, checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
-import { toFrame } from "../data/frame.ts";
+import { columnNames, toFrame } from "../data/frame.ts";
 import { usedColumns } from "../design/columns.ts";
+import { withPiAsColumn } from "../design/pi.ts";
 import { readStructures } from "../design/dependence/option.ts";
 import type { Structures } from "../design/dependence/option.ts";
 import type { Reference } from "../design/reference.ts";
@@ -55,7 +56,9 @@ export function prepareFit(formula: string, data: Data, options: FitOptions = {}
   const isRecord = options.reference instanceof Object && !Array.isArray(options.reference);
   const reference = isRecord ? { ...options.reference } : options.reference;
   const structures = readStructures(options.structures);
-  const description = { formula, family: checkChoice("family", family, FAMILIES), zeroInflation, weights, structures };
+  const given = { formula, family: checkChoice("family", family, FAMILIES), zeroInflation, weights, structures };
+  const renamed = withPiAsColumn(given);
+  const description = renamed !== given && columnNames(data).includes("pi") ? renamed : given;
   const quadrature = checkQuadrature(options.quadrature);
   return { description, quadrature, reference, frame: toFrame(data, usedColumns(description)) };
 }

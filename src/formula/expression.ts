@@ -1,12 +1,28 @@
 // The variables of a formula: arithmetic on columns, checked against a closed list of functions.
 import { MAX_POLY_DEGREE, MAX_SPLINE_DF } from "../core/limits.ts";
-import { quote, suggest } from "../core/text.ts";
 import { constantOf, itemsOf, matchArguments, sortedNumbers, wholeNumber } from "./arguments.ts";
+import { readCut, readFlag } from "./cut.ts";
+import type { CutSettings } from "./cut.ts";
 import { formulaError } from "./error.ts";
+import { unknownFunction } from "./hints.ts";
 import type { Call, Chain, Syntax } from "./syntax.ts";
 
-const MATH = ["log", "log2", "log10", "log1p", "exp", "sqrt", "abs"] as const;
-const FUNCTIONS = [...MATH, "I", "factor", "scale", "poly", "ns", "offset", "cbind"];
+const MATH = ["log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos"] as const;
+const FUNCTIONS = [
+  ...MATH,
+  "I",
+  "factor",
+  "scale",
+  "poly",
+  "ns",
+  "offset",
+  "cbind",
+  "cut",
+  "ifelse",
+  "pmin",
+  "pmax",
+  "is.na",
+];
 
 export type MathFunction = (typeof MATH)[number];
 
@@ -19,12 +35,30 @@ export interface Scale {
   readonly scale: boolean | number;
 }
 
+export interface Cut extends CutSettings {
+  readonly kind: "cut";
+  readonly text: string;
+  readonly x: Expression;
+}
+
+/** `pmin()` or `pmax()`. */
+export interface Extreme {
+  readonly kind: "extreme";
+  readonly text: string;
+  readonly name: "min" | "max";
+  readonly operands: readonly Expression[];
+  readonly skipsMissing: boolean;
+}
+
 export type Expression =
   | Scale
+  | Cut
+  | Extreme
+  | { readonly kind: "ifelse"; readonly text: string; readonly operands: readonly Expression[] }
   | { readonly kind: "constant"; readonly text: string; readonly value: number | string | boolean }
   | { readonly kind: "column"; readonly text: string; readonly name: string }
   | { readonly kind: "math"; readonly text: string; readonly name: MathFunction; readonly x: Expression }
-  | { readonly kind: "negative" | "not" | "factor"; readonly text: string; readonly x: Expression }
+  | { readonly kind: "negative" | "not" | "factor" | "missing"; readonly text: string; readonly x: Expression }
   | { readonly kind: "member"; readonly text: string; readonly x: Expression; readonly labels: readonly string[] }
   | {
       readonly kind: "chain";
@@ -70,6 +104,22 @@ function scaleSetting(source: string, node: Syntax | undefined, what: "center" |
   throw formulaError(source, node.position, `${what} must be TRUE, FALSE or ${number}.`);
 }
 
+function readExtreme(source: string, call: Call): Extreme {
+  const named = call.arguments.filter(({ name }) => name !== undefined);
+  const operands = call.arguments.filter(({ name }) => name === undefined);
+  const [, skip] = matchArguments(source, { ...call, arguments: [...operands.slice(0, 1), ...named] }, [
+    "...",
+    "na.rm",
+  ]);
+  return {
+    kind: "extreme",
+    text: call.text,
+    name: call.name === "pmin" ? "min" : "max",
+    operands: operands.map(({ value }) => readExpression(source, value)),
+    skipsMissing: readFlag(source, skip, "na.rm", false),
+  };
+}
+
 function readCall(source: string, call: Call): Expression {
   const { name, text } = call;
   const only = (): Expression => readExpression(source, matchArguments(source, call, ["x"])[0]);
@@ -84,13 +134,24 @@ function readCall(source: string, call: Call): Expression {
     const settings = { center: scaleSetting(source, center, "center"), scale: scaleSetting(source, scale, "scale") };
     return { kind: "scale", text, x: readExpression(source, x), ...settings };
   }
+  if (name === "is.na") return { kind: "missing", text, x: only() };
+  if (name === "pmin" || name === "pmax") return readExtreme(source, call);
+  if (name === "cut") {
+    const [x, settings] = readCut(source, call);
+    return { kind: "cut", text, x: readExpression(source, x), ...settings };
+  }
+  if (name === "ifelse") {
+    const [test, yes, no] = matchArguments(source, call, ["test", "yes", "no"]);
+    if (!yes || !no) throw formulaError(source, call.position, "Write ifelse(condition, yes, no).");
+    return { kind: "ifelse", text, operands: [test, yes, no].map((node) => readExpression(source, node)) };
+  }
   if (name === "log") {
     const [x, base] = matchArguments(source, call, ["x", "base"]);
     const log = (node: Syntax): Expression => ({ kind: "math", text, name, x: readExpression(source, node) });
     return base ? { kind: "chain", text, operators: ["/"], operands: [log(x), log(base)] } : log(x);
   }
   if (MATH.includes(name as MathFunction)) return { kind: "math", text, name: name as MathFunction, x: only() };
-  const message = MISPLACED.get(name) ?? `Unknown function ${quote(name)}. ${suggest(name, FUNCTIONS)}`;
+  const message = MISPLACED.get(name) ?? unknownFunction(name, FUNCTIONS);
   throw formulaError(source, call.position, message);
 }
 
@@ -121,6 +182,7 @@ function readExpression(source: string, node: Syntax): Expression {
       return { kind: "constant", text, value: node.value };
     case "name":
       if (text === ".") throw formulaError(source, node.position, '"." is not supported: name each column.');
+      if (text === "pi" && source[node.position] !== "`") return { kind: "constant", text, value: Math.PI };
       return { kind: "column", text, name: node.name };
     case "brackets":
       return readExpression(source, node.inner);
@@ -137,7 +199,7 @@ function readExpression(source: string, node: Syntax): Expression {
 
 /** The expression and everything inside it, the inner parts first. */
 export function partsOf(expression: Expression): Expression[] {
-  if (expression.kind === "chain") return [...expression.operands.flatMap(partsOf), expression];
+  if ("operands" in expression) return [...expression.operands.flatMap(partsOf), expression];
   return "x" in expression ? [...partsOf(expression.x), expression] : [expression];
 }
 
@@ -146,22 +208,36 @@ const CONDITIONS = ["==", "!=", "<", ">", "<=", ">=", "&", "|"];
 /** Whether the value is TRUE or FALSE, whatever the data. */
 export function isCondition(expression: Expression): boolean {
   if (expression.kind === "chain") return CONDITIONS.includes(expression.operators[0]);
-  return expression.kind === "not" || expression.kind === "member";
+  return expression.kind === "not" || expression.kind === "member" || expression.kind === "missing";
 }
 
+/** Whether the value is missing in just those rows where a column that it reads is. NA | TRUE, for one, is TRUE. */
+export function passesMissing(expression: Expression): boolean {
+  return partsOf(expression).every((part) =>
+    part.kind === "chain"
+      ? !["&", "|"].includes(part.operators[0])
+      : !["member", "missing", "ifelse", "extreme", "cut"].includes(part.kind),
+  );
+}
+
+export const isPi = ({ kind, text }: Expression): boolean => kind === "constant" && text === "pi";
+
 export function variableOf(text: string, expression: Expression, basis?: Poly | Spline): Variable {
-  const columns = partsOf(expression).flatMap((part) => (part.kind === "column" ? [part.name] : []));
+  const parts = partsOf(expression);
+  // With no other column to go with, as in (1 | pi), pi can only be a column.
+  if (parts.every(({ kind }) => kind !== "column")) {
+    for (const part of parts.filter(isPi)) Object.assign(part, { kind: "column", name: "pi" });
+  }
+  const columns = parts.flatMap((part) => (part.kind === "column" ? [part.name] : []));
   return { text, expression, basis, columns: [...new Set(columns)] };
 }
 
 function readPoly(source: string, call: Call): Variable {
   const [x, degree, raw] = matchArguments(source, call, ["x", "degree", "raw"]);
-  if (raw && typeof constantOf(raw) !== "boolean")
-    throw formulaError(source, raw.position, "raw must be TRUE or FALSE.");
   return variableOf(call.text, readExpression(source, x), {
     kind: "poly",
     degree: degree ? wholeNumber(source, degree, "The degree", MAX_POLY_DEGREE) : 1,
-    raw: raw !== undefined && constantOf(raw) === true,
+    raw: readFlag(source, raw, "raw", false),
   });
 }
 

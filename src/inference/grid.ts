@@ -50,11 +50,15 @@ export function fittedSample(model: Model): Sample | undefined {
 }
 
 /** The mean over a sample's rows. It is taken about the first value, so that a constant column gives that exactly. */
-export function sampleMean({ shares }: Pick<Sample, "shares">, values: Float64Array): number {
-  const first = Number.isFinite(values[0]) ? values[0] : 0;
-  let sum = 0;
-  for (let i = 0; i < values.length; i++) if (shares[i] > 0) sum += shares[i] * (values[i] - first);
-  return first + sum;
+export function sampleMean({ shares }: Pick<Sample, "shares">, values: Float64Array, skipsMissing = false): number {
+  const first = values.find(Number.isFinite) ?? 0;
+  let [sum, absent] = [0, 0];
+  for (let i = 0; i < values.length; i++) {
+    // A row may be used though a column is missing in it, as under is.na().
+    if (skipsMissing && Number.isNaN(values[i])) absent += shares[i];
+    else if (shares[i] > 0) sum += shares[i] * (values[i] - first);
+  }
+  return first + sum / (1 - absent);
 }
 
 /** A column in the sample's complete rows. */
@@ -67,7 +71,7 @@ export function sampleColumn({ frame, design: { kept } }: Omit<Sample, "shares">
 
 function distinctNumbers(values: Float64Array, most: number): number[] | undefined {
   const seen = new Set<number>();
-  for (const value of values) if (seen.add(value).size > most) return undefined;
+  for (const value of values) if (!Number.isNaN(value) && seen.add(value).size > most) return undefined;
   return [...seen].sort((a, b) => a - b);
 }
 
@@ -93,7 +97,9 @@ export function levelsOf(
     return state.levels.map((level) => (numeric && String(Number(level)) === level ? Number(level) : level));
   }
   if (column?.kind !== "categorical") return column && distinctNumbers(column.values, most);
-  return column.logical ? [false, true] : sortLevels(dropUnused(column).levels, false);
+  if (column.logical) return [false, true];
+  const { levels } = dropUnused(column);
+  return column.origin === "declared" ? [...levels] : sortLevels(levels, false);
 }
 
 export function unknownPredictor(option: string, name: unknown, known: readonly string[]): CountmixError {
@@ -128,7 +134,7 @@ export function axesOf(
     const values = levelsOf(model, name, column, listed.includes(name) ? FEW_VALUES : 2);
     if (values) return { name, values };
     if (column?.kind === "numeric" && !listed.includes(name)) {
-      return { name, values: [sampleMean(sample!, column.values)] };
+      return { name, values: [sampleMean(sample!, column.values, true)] };
     }
     const cause = column
       ? "has too many values to list"

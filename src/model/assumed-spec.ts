@@ -3,7 +3,8 @@ import type { DesignSpec, ModelDescription, VariableState } from "../core/design
 import { CountmixError } from "../core/errors.ts";
 import { invalidOption } from "../core/options.ts";
 import { quote, suggest } from "../core/text.ts";
-import { scalesOf } from "../design/columns.ts";
+import { learnedCuts, scalesOf } from "../design/columns.ts";
+import { intervalLabels } from "../design/cut.ts";
 import { learnRelations } from "../design/dependence/sites.ts";
 import { nameOf } from "../design/evaluate.ts";
 import type { States } from "../design/evaluate.ts";
@@ -56,6 +57,9 @@ function assumeState(variable: Variable, names: readonly string[]): VariableStat
     throw needsData(text, "ns(x, knots = c(3, 6), Boundary.knots = c(0, 10))");
   }
   if (basis) return learnBasis(variable, new Float64Array(0));
+  if (expression.kind === "cut" && expression.labels !== false) {
+    return { kind: "factor", levels: [...new Set(intervalLabels(expression, expression.breaks as number[]))] };
+  }
   if (expression.kind === "factor") {
     const column = nameOf(expression);
     const message = `${quote(text)} needs its levels: add levels: { ${quote(column)}: [...] }, the reference first.`;
@@ -75,6 +79,7 @@ export function assumeSpec(
   const variables = predictorVariables(formulas);
   const states: States = new Map();
   setLevels(levels, variables, states);
+  for (const { text } of learnedCuts(formulas)) throw needsData(text, "cut(x, c(0, 18, 65, Inf))");
   for (const scale of scalesOf(formulas)) {
     if (scale.center === true || scale.scale === true) throw needsData(scale.text, "scale(x, center = 50, scale = 10)");
     states.set(scale.text, learnScale(scale, new Float64Array(0)));

@@ -9,7 +9,8 @@ import { parameterLayout } from "../core/parameters.ts";
 import { partOf } from "../core/parts.ts";
 import { quote } from "../core/text.ts";
 import { codeModel } from "../design/coding.ts";
-import { scalesOf, usedColumns } from "../design/columns.ts";
+import { learnedCuts, scalesOf, usedColumns } from "../design/columns.ts";
+import { breaksKey } from "../design/cut.ts";
 import { predictorVariables, formulasOf } from "../design/formulas.ts";
 import type { Variable } from "../formula/expression.ts";
 import { damaged } from "./schema.ts";
@@ -44,6 +45,8 @@ function checkNames(model: Model): void {
   for (const variable of predictorVariables(formulas)) {
     ensure(suits(variable, states.get(variable.text)), `the state of ${quote(variable.text)} is wrong`);
   }
+  for (const cut of learnedCuts(formulas))
+    ensure(states.get(breaksKey(cut))?.kind === "cut", `${quote(cut.text)} has no breaks`);
   for (const { text } of scalesOf(formulas)) ensure(states.get(text)?.kind === "scale", `${quote(text)} has no state`);
   const coding = codeModel(formulas, states);
   const terms = [model.coefficients, model.zeroCoefficients].map((estimates) => estimates?.map(({ term }) => term));

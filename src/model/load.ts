@@ -1,5 +1,6 @@
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
+import { withPiAsColumn } from "../design/pi.ts";
 import { checkConsistency } from "./consistency.ts";
 import { checksumOf, FORMAT, VERSION, writeJson } from "./json.ts";
 import { damaged, readModel } from "./schema.ts";
@@ -11,6 +12,12 @@ function orDamaged<T>(problem: string, attempt: () => T): T {
   } catch {
     throw damaged(problem);
   }
+}
+
+/** In version 1, pi could only be a column. */
+function withoutConstantPi(model: Model): Model {
+  const spec = withPiAsColumn(model.spec);
+  return spec === model.spec ? model : { ...model, spec, formula: spec.formula, zeroInflation: spec.zeroInflation };
 }
 
 /** The model that `saveModel` wrote. Any other text is refused with a `CountmixError`; nothing in it is run. */
@@ -28,7 +35,7 @@ export function loadModel(text: string): Model {
   }
   const first = version === 1;
   const json = orDamaged("it is nested too deeply", () => (first ? version1Json : writeJson)(file.model ?? null));
-  const model = first ? fromVersion1(readModel(JSON.parse(json))) : readModel(file.model);
+  const model = first ? withoutConstantPi(fromVersion1(readModel(JSON.parse(json)))) : readModel(file.model);
   checkConsistency(model);
   if (checksumOf(json) !== file.checksum) throw damaged("it has been changed since it was saved");
   return model;

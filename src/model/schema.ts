@@ -81,6 +81,7 @@ const state: Schema<VariableState> = v.variant("kind", [
   v.object({ kind: v.literal("numeric") }),
   v.object({ kind: v.literal("factor"), levels: labels }),
   v.object({ kind: v.literal("scale"), center: finite, scale: positive }),
+  v.object({ kind: v.literal("cut"), breaks: v.array(finite) }),
   v.object({ kind: v.literal("poly"), alpha: v.array(finite), norm: v.array(positive) }),
   v.object({ kind: v.literal("ns"), knots: v.array(finite), boundary: v.array(finite) }),
 ]);

@@ -1,4 +1,5 @@
 // What a caller wants done with each random term, and the distribution that this gives each level's effects.
+import { numberLabel } from "../design/labels.ts";
 import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { SCOPES } from "../core/model.ts";
@@ -124,6 +125,13 @@ export function matchLevels(levels: readonly string[], labels: readonly string[]
   for (let k = 0; pending.size > 0 && k < labels.length; k++) {
     const level = pending.get(labels[k]);
     if (level !== undefined) places[level] = k;
+    // A model saved by 0.1.0 has numbers in its labels to 17 digits.
+    const rounded =
+      level ??
+      pending.get(
+        labels[k].replace(/\d+\.\d+(e-\d+)?/g, (digits) => (digits.length > 16 ? numberLabel(Number(digits)) : digits)),
+      );
+    if (rounded !== undefined && places[rounded] < 0) places[rounded] = k;
   }
   return places;
 }

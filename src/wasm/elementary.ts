@@ -1,7 +1,7 @@
 // JavaScript's own exp and log differ in the last bit between runtimes, and that would carry into every replicate.
 import { withEngine } from "./engine.ts";
 
-const FUNCTIONS = ["exp", "log", "log1p", "log10", "log2"] as const;
+const FUNCTIONS = ["exp", "log", "log1p", "log10", "log2", "sin", "cos"] as const;
 /** Values go through the engine in blocks that stay in the cache. */
 const BLOCK = 4096;
 
