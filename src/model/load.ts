@@ -16,7 +16,7 @@ function orDamaged<T>(problem: string, attempt: () => T): T {
 
 /** In version 1, pi could only be a column. */
 function withoutConstantPi(model: Model): Model {
-  const spec = withPiAsColumn(model.spec);
+  const spec = orDamaged("its formula is refused", () => withPiAsColumn(model.spec));
   return spec === model.spec ? model : { ...model, spec, formula: spec.formula, zeroInflation: spec.zeroInflation };
 }
 
