@@ -26,7 +26,7 @@ export function evenBreaks({ text, x }: Cut, intervals: number, values: Float64A
 
 /** C's %g, in which R writes a break. An exact half rounds to the even digit. */
 function general(value: number, digits: number): string {
-  if (!Number.isFinite(value)) return value > 0 ? " Inf" : "-Inf";
+  if (!Number.isFinite(value)) return value > 0 ? "Inf" : "-Inf";
   const [exact, exponent] = value.toExponential(100).split("e");
   const kept = exact.indexOf(".") + digits;
   const roundsDown = /[02468]\.?$/.test(exact.slice(0, kept)) && /^50*$/.test(exact.slice(kept));
@@ -41,7 +41,10 @@ export function intervalLabels(cut: Cut, breaks: readonly number[]): readonly st
   if (cut.labels) return cut.labels;
   const last = breaks.length - 2;
   for (let digits = cut.digits; digits <= Math.max(cut.digits, MOST_DIGITS); digits++) {
-    const texts = breaks.map((value) => general(value, digits));
+    // R pads Inf to the width of -Inf, when it has both.
+    const texts = breaks.map((value) =>
+      value === Infinity && breaks[0] === -Infinity ? " Inf" : general(value, digits),
+    );
     if (new Set(texts).size < texts.length) continue;
     return texts.slice(1).map((upper, k) => {
       const closed = cut.includeLowest && k === (cut.right ? 0 : last);

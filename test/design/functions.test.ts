@@ -34,9 +34,9 @@ test("a saved model keeps the breaks that it learned", () => {
 
 test("a defined model can cut at stated breaks only", () => {
   const formula = 'y ~ cut(x, c(0, 5, 9), c("b", "a"))';
-  const model = defineModel({ formula, coefficients: { "(Intercept)": 0, [`${formula.slice(4)}a`]: Math.log(2) } });
+  const model = defineModel(formula, { coefficients: { "(Intercept)": 0, [`${formula.slice(4)}a`]: Math.log(2) } });
   expect([...predict(model, { x: [1, 6] }, TYPICAL).mean]).toEqual([1, expect.closeTo(2, 12)]);
-  expect(refusal(() => defineModel({ formula: "y ~ cut(x, 2)", coefficients: {} })).code).toBe("needs-data");
+  expect(refusal(() => defineModel("y ~ cut(x, 2)", { coefficients: {} })).code).toBe("needs-data");
 });
 
 test("means hold a column at the mean of the values that it has", () => {
