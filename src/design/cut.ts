@@ -27,7 +27,7 @@ export function evenBreaks({ text, x }: Cut, intervals: number, values: Float64A
 /** C's %g, in which R writes a break. An exact half rounds to the even digit. */
 function general(value: number, digits: number): string {
   if (!Number.isFinite(value)) return value > 0 ? "Inf" : "-Inf";
-  const [exact, exponent] = value.toExponential(100).split("e");
+  const [exact, exponent] = value.toExponential(20).split("e");
   const kept = exact.indexOf(".") + digits;
   const roundsDown = /[02468]\.?$/.test(exact.slice(0, kept)) && /^50*$/.test(exact.slice(kept));
   const rounded = Number(roundsDown ? `${exact.slice(0, kept)}e${exponent}` : value.toPrecision(digits));

@@ -1,3 +1,4 @@
+import { unzipSync, zipSync } from "fflate";
 import { expect, test } from "vitest";
 import { inspectTable, readTable } from "../../src/workers/read.ts";
 import { countingWorkbook, workbook } from "../support/workbook.ts";
@@ -71,7 +72,7 @@ test("a sheet is read across its pieces", async () => {
 });
 
 test("a workbook past the limit is refused before it is unpacked", async () => {
-  const bytes = Buffer.from(countingWorkbook(60_000));
+  const bytes = Buffer.from(zipSync(unzipSync(countingWorkbook(3)), { level: 0 }));
   // The unpacked size stands 22 bytes before the name in the zip's directory.
   bytes.writeUInt32LE(400_000_001, bytes.lastIndexOf("xl/sheet1.xml") - 22);
   await expect(readTable(bytes)).rejects.toMatchObject({ code: "too-large", message: /400,000,000/ });
