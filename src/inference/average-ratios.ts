@@ -27,7 +27,7 @@ import type { NestedFactor } from "./nested-factors.ts";
 import { populationOf } from "./population.ts";
 import { describeDifference, describeRatio, levelChange, numericChange, UNKNOWN_RATIO } from "./ratio-sentences.ts";
 import { readSteps } from "./ratios.ts";
-import { averageMean, readTarget, toLink } from "./target.ts";
+import { averageMean, fromLink, readTarget, toLink } from "./target.ts";
 import type { Target, TargetOptions } from "./target.ts";
 import { readLevel } from "./wald.ts";
 import type { WaldTest } from "./wald.ts";
@@ -146,7 +146,7 @@ function averageChanges(
       ]);
     }
     const links = toLink(target, stack(means));
-    const compared = raw ? stack(means) : links;
+    const compared = raw ? fromLink(target, links) : links;
     return changes.map(([contrast, change], k) => {
       const pair = [k + 1, 0];
       const heading = (): number => headingOf(model, links, pair, [1, -1]);

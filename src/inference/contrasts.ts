@@ -88,8 +88,10 @@ export function asRatio({ confLow, confHigh, ...test }: WaldTest): Ratio {
   };
 }
 
+/** Means that are all at a limit leave no error to measure by. */
 export function asDifference(test: WaldTest): Difference {
-  return { difference: test.estimate, ...test };
+  const untested = test.stdError === 0 && { stdError: NaN, statistic: NaN, pValue: NaN, confLow: NaN, confHigh: NaN };
+  return { difference: test.estimate, ...test, ...untested };
 }
 
 function customWeightings(custom: object, means: readonly number[]): Weighting[] {
@@ -175,7 +177,7 @@ export function contrasts(model: Model, options: ContrastOptions): Contrasts<Rat
   };
   const rows = weightingsOf(strata, choice, (b, a) => `${names[b]} ${raw ? "-" : "/"} ${names[a]}`).flatMap((each) => {
     const tests = each.map(({ means, coefficients }) => table.test(means, coefficients, raw));
-    const tested = each.filter((_, k) => tests[k].pValue >= 0);
+    const tested = each.filter((_, k) => tests[k].stdError > 0 && tests[k].pValue >= 0);
     const distribution = family && tested.length > 1 ? largest(tested) : undefined;
     return each.map(({ contrast, means }, k) => {
       const test =

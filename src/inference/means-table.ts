@@ -116,7 +116,7 @@ export class MeansTable {
     this.levels = order.map((mean) => cellOf(axes, mean));
     this.description = { scope: target.scoping.scope, at: cellOf(held, 0), averagedOver };
     this.links = byResponse ? toLink(target, sums) : sums;
-    this.means = byResponse ? sums : fromLink(target, sums);
+    this.means = fromLink(target, this.links);
     this.cells = byResponse ? this.links : rows;
     this.averages = byResponse ? order.map((_, mean) => ({ rows: [mean], weights: [1] })) : averages;
   }

@@ -10,6 +10,7 @@ import { forecast, readOptions } from "../predict/forecast.ts";
 import type { ScopeOptions, Scoping } from "../predict/scope.ts";
 import type { Entries } from "../wasm/inference.ts";
 import { sampleMean } from "./grid.ts";
+import { combine, limitOf } from "./linear.ts";
 import type { Linear, Linears } from "./linear.ts";
 import { linearParts } from "./parts.ts";
 
@@ -149,8 +150,12 @@ export function toLink(target: Target, means: Linears): Linears {
   );
 }
 
+/** A mean that is heading for a finite limit, as that of a level with no events is, is put there and has no error. */
 export function fromLink(target: Target, links: Linears): Linears {
-  const means = links.values.map((link) => inverseLink(target, link));
+  const means = links.values.map((link, row) => {
+    const limit = inverseLink(target, link + limitOf(target.model, combine(links, [row], [1]).gradient));
+    return Number.isFinite(limit) ? limit : inverseLink(target, link);
+  });
   return transformed(
     links,
     means,

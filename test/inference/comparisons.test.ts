@@ -109,6 +109,24 @@ describe("differences", () => {
     expectRows(averageDifferences(odds, { scope }).slice(-1), R.averageRisks, "difference");
   });
 
+  test.each(["a", "b"])("from a level with no events are the other mean, with %s as the reference", (v) => {
+    const rows = { y: [3, 5, 0, 0, 4, 7, 0, 0], v: [..."aabbccdd"], h: [..."pqpqpqpq"] };
+    for (const formula of ["y ~ v + h", "y ~ v * h"]) {
+      const model = fitSync(formula, rows, { reference: { v } });
+      const options = { scope, by: "v", measure: "difference", average: "response" };
+      for (const found of [contrasts(model, options).rows, averageDifferences(model, { scope })]) {
+        expectNear(found[0].difference, v === "a" ? -4 : 4, 1e-5);
+        expectNear(found[0].stdError, Math.SQRT2, 1e-4);
+        // Two levels without events give no error to measure by.
+        if (v === "b") expect(found[2]).toMatchObject({ contrast: "d - b", confLow: NaN, pValue: NaN });
+      }
+    }
+    // One cell of zeros takes the average of the logs to the limit.
+    const half = fitSync("y ~ v * h", { ...rows, y: [4, 4, 0, 9, 4, 7, 1, 2] }, { reference: { v } });
+    const [first] = contrasts(half, { scope, by: "v", measure: "difference" }).rows;
+    expectNear(Math.abs(first.difference), 4, 1e-5);
+  });
+
   test("are those of the average predictions, per unit of exposure if asked", () => {
     const rows = { ...data, years: data.y.map((_, row) => 1 + (row % 3)) };
     const model = fitSync("y ~ spray + type + offset(log(years)) + (1 | block)", rows, { zeroInflation: "~ spray" });
