@@ -1,6 +1,9 @@
 import { Vector } from "../core/vector";
+import { dependenceOf } from "../covariance/dependence";
+import { triangle } from "../covariance/structure";
 import { DEPENDENT_VARIANCE } from "../covariance/unstructured";
 import { factorSemidefinite } from "../linalg/cholesky";
+import { scale } from "../linalg/level1";
 import { Random } from "../math/random";
 import { Term } from "../model/input";
 
@@ -12,6 +15,7 @@ export class EffectSource {
   readonly values: Vector;
   /** The Cholesky factor of the population's covariance matrix. */
   readonly root: Vector;
+  private shape: f64 = 0;
   private population: bool = true;
   private means: Vector = Vector.none();
   /** The Cholesky factor of each level's covariance matrix, if it has its own. */
@@ -29,6 +33,7 @@ export class EffectSource {
     const q = this.q;
     for (let a = 0, next = 0; a < q; a++) for (let b = 0; b <= a; b++) this.root[a + b * q] = lower[next++];
     factorSemidefinite(this.root, q, q, DEPENDENT_VARIANCE);
+    if (this.term.structure.hasShape) this.shape = this.term.structure.shapeFromUser(lower[triangle(q)]);
   }
 
   /**
@@ -54,6 +59,13 @@ export class EffectSource {
     if (this.means.exists) this.values.copy(this.means, levels * q);
     else this.values.fill(0, levels * q);
     if (!this.population && !this.roots.exists) return;
+    const dependence = dependenceOf(this.term.structure);
+    if (dependence && this.population) {
+      // A refit may have moved the shape since the last draw.
+      dependence.setShape(this.shape);
+      dependence.draw(random, this.values);
+      return scale(this.values, this.root[0], levels);
+    }
     for (let level = 0; level < levels; level++) {
       const root = this.population ? this.root : this.roots.from(level * q * q);
       const own = this.values.from(level * q);

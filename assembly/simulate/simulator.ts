@@ -30,7 +30,8 @@ export class Simulator {
   /** The count part's predictor without the random effects, and with those of the last draw. */
   readonly fixedEta: Vector;
   readonly eta: Vector;
-  /** The zero part's predictor; absent if there is none. */
+  /** The same of the zero part; absent if there is none. */
+  private readonly fixedZeta: Vector;
   readonly zeta: Vector;
   /** The log of the dispersion; absent if there is none. */
   readonly phi: Vector;
@@ -48,6 +49,7 @@ export class Simulator {
     this.phi = fixedPredictor(input, Part.Dispersion, parameters);
     this.fixedEta = fixedPredictor(input, Part.Count, parameters);
     this.eta = Vector.create(input.rows);
+    this.fixedZeta = fixedPredictor(input, Part.Zero, parameters);
     this.zeta = fixedPredictor(input, Part.Zero, parameters);
     for (let t = 0; t < input.terms.length; t++) this.effects.push(new EffectSource(input.terms[t]));
     const layout = new Layout(input);
@@ -71,12 +73,15 @@ export class Simulator {
     for (let t = 0; t < this.effects.length; t++) this.effects[t].draw(this.random);
   }
 
-  /** Sets `eta` from the effects as they stand. */
+  /** Sets `eta` and `zeta` from the effects as they stand. */
   applyEffects(): void {
     const rows = this.input.rows;
     this.eta.copy(this.fixedEta, rows);
-    for (let t = 0; t < this.effects.length; t++)
-      addEffects(this.effects[t].term, this.effects[t].values, rows, this.eta);
+    if (this.zeta.exists) this.zeta.copy(this.fixedZeta, rows);
+    for (let t = 0; t < this.effects.length; t++) {
+      const term = this.effects[t].term;
+      addEffects(term, this.effects[t].values, rows, term.part == Part.Zero ? this.zeta : this.eta);
+    }
   }
 
   /** Draws counts given the effects as they stand. */
