@@ -1,6 +1,7 @@
 // The statistics of one fit, alike for the data and for each replicate. Each is scaled so that its distribution depends
 // little on the true parameters, which is what lets replicates from the estimates stand in for those from the truth.
 import { Indices, Vector } from "../core/vector";
+import { dependenceOf } from "../covariance/dependence";
 import { Fit } from "../fit/fit";
 import { Effects } from "../likelihood/crossed/effects";
 import { dot } from "../linalg/level1";
@@ -23,6 +24,7 @@ export const enum Field {
   MeanZeta,
   Phi,
   Spread,
+  Shape,
   Probes,
 }
 
@@ -33,7 +35,7 @@ export const enum ProbeKind {
   FittedMean,
   Means,
   Spreads,
-  Serial,
+  Pairs,
   Shape,
 }
 
@@ -42,7 +44,9 @@ export class Probe {
     readonly kind: ProbeKind,
     readonly size: i32,
     readonly codes: Indices,
-    readonly cuts: Vector,
+    readonly numbers: Vector,
+    readonly pairs: Indices,
+    readonly pairCount: i32,
   ) {}
 }
 
@@ -123,12 +127,12 @@ export class Statistics {
       const probe = probes[p];
       const target = record.from(at);
       if (probe.kind == ProbeKind.Frequencies) {
-        for (let i = 0; i < rows; i++) target.add(binOf(this.input.y[i], probe.cuts, probe.size - 1), 1);
+        for (let i = 0; i < rows; i++) target.add(binOf(this.input.y[i], probe.numbers, probe.size - 1), 1);
       } else if (probe.kind == ProbeKind.Quantiles) this.orderStatistics(this.quantiles, probe, probe.size, target);
       else if (probe.kind == ProbeKind.FittedMean) this.means(this.fittedBins(probe), probe.size, target);
       else if (probe.kind == ProbeKind.Means) this.means(probe.codes, probe.size, target);
       else if (probe.kind == ProbeKind.Spreads) this.spreads(probe, target);
-      else if (probe.kind == ProbeKind.Serial) target[0] = this.lagProduct(probe.codes) / max(squares, PERFECT);
+      else if (probe.kind == ProbeKind.Pairs) target[0] = this.correlation(probe);
       else this.shape(probe.codes[0], target);
     }
   }
@@ -136,13 +140,20 @@ export class Statistics {
   private summariseEstimates(record: Vector): void {
     const problem = this.fit.problem;
     const fitted = this.fitted;
-    const roots = this.fit.x.from(problem.coefficients);
     for (let i = 0; i < problem.rows; i++) {
       record.add(Field.MeanEta, bounded(fitted.fixedEta[i]) / problem.rows);
       if (fitted.zeta.exists) record.add(Field.MeanZeta, bounded(fitted.zeta[i]) / problem.rows);
       if (fitted.phi.exists) record.add(Field.Phi, bounded(fitted.phi[i]) / problem.rows);
     }
-    record[Field.Spread] = bounded(sqrt(dot(roots, roots, problem.size - problem.coefficients)));
+    let squares = 0.0;
+    for (let c = 0; c < problem.components.length; c++) {
+      const structure = problem.components[c].structure;
+      const own = this.fit.x.from(problem.components[c].first);
+      squares += dot(own, own, structure.roots);
+      if (structure.hasShape)
+        record.add(Field.Shape, Math.atan(own[structure.roots] - dependenceOf(structure)!.startingShape));
+    }
+    record[Field.Spread] = bounded(sqrt(squares));
   }
 
   /** The rows, less the coefficients, less the share of each random effect that its data have determined. */
@@ -151,11 +162,25 @@ export class Statistics {
     let left = f64(problem.rows - problem.coefficients);
     for (let f = 0; f < problem.factors.length; f++) {
       const q = problem.factors[f].q;
+      if (dependenceOf(problem.factors[f].components[0].structure)) {
+        left -= this.leverage(f);
+        continue;
+      }
       for (let level = 0; level < problem.factors[f].levels; level++) {
         for (let a = 0; a < q; a++) left -= 1 - this.effects!.covariance(f, level)[a * (q + 1)];
       }
     }
     return max(left, 1);
+  }
+
+  /** Correlated levels are each well determined by few rows between them, so their share is counted over the rows. */
+  private leverage(f: i32): f64 {
+    const component = this.fit.problem.factors[f].components[0];
+    const sd = this.fit.x[component.first];
+    let total = 0.0;
+    for (let i = 0; i < this.input.rows; i++)
+      total += min(this.information[i] * sd * sd * this.effects!.covariance(f, component.term.codes[i])[0], 1);
+    return total;
   }
 
   private orderStatistics(values: Vector, probe: Probe, count: i32, target: Vector): void {
@@ -199,10 +224,27 @@ export class Statistics {
     for (let b = 0; b < probe.size; b++) target[b] = sqrt(target[b] / sizes[b]);
   }
 
-  private lagProduct(previous: Indices): f64 {
+  /** The weighted sum over pairs of cells of the product of their damped residuals, over the sum of all squares. */
+  private correlation(probe: Probe): f64 {
+    const rows = this.input.rows;
+    const cells = probe.codes;
+    let count = rows;
+    let residuals = this.damped;
+    if (cells.exists) {
+      for (let i = 0; i < rows; i++) count = max(count, cells[i] + 1);
+      const information = Vector.create(count);
+      residuals = Vector.create(count);
+      for (let i = 0; i < rows; i++) {
+        if (cells[i] < 0) continue;
+        residuals.add(cells[i], this.scores[i]);
+        information.add(cells[i], this.information[i]);
+      }
+      for (let cell = 0; cell < count; cell++) residuals[cell] /= sqrt(1 + information[cell]);
+    }
     let total = 0.0;
-    for (let i = 0; i < this.input.rows; i++) if (previous[i] >= 0) total += this.damped[i] * this.damped[previous[i]];
-    return total;
+    for (let k = 0; k < probe.pairCount; k++)
+      total += probe.numbers[k] * residuals[probe.pairs[2 * k]] * residuals[probe.pairs[2 * k + 1]];
+    return total / max(dot(residuals, residuals, count), PERFECT);
   }
 
   /** For each effect of a term's factor: the skewness and log kurtosis of the modes, each scaled to unit variance. */
@@ -210,13 +252,15 @@ export class Statistics {
     const problem = this.fit.problem;
     const factor = problem.components[term].factor;
     const f = problem.factors.indexOf(factor);
+    const dependence = dependenceOf(problem.components[term].structure);
     for (let a = 0; a < factor.q; a++) {
       let count = 0.0;
       let second = 0.0;
       let third = 0.0;
       let fourth = 0.0;
       for (let level = 0; level < factor.levels; level++) {
-        const variance = 1 - this.effects!.covariance(f, level)[a * (factor.q + 1)];
+        const variance =
+          (dependence ? dependence.variance(level) : 1) - this.effects!.covariance(f, level)[a * (factor.q + 1)];
         if (variance < 1e-8) continue;
         const z = this.effects!.mode(f, level)[a] / sqrt(variance);
         count++;

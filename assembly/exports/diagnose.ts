@@ -16,8 +16,16 @@ export function createProbes(): Array<Probe> {
   return [];
 }
 
-export function addProbe(probes: Array<Probe>, kind: i32, size: i32, codes: Indices, cuts: Vector): void {
-  probes.push(new Probe(kind, size, codes, cuts));
+export function addProbe(
+  probes: Array<Probe>,
+  kind: i32,
+  size: i32,
+  codes: Indices,
+  numbers: Vector,
+  pairs: Indices,
+  pairCount: i32,
+): void {
+  probes.push(new Probe(kind, size, codes, numbers, pairs, pairCount));
 }
 
 /**

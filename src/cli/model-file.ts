@@ -6,10 +6,16 @@ import { readInput } from "./files.ts";
 import type { ReadingFlags } from "./flags.ts";
 
 /** Reads a MODEL argument: a file that `countmix fit --save` or `saveModel` wrote. */
-export async function readModelFile(path: string): Promise<Model> {
+export async function readModelFile(path: string, flags: ReadingFlags): Promise<Model> {
   const [bytes, { loadModel }] = await Promise.all([readInput(path), import("../model/load.ts")]);
   try {
-    return loadModel(new TextDecoder().decode(bytes));
+    const model = loadModel(new TextDecoder().decode(bytes));
+    if (!flags.neighbours && !flags.covariance) return model;
+    const [{ readStructureFiles }, { withStructures }] = await Promise.all([
+      import("./structures.ts"),
+      import("../model/structures.ts"),
+    ]);
+    return withStructures(model, await readStructureFiles(flags, [model.formula, model.zeroInflation]));
   } catch (error) {
     if (!(error instanceof CountmixError)) throw error;
     throw new CountmixError(error.code, `Cannot use "${printable(path)}". ${error.message}`, error.details);
@@ -24,7 +30,7 @@ export async function readFittedModels(
   /** Other columns of that file to keep with each model. */
   extra: readonly string[] = [],
 ): Promise<Model[]> {
-  const models = await Promise.all(paths.map(readModelFile));
+  const models = await Promise.all(paths.map((path) => readModelFile(path, flags)));
   if (dataPath === undefined) {
     const bare = models.findIndex(({ frame, nObs }) => !frame && nObs > 0);
     if (bare < 0) return models;
@@ -37,7 +43,9 @@ export async function readFittedModels(
     import("../design/columns.ts"),
     import("../fit/fingerprint.ts"),
   ]);
-  const columnsOf = ({ spec }: Model): string[] => [...new Set([...usedColumns(spec), ...extra])];
+  const columnsOf = ({ spec }: Model): string[] => [
+    ...new Set([...usedColumns(spec), ...extra, ...(spec.structures ?? []).map(({ group }) => group)]),
+  ];
   const data = await readData(dataPath, flags, [...new Set(models.flatMap(columnsOf))]);
   return models.map((model, k) => {
     const frame = toFrame(data, columnsOf(model));

@@ -50,7 +50,7 @@ async function readPlanned(
   const { formula, family, zeroInflation, quadrature, arms, allocation, members, dropout, columns, replicates, seed } =
     flags;
   const [model, { readAnalysis }, { simulationColumns }] = await Promise.all([
-    readModelFile(modelPath),
+    readModelFile(modelPath, flags),
     import("../simulate/planned.ts"),
     import("../simulate/rows.ts"),
   ]);

@@ -26,7 +26,7 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   if (event && !counts) throw new CountmixError("invalid-option", "--event applies to --counts, so give that too.");
   const [model, { trialColumns, usedColumns }, { readScope }, { predict }, { predictionIntervals, probabilities }] =
     await Promise.all([
-      readModelFile(modelPath),
+      readModelFile(modelPath, flags),
       import("../design/columns.ts"),
       import("../predict/scope.ts"),
       import("../predict/predict.ts"),

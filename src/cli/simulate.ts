@@ -13,7 +13,7 @@ async function run(
 ): Promise<void> {
   const { scope, effects, replicates, seed } = flags;
   const [model, { planSimulation }, { simulationColumns }, { runSimulation }, { readScope }] = await Promise.all([
-    readModelFile(modelPath),
+    readModelFile(modelPath, flags),
     import("../simulate/counts.ts"),
     import("../simulate/rows.ts"),
     import("./counts.ts"),

@@ -136,7 +136,7 @@ export function calibrate(
   if (kind === "shape" && Number.isNaN(values[0])) values[0] = 0;
   const sorted = sortedNumbers(values);
   if (Number.isNaN(values[0]) || sorted.length < 2) return;
-  const sides = kind === "dispersion" || kind === "zeros" || kind === "serial" ? 2 : 1;
+  const sides = ["dispersion", "zeros", "serial", "time", "space"].includes(kind) ? 2 : 1;
   const asExtreme = (value: number): number =>
     Math.min(
       sorted.length - countLeading(sorted, (other) => other < value),

@@ -1,6 +1,7 @@
 // The levels that move the coefficients most. One Newton step picks them, and a refit without each gives the figures.
 import type { Design } from "../core/design.ts";
 import type { Model } from "../core/model.ts";
+import { groupsOf } from "../core/nesting.ts";
 import { parameterLayout } from "../core/parameters.ts";
 import { waldStatistic } from "../wasm/inference.ts";
 import { FIELD, OUTCOME } from "../wasm/simulate.ts";
@@ -33,7 +34,7 @@ export function describeInfluence(
       record[FIELD.outcome] === OUTCOME.degenerate ? NaN : parameters.values[j] - values[j] - values[size + j],
     );
     return {
-      level: random[term]?.levels[level] ?? String((kept?.[level] ?? level) + 1),
+      level: term >= 0 ? groupsOf(random[term]).levels[level] : String((kept?.[level] ?? level) + 1),
       distance: shifts.every(Number.isFinite) ? waldStatistic(shifts, covariance) / (places.length || 1) : Infinity,
       changes: shifts.map((shift, k) => shift / coefficients[places[k]].stdError),
     };

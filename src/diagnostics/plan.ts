@@ -4,6 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import { scaledSource } from "../core/scaled.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
+import { groupsOf } from "../core/nesting.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { partOf } from "../core/parts.ts";
 import { fixedPart, usedColumns } from "../design/columns.ts";
@@ -13,7 +14,10 @@ import { findGroups, unweightedDesign } from "../simulate/rows.ts";
 import { FIELD } from "../wasm/diagnose.ts";
 import type { Inspection, Probe } from "../wasm/diagnose.ts";
 import type { Groups } from "../wasm/simulate.ts";
-import { countBins, cutRanks, levelBins, MOST_BINS, previousRows, rangeBins, timeOrder } from "./bins.ts";
+import { countBins, cutRanks, levelBins, MOST_BINS, rangeBins } from "./bins.ts";
+import { planCorrelations } from "./correlation.ts";
+import type { Correlation } from "./correlation.ts";
+import { PLACING_OPTIONS } from "./types.ts";
 import type { DiagnoseOptions } from "./types.ts";
 
 /** With fewer, no two-sided p-value can reach 0.05. */
@@ -29,8 +33,13 @@ export interface Span {
   readonly size: number;
 }
 
-export interface PlannedCheck extends Span {
-  readonly kind: "dispersion" | "zeros" | "upperTail" | Exclude<Probe["kind"], "frequencies" | "quantiles">;
+export interface PlannedCheck extends Span, Partial<Pick<Correlation, "modelled" | "addition">> {
+  readonly kind:
+    | "dispersion"
+    | "zeros"
+    | "upperTail"
+    | Correlation["kind"]
+    | Exclude<Probe["kind"], "frequencies" | "quantiles" | "pairs">;
   readonly subject?: string;
   /** Why it cannot be made. */
   readonly obstacle?: string;
@@ -64,6 +73,7 @@ function factorsOf(design: Design): Factor[] {
   const { random } = design;
   if (random.length === 0) return [{ ...findGroups(design)!, term: -1 }];
   return random
+    .map(groupsOf)
     .map(({ codes, levels }, term) => ({ codes, count: levels.length, term }))
     .filter(({ term }) => random.findIndex(({ group }) => group === random[term].group) === term)
     .sort((a, b) => b.count - a.count);
@@ -80,8 +90,30 @@ function covariateProbe({ spec, frame }: Model, design: Design, name: string, bi
   return { kind: uses.length > 0 && (!numeric || count === 2) ? "spreads" : "means", size: count, codes };
 }
 
+/** One for each set of terms that share their levels and their part, as the engine's factors do. */
+function shapeProbes(
+  { random }: Design,
+  factors: readonly Factor[],
+): { probe: Probe; subject: string; levels: number }[] {
+  return factors.flatMap((factor) =>
+    random.flatMap((term, t) => {
+      const { part, group, codes, levels, sites, effects } = term;
+      const fellows = random.filter((each) => each.codes === codes && each.part === part);
+      if (group !== random[factor.term].group || fellows[0] !== term) return [];
+      const size = 2 * fellows.reduce((sum, each) => sum + each.effects.length, 0);
+      const name = !sites
+        ? group
+        : effects[0].includes(`(${group})`) || !sites.groups
+          ? effects[0]
+          : `${effects[0]} in ${group}`;
+      const subject = part === "count" ? name : `${name} (${part} part)`;
+      return { probe: { kind: "shape", size, codes: [t] }, subject, levels: levels.length } as const;
+    }),
+  );
+}
+
 export function planDiagnosis(model: Model, options: DiagnoseOptions): DiagnosisPlan {
-  checkKeys(options, ["order", ...REPLICATE_OPTIONS]);
+  checkKeys(options, [...PLACING_OPTIONS, ...REPLICATE_OPTIONS]);
   const design = unweightedDesign(model, "diagnose", "Check a fit without them, or look at the residuals.");
   const { rows, family, random, trials } = design;
   if (rows <= model.coefficients.filter(({ estimate }) => !Number.isNaN(estimate)).length) {
@@ -92,7 +124,6 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
   const { seed, replicates } = readReplicates(options, usual);
   if (replicates < LEAST_REPLICATES)
     throw invalidOption("replicates", `at least ${LEAST_REPLICATES}, or no check could be flagged`, replicates);
-  const sequence = timeOrder(options.order, model.frame!, design);
 
   const probes: Probe[] = [];
   let width: number = FIELD.probes;
@@ -108,9 +139,9 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
     { kind: "zeros", at: FIELD.zeros, size: 3, obstacle: zeroless },
     { kind: "upperTail", at: FIELD.upperTail, size: 1, obstacle: rigid },
   ];
-  function add(probe: Probe, subject?: string, obstacle?: string): void {
+  function add(probe: Probe, subject?: string, obstacle?: string, more?: Partial<PlannedCheck>): void {
     const span = obstacle ? { at: 0, size: 0 } : place(probe);
-    checks.push({ kind: probe.kind as PlannedCheck["kind"], subject, obstacle, ...span });
+    checks.push({ kind: probe.kind as PlannedCheck["kind"], subject, obstacle, ...span, ...more });
   }
 
   const bins = Math.min(Math.max(Math.round(Math.cbrt(rows)), 3), MOST_BINS);
@@ -119,23 +150,21 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
     const probe = covariateProbe(model, design, name, bins);
     add(probe, name, probe.size < 2 ? "It is constant." : probe.kind === "spreads" ? rigid : undefined);
   }
-  const factors = factorsOf(design);
-  for (const factor of factors) {
-    const series = factor.term < 0 ? { codes: new Int32Array(rows), count: 1 } : factor;
-    const obstacle = series.count < rows ? undefined : "No group has two rows.";
-    add({ kind: "serial", size: 1, codes: previousRows(sequence, series) }, random[factor.term]?.group, obstacle);
+  for (const { kind, subject, cells, pairs, weights, modelled, addition } of planCorrelations(model, design, options)) {
+    const lonely = kind === "space" ? "No two neighbours have rows." : "No group has two rows.";
+    const probe: Probe = { kind: "pairs", size: 1, codes: cells, pairs, numbers: weights };
+    add(probe, subject, pairs.length > 0 ? undefined : lonely, { kind, modelled, addition });
   }
-  for (const { term, count } of factors) {
-    const group = random[term]?.group;
-    const effects = random.flatMap((each) => (each.group === group ? each.effects : []));
-    const few = count < LEAST_LEVELS ? `It needs ${LEAST_LEVELS} levels or more.` : undefined;
-    add({ kind: "shape", size: 2 * effects.length, codes: [term] }, group, term < 0 ? "The model has none." : few);
+  const factors = factorsOf(design);
+  if (random.length === 0) add({ kind: "shape", size: 0 }, undefined, "The model has none.");
+  for (const { probe, subject, levels } of shapeProbes(design, factors)) {
+    add(probe, subject, levels < LEAST_LEVELS ? `It needs ${LEAST_LEVELS} levels or more.` : undefined);
   }
 
   const starts = countBins(design.y!);
   const ranks = quantileRanks(rows);
   const cuts = starts.slice(1).map((start) => start - 1);
-  const frequencies = { starts, ...place({ kind: "frequencies", size: starts.length, cuts }) };
+  const frequencies = { starts, ...place({ kind: "frequencies", size: starts.length, numbers: cuts }) };
   const quantiles = { ranks, ...place({ kind: "quantiles", size: ranks.length, codes: ranks }) };
   checkLimit(replicates * width, MAX_KEPT / 4, "statistics to keep", "Use fewer replicates.", { option: "replicates" });
   const job = { ...scaledSource(model, design), quadrature: model.quadrature, seed, probes, factors };

@@ -10,7 +10,7 @@ import { adjustedPValues, calibrate, envelope, steadier } from "./calibrate.ts";
 import { LEAST_REPLICATES } from "./plan.ts";
 import type { DiagnosisPlan } from "./plan.ts";
 import type { Check, Diagnosis, Influence } from "./types.ts";
-import { messageOf, wordingOf } from "./wording.ts";
+import { adviceOf, wordingOf } from "./wording.ts";
 
 const ALPHA = 0.05;
 
@@ -55,7 +55,7 @@ export function assembleDiagnosis(
       label,
       statistic,
       ...figures,
-      message: messageOf(wording, figures),
+      ...adviceOf(wording, figures),
     };
   });
 

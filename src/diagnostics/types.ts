@@ -1,4 +1,7 @@
 // What `residuals` and `diagnose` take and give. A diagnosis is plain data, and its size does not grow with the rows.
+import type { Data } from "../core/frame.ts";
+import type { Structures } from "../design/dependence/option.ts";
+import type { FitOptions } from "../fit/request.ts";
 import type { ReplicateOptions } from "../simulate/options.ts";
 import type { Refits } from "../simulate/refits.ts";
 
@@ -11,15 +14,42 @@ export interface ResidualOptions {
   seed?: number;
 }
 
+/** The name of a column, or one value per input row. */
+export type ColumnOption = string | ArrayLike<number>;
+
 export interface DiagnoseOptions extends ReplicateOptions {
   /** By default from 1,000 for small data down to 100 for large data. */
   replicates?: number;
-  /** What orders a group's rows in time: a column of the model, or one value per input row. By default, row order. */
-  order?: string | ArrayLike<number>;
+  /** The time of each row. By default that of the model's `ar1` or `ou` term, or else the order of the rows. */
+  order?: ColumnOption;
+  /** The place of each row, to check for correlation in space. By default that of the model's `matern` term. */
+  coordinates?: readonly [ColumnOption, ColumnOption];
+  /** Neighbours, to check for correlation on a map. By default those that the model was given. */
+  structures?: Structures;
+  /** The data that the model was fitted to, for columns that the model does not use. */
+  data?: Data;
+}
+
+/** The options that say where the rows lie. */
+export const PLACING_OPTIONS = ["order", "coordinates", "structures", "data"] as const;
+
+/** A change to the model. Refit with this formula, if it has one, and these options in place of the model's. */
+export interface Remedy {
+  readonly label: string;
+  readonly formula?: string;
+  readonly options?: Omit<FitOptions, "structures">;
 }
 
 export type CheckName =
-  "dispersion" | "zeros" | "upperTail" | "fittedMean" | "covariate" | "serialCorrelation" | "randomEffects";
+  | "dispersion"
+  | "zeros"
+  | "upperTail"
+  | "fittedMean"
+  | "covariate"
+  | "serialCorrelation"
+  | "timeCorrelation"
+  | "spatialCorrelation"
+  | "randomEffects";
 
 /** One statistic of the data, beside the same statistic of counts simulated from the fit and refitted. */
 export interface Check {
@@ -43,6 +73,8 @@ export interface Check {
   readonly flagged: boolean;
   /** What it may mean, and what to try. */
   readonly message: string;
+  /** The same advice for a program, the likeliest first. Empty unless `pValue` is at most 0.05. */
+  readonly remedies: readonly Remedy[];
 }
 
 /** Observed values with what the replicates give: their mean, and a pointwise 95% envelope. */

@@ -2,14 +2,18 @@
 import type { Model } from "../core/model.ts";
 import { quote } from "../core/text.ts";
 import type { PlannedCheck } from "./plan.ts";
-import type { Check } from "./types.ts";
+import { asHurdle, otherFamilies, withCurve, withTerm, withZeroPart } from "./remedies.ts";
+import type { Check, Remedy } from "./types.ts";
 
 interface Wording extends Pick<Check, "name" | "label" | "statistic"> {
   /** What is found when the statistic is high, and when it is low. */
   readonly above: string;
   readonly below?: string;
+  readonly remedies?: { readonly above?: Remedy[]; readonly below?: Remedy[] };
 }
 
+const ALTERNATING =
+  "Successive residuals alternate. A cycle may be missing, or counts may spill into the next window: try a term for the cycle, or longer windows.";
 const PATTERN = "Mean squared score of the residuals' totals in bins";
 
 function widerFamily({ family }: Model): string {
@@ -19,7 +23,22 @@ function widerFamily({ family }: Model): string {
   return "a random intercept for each row";
 }
 
-export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wording {
+/** What to do about correlation in time. Robust intervals help only where there are many independent series. */
+function timeAdvice({ subject, modelled, addition }: PlannedCheck, model: Model): Pick<Wording, "above" | "remedies"> {
+  const bar = subject === undefined ? "" : ` | ${subject}`;
+  const term = addition ?? `ar1(time${bar}), with a column that numbers the steps, or ou(time${bar}) for uneven times`;
+  const advice = modelled
+    ? `The model's own series does not take all of it: try terms for a trend or a season${subject === undefined ? "" : ", or a random intercept or slope"}.`
+    : `Add ${term}. A term for a trend or a season may help too.`;
+  return {
+    above: `Residuals close in time are alike, so intervals may be too narrow. ${advice}`,
+    remedies: { above: withTerm(model, addition) },
+  };
+}
+
+export function wordingOf(check: PlannedCheck, model: Model): Wording {
+  const { kind, subject, modelled, addition } = check;
+  const widening = otherFamilies(model, "wider");
   const name = quote(subject);
   const wider = widerFamily(model);
   const labelled = (words: string, link: string): string =>
@@ -33,6 +52,7 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
         above: `The counts vary more than the model allows (overdispersion), so its intervals may be too narrow. The cause may be an omitted predictor, a missing random term, dependence or a wider distribution: look at the other checks, and try ${wider}.`,
         below:
           'The counts vary less than the model expects (underdispersion). They may be bounded, regular or repeated, or the model overfitted: counts out of known trials need family "binomial"; otherwise try robust intervals.',
+        remedies: { above: widening, below: otherFamilies(model, "narrower") },
       };
     case "zeros":
       return {
@@ -42,6 +62,7 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
         above: `There are more zeros than the model expects. Extra spread alone can do that, as can rows where no count was possible: try ${wider}, and ${model.zeroInflation ? "more terms in " : ""}zeroInflation.`,
         below:
           "There are fewer zeros than the model expects. If zeros could not be recorded, try a truncated family; if they arise apart from other counts, give that family a zeroInflation, which makes a hurdle model.",
+        remedies: { above: [...widening, ...withZeroPart(model)], below: asHurdle(model) },
       };
     case "upperTail":
       return {
@@ -49,6 +70,7 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
         label: "Upper tail",
         statistic: "Sum of the squares by which quantile residuals exceed 2",
         above: `Some counts are larger than the model makes plausible. They may be errors or a heavier tail: look at the rows with the largest quantile residuals, and try ${wider}.`,
+        remedies: { above: widening },
       };
     case "fittedMean":
       return {
@@ -64,6 +86,7 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
         label: labelled("Pattern", "against"),
         statistic: PATTERN,
         above: `The residuals show a pattern against ${name}, so its effect may have another shape: plot them against it, and try a freer term for it, such as ns() or factor().`,
+        remedies: { above: withCurve(model, subject!) },
       };
     case "spreads":
       return {
@@ -71,16 +94,33 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
         label: labelled("Spread", "by"),
         statistic: "Mean squared score of the residuals' spread at each level",
         above: `The residuals spread more at some levels of ${name} than at others. An interaction or a random slope for it may be missing: try those, or ${wider}.`,
+        remedies: { above: widening },
       };
     case "serial":
       return {
         name: "serialCorrelation",
         label: labelled("Serial correlation", "within"),
         statistic: "Correlation of each weighted Pearson residual with the one before",
-        above:
-          "Successive residuals are alike, so intervals may be too narrow. A trend or a lasting disturbance may be missing: try a term or a random slope for time, or robust intervals.",
+        ...timeAdvice(check, model),
+        below: ALTERNATING,
+      };
+    case "time":
+      return {
+        name: "timeCorrelation",
+        label: labelled("Correlation over time", "within"),
+        statistic: "Correlation of the residuals at each time with those before, weighted by nearness",
+        ...timeAdvice(check, model),
+        below: ALTERNATING,
+      };
+    case "space":
+      return {
+        name: "spatialCorrelation",
+        label: labelled("Spatial correlation", "of"),
+        statistic: "Moran's I of the residuals of neighbours",
+        above: `Neighbours' residuals are alike, so intervals may be too narrow. ${modelled ? "The model's own spatial term does not take all of it: try a predictor that varies over the map, or another nu" : `Add ${addition ?? "matern(x, y)"}, or a predictor that varies over the map`}.`,
         below:
-          "Successive residuals alternate. A cycle may be missing, or counts may spill into the next window: try a term for the cycle, or longer windows.",
+          "Neighbours' residuals differ more than the model expects. Each place may have an effect of its own: try a random intercept for it.",
+        remedies: { above: withTerm(model, addition) },
       };
     case "shape":
       return {
@@ -92,13 +132,18 @@ export function wordingOf({ kind, subject }: PlannedCheck, model: Model): Wordin
   }
 }
 
-export function messageOf(
-  { above, below = above }: Wording,
+export function adviceOf(
+  { above, below = above, remedies }: Wording,
   { observed, expected, pValue, flagged }: Pick<Check, "observed" | "expected" | "pValue" | "flagged">,
-): string {
-  if (pValue > 0.05) return "The data are in line with counts simulated from the fit. Nothing here calls for a change.";
-  const finding = observed > expected ? above : below;
-  return flagged
-    ? finding
-    : `Among this many checks, this may be chance. If not, ${finding[0].toLowerCase()}${finding.slice(1)}`;
+): Pick<Check, "message" | "remedies"> {
+  if (pValue > 0.05) {
+    return {
+      message: "The data are in line with counts simulated from the fit. Nothing here calls for a change.",
+      remedies: [],
+    };
+  }
+  const isLow = observed <= expected && below !== above;
+  const finding = isLow ? below : above;
+  const doubted = `Among this many checks, this may be chance. If not, ${finding[0].toLowerCase()}${finding.slice(1)}`;
+  return { message: flagged ? finding : doubted, remedies: remedies?.[isLow ? "below" : "above"] ?? [] };
 }

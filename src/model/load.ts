@@ -1,10 +1,18 @@
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { withPiAsColumn } from "../design/pi.ts";
+import { checkKeys } from "../core/options.ts";
+import type { Structures } from "../design/dependence/option.ts";
 import { checkConsistency } from "./consistency.ts";
 import { checksumOf, FORMAT, VERSION, writeJson } from "./json.ts";
 import { damaged, readModel } from "./schema.ts";
+import { withStructures } from "./structures.ts";
 import { fromVersion1, version1Json } from "./version1.ts";
+
+export interface LoadOptions {
+  /** The neighbours or covariance that the model was fitted with, if it was saved without labels. */
+  structures?: Structures;
+}
 
 function orDamaged<T>(problem: string, attempt: () => T): T {
   try {
@@ -21,7 +29,8 @@ function withoutConstantPi(model: Model): Model {
 }
 
 /** The model that `saveModel` wrote. Any other text is refused with a `CountmixError`; nothing in it is run. */
-export function loadModel(text: string): Model {
+export function loadModel(text: string, options: LoadOptions = {}): Model {
+  checkKeys(options, ["structures"]);
   if (typeof text !== "string") {
     throw new CountmixError("invalid-model", "loadModel takes the text that saveModel returned, as a string.");
   }
@@ -38,5 +47,5 @@ export function loadModel(text: string): Model {
   const model = first ? withoutConstantPi(fromVersion1(readModel(JSON.parse(json)))) : readModel(file.model);
   checkConsistency(model);
   if (checksumOf(json) !== file.checksum) throw damaged("it has been changed since it was saved");
-  return model;
+  return withStructures(model, options.structures);
 }

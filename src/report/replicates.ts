@@ -40,7 +40,8 @@ export function describeRun({ replicates, seed, failed, singular, separated }: R
 }
 
 export function bootstrapText(result: Bootstrap): string {
-  const { method, level, coefficients, zeroCoefficients, ratios, sds, correlations, dispersion, predictions } = result;
+  const { method, level, coefficients, zeroCoefficients, ratios, sds, correlations, ranges, dispersion, predictions } =
+    result;
   const scope = predictions?.scope ?? "";
   const scopes =
     typeof scope === "string"
@@ -52,7 +53,7 @@ export function bootstrapText(result: Bootstrap): string {
     Coefficient: coefficients,
     "Ratio (conditional)": ratios,
     "Zero part": zeroCoefficients,
-    Spread: [...sds, ...correlations, ...(dispersion ? [dispersion] : [])],
+    Spread: [...sds, ...correlations, ...ranges, ...(dispersion ? [dispersion] : [])],
     [`Mean (${scopes})`]: predictions?.means ?? [],
   };
   const figure = (name: keyof BootstrapEstimate["mcError"]) => (row: BootstrapEstimate) =>

@@ -16,10 +16,10 @@ export const FIELD = {
   zeros: 3,
   upperTail: 6,
   estimates: 7,
-  probes: 11,
+  probes: 12,
 } as const;
 
-const PROBES = ["frequencies", "quantiles", "fittedMean", "means", "spreads", "serial", "shape"] as const;
+const PROBES = ["frequencies", "quantiles", "fittedMean", "means", "spreads", "pairs", "shape"] as const;
 
 /** The number of the data among the replicates. */
 const OBSERVED = -1;
@@ -30,11 +30,13 @@ export interface Probe {
   readonly size: number;
   /**
    * Quantiles: their ranks, from 0. Fitted mean: the ranks that end each bin but the last. Means and spreads: each row's
-   * bin. Serial: the row before each, or -1. Shape: the number of a random term.
+   * bin. Pairs: each row's cell or -1, unless each row is one. Shape: the number of a random term.
    */
   readonly codes?: ArrayLike<number>;
-  /** Frequencies: the last count of each bin but the last. */
-  readonly cuts?: ArrayLike<number>;
+  /** Frequencies: the last count of each bin but the last. Pairs: the weight of each. */
+  readonly numbers?: ArrayLike<number>;
+  /** Of cells, end to end. */
+  readonly pairs?: ArrayLike<number>;
 }
 
 export interface Inspection {
@@ -68,8 +70,16 @@ function inspector(engine: Engine, job: Inspection, input: Pointer): (replicate:
   const start = engine.write(parameters);
   const probes = kernels.createProbes();
   let width: number = FIELD.probes;
-  for (const { kind, size, codes, cuts } of job.probes) {
-    kernels.addProbe(probes, PROBES.indexOf(kind), size, engine.writeIndices(codes), engine.write(cuts));
+  for (const { kind, size, codes, numbers, pairs = [] } of job.probes) {
+    kernels.addProbe(
+      probes,
+      PROBES.indexOf(kind),
+      size,
+      engine.writeIndices(codes),
+      engine.write(numbers),
+      engine.writeIndices(pairs),
+      pairs.length / 2,
+    );
     width += size;
   }
   const nodes = nodesOf(quadrature);

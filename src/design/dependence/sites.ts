@@ -75,7 +75,9 @@ function listedRelations(term: RandomFormula, { structures }: DesignSpec, groups
   if (!relations) {
     const message =
       `${term.sited!.label} needs its ${table} here, and this model was saved without labels. Save it with ` +
-      'include: ["effects"], or pass the option structures to loadModel. The scopes "typical" and "marginal" predict without.';
+      'include: ["effects"], or give the table again: as the option structures of loadModel, or as --' +
+      table +
+      ' on the command line. The scopes "typical" and "marginal" predict without.';
     throw new CountmixError("needs-data", message, { option: "structures", column: term.group });
   }
   const places = placesIn(relations.labels, groups.levels);

@@ -3,6 +3,7 @@ import { CountmixError } from "../../core/errors.ts";
 import type { Model } from "../../core/model.ts";
 import { checkKeys, checkModel, invalidOption } from "../../core/options.ts";
 import type { RunOptions } from "../../core/options.ts";
+import { PLACING_OPTIONS } from "../../diagnostics/types.ts";
 import type { DiagnoseOptions, Diagnosis } from "../../diagnostics/types.ts";
 import { modelTitle, overviewEntries } from "../../report/summary.ts";
 import { readSeed, REPLICATE_OPTIONS } from "../../simulate/options.ts";
@@ -19,7 +20,7 @@ import type { Content } from "./html.ts";
 import { obstacleIn } from "./optional.ts";
 import { STYLE } from "./style.ts";
 
-/** `replicates`, `order`, `signal`, `onProgress` and `workers` go to `diagnose`. */
+/** The options of `diagnose` go to it. */
 export interface ReportOptions extends DiagnoseOptions, RunOptions<ReplicateProgress> {
   title?: string;
   /** What `diagnose` gave for this model. By default it is run; `false` leaves the checks out. */
@@ -32,10 +33,20 @@ export interface ReportOptions extends DiagnoseOptions, RunOptions<ReplicateProg
 
 /** A diagnosis, or why there is none. */
 async function diagnosisOf(model: Model, options: ReportOptions, seed: number): Promise<Diagnosis | string> {
-  const { diagnosis, replicates, order, signal, onProgress, workers } = options;
+  const { diagnosis, replicates, order, coordinates, structures, data, signal, onProgress, workers } = options;
   if (diagnosis === false) return "The checks were not asked for.";
   if (diagnosis === undefined)
-    return diagnose(model, { replicates, order, seed, signal, onProgress, workers }).catch(obstacleIn);
+    return diagnose(model, {
+      replicates,
+      order,
+      coordinates,
+      structures,
+      data,
+      seed,
+      signal,
+      onProgress,
+      workers,
+    }).catch(obstacleIn);
   if (checkDiagnosis("diagnosis", diagnosis).logLik === model.logLik) return diagnosis;
   const message = "diagnosis belongs to another model. Pass this model's own, or leave it out.";
   throw new CountmixError("invalid-option", message, { option: "diagnosis" });
@@ -64,7 +75,7 @@ function closing({ varianceComponents, frame }: Model, labels: boolean): string 
 /** The text of one HTML file with the model, its ratios in words, its checks and its plots. It has no script and loads nothing. */
 export async function report(model: Model, options: ReportOptions = {}): Promise<string> {
   checkModel(model, "report");
-  checkKeys(options, ["title", "diagnosis", "labels", "order", ...REPLICATE_OPTIONS]);
+  checkKeys(options, ["title", "diagnosis", "labels", ...PLACING_OPTIONS, ...REPLICATE_OPTIONS]);
   const { title = `A model of ${responseName(model)}`, order } = options;
   if (typeof title !== "string") throw invalidOption("title", "a string", title);
   const labels = readLabels({ labels: options.labels ?? false });
