@@ -1,0 +1,156 @@
+import { Vector } from "../../core/vector";
+import { Gaussian } from "../../latent/gaussian";
+import { dot, multiply } from "../../linalg/level1";
+import { Accuracy } from "../accuracy";
+import { Likelihood, Method } from "../likelihood";
+
+/** An inner search may stop at this share of the outer one's decrement, which leaves 0.3% of the gradient. */
+const INNER_SHARE = 1e-5;
+/** The inner decrement never has to be less than this, except for a difference, nor may it be more than that. */
+const FINE = 1e-9;
+const ROUGH = 1e-2;
+
+/**
+ * Any sparse Gaussian effects. The posterior of u is replaced by a normal with mean u and precision H = Q + Z~' W Z~:
+ *
+ *     log L = (the sites' terms) + (log det Q - u'Qu - log det H) / 2.
+ *
+ * The methods differ in where the weights W and the sites' terms come from.
+ */
+export abstract class LatentLikelihood extends Likelihood {
+  /** How far the mean moves in the adjoint of its own equation, where the value is not stationary in it. Otherwise 0. */
+  protected readonly t: Vector;
+  /** Each row's share of its site's weight in the count part. */
+  protected readonly rowWeights: Vector;
+  /** By axis and site. */
+  protected readonly totals: Vector[];
+  /** The decrement at which the last inner search was to stop. */
+  protected precision: f64 = 0;
+  private readonly work: Vector;
+  private readonly linkWork: Vector;
+  private readonly rowWork: Vector;
+
+  constructor(
+    readonly gaussian: Gaussian,
+    accuracy: Accuracy,
+    method: Method,
+    /** The decrement that a finite difference needs. */
+    private readonly finest: f64,
+  ) {
+    super(gaussian.problem, accuracy, method, false);
+    const sites = gaussian.sites;
+    this.t = Vector.create(sites.size);
+    this.rowWeights = Vector.create(gaussian.problem.rows);
+    this.totals = sites.vectors(sites.axes);
+    this.work = Vector.create(sites.size);
+    this.linkWork = Vector.create(gaussian.prior.links);
+    this.rowWork = Vector.create(gaussian.problem.rows);
+    this.rows.addsNotZero = sites.axes == 1;
+  }
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    this.precision = this.accuracy.frozen ? this.finest : min(max(INNER_SHARE * this.remaining, FINE), ROUGH);
+    const value = super.evaluate(x, gradient);
+    this.noise += this.precision;
+    this.coarse = this.precision > 10 * FINE;
+    return value;
+  }
+
+  freeze(frozen: bool): bool {
+    super.freeze(frozen);
+    return this.precision > this.finest;
+  }
+
+  /** X' W X - X' W Z~ C Z~' W X, for the coefficients of the count part. */
+  approximate(): i32 {
+    const sites = this.gaussian.sites;
+    const x = this.problem.blocks[0].x;
+    const direction = this.rowWork;
+    const weighted = this.rows.score[0];
+    for (let j = 0; j < x.size; j++) {
+      const column = this.information.from(j * this.size);
+      column.fill(0, this.size);
+      column[j] = 1;
+      direction.fill(0, x.rows);
+      x.addTimes(column, direction);
+      column[j] = 0;
+      multiply(weighted, direction, this.rowWeights, x.rows);
+      for (let a = 1; a < sites.axes; a++) this.totals[a].fill(0, sites.count);
+      sites.total(weighted, this.totals[0]);
+      this.respond(this.work);
+      for (let i = 0; i < x.rows; i++) weighted.add(i, -this.rowWeights[i] * this.totals[0][sites.siteOf[i]]);
+      x.addTransposed(weighted, column);
+    }
+    return x.size;
+  }
+
+  /** u = C Z~' totals, and then totals = Z~ u. */
+  protected respond(u: Vector): void {
+    const sites = this.gaussian.sites;
+    u.fill(0, sites.size);
+    sites.addTransposed(this.totals, u);
+    this.gaussian.solver.solve(u);
+    sites.times(u, this.totals);
+  }
+
+  protected determinants(): f64 {
+    return 0.5 * (this.gaussian.prior.logDeterminant - this.gaussian.solver.logDeterminant());
+  }
+
+  /** Adds the derivatives in every L and shape, given the rows' scores, the mean `u` and the inverse of H at these weights. */
+  protected addGradient(u: Vector, weights: Vector[], gradient: Vector): void {
+    const sites = this.gaussian.sites;
+    const factors = this.problem.factors;
+    for (let a = 0; a < sites.axes; a++) sites.total(this.rows.score[a], this.totals[a]);
+    for (let f = 0; f < factors.length; f++) {
+      const factor = factors[f];
+      for (let b = 0; b < factor.q; b++) {
+        this.differentiateLoading(sites.offsets[f] + b, u, weights);
+        for (let k = 0; k < factor.entries; k++) {
+          if (factor.column[k] != b) continue;
+          gradient.add(factor.firstSlot + k, dot(sites.columns[sites.offsets[f] + factor.row[k]], this.rowWork, sites.count));
+        }
+      }
+    }
+    this.addShapeGradient(u, gradient);
+  }
+
+  /** For each site, the derivative in the loading of its entry e: score u + slope t - W Z~ C. */
+  private differentiateLoading(e: i32, u: Vector, weights: Vector[]): void {
+    const sites = this.gaussian.sites;
+    const axis = sites.axisOf[e];
+    const width = sites.width;
+    const index = sites.index;
+    const scores = this.totals[axis];
+    const slopes = this.gaussian.slopes[axis];
+    const target = this.rowWork;
+    const t = this.t;
+    for (let s = 0, k = e, count = sites.count; s < count; s++, k += width)
+      target[s] = scores[s] * u[index[k]] + slopes[s] * t[index[k]];
+    for (let a = 0; a < sites.axes; a++) {
+      const weight = weights[a + axis];
+      const responses = this.gaussian.solver.responses[a];
+      for (let s = 0, k = e, count = sites.count; s < count; s++, k += width) target.add(s, -weight[s] * responses[k]);
+    }
+  }
+
+  /** Q enters through tr(Q M), with M = C + u u' + u t' + t u'. */
+  private addShapeGradient(mean: Vector, gradient: Vector): void {
+    const solver = this.gaussian.solver;
+    const fields = this.gaussian.prior.fields;
+    for (let f = 0; f < fields.length; f++) {
+      const field = fields[f];
+      const dependence = field.dependence;
+      if (!dependence.hasShape) continue;
+      const u = mean.from(field.first);
+      const t = this.t.from(field.first);
+      for (let j = 0; j < dependence.levels; j++) this.work[j] = solver.diagonal[field.first + j] + u[j] * (u[j] + 2 * t[j]);
+      for (let k = 0; k < dependence.links; k++) {
+        const a = dependence.left[k];
+        const b = dependence.right[k];
+        this.linkWork[k] = solver.linked[field.firstLink + k] + u[a] * (u[b] + t[b]) + t[a] * u[b];
+      }
+      gradient.add(field.factor.firstSlot + field.factor.entries, dependence.pullBack(this.work, this.linkWork));
+    }
+  }
+}

@@ -1,0 +1,180 @@
+import { Vector } from "../../core/vector";
+import { Gaussian } from "../../latent/gaussian";
+import { addScaled, dot, largest, scale } from "../../linalg/level1";
+import { Anderson } from "../../optimize/anderson";
+import { Accuracy, AUTOMATIC } from "../accuracy";
+import { Method } from "../likelihood";
+import { LatentLikelihood } from "./likelihood";
+import { SITE_ERROR, Tilted } from "./tilted";
+
+/** A difference spans this many standard errors, and the sites settle to this decrement: a part in 1,000 of its effect. */
+const SPAN = 5e-3;
+const SETTLED = 2e-11;
+/** With a tilted mean this many SDs from its marginal's, the old sites are a worse start than the mode. */
+const ASTRAY = 2.0;
+/** The mode is only a start. */
+const ROUGH_MODE = 1e-2;
+/** Past this residual at any site, the iteration is too far from linear to extrapolate. */
+const LINEAR = 0.5;
+/** A decrement that rounding may keep a search from passing. */
+const ROUNDING = 1e-6;
+const MOST_SWEEPS = 200;
+/** A search that has not halved its decrement in this many sweeps has reached rounding, or is circling. */
+const PATIENCE = 15;
+
+/**
+ * Expectation propagation (Minka, 2001). Each site's density is replaced by a normal factor, such that putting the density
+ * back changes neither the mean nor the variance of the site's predictors. All sites are updated together.
+ *
+ * At that fixed point the value is stationary in the factors, so the gradient is the mean score under the tilted
+ * distributions, with no third derivatives. A factor's precision may be negative, as long as H is positive definite.
+ */
+@final
+export class PropagationLikelihood extends LatentLikelihood {
+  /** As in `Tilted`, with views of it, and the last state that could be factored. */
+  private readonly state: Vector;
+  private readonly linear: Vector[] = [];
+  private readonly weights: Vector[] = [];
+  private readonly previous: Vector;
+  private readonly length: i32;
+  private readonly u: Vector;
+  private readonly means: Vector[];
+  /** The mean fixed predictor of each site's rows, when the state was made. */
+  private readonly anchors: Vector[];
+  private readonly tilted: Tilted;
+  private readonly anderson: Anderson;
+  private warm: bool = false;
+
+  constructor(gaussian: Gaussian) {
+    super(gaussian, new Accuracy(AUTOMATIC), Method.Propagation, SETTLED);
+    const sites = gaussian.sites;
+    const length = (sites.axes + sites.pairs) * sites.count;
+    const state = Vector.create(length);
+    const means = sites.vectors(sites.axes);
+    this.length = length;
+    this.state = state;
+    this.previous = Vector.create(length);
+    this.u = Vector.create(sites.size);
+    this.means = means;
+    this.anchors = sites.vectors(sites.axes);
+    this.tilted = new Tilted(sites, state, means, gaussian.solver.variances, this.accuracy);
+    this.anderson = new Anderson(length);
+    this.span = SPAN;
+    for (let a = 0; a < sites.axes; a++) this.linear.push(state.from(a * sites.count));
+    for (let p = 0; p < sites.pairs; p++) this.weights.push(state.from((sites.axes + p) * sites.count));
+  }
+
+  protected integrate(gradient: Vector, information: Vector): f64 {
+    const sites = this.gaussian.sites;
+    this.accuracy.budget = max(this.accuracy.budget, SITE_ERROR * sites.count * sites.axes);
+    this.gaussian.update();
+    this.followPredictors();
+    this.warm = (this.warm && this.settle(ASTRAY)) || (this.startAtMode() && this.settle(Infinity));
+    if (!this.warm) return NaN;
+    // A row's own curvature overstates what its site adds to H.
+    sites.total(this.rowWeights, this.totals[0]);
+    for (let i = 0; i < this.problem.rows; i++) {
+      const s = sites.siteOf[i];
+      this.rowWeights.add(i, (this.weights[0][s] - this.totals[0][s]) / sites.rowsIn(s));
+    }
+    this.addGradient(this.u, this.weights, gradient);
+    // Q u = Z~' (nu - tau m), apart from the constraints.
+    let quadratic = 0.0;
+    for (let a = 0; a < sites.axes; a++) {
+      const mean = this.means[a];
+      for (let s = 0; s < sites.count; s++) quadratic += mean[s] * (this.linear[a][s] - this.weighted(a, this.means, s));
+    }
+    return this.tilted.value - 0.5 * quadratic + this.determinants();
+  }
+
+  /** Entry a of tau v at a site. */
+  @inline private weighted(a: i32, v: Vector[], s: i32): f64 {
+    const first = this.weights[a][s] * v[0][s];
+    return v.length == 1 ? first : first + this.weights[a + 1][s] * v[1][s];
+  }
+
+  /** Keeps each factor the same function of the whole predictor when the fixed part moves. */
+  private followPredictors(): void {
+    const sites = this.gaussian.sites;
+    const moves = this.totals;
+    for (let a = 0; a < sites.axes; a++) {
+      sites.total(a == 0 ? this.problem.eta : this.problem.zeta, moves[a]);
+      for (let s = 0; s < sites.count; s++) {
+        const anchor = moves[a][s] / sites.rowsIn(s);
+        moves[a][s] = anchor - this.anchors[a][s];
+        this.anchors[a][s] = anchor;
+      }
+    }
+    for (let a = 0; a < sites.axes; a++)
+      for (let s = 0; s < sites.count; s++) this.linear[a].add(s, -this.weighted(a, moves, s));
+  }
+
+  /** Laplace's factors, with no negative precision. */
+  private startAtMode(): bool {
+    const gaussian = this.gaussian;
+    const sites = gaussian.sites;
+    gaussian.restart();
+    gaussian.find(ROUGH_MODE);
+    gaussian.dropConvexity();
+    for (let p = 0; p < sites.pairs; p++) this.weights[p].copy(gaussian.weights[p], sites.count);
+    for (let a = 0; a < sites.axes; a++)
+      for (let s = 0; s < sites.count; s++) this.linear[a][s] = gaussian.slopes[a][s] + this.weighted(a, gaussian.shifts, s);
+    return isFinite(gaussian.value);
+  }
+
+  /** The marginals of the current state. False if it is no distribution. */
+  private marginalise(): bool {
+    const sites = this.gaussian.sites;
+    const solver = this.gaussian.solver;
+    if (!solver.factor(this.weights)) return false;
+    this.u.fill(0, sites.size);
+    sites.addTransposed(this.linear, this.u);
+    solver.solve(this.u);
+    sites.times(this.u, this.means);
+    solver.invert();
+    return true;
+  }
+
+  /** Iterates to the fixed point, and leaves the rows' scores. Gives up at once if a first residual exceeds `astray`. */
+  private settle(astray: f64): bool {
+    const tilted = this.tilted;
+    const state = this.state;
+    const length = this.length;
+    let last = Infinity;
+    let least = Infinity;
+    let damping = 1.0;
+    let retreats = 0;
+    this.anderson.forget();
+    for (let sweep = 0, progress = 0; sweep < MOST_SWEEPS; sweep++) {
+      let decrement = NaN;
+      if (this.marginalise()) {
+        tilted.sweep(this.rows.score, this.rowWeights);
+        decrement = dot(tilted.residual, tilted.residual, length);
+      }
+      if (sweep == 0 && (isNaN(decrement) || largest(tilted.residual, length) > astray)) return false;
+      if (decrement < 0.5 * least || tilted.grew) {
+        least = decrement;
+        progress = sweep;
+      }
+      const stalled = sweep > progress + PATIENCE;
+      if (!tilted.grew && decrement < (stalled ? ROUNDING : this.precision)) return true;
+      if (sweep > progress + 3 * PATIENCE) break;
+      if (isNaN(decrement) || (decrement > 4 * last && retreats < 3)) {
+        addScaled(state, 1, this.previous, length);
+        scale(state, 0.5, length);
+        if (retreats++ == 0) damping = max(0.7 * damping, 0.25);
+        this.anderson.forget();
+        continue;
+      }
+      retreats = 0;
+      // Finer rules move the fixed point.
+      last = tilted.grew ? Infinity : decrement;
+      if (tilted.grew || largest(tilted.residual, length) > LINEAR) this.anderson.forget();
+      this.previous.copy(state, length);
+      scale(state, 1 - damping, length);
+      addScaled(state, damping, tilted.image, length);
+      this.anderson.advance(tilted.residual, state);
+    }
+    return false;
+  }
+}
