@@ -51,6 +51,12 @@ export abstract class Dependence extends Structure {
     return k == 0;
   }
 
+  /** Writes parameters to start from, at which a typical level has about this variance. */
+  start(variance: f64, theta: Vector): void {
+    theta[0] = sqrt(variance);
+    if (this.hasShape) theta[1] = this.startingShape;
+  }
+
   /** A shape at which near levels are well correlated, and far ones are not. */
   get startingShape(): f64 {
     return 0;

@@ -1,6 +1,7 @@
 // Two-part models: a count is zero with probability pi = logistic(zeta), and otherwise comes from the family.
 // That is zero inflation for an ordinary family, and a hurdle for a truncated one.
-import { add, atLeast, choose, div, madd, mul, neg, sub } from "../core/lanes";
+import { add, atLeast, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
+import { Vector } from "../core/vector";
 import { constantAt, one, zero } from "../math/constants";
 import { expLanes } from "../math/exp";
 import { log1pLanes } from "../math/log";
@@ -61,5 +62,30 @@ export function mixZeros(cells: Cells, length: i32, need: Need): void {
     cells.d2z.setPair(i, neg(w2));
     cells.d3.setPair(i, madd(w, cells.d3.pair(i), madd(twice, d2, mul(w2, d1))));
     cells.d2p.setPair(i, madd(w, cells.d2p.pair(i), madd(twice, d1p, mul(w2, dp))));
+  }
+}
+
+/**
+ * Adds the term log(1 - pi), times any `weights`, to `values`; its derivative in zeta to `first`; and minus its second
+ * derivative, times `sign`, to any `second`.
+ */
+export function addNotZero(
+  length: i32,
+  zetas: Vector,
+  weights: Vector,
+  values: Vector,
+  first: Vector,
+  second: Vector,
+  sign: f64,
+): void {
+  for (let i = 0; i < length; i += 2) {
+    const zeta = zetas.pair(i);
+    const weight = weights.exists ? weights.pair(i) : one();
+    const odds = expLanes(neg(f64x2.abs(zeta)));
+    const larger = div(one(), add(one(), odds));
+    const smaller = mul(odds, larger);
+    values.addPair(i, neg(mul(weight, add(atLeast(zeta, zero()), log1pLanes(odds)))));
+    first.addPair(i, neg(mul(weight, choose(f64x2.gt(zeta, zero()), larger, smaller))));
+    if (second.exists) second.addPair(i, mul(mul(weight, splat(sign)), mul(larger, smaller)));
   }
 }

@@ -4,10 +4,12 @@ import { Block, Problem } from "../design/problem";
 import { changeToUser, covarianceToUser, fromUser, toUser } from "../design/scale";
 import { Part } from "../families/cells";
 import { FAR } from "../families/family";
+import { Gaussian } from "../latent/gaussian";
 import { Accuracy, LAPLACE } from "../likelihood/accuracy";
-import { chooseLikelihood } from "../likelihood/choose";
+import { chooseLikelihood, isPlain } from "../likelihood/choose";
 import { Effects } from "../likelihood/crossed/effects";
 import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
+import { LatentLikelihood } from "../likelihood/latent/likelihood";
 import { Likelihood, Method } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
@@ -177,7 +179,18 @@ export class Fit {
 
   /** The conditional modes and their covariances. */
   effects(): Effects {
-    return this.laplace().effects(this.x);
+    const latent = this.likelihood instanceof LatentLikelihood;
+    if (!latent && isPlain(this.problem)) return this.laplace().effects(this.x);
+    return new Effects(this.problem).read(this.gaussian());
+  }
+
+  /** The general engine on this problem, with the problem at the estimates. Its `find` gives the joint mode. */
+  gaussian(): Gaussian {
+    const likelihood = this.likelihood;
+    this.problem.setParameters(this.x);
+    return likelihood instanceof LatentLikelihood
+      ? (likelihood as LatentLikelihood).gaussian
+      : new Gaussian(this.problem);
   }
 
   private laplace(): CrossedLikelihood {

@@ -33,6 +33,7 @@ export class Tethered extends Objective {
     this.shifted = Vector.create(likelihood.size);
     this.usualNodes = likelihood.accuracy.mostNodes;
     this.units.copy(likelihood.units, this.size);
+    this.span = likelihood.span;
     likelihood.aim(0);
   }
 

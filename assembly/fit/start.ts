@@ -2,12 +2,17 @@
 import { mark, release } from "../core/arena";
 import { add, div, mul, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
+import { dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
 import { Block, Problem } from "../design/problem";
+import { Part } from "../families/cells";
 import { factor as factorise, solve } from "../linalg/cholesky";
 import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
 import { expFast, expLanes } from "../math/exp";
 import { logFast, logLanes } from "../math/log";
+
+/** The moments say little about the effects of a zero part. */
+const ZERO_PART_VARIANCE = 0.5;
 
 /** Which part of the model starts with the spread of the counts. */
 export const enum Blame {
@@ -140,11 +145,26 @@ class Start {
 
   /** Sets a diagonal L, and moves the means by each level's likely intercept. Returns the variance it adds to a row. */
   private startFactor(factor: Factor): f64 {
+    const variances = Vector.create(factor.q);
+    variances.fill(ZERO_PART_VARIANCE, factor.q);
+    const total = factor.part == Part.Count ? this.estimateVariances(factor, variances) : 0;
+    for (let c = 0; c < factor.components.length; c++) {
+      const component = factor.components[c];
+      const size = component.size;
+      const covariance = Vector.create(size * size);
+      for (let a = 0; a < size; a++) covariance[a * (size + 1)] = variances[component.offset + a];
+      const dependence = dependenceOf(component.structure);
+      if (dependence) dependence.start(variances[0], this.x.from(component.first));
+      else component.structure.fromCovariance(covariance, this.x.from(component.first));
+    }
+    return total;
+  }
+
+  private estimateVariances(factor: Factor, variances: Vector): f64 {
     const levels = factor.levels;
     const scores = Vector.create(levels);
     const informations = Vector.create(levels);
     let total = 0.0;
-    const variances = Vector.create(factor.q);
     for (let a = 0; a < factor.q; a++) {
       this.sumByLevel(factor, a, scores, informations);
       // A level's score has variance I + I^2 sigma^2, to first order.
@@ -160,13 +180,6 @@ class Start {
       for (let level = 0; level < levels; level++)
         scores[level] = 1 + scores[level] / (informations[level] + 1 / variance);
       for (let i = 0; i < this.problem.rows; i++) this.means[i] *= scores[factor.codes[i]];
-    }
-    for (let c = 0; c < factor.components.length; c++) {
-      const component = factor.components[c];
-      const size = component.size;
-      const covariance = Vector.create(size * size);
-      for (let a = 0; a < size; a++) covariance[a * (size + 1)] = variances[component.offset + a];
-      component.structure.fromCovariance(covariance, this.x.from(component.first));
     }
     return total;
   }

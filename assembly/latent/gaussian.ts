@@ -1,5 +1,5 @@
 import { Vector } from "../core/vector";
-import { Densities } from "../design/densities";
+import { Densities } from "../likelihood/densities";
 import { Problem } from "../design/problem";
 import { Need } from "../families/cells";
 import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
@@ -94,8 +94,8 @@ export class Gaussian {
     return false;
   }
 
-  /** Factors the curvature without its convex sites, which leaves it positive definite. */
-  factorConcave(): bool {
+  /** Makes every site's weights positive semi-definite. */
+  dropConvexity(): void {
     const weights = this.weights;
     for (let s = 0; s < this.sites.count; s++) {
       weights[0][s] = max(weights[0][s], 0);
@@ -103,8 +103,6 @@ export class Gaussian {
       weights[2][s] = max(weights[2][s], 0);
       weights[1][s] = copysign(min(abs(weights[1][s]), sqrt(weights[0][s] * weights[2][s])), weights[1][s]);
     }
-    this.exact = false;
-    return (this.factored = this.solver.factor(weights));
   }
 
   /** Fills the cells with a chunk of rows at the current `shifts`, and zeta moved by `nudge`. Returns how many there are. */
@@ -131,7 +129,9 @@ export class Gaussian {
 
   private factor(): bool {
     this.factored = this.exact = this.solver.factor(this.weights);
-    return this.factored || this.factorConcave();
+    if (this.factored) return true;
+    this.dropConvexity();
+    return (this.factored = this.solver.factor(this.weights));
   }
 
   /** Backtracks along the step. Returns whether it found a point that is no worse. */

@@ -5,6 +5,7 @@ import { Indices, Vector } from "../core/vector";
 import { triangle } from "../covariance/structure";
 import { Problem } from "../design/problem";
 import { Part } from "../families/cells";
+import { addScaled } from "../linalg/level1";
 import { ENTRY_LIMIT } from "../linalg/sparse/cliques";
 
 /**
@@ -28,6 +29,8 @@ export class Sites {
   /** Site by site: the element of u that an entry multiplies, and its loading, which is an entry of Z L. */
   index: Indices = Indices.none();
   loadings: Vector = Vector.none();
+  /** By entry: its column of Z, site by site. */
+  readonly columns: Vector[] = [];
   /** The site of each of the problem's rows, and the rows of each site. */
   readonly siteOf: Indices;
   members!: Buckets;
@@ -53,8 +56,13 @@ export class Sites {
       const factor = factors[f];
       for (let a = 0; a < factor.q; a++, e++) {
         this.axisOf[e] = factor.part;
-        for (let s = 0; s < this.count; s++)
-          this.index[s * this.width + e] = this.firsts[f] + factor.codes[this.firstRow(s)] * factor.q + a;
+        const column = Vector.create(this.count);
+        this.columns.push(column);
+        for (let s = 0; s < this.count; s++) {
+          const row = this.members.items[this.members.starts[s]];
+          this.index[s * this.width + e] = this.firsts[f] + factor.codes[row] * factor.q + a;
+          column[s] = factor.effect(a)[row];
+        }
       }
     }
   }
@@ -65,8 +73,8 @@ export class Sites {
   }
 
 
-  @inline firstRow(site: i32): i32 {
-    return this.members.items[this.members.starts[site]];
+  @inline rowsIn(site: i32): i32 {
+    return this.members.starts[site + 1] - this.members.starts[site];
   }
 
   /** New zeroed vectors by site. */
@@ -80,13 +88,14 @@ export class Sites {
   update(): void {
     const factors = this.problem.factors;
     const width = this.width;
+    this.loadings.fill(0, this.count * width);
     for (let f = 0; f < factors.length; f++) {
       const factor = factors[f];
-      const product = factor.loadings();
-      for (let a = 0; a < factor.q; a++) {
-        const column = product.from(a * factor.stride);
-        const own = this.loadings.from(this.offsets[f] + a);
-        for (let s = 0, count = this.count; s < count; s++) own[s * width] = column[this.firstRow(s)];
+      for (let k = 0; k < factor.entries; k++) {
+        const root = factor.root[factor.row[k] + factor.column[k] * factor.q];
+        const column = this.columns[this.offsets[f] + factor.row[k]];
+        const own = this.loadings.from(this.offsets[f] + factor.column[k]);
+        for (let s = 0, count = this.count; s < count; s++) own.add(s * width, root * column[s]);
       }
     }
   }
@@ -116,10 +125,15 @@ export class Sites {
 
   /** Sums a vector by row into one by site. */
   total(rows: Vector, target: Vector): void {
-    const siteOf = this.siteOf;
-    if (this.count == this.problem.rows) return target.copy(rows, this.count);
     target.fill(0, this.count);
-    for (let i = 0, count = this.problem.rows; i < count; i++) target.add(siteOf[i], rows[i]);
+    this.addRows(target, 1, rows, 0, this.problem.rows);
+  }
+
+  /** Adds a multiple of the `values` of `count` rows, from row `first` on, to their sites. */
+  addRows(target: Vector, multiple: f64, values: Vector, first: i32, count: i32): void {
+    const siteOf = this.siteOf.from(first);
+    if (this.count == this.problem.rows) addScaled(target.from(first), multiple, values, count);
+    else for (let i = 0; i < count; i++) target.add(siteOf[i], multiple * values[i]);
   }
 
   /** Numbers the sites by their first rows, which are kept in a hash table. */

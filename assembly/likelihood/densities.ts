@@ -2,7 +2,7 @@ import { atMost, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Problem } from "../design/problem";
 import { Cells, Need } from "../families/cells";
-import { mixZeros } from "../families/zeros";
+import { addNotZero, mixZeros } from "../families/zeros";
 import { multiply } from "../linalg/level1";
 import { expLanes } from "../math/exp";
 
@@ -15,11 +15,16 @@ export class Densities {
   readonly cells: Cells;
   /** The weight of each cell, in weighted models. */
   weights: Vector;
+  /** Each row's zeta: the problem's, unless the caller has added random effects to a copy. */
+  zeta: Vector;
 
   constructor(
     private readonly problem: Problem,
     capacity: i32,
+    /** Whether to include log(1 - pi), which `RowTerms` adds where no random effect moves it. */
+    private readonly addsNotZero: bool = false,
   ) {
+    this.zeta = problem.zeta;
     this.cells = new Cells(capacity);
     this.weights = problem.weights.exists ? Vector.create(capacity) : Vector.none();
     if (problem.dispersion.exists) this.cells.dispersion = Vector.create(capacity);
@@ -37,7 +42,7 @@ export class Densities {
       y.setPair(k, ys);
       anchor.setPair(k, anchors);
     }
-    if (problem.zeta.exists) cells.zeta.from(cell).fill(problem.zeta[row], run);
+    if (problem.zeta.exists) cells.zeta.from(cell).fill(this.zeta[row], run);
     if (problem.dispersion.exists) cells.dispersion.from(cell).fill(problem.dispersion[row], run);
     if (problem.weights.exists) this.weights.from(cell).fill(problem.weights[row], run);
   }
@@ -48,6 +53,8 @@ export class Densities {
     problem.work += length + 20;
     problem.family.evaluate(this.cells, length, need);
     if (problem.zeta.exists) mixZeros(this.cells, length, need);
+    if (this.addsNotZero)
+      addNotZero(length, this.cells.zeta, Vector.none(), this.cells.value, this.cells.dz, this.cells.dzz, -1);
     if (this.weights.exists) this.weigh(length, need);
   }
 
@@ -57,7 +64,7 @@ export class Densities {
     const cells = this.cells;
     cells.y = problem.y.from(first);
     cells.anchor = problem.anchor.from(first);
-    if (problem.zeta.exists) cells.zeta = problem.zeta.from(first);
+    if (problem.zeta.exists) cells.zeta = this.zeta.from(first);
     if (problem.dispersion.exists) cells.dispersion = problem.dispersion.from(first);
     if (this.weights.exists) this.weights = problem.weights.from(first);
     const eta = cells.eta;

@@ -13,6 +13,7 @@ export const enum Method {
   Quadrature,
   NestedQuadrature,
   QuadratureLaplace,
+  Propagation,
 }
 
 /** The marginal log-likelihood of a problem, with every constant, as a function of the engine's parameters. */

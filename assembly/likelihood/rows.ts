@@ -1,11 +1,8 @@
-import { add, atLeast, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Problem } from "../design/problem";
+import { addNotZero } from "../families/zeros";
 import { mirror } from "../linalg/eigen";
-import { dot, sum } from "../linalg/level1";
-import { zero } from "../math/constants";
-import { expLanes } from "../math/exp";
-import { log1pLanes } from "../math/log";
+import { sum } from "../linalg/level1";
 
 /**
  * Derivatives of the log-likelihood in each row's linear predictors. Every likelihood fills these; the chain rule through
@@ -15,6 +12,8 @@ import { log1pLanes } from "../math/log";
 export class RowTerms {
   /** The first derivative, per block. */
   readonly score: Vector[] = [];
+  /** False where the zero part has random effects, so that `Densities` must hold log(1 - pi). */
+  addsNotZero: bool = true;
   private readonly weights: Vector[] = [];
   private constant: f64 = NaN;
   private readonly logs: Vector;
@@ -51,7 +50,7 @@ export class RowTerms {
     const problem = this.problem;
     const blocks = problem.blocks;
     const size = problem.slots;
-    const value = this.familyConstants() + (problem.input.twoPart ? this.notZeroComponent() : 0);
+    const value = this.familyConstants() + (problem.input.twoPart && this.addsNotZero ? this.notZeroComponent() : 0);
     this.addScores(gradient);
     if (!this.curved) return value;
     for (let b = 0; b < blocks.length; b++) {
@@ -93,23 +92,9 @@ export class RowTerms {
   /** The log(1 - pi) that every row of a two-part model has. */
   private notZeroComponent(): f64 {
     const problem = this.problem;
-    const rows = problem.rows;
-    const weights = problem.weights;
-    const score = this.score[1];
     const curvature = this.curved ? this.weight(1, 1) : Vector.none();
-    const one = splat(1);
-    for (let i = 0; i < rows; i += 2) {
-      const zeta = problem.zeta.pair(i);
-      const odds = expLanes(neg(f64x2.abs(zeta)));
-      const larger = div(one, add(one, odds));
-      const smaller = mul(odds, larger);
-      const zeroLeads = f64x2.gt(zeta, zero());
-      const rest = choose(zeroLeads, smaller, larger);
-      const share = mul(choose(zeroLeads, larger, smaller), weights.exists ? weights.pair(i) : one);
-      this.logs.setPair(i, add(atLeast(zeta, zero()), log1pLanes(odds)));
-      score.setPair(i, sub(score.pair(i), share));
-      if (curvature.exists) curvature.setPair(i, madd(share, rest, curvature.pair(i)));
-    }
-    return -(weights.exists ? dot(weights, this.logs, rows) : sum(this.logs, rows));
+    this.logs.fill(0, problem.rows);
+    addNotZero(problem.rows, problem.zeta, problem.weights, this.logs, this.score[1], curvature, 1);
+    return sum(this.logs, problem.rows);
   }
 }

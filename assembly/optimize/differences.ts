@@ -7,9 +7,6 @@ import { asColumn, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Objective } from "./objective";
 
-/** A difference spans this many standard errors, and moves no linear predictor further than this either. */
-const SPAN = 5e-4;
-
 /** The largest change that a step makes to a linear predictor through any one parameter. */
 export function reach(objective: Objective, step: Vector): f64 {
   let longest = 0.0;
@@ -131,7 +128,7 @@ export class Differences {
   /** target = minus the derivative of the gradient along the direction held in `point`. Returns the step. */
   private differentiate(x: Vector, gradient: Vector, target: Vector, rough: bool): f64 {
     const size = this.objective.size;
-    const length = SPAN / max(1, reach(this.objective, this.point));
+    const length = this.objective.span / max(1, reach(this.objective, this.point));
     scale(this.point, length, size);
     addScaled(this.point, 1, x, size);
     this.objective.nearby = rough;

@@ -6,6 +6,8 @@ export abstract class Objective {
   readonly information: Vector;
   /** How far a unit of each parameter moves a linear predictor. */
   readonly units: Vector;
+  /** A difference spans this many standard errors, and moves no linear predictor further than this either. */
+  span: f64 = 5e-4;
   /** How far the last value may be from the truth. */
   noise: f64 = 0;
   /** Whether so much work has gone into values which could not be made accurate that a search should give up. */

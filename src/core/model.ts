@@ -43,7 +43,8 @@ export interface VarianceComponent {
 }
 
 export interface Integration {
-  readonly method: "none" | "laplace" | "adaptive-quadrature" | "nested-quadrature" | "quadrature-laplace";
+  readonly method:
+    "none" | "laplace" | "adaptive-quadrature" | "nested-quadrature" | "quadrature-laplace" | "expectation-propagation";
   /** The most nodes used along one dimension of one group. */
   readonly nodes?: number;
   /** The estimated error that the quadrature leaves in the log-likelihood. */

@@ -25,6 +25,7 @@ const METHODS: Record<Integration["method"], string> = {
   "adaptive-quadrature": "adaptive Gauss-Hermite quadrature",
   "nested-quadrature": "nested adaptive quadrature",
   "quadrature-laplace": "quadrature over the largest factor and Laplace over the others",
+  "expectation-propagation": "expectation propagation",
 };
 
 export function modelTitle({ family, zeroCoefficients, varianceComponents, nObs, converged }: Model): string {

@@ -6,7 +6,14 @@ import type { PartName } from "../core/parts.ts";
 import type { Engine, Pointer } from "./engine.ts";
 
 /** In the order of `Method` in `assembly/likelihood/likelihood.ts`. */
-const METHODS = ["none", "laplace", "adaptive-quadrature", "nested-quadrature", "quadrature-laplace"] as const;
+const METHODS = [
+  "none",
+  "laplace",
+  "adaptive-quadrature",
+  "nested-quadrature",
+  "quadrature-laplace",
+  "expectation-propagation",
+] as const;
 
 export interface Outcome {
   readonly logLik: number;

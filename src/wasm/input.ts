@@ -1,5 +1,4 @@
 import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
-import { CountmixError } from "../core/errors.ts";
 import { traitsOf } from "../core/family.ts";
 import { PARTS } from "../core/parts.ts";
 import { STRUCTURE_NAMES } from "../core/structures.ts";
@@ -12,11 +11,19 @@ function writePart(engine: Engine, input: Pointer, { name, columns, offset }: Li
   }
 }
 
-function writeStructure(engine: Engine, { part, structure, columns, dependence }: RandomTerm): Pointer {
-  if (part !== "count") throw new CountmixError("unsupported", "zeroInflation takes fixed effects only.");
+function writeStructure(engine: Engine, { structure, levels, columns, dependence }: RandomTerm): Pointer {
   const kind = STRUCTURE_NAMES.indexOf(structure);
   if (!dependence) return engine.kernels.createStructure(kind, columns.length);
-  throw new CountmixError("unsupported", `${structure}() cannot be fitted yet.`);
+  const { coordinates, edges = [], matrix, setting = 0 } = dependence;
+  return engine.kernels.createDependence(
+    kind,
+    levels.length,
+    engine.write(coordinates),
+    engine.writeIndices(edges),
+    edges.length / 2,
+    engine.write(matrix),
+    setting,
+  );
 }
 
 /** Copies a design into the engine, as an `Input` of `assembly/model/input.ts`. */

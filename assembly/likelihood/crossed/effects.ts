@@ -1,6 +1,7 @@
 import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
+import { Gaussian } from "../../latent/gaussian";
 import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 
@@ -32,6 +33,26 @@ export class Effects {
   @inline covariance(f: i32, level: i32): Vector {
     const q = this.problem.factors[f].q;
     return this.covariances[f].from(level * q * q);
+  }
+
+  /** Takes them from the general engine, at the problem's current parameters. */
+  read(gaussian: Gaussian): Effects {
+    const factors = this.problem.factors;
+    const solver = gaussian.solver;
+    if (!gaussian.find()) {
+      gaussian.dropConvexity();
+      solver.factor(gaussian.weights);
+    }
+    solver.invert();
+    for (let f = 0; f < factors.length; f++) {
+      const q = factors[f].q;
+      for (let level = 0, first = gaussian.sites.firsts[f]; level < factors[f].levels; level++, first += q) {
+        this.mode(f, level).copy(gaussian.u.from(first), q);
+        for (let k = 0; k < q * q; k++)
+          this.covariance(f, level)[k] = solver.covariance(first + (k % q), first + k / q);
+      }
+    }
+    return this;
   }
 
   /** Adds to zeroed arrays the effects b of one of the user's terms, and their covariances, level by level. */

@@ -26,7 +26,8 @@ export class LaplaceLikelihood extends LatentLikelihood {
   constructor(gaussian: Gaussian) {
     super(gaussian, new Accuracy(LAPLACE), Method.Laplace, EXACT_MODE);
     const problem = gaussian.problem;
-    for (let k = 0; k < problem.blocks.length * gaussian.sites.axes; k++) this.seconds.push(Vector.create(problem.rows));
+    for (let k = 0; k < problem.blocks.length * gaussian.sites.axes; k++)
+      this.seconds.push(Vector.create(problem.rows));
   }
 
   protected integrate(gradient: Vector, information: Vector): f64 {

@@ -108,7 +108,10 @@ export abstract class LatentLikelihood extends Likelihood {
         this.differentiateLoading(sites.offsets[f] + b, u, weights);
         for (let k = 0; k < factor.entries; k++) {
           if (factor.column[k] != b) continue;
-          gradient.add(factor.firstSlot + k, dot(sites.columns[sites.offsets[f] + factor.row[k]], this.rowWork, sites.count));
+          gradient.add(
+            factor.firstSlot + k,
+            dot(sites.columns[sites.offsets[f] + factor.row[k]], this.rowWork, sites.count),
+          );
         }
       }
     }
@@ -144,7 +147,8 @@ export abstract class LatentLikelihood extends Likelihood {
       if (!dependence.hasShape) continue;
       const u = mean.from(field.first);
       const t = this.t.from(field.first);
-      for (let j = 0; j < dependence.levels; j++) this.work[j] = solver.diagonal[field.first + j] + u[j] * (u[j] + 2 * t[j]);
+      for (let j = 0; j < dependence.levels; j++)
+        this.work[j] = solver.diagonal[field.first + j] + u[j] * (u[j] + 2 * t[j]);
       for (let k = 0; k < dependence.links; k++) {
         const a = dependence.left[k];
         const b = dependence.right[k];

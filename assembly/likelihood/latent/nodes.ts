@@ -1,6 +1,6 @@
 import { add, atMost, madd, mul, splat } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
-import { Densities, LARGEST_MEAN } from "../../design/densities";
+import { Densities, LARGEST_MEAN } from "../densities";
 import { Need } from "../../families/cells";
 import { Sites } from "../../latent/sites";
 import { addScaled, dot } from "../../linalg/level1";
@@ -75,12 +75,14 @@ export class SiteNodes {
       const length = this.evaluate(from, need);
       this.whole = from == members.starts[first];
       // Where each site has one row, the cells are the nodes.
-      const alone = this.whole && length == size && this.to - from == this.end - first && this.to == members.starts[this.end];
+      const alone =
+        this.whole && length == size && this.to - from == this.end - first && this.to == members.starts[this.end];
       for (let k = from, cell = 0; k < this.to; k = alone ? this.to : k + 1) {
         const own = this.starts.from(sites.siteOf[members.items[k]] - first);
         const count = alone ? size : own[1] - own[0];
         addScaled(this.weights.from(own[0]), 1, cells.value.from(cell), count);
-        for (let a = 0; a < sites.axes; a++) addScaled(this.slopes[a].from(own[0]), 1, cells.first(a).from(cell), count);
+        for (let a = 0; a < sites.axes; a++)
+          addScaled(this.slopes[a].from(own[0]), 1, cells.first(a).from(cell), count);
         cell += count;
       }
     }
@@ -99,7 +101,8 @@ export class SiteNodes {
         const own = this.starts.from(sites.siteOf[row] - this.first);
         const weights = this.weights.from(own[0]);
         const count = own[1] - own[0];
-        for (let b = 0; b < blocks.length; b++) scores[b][row] = dot(weights, cells.first(blocks[b].part).from(cell), count);
+        for (let b = 0; b < blocks.length; b++)
+          scores[b][row] = dot(weights, cells.first(blocks[b].part).from(cell), count);
         curvatures[row] = -dot(weights, cells.d2.from(cell), count);
         cell += count;
       }

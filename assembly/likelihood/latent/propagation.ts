@@ -41,8 +41,8 @@ export class PropagationLikelihood extends LatentLikelihood {
   private readonly means: Vector[];
   /** The mean fixed predictor of each site's rows, when the state was made. */
   private readonly anchors: Vector[];
-  private readonly tilted: Tilted;
-  private readonly anderson: Anderson;
+  private tilted!: Tilted;
+  private anderson!: Anderson;
   private warm: bool = false;
 
   constructor(gaussian: Gaussian) {
@@ -82,7 +82,8 @@ export class PropagationLikelihood extends LatentLikelihood {
     let quadratic = 0.0;
     for (let a = 0; a < sites.axes; a++) {
       const mean = this.means[a];
-      for (let s = 0; s < sites.count; s++) quadratic += mean[s] * (this.linear[a][s] - this.weighted(a, this.means, s));
+      for (let s = 0; s < sites.count; s++)
+        quadratic += mean[s] * (this.linear[a][s] - this.weighted(a, this.means, s));
     }
     return this.tilted.value - 0.5 * quadratic + this.determinants();
   }
@@ -118,7 +119,8 @@ export class PropagationLikelihood extends LatentLikelihood {
     gaussian.dropConvexity();
     for (let p = 0; p < sites.pairs; p++) this.weights[p].copy(gaussian.weights[p], sites.count);
     for (let a = 0; a < sites.axes; a++)
-      for (let s = 0; s < sites.count; s++) this.linear[a][s] = gaussian.slopes[a][s] + this.weighted(a, gaussian.shifts, s);
+      for (let s = 0; s < sites.count; s++)
+        this.linear[a][s] = gaussian.slopes[a][s] + this.weighted(a, gaussian.shifts, s);
     return isFinite(gaussian.value);
   }
 
@@ -156,8 +158,8 @@ export class PropagationLikelihood extends LatentLikelihood {
         least = decrement;
         progress = sweep;
       }
-      const stalled = sweep > progress + PATIENCE;
-      if (!tilted.grew && decrement < (stalled ? ROUNDING : this.precision)) return true;
+      const enough = sweep > progress + PATIENCE ? max(ROUNDING, this.precision) : this.precision;
+      if (!tilted.grew && decrement < enough) return true;
       if (sweep > progress + 3 * PATIENCE) break;
       if (isNaN(decrement) || (decrement > 4 * last && retreats < 3)) {
         addScaled(state, 1, this.previous, length);

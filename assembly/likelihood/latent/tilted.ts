@@ -157,6 +157,7 @@ export class Tilted {
     for (let a = 0; a < 2; a++) this.check(s, a, start, size, abs(mu0) + abs(mu1) + abs(p00 - 1) + abs(p11 - 1));
   }
 
+
   @inline private write(k: i32, residual: f64, change: f64): void {
     this.residual[k] = residual;
     this.image[k] = this.state[k] + change;

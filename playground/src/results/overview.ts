@@ -13,6 +13,7 @@ const METHODS: Record<Integration["method"], string> = {
   "adaptive-quadrature": "by adaptive quadrature",
   "nested-quadrature": "by nested quadrature",
   "quadrature-laplace": "by quadrature over the largest factor and Laplace over the rest",
+  "expectation-propagation": "by expectation propagation",
 };
 
 function describeOmitted({ omitted: { rows, missing, empty } }: Model): string {
