@@ -5,6 +5,7 @@ import { MissingCodes, SpellingCollector, ValueCollector, checkTableSize, tidy }
 import type { RawColumn, RawTable } from "./cells.ts";
 import { findHeader, isBlank, tidyLine } from "./header.ts";
 import type { Header, Line } from "./header.ts";
+import { provenMarks } from "./numerals.ts";
 import { setting, statedDecimal } from "./read-options.ts";
 import type { DecimalMark, ReadOptions } from "./read-options.ts";
 import { selectColumns } from "./select.ts";
@@ -135,11 +136,13 @@ export function readGrid(
   const body = head.filter(({ line }) => line > header.line);
   const decimal = statedDecimal(options) ?? decimalOf(body);
   const missing = new MissingCodes(options);
+  const ownMark = ({ position }: Selected): DecimalMark | undefined =>
+    provenMarks(body.map(({ cells }) => cells[position] ?? ""))[0];
   const intakes: Intake[] = selectColumns(header.names, options, header.line).map((column) => ({
     ...column,
     collector:
       (column.type ?? "number") === "number"
-        ? new ValueCollector(decimal, missing)
+        ? new ValueCollector(decimal ?? ownMark(column), missing)
         : new SpellingCollector(column.name, missing),
   }));
 
