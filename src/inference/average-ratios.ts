@@ -1,5 +1,5 @@
 // Population-averaged ratios and differences: one column is changed in every row, and the means are averaged over the rows.
-import type { Data, FrameColumn } from "../core/frame.ts";
+import type { Data, Frame, FrameColumn } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { invalidOption } from "../core/options.ts";
 import { printable, quote } from "../core/text.ts";
@@ -14,6 +14,7 @@ import {
   cellFrequencies,
   cellOf,
   fittedSample,
+  gridDesign,
   gridFrame,
   levelsOf,
   PREDICTORS,
@@ -88,6 +89,18 @@ function settingsOf(
   });
 }
 
+/** A step can take rows past the breaks of cut(). The means before (`frame`) and after (`design`) are over the others. */
+function meansWithin(target: Target, sample: Sample): Linear[] {
+  const { frame, design } = sample;
+  const kept = Float64Array.from(design.kept!, (row) => sample.shares[row]);
+  const total = kept.reduce((sum, share) => sum + share);
+  const shares = kept.map((share) => share / total);
+  const columns = new Map([...frame.columns.keys()].map((name) => [name, sampleColumn(sample, name)]));
+  return [gridDesign(target.model, { rows: design.rows, columns }), design].map((each) =>
+    averageMean(target, each, shares),
+  );
+}
+
 /** Each change of each predictor column: on the scale of the log or logit of the average mean, or if `raw` of itself. */
 function averageChanges(
   target: Target,
@@ -114,10 +127,9 @@ function averageChanges(
     [...names].filter((name) => !levelsOf(model, name, columns.get(name), 0)),
   );
   const nested = nestedFactors(model, options.data === undefined ? sample : (fittedSample(model) ?? sample));
-  const averageWith = (changed: [string, FrameColumn][]): Linear => {
-    const design = applyDesign(model.spec, { rows, columns: new Map([...base, ...changed]) }, PREDICTORS);
-    return averageMean(target, design, sample.shares);
-  };
+  const frameWith = (changed: [string, FrameColumn][]): Frame => ({ rows, columns: new Map([...base, ...changed]) });
+  const averageWith = (changed: [string, FrameColumn][]): Linear =>
+    averageMean(target, gridDesign(model, frameWith(changed)), sample.shares);
   const over = scoping.terms.some(({ scope }) => scope === "marginal") ? " and the population of groups" : "";
   const fixed = scoping.terms.some(({ scope }) => scope !== "marginal") ? ", with random effects held fixed" : "";
   const at = held.map(({ name, values }) => `, with ${name} at ${levelLabel(values[0])}`).join("");
@@ -131,9 +143,14 @@ function averageChanges(
     let changes: string[][];
     if (column.kind === "numeric" && !(levels && levels.length > 1)) {
       const step = steps.get(term) ?? 1;
-      unchanged ??= averageWith([]);
-      means = [unchanged, averageWith([[term, { ...column, values: column.values.map((value) => value + step) }]])];
-      changes = [[`${step > 0 ? "+" : ""}${step}`, numericChange(term, step)]];
+      const frame = frameWith([[term, { ...column, values: column.values.map((value) => value + step) }]]);
+      const moved = applyDesign(model.spec, frame, PREDICTORS);
+      if (moved.rows === 0) throw invalidOption(`per for ${quote(term)}`, "a step that stays within its breaks", step);
+      means = moved.kept
+        ? meansWithin(target, { ...sample, frame: frameWith([]), design: moved })
+        : [(unchanged ??= averageWith([])), averageMean(target, moved, sample.shares)];
+      const within = moved.kept ? " and still within its breaks" : "";
+      changes = [[`${step > 0 ? "+" : ""}${step}`, numericChange(term, step) + within]];
     } else {
       if (!levels) throw invalidOption(`at for ${quote(term)}`, "a number", options.at?.[term]);
       const [reference, ...others] = levels.map(levelLabel);

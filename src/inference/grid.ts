@@ -1,5 +1,6 @@
 // The reference grid: every combination of some values of each predictor column.
 import type { Design } from "../core/design.ts";
+import { applyDesign } from "../design/build.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { Data, Frame, FrameColumn } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
@@ -175,6 +176,14 @@ export function gridData(axes: readonly Axis[], cells = [...new Array(cellCount(
     return [name, cells.map((cell) => values[Math.floor(cell / stride) % values.length])];
   });
   return Object.fromEntries(columns);
+}
+
+/** The design of rows that were made up, each of which must have a value. */
+export function gridDesign({ spec }: Model, frame: Frame): Design {
+  const design = applyDesign(spec, frame, PREDICTORS);
+  if (design.rows === frame.rows) return design;
+  const message = `${quote(design.omitted.missing[0].column)} has no value at a point that is needed. Choose values within its breaks with the option at.`;
+  throw new CountmixError("invalid-option", message, { option: "at" });
 }
 
 export function gridFrame(axes: readonly Axis[], cells?: number[]): Frame {

@@ -2,12 +2,11 @@
 import { alongAlias } from "../core/estimable.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
-import { applyDesign } from "../design/build.ts";
 import type { CodedTerm, CodedVariable } from "../design/coding.ts";
 import { fittedFrame } from "../fit/rows.ts";
 import { chiSquaredUpper } from "../wasm/distributions.ts";
 import { waldStatistic } from "../wasm/inference.ts";
-import { axesOf, fittedSample, gridFrame, PREDICTORS } from "./grid.ts";
+import { axesOf, fittedSample, gridDesign, gridFrame } from "./grid.ts";
 import type { At, Cell, Sample } from "./grid.ts";
 import { combine, covarianceOf, dot, limitOf, orthogonalised, stack } from "./linear.ts";
 import { keyOf, nestedFactors, possibleCells, tiedColumns } from "./nested-factors.ts";
@@ -48,7 +47,7 @@ function averager(model: Model, sample: Sample | undefined, given: At | undefine
       const {
         parts: [fixed],
         rows,
-      } = applyDesign(spec, gridFrame(axesOf(model, sample, columns, at)), PREDICTORS);
+      } = gridDesign(model, gridFrame(axesOf(model, sample, columns, at)));
       known.set(
         key,
         fixed.columns.map(({ values }) => values.reduce((sum, value) => sum + value, 0) / rows),

@@ -4,10 +4,19 @@ import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, invalidOption } from "../core/options.ts";
 import { quoteList } from "../core/text.ts";
-import { applyDesign } from "../design/build.ts";
 import { usedColumns } from "../design/columns.ts";
 import { fittedFrame } from "../fit/rows.ts";
-import { axesOf, cellCount, cellFrequencies, cellOf, fittedSample, gridFrame, indexOf, PREDICTORS } from "./grid.ts";
+import {
+  axesOf,
+  cellCount,
+  cellFrequencies,
+  cellOf,
+  fittedSample,
+  gridDesign,
+  gridFrame,
+  indexOf,
+  PREDICTORS,
+} from "./grid.ts";
 import type { Axis, Cell, Sample } from "./grid.ts";
 import { combine, headingOf, stack, waldTest } from "./linear.ts";
 import type { Linear, Linears } from "./linear.ts";
@@ -107,7 +116,7 @@ export class MeansTable {
     });
     const order = [...byMean.keys()].sort((a, b) => a - b);
     const averages = order.map((mean) => normalised(byMean.get(mean)!));
-    const design = applyDesign(model.spec, gridFrame(grid, cells), PREDICTORS);
+    const design = gridDesign(model, gridFrame(grid, cells));
     const rows = (byResponse ? rowMeans : rowLinks)(target, design);
     const sums = stack(averages.map((average) => combine(rows, average.rows, average.weights)));
     const held = others.filter(({ values }) => values.length === 1);

@@ -1,7 +1,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { sortLevels } from "../../src/design/labels.ts";
-import { defineModel, fitSync, loadModel, marginalMeans, predict, saveModel } from "../../src/index.ts";
+import { averageRatios, defineModel, fitSync, loadModel, marginalMeans, predict, saveModel } from "../../src/index.ts";
 import { matchLevels } from "../../src/predict/scope.ts";
 import { refusal } from "../support/refusal.ts";
 import { apply, denseColumns, learn, namesOf } from "./support.ts";
@@ -30,6 +30,12 @@ test("a saved model keeps the breaks that it learned", () => {
   // The counts are 4, 6 and 8 up to m = 3, and 9 and 10 above 6.
   const { mean } = predict(model, { m: [8, 1, 100] }, TYPICAL);
   expect([...mean]).toEqual([expect.closeTo(9.5, 6), expect.closeTo(6, 6), NaN]);
+});
+
+test("a step past the breaks leaves its row out of both averages, and a mean out there is refused", () => {
+  const model = fitSync("y ~ cut(x, c(0, 1, 3))", { x: [3, 1, 2], y: [6, 2, 6] });
+  expect(averageRatios(model, TYPICAL)[0].ratio).toBeCloseTo((6 + 6) / (2 + 6), 6);
+  expect(refusal(() => marginalMeans(model, { ...TYPICAL, at: { x: [9, 1] } })).message).toContain("within its breaks");
 });
 
 test("a defined model can cut at stated breaks only", () => {
