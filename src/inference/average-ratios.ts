@@ -96,7 +96,7 @@ function meansWithin(target: Target, sample: Sample): Linear[] {
   const total = kept.reduce((sum, share) => sum + share);
   const shares = kept.map((share) => share / total);
   const columns = new Map([...frame.columns.keys()].map((name) => [name, sampleColumn(sample, name)]));
-  return [gridDesign(target.model, { rows: design.rows, columns }), design].map((each) =>
+  return [gridDesign(target.model.spec, { rows: design.rows, columns }), design].map((each) =>
     averageMean(target, each, shares),
   );
 }
@@ -129,7 +129,7 @@ function averageChanges(
   const nested = nestedFactors(model, options.data === undefined ? sample : (fittedSample(model) ?? sample));
   const frameWith = (changed: [string, FrameColumn][]): Frame => ({ rows, columns: new Map([...base, ...changed]) });
   const averageWith = (changed: [string, FrameColumn][]): Linear =>
-    averageMean(target, gridDesign(model, frameWith(changed)), sample.shares);
+    averageMean(target, gridDesign(model.spec, frameWith(changed)), sample.shares);
   const over = scoping.terms.some(({ scope }) => scope === "marginal") ? " and the population of groups" : "";
   const fixed = scoping.terms.some(({ scope }) => scope !== "marginal") ? ", with random effects held fixed" : "";
   const at = held.map(({ name, values }) => `, with ${name} at ${levelLabel(values[0])}`).join("");

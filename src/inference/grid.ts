@@ -179,7 +179,7 @@ export function gridData(axes: readonly Axis[], cells = [...new Array(cellCount(
 }
 
 /** The design of rows that were made up, each of which must have a value. */
-export function gridDesign({ spec }: Model, frame: Frame): Design {
+export function gridDesign(spec: Model["spec"], frame: Frame): Design {
   const design = applyDesign(spec, frame, PREDICTORS);
   if (design.rows === frame.rows) return design;
   const message = `${quote(design.omitted.missing[0].column)} has no value at a point that is needed. Choose values within its breaks with the option at.`;

@@ -47,7 +47,7 @@ function averager(model: Model, sample: Sample | undefined, given: At | undefine
       const {
         parts: [fixed],
         rows,
-      } = gridDesign(model, gridFrame(axesOf(model, sample, columns, at)));
+      } = gridDesign(spec, gridFrame(axesOf(model, sample, columns, at)));
       known.set(
         key,
         fixed.columns.map(({ values }) => values.reduce((sum, value) => sum + value, 0) / rows),

@@ -116,7 +116,7 @@ export class MeansTable {
     });
     const order = [...byMean.keys()].sort((a, b) => a - b);
     const averages = order.map((mean) => normalised(byMean.get(mean)!));
-    const design = gridDesign(model, gridFrame(grid, cells));
+    const design = gridDesign(model.spec, gridFrame(grid, cells));
     const rows = (byResponse ? rowMeans : rowLinks)(target, design);
     const sums = stack(averages.map((average) => combine(rows, average.rows, average.weights)));
     const held = others.filter(({ values }) => values.length === 1);
