@@ -48,11 +48,14 @@ describe.each(Object.keys(installs))("installed from %s", (source) => {
   ])("the types check with %s", (settings) => {
     writeFileSync(
       join(project, "use.ts"),
-      `import { fit, type Model } from "countmix";
+      `import { fit, readTable, toRows, type Model } from "countmix";
       import { epilepsy } from "countmix/datasets";
       export * as loops from "countmix/loops";
       export * as plot from "countmix/plot";
       export const model: Model = await fit("seizures ~ treatment", epilepsy, { family: "nbinom2", workers: 1 });
+      const table = await readTable("y,x");
+      await fit("y ~ x", toRows(table).filter((row) => row.x > 1));
+      await fit("y ~ 1", { y: table.y.filter((_, row) => table.x[row] !== null) });
       type Accepts<Family> = { family: Family } extends Parameters<typeof fit>[2] ? true : false;
       export const misspelt: Accepts<"poison"> = false;`,
     );
