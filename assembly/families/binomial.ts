@@ -25,6 +25,11 @@ function drop(y: f64, eta: f64, trials: f64): f64 {
   return binomialDrop(y, trials, odds / (1 + odds), 1 / (1 + odds)) - beyondCaps(eta, y, y - trials);
 }
 
+export function sampleAtLogOdds(random: Random, logOdds: f64, trials: f64): f64 {
+  const rarer = sampleBinomial(random, trials, logistic(-abs(logOdds)));
+  return logOdds > 0 ? trials - rarer : rarer;
+}
+
 /** Successes in a known number of trials, with eta the log of the odds. A cell's `mean` holds the odds. */
 @final
 export class Binomial extends Family {
@@ -93,7 +98,6 @@ export class Binomial extends Family {
   }
 
   sample(random: Random, eta: f64, trials: f64): f64 {
-    const rarer = sampleBinomial(random, trials, logistic(-abs(eta)));
-    return eta > 0 ? trials - rarer : rarer;
+    return sampleAtLogOdds(random, eta, trials);
   }
 }

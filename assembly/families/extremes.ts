@@ -6,7 +6,14 @@ import { constantAt, zero } from "../math/constants";
 /** log(1e150) */
 export const LOG_CAP = 345.38776394910684;
 
-const LIMITS = memory.data<f64>([LOG_CAP, 1e-150, 3e4]);
+/** What `Cells.mean` may not pass, and the least that the families take it to be. */
+export const LARGEST_MEAN = 1e150;
+export const SMALLEST_MEAN = 1e-150;
+
+/** |phi| at which a mixture has no spread of its own: counts of 1e10 are then Poisson, or binomial, to rounding. */
+export const LIMIT_PHI = 60.0;
+
+const LIMITS = memory.data<f64>([LOG_CAP, SMALLEST_MEAN, 3e4]);
 
 /** How far eta lies above the cap; otherwise 0. */
 @inline

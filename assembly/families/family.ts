@@ -1,7 +1,7 @@
 import { Random } from "../math/random";
 import { Cells, Need } from "./cells";
 import { Link, Log } from "./links/link";
-import { bestLogPmf, invertTails } from "./search";
+import { bestLogPmf, invertTails, Tails } from "./search";
 
 /** No step of an optimiser can overflow a density whose phi is held within this. */
 const LARGEST_PHI = 100.0;
@@ -47,6 +47,7 @@ export abstract class Family {
   /** The first two derivatives in phi of the last `constant`. */
   constantDp: f64 = 0;
   constantDpp: f64 = 0;
+  private readonly tails: Tails = new Tails();
   private knownPhi: f64 = 0;
   private knownDispersion: f64 = 1;
 
@@ -135,7 +136,9 @@ export abstract class Family {
   }
 
   /** P(Y > y) if `upper`, or else P(Y <= y). Each keeps its relative accuracy when it is tiny. */
-  abstract tail(y: f64, eta: f64, trials: f64, upper: bool): f64;
+  tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {
+    return this.tails.tail(this, y, eta, trials, upper);
+  }
 
   /** Twice the log-probability that y would gain at the eta that suits it best. */
   deviance(y: f64, eta: f64, trials: f64): f64 {

@@ -8,11 +8,8 @@ import { log1pLanes } from "../math/log";
 import { Random } from "../math/random";
 import { betaDrop, betaPeak } from "../math/saddle";
 import { sampleGamma, samplePoisson } from "../math/samplers";
-import { beyondCaps, capped, isLarge } from "./extremes";
+import { beyondCaps, capped, isLarge, LIMIT_PHI } from "./extremes";
 import { Family } from "./family";
-
-/** |phi| at the Poisson limit: counts of 1e10 are then Poisson to rounding. */
-export const LIMIT_PHI = 60.0;
 
 /** y (eta - log y) + (y + r) log(1 + x), given that last log. */
 @inline

@@ -5,8 +5,8 @@ import { logSaturated, TABULATED } from "../math/gamma";
 import { logRatioLanes, logRemainder } from "../math/log";
 import { Rising } from "../math/rising";
 import { Cells, Need } from "./cells";
-import { aboveCap } from "./extremes";
-import { LIMIT_PHI, nbinomValue, NegativeBinomial } from "./nbinom";
+import { aboveCap, LIMIT_PHI } from "./extremes";
+import { nbinomValue, NegativeBinomial } from "./nbinom";
 
 /** For each small count: the size last seen, then the constant and its two derivatives. One more entry is scratch. */
 const CONSTANTS = memory.data((TABULATED + 1) << 5, 16);

@@ -1,4 +1,5 @@
 // What any family can find by searching, where it has no formula.
+import { Summation } from "../math/summation";
 import { Family } from "./family";
 
 const GOLDEN = 0.3819660112501051;
@@ -50,4 +51,37 @@ export function invertTails(family: Family, u: f64, eta: f64, trials: f64): f64 
     else low = middle + 1;
   }
   return high;
+}
+
+/** A tail that is above this has a complement too small to take from it. */
+const NEARLY_ALL = 0.99;
+
+/** Tails by summing probabilities. The family's `logPmf` must be smooth in y between whole numbers. */
+@final
+export class Tails extends Summation {
+  private family: Family | null = null;
+  private eta: f64 = 0;
+  private trials: f64 = 0;
+
+  /** `Family.tail`, from the side that lies away from the mean. */
+  tail(family: Family, y: f64, eta: f64, trials: f64, upper: bool): f64 {
+    if (y >= family.most(trials)) return f64(!upper);
+    if (abs(eta) == Infinity) return f64(eta > 0 == upper);
+    const above = y >= family.mean(eta, trials);
+    const outer = min(this.beyond(family, y, eta, trials, above), 1);
+    if (above == upper) return outer;
+    return outer > NEARLY_ALL ? this.beyond(family, y, eta, trials, upper) : 1 - outer;
+  }
+
+  /** The sum of the probabilities above y, or of those up to it. */
+  beyond(family: Family, y: f64, eta: f64, trials: f64, upper: bool): f64 {
+    this.family = family;
+    this.eta = eta;
+    this.trials = trials;
+    return upper ? this.walk(y + 1, family.most(trials)) : this.walk(y, 0);
+  }
+
+  protected logTerm(y: f64): f64 {
+    return this.family!.logPmf(y, this.eta, this.trials);
+  }
 }

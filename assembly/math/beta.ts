@@ -10,6 +10,17 @@ const LEGENDRE = memory.data<f64>([
   0.9815606342467192, 0.04717533638651183,
 ]);
 
+export const LEGENDRE_NODES = 12;
+
+/** Node j of that rule on [-1, 1], in no order, and its weight. */
+export function legendreNode(j: i32): f64 {
+  return (j & 1 ? 1 : -1) * load<f64>(LEGENDRE + ((j >> 1) << 4));
+}
+
+export function legendreWeight(j: i32): f64 {
+  return load<f64>(LEGENDRE + ((j >> 1) << 4), 8);
+}
+
 /**
  * I_t(a, b) over the kernel, by the continued fraction of DiDonato and Morris (1992), summed by Steed's method.
  * u is 1 - t, and `excess` is a u - b t, which must exceed t - u.
@@ -42,10 +53,9 @@ function massBetween(a: f64, b: f64, x: f64, gap: f64, span: f64, panels: f64): 
   const half = span / (2 * panels);
   let sum = 0.0;
   for (let centre = 1.0; centre < 2 * panels; centre += 2) {
-    for (let j = 0; j < 12; j++) {
-      const entry = LEGENDRE + ((j >> 1) << 4);
-      const s = half * (j & 1 ? centre + load<f64>(entry) : centre - load<f64>(entry));
-      sum += load<f64>(entry, 8) * Math.exp(peak - betaDrop(a, b, x * Math.exp(s), movedGap(a, x, gap, s)));
+    for (let j = 0; j < LEGENDRE_NODES; j++) {
+      const s = half * (centre + legendreNode(j));
+      sum += legendreWeight(j) * Math.exp(peak - betaDrop(a, b, x * Math.exp(s), movedGap(a, x, gap, s)));
     }
   }
   return sum * abs(half);

@@ -75,9 +75,9 @@ export function logCount(y: f64): f64 {
   return y < TABULATED ? load<f64>(LOGS + (i32(y) << 3)) : Math.log(y);
 }
 
-/** log(y^y exp(-y) / y!) for a whole number y: the Poisson log-probability of y at mean y. */
+/** log(y^y exp(-y) / y!) for any y >= 0: the Poisson log-probability of y at mean y. */
 export function logSaturated(y: f64): f64 {
-  if (y < TABULATED) return load<f64>(SATURATED + (i32(y) << 3));
+  if (y < TABULATED && y == floor(y)) return load<f64>(SATURATED + (i32(y) << 3));
   return -(LOG_SQRT_2PI + 0.5 * logFast(y) + computeStirlingError(y));
 }
 

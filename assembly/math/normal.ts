@@ -1,6 +1,7 @@
 // The standard normal distribution.
 import { high, low, madd, splat } from "../core/lanes";
 import { gammaTail } from "./beta";
+import { LOG_SQRT_2PI } from "./gamma";
 import { logFast } from "./log";
 
 /** P(|Z| > |z|). Relative error below 1e-14 + 3e-16 z^2. */
@@ -64,4 +65,36 @@ export function normalQuantile(p: f64): f64 {
   const r = sqrt(-logFast(min(p, 1 - p)));
   if (r == Infinity) return copysign(r, centred);
   return copysign(r <= 5 ? rational(NEAR_TAIL, r - 1.6) : rational(FAR_TAIL, r - 5), centred);
+}
+
+/** Below this, the hazard comes from Taylor series about tabulated points; from it on, from a continued fraction. */
+const FRACTION_FROM = 6;
+const POINTS_PER_UNIT = 8;
+const TAYLOR_TERMS = 12;
+const FRACTION_TERMS = 24;
+/** Mills' ratio R = P(Z > x) / density(x) at each point, once it has been needed. */
+const MILLS = memory.data((FRACTION_FROM * POINTS_PER_UNIT + 1) << 3, 16);
+
+/** 1 / R(x) - x, for x >= 0. Absolute error below 1e-13. */
+export function hazardExcess(x: f64): f64 {
+  if (!(x < FRACTION_FROM)) {
+    let rest = x;
+    for (let k = FRACTION_TERMS; k > 1; k--) rest = x + k / rest;
+    return 1 / rest;
+  }
+  const index = i32(x * POINTS_PER_UNIT + 0.5);
+  const point = f64(index) / POINTS_PER_UNIT;
+  const entry = MILLS + (index << 3);
+  if (load<f64>(entry) == 0) store<f64>(entry, normalCdf(-point) * Math.exp(0.5 * point * point + LOG_SQRT_2PI));
+  // R' = x R - 1 gives each term from the two before it.
+  const step = x - point;
+  let previous = load<f64>(entry);
+  let term = (point * previous - 1) * step;
+  let sum = previous + term;
+  for (let k = 2; k < TAYLOR_TERMS; k++) {
+    const next = (point * term + step * previous) * (step / k);
+    previous = term;
+    sum += term = next;
+  }
+  return 1 / sum - x;
 }

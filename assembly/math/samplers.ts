@@ -85,10 +85,7 @@ export function sampleGamma(random: Random, shape: f64): f64 {
   }
 }
 
-/** A count k >= 1 with probability proportional to p^k / k, given rate = -log(1 - p) (Kemp, 1981). */
-export function sampleLogarithmic(random: Random, rate: f64): f64 {
-  // A geometric count whose own ratio, 1 - exp(-x), is random.
-  const x = rate * random.uniform();
-  const logRatio = x > Math.LN2 ? Math.log1p(-Math.exp(-x)) : logFast(-Math.expm1(-x));
-  return 1 + floor(logFast(random.uniform()) / logRatio);
+/** The log of a gamma variable, which at a tiny shape would itself underflow. */
+export function sampleLogGamma(random: Random, shape: f64): f64 {
+  return logFast(sampleGamma(random, shape + 1)) + logFast(random.uniform()) / shape;
 }

@@ -1,8 +1,9 @@
 import { Cells, Need } from "../../families/cells";
 import { Distribution } from "../../families/distribution";
 import { Family } from "../../families/family";
-import { createFamily, FamilyKind, TRUNCATED } from "../../families/index";
+import { createFamily, FamilyKind, LinkKind, TRUNCATED } from "../../families/index";
 import { mixZeros } from "../../families/zeros";
+import { softplus } from "../../math/log";
 
 /** A family at one dispersion, with or without a zero part. */
 export class Case {
@@ -53,9 +54,18 @@ export function allCases(phis: f64[], trials: f64[]): Case[] {
     const zeta = part == 0 ? -Infinity : -0.7;
     cases.push(new Case(FamilyKind.Poisson, 0, 0, zeta));
     cases.push(new Case(FamilyKind.Poisson | TRUNCATED, 0, 0, zeta));
-    for (let i = 0; i < trials.length; i++) cases.push(new Case(FamilyKind.Binomial, 0, trials[i], zeta));
+    for (let i = 0; i < trials.length; i++) {
+      cases.push(new Case(FamilyKind.Binomial, 0, trials[i], zeta));
+      cases.push(new Case(FamilyKind.Binomial | LinkKind.Probit, 0, trials[i], zeta));
+      cases.push(new Case(FamilyKind.Binomial | LinkKind.Cloglog, 0, trials[i], zeta));
+      for (let k = 0; k < phis.length; k++) cases.push(new Case(FamilyKind.BetaBinomial, phis[k], trials[i], zeta));
+      cases.push(new Case(FamilyKind.BetaBinomial | LinkKind.Cloglog, phis[0], trials[i], zeta));
+    }
     for (let i = 0; i < phis.length; i++) {
       cases.push(new Case(FamilyKind.Nbinom2, phis[i], 0, zeta));
+      // These two are Poisson at phi = 0. Below that, genPoisson is a distribution only nearly.
+      cases.push(new Case(FamilyKind.ComPoisson, max(-phis[i], -2.5), 0, zeta));
+      cases.push(new Case(FamilyKind.GenPoisson, 1.5 + softplus(-phis[i]), 0, zeta));
       cases.push(new Case(FamilyKind.Nbinom1, -phis[i], 0, zeta));
       cases.push(new Case(FamilyKind.Nbinom2 | TRUNCATED, phis[i], 0, zeta));
       cases.push(new Case(FamilyKind.Nbinom1 | TRUNCATED, -phis[i], 0, zeta));

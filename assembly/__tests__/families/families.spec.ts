@@ -121,6 +121,8 @@ function checkSums(item: Case, unused: f64, eta: f64): void {
 function checkDraws(item: Case, unused: f64, eta: f64): void {
   const DRAWS = 20_000;
   const BINS = 60;
+  // A count that is all but certain fills one bin, which leaves nothing to test.
+  if (item.at(eta).variance < 1e-3) return;
   const random = new Random();
   random.reseed(item.phi + item.trials, eta, item.code);
   const observed = new Array<f64>(BINS + 1).fill(0);
@@ -173,13 +175,23 @@ function checkCertainty(item: Case, unused: f64, eta: f64): void {
 
 function checkLimit(item: Case, y: f64, eta: f64): void {
   if (!item.family.hasDispersion) return;
-  item.family.phi = item.family.tightPhi;
+  const kind = item.code % TRUNCATED;
+  item.family.phi = kind == FamilyKind.ComPoisson || kind == FamilyKind.GenPoisson ? 0 : item.family.tightPhi;
   const limit = new Case(FamilyKind.Poisson | (item.code & TRUNCATED), 0, 0, item.zeta);
   item.evaluate(here, y, eta);
   limit.evaluate(ahead, y, eta);
-  const error = 1e-13 * max(abs(ahead.value[0]), max(abs(ahead.d2[0]), y + 1));
-  check(item, y, eta, "constant", item.family.constant(y, 0), limit.family.constant(y, 0), 1e-14);
-  check(item, y, eta, "value", here.value[0], ahead.value[0], error);
+  // comPoisson has its derivatives from fourth moments.
+  const digits = kind == FamilyKind.ComPoisson ? 1e-10 : 1e-13;
+  const error = digits * max(abs(ahead.value[0]), max(abs(ahead.d2[0]), y + 1));
+  check(
+    item,
+    y,
+    eta,
+    "value",
+    here.value[0] + item.family.constant(y, 0),
+    ahead.value[0] + limit.family.constant(y, 0),
+    error,
+  );
   check(item, y, eta, "d1", here.d1[0], ahead.d1[0], error);
   check(item, y, eta, "d2", here.d2[0], ahead.d2[0], error);
   check(item, y, eta, "d3", here.d3[0], ahead.d3[0], error);

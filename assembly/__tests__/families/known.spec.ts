@@ -1,5 +1,6 @@
 import { Cells } from "../../families/cells";
-import { FamilyKind, TRUNCATED } from "../../families/index";
+import { FamilyKind, LinkKind, TRUNCATED } from "../../families/index";
+import { Random } from "../../math/random";
 import { expectClose } from "../close";
 import { Case } from "./cases";
 
@@ -24,7 +25,92 @@ describe("known values", () => {
     }
   });
 
+  it("match the textbook formulas, worked out in R, at the same point", () => {
+    const codes: i32[] = [
+      FamilyKind.ComPoisson,
+      FamilyKind.GenPoisson,
+      FamilyKind.BetaBinomial,
+      FamilyKind.Nbinom1 | TRUNCATED,
+      FamilyKind.Binomial | LinkKind.Probit,
+      FamilyKind.Binomial | LinkKind.Cloglog,
+    ];
+    const expected: f64[] = [
+      -2.18811105504059, -2.26111308684603, -2.80580033868891, -2.34955080455556, -4.42381991966057, -8.62827653763881,
+    ];
+    for (let k = 0; k < codes.length; k++)
+      expectClose(new Case(codes[k], 0.4, 9, -Infinity).at(1.2).logPmf(5), expected[k], 1e-11);
+  });
+
+  it("have summed tails that match the incomplete gamma and beta functions at huge counts", () => {
+    // At these dispersions the families are the Poisson and the binomial, whose tails are not sums.
+    const poisson = new Case(FamilyKind.Poisson, 0, 0, -Infinity);
+    const plain = [poisson, poisson, new Case(FamilyKind.Binomial, 0, 3e12, -Infinity)];
+    const summed = [
+      new Case(FamilyKind.ComPoisson, 0, 0, -Infinity),
+      new Case(FamilyKind.GenPoisson, 0, 0, -Infinity),
+      new Case(FamilyKind.BetaBinomial, 80, 3e12, -Infinity),
+    ];
+    for (let k = 0; k < plain.length; k++) {
+      for (let size = 5.0; size < 21; size += 5) {
+        const eta = plain[k].family.link.apply(Math.exp(size) / max(plain[k].trials, 1));
+        for (let z = -10.0; z <= 10; z += 2.5) {
+          const y = floor(Math.exp(size) + z * Math.exp(size / 2));
+          expectClose(summed[k].at(eta).cdf(y), plain[k].at(eta).cdf(y), 1e-9, 0);
+          expectClose(summed[k].at(eta).upperTail(y), plain[k].at(eta).upperTail(y), 1e-9, 0);
+        }
+      }
+    }
+  });
+
+  it("have the tails of their limits of most spread", () => {
+    // A geometric count passes y with probability (mu / (1 + mu))^(y + 1); with shapes of 1, all counts are as likely.
+    const geometric = new Case(FamilyKind.ComPoisson, 30, 0, -Infinity);
+    for (let y = 0.0; y < 1e6; y = 7 * y + 1)
+      expectClose(geometric.at(9).upperTail(y), Math.exp(-(y + 1) * Math.log1p(Math.exp(-9))), 1e-7, 0);
+    const uniform = new Case(FamilyKind.BetaBinomial, Math.LN2, 1e9, -Infinity);
+    for (let y = 0.0; y < 1e9; y = 7 * y + 1) expectClose(uniform.at(0).cdf(y), (y + 1) / (1e9 + 1), 1e-11, 0);
+  });
+
+  it("draw counts with the right mean and variance at extreme means and dispersions", () => {
+    const DRAWS = 4000;
+    const cases = [
+      new Case(FamilyKind.ComPoisson, -6, 0, -Infinity),
+      new Case(FamilyKind.ComPoisson, 4, 0, -Infinity),
+      new Case(FamilyKind.GenPoisson, -1, 0, -Infinity),
+      new Case(FamilyKind.GenPoisson, 3, 0, -Infinity),
+      new Case(FamilyKind.Nbinom1 | TRUNCATED, 5, 0, -Infinity),
+    ];
+    const random = new Random();
+    for (let k = 0; k < cases.length; k++) {
+      for (let eta = 4.0; eta < (cases[k].phi == -1 ? 5 : 25); eta += 8) {
+        const count = cases[k].at(eta);
+        random.reseed(k, eta, 0);
+        let first = 0.0;
+        let second = 0.0;
+        for (let i = 0; i < DRAWS; i++) {
+          const z = (count.sample(random) - count.mean) / sqrt(count.variance);
+          first += z / DRAWS;
+          second += (z * z) / DRAWS;
+        }
+        expectClose(first, 0, 0.07);
+        expectClose(second, 1, 0.25);
+      }
+    }
+  });
+
+  it("keep a genPoisson with a dispersion below 1 a distribution, and its fit finite", () => {
+    const item = new Case(FamilyKind.GenPoisson, -1, 0, -Infinity);
+    for (let eta = -3.0; eta < 4; eta++) {
+      let total = 0.0;
+      for (let y = 0.0; y < 200; y++) total += Math.exp(item.at(eta).logPmf(y));
+      expectClose(total, 1, 1e-13);
+      item.evaluate(cells, 9, eta);
+      expect(isFinite(cells.value[0] + cells.d1[0] + cells.d2[0] + cells.dpp[0])).toBe(true);
+    }
+  });
+
   it("mark a truncated zero as impossible, with no derivatives", () => {
+    const cells = new Cells(2);
     for (let kind: i32 = FamilyKind.Poisson; kind <= FamilyKind.Nbinom1; kind++) {
       new Case(kind | TRUNCATED, 0.4, 0, -Infinity).evaluate(cells, 0, 1.2);
       expect(cells.value[0]).toBe(-1e300);

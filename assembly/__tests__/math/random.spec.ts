@@ -1,7 +1,7 @@
 import { betaTail, gammaTail } from "../../math/beta";
 import { normalCdf } from "../../math/normal";
 import { Random } from "../../math/random";
-import { sampleBinomial, sampleGamma, sampleLogarithmic, samplePoisson } from "../../math/samplers";
+import { sampleBinomial, sampleGamma, samplePoisson } from "../../math/samplers";
 import { expectGoodFit } from "../goodness";
 
 const DRAWS = 300_000;
@@ -113,18 +113,6 @@ describe("the samplers", () => {
       const cdf = (x: f64, shape: f64, unused: f64): f64 => gammaTail(shape, x, false);
       const draw = (shape: f64, unused: f64): f64 => sampleGamma(random, shape);
       checkSampler(draw, cdf, shapes[i], 0, max(shapes[i] - 4 * sd, 1e-9), sd / 10);
-    }
-  });
-
-  it("draw logarithmic counts", () => {
-    const rates: f64[] = [0.001, 0.6, 5, 200];
-    for (let i = 0; i < rates.length; i++) {
-      const cdf = (x: f64, rate: f64, unused: f64): f64 => {
-        let sum = 0.0;
-        for (let k = 1.0; k <= x; k++) sum += Math.pow(-Math.expm1(-rate), k) / (k * rate);
-        return sum;
-      };
-      checkSampler((rate, unused) => sampleLogarithmic(random, rate), cdf, rates[i], 0, 1, 1);
     }
   });
 });

@@ -2,10 +2,11 @@ import { add, atMost, even, mul, splat } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Cells, Need } from "../../families/cells";
+import { LARGEST_MEAN } from "../../families/extremes";
 import { asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { expFast, expLanes } from "../../math/exp";
-import { Densities, LARGEST_MEAN } from "../densities";
+import { Densities } from "../densities";
 import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
 import { GroupMode } from "./mode";
 
