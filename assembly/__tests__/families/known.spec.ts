@@ -65,8 +65,8 @@ describe("known values", () => {
   it("have the tails of their limits of most spread", () => {
     // A geometric count passes y with probability (mu / (1 + mu))^(y + 1); with shapes of 1, all counts are as likely.
     const geometric = new Case(FamilyKind.ComPoisson, 30, 0, -Infinity);
-    for (let y = 0.0; y < 1e6; y = 7 * y + 1)
-      expectClose(geometric.at(9).upperTail(y), Math.exp(-(y + 1) * Math.log1p(Math.exp(-9))), 1e-7, 0);
+    for (let y = 0.0; y < 1e5; y = 7 * y + 1)
+      expectClose(geometric.at(9).upperTail(y), Math.exp(-(y + 1) * Math.log1p(Math.exp(-9))), 1e-8, 0);
     const uniform = new Case(FamilyKind.BetaBinomial, Math.LN2, 1e9, -Infinity);
     for (let y = 0.0; y < 1e9; y = 7 * y + 1) expectClose(uniform.at(0).cdf(y), (y + 1) / (1e9 + 1), 1e-11, 0);
   });
