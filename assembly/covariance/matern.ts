@@ -6,6 +6,7 @@ import { asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { expFast } from "../math/exp";
 import { DenseDependence, NUGGET } from "./dense";
+import { boundedShape } from "./structure";
 
 /** This many ranges apart, sites count as independent: products of smaller correlations would be subnormal, and slow. */
 const FAR = 60.0;
@@ -32,7 +33,7 @@ export class Matern extends DenseDependence {
   }
 
   shapeFromUser(value: f64): f64 {
-    return Math.log(value);
+    return boundedShape(Math.log(value));
   }
 
   /** Midway, on the log scale, between the distance to the nearest site and that to a typical one. */

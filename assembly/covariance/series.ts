@@ -3,6 +3,7 @@ import { expFast } from "../math/exp";
 import { logFast } from "../math/log";
 import { Random } from "../math/random";
 import { Dependence } from "./dependence";
+import { boundedShape } from "./structure";
 
 /** Each step's correlation is shrunk by this factor, so that Q stays finite and its factor keeps six digits. */
 const MOST_CORRELATION = 1 - 1e-10;
@@ -42,7 +43,7 @@ export class Series extends Dependence {
   }
 
   shapeFromUser(value: f64): f64 {
-    return this.whole ? Math.atanh(MOST_CORRELATION * value) : Math.log(value);
+    return boundedShape(this.whole ? Math.atanh(value) : Math.log(value));
   }
 
   /** A correlation of a half over a typical gap. */

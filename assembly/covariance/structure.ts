@@ -5,6 +5,17 @@ import { addScaled, largest, scale } from "../linalg/level1";
 /** Central differences over this step leave about 1e-10 of a derivative. */
 const STEP = 1e-5;
 
+/** Plus or minus this stands for a shape at an edge of its range: a correlation of 1, or a range of 0 or infinity. */
+export const EDGE_SHAPE = 200.0;
+
+export function isEdgeShape(theta: f64): bool {
+  return abs(theta) > EDGE_SHAPE - 1;
+}
+
+export function boundedShape(theta: f64): f64 {
+  return min(max(theta, -EDGE_SHAPE), EDGE_SHAPE);
+}
+
 /**
  * How the effects of one random term vary. A level's effects are b = L u with each u standard normal, so a variance of 0
  * or a correlation of 1 is an ordinary value of the parameters theta. Integrators see the entries of L, never theta.
@@ -64,7 +75,9 @@ export abstract class Structure {
     return value;
   }
 
+  /** A shape at an edge counts as known. */
   shapeSlope(theta: f64): f64 {
+    if (isEdgeShape(theta)) return 0;
     return (this.shapeToUser(theta + STEP) - this.shapeToUser(theta - STEP)) / (2 * STEP);
   }
 

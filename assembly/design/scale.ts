@@ -47,7 +47,9 @@ function writeUser(problem: Problem, x: Vector, source: Vector, user: Vector, is
     for (let a = 0; a < size; a++) for (let b = 0; b <= a; b++) user[next++] = half[a + b * size] + half[b + a * size];
     if (!structure.hasShape) continue;
     const shape = theta[structure.roots];
-    user[next] = isChange ? structure.shapeSlope(shape) * own[structure.roots] : structure.shapeToUser(shape);
+    // A term that has vanished has no shape to be unsure of.
+    if (isChange) user[next] = theta[0] == 0 ? 0 : structure.shapeSlope(shape) * own[structure.roots];
+    else user[next] = structure.shapeToUser(shape);
   }
   release(position);
 }

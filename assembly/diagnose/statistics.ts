@@ -3,6 +3,7 @@
 import { Indices, Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Fit } from "../fit/fit";
+import { startingShape } from "../fit/shapes";
 import { Effects } from "../likelihood/crossed/effects";
 import { dot } from "../linalg/level1";
 import { Input } from "../model/input";
@@ -151,7 +152,7 @@ export class Statistics {
       const own = this.fit.x.from(problem.components[c].first);
       squares += dot(own, own, structure.roots);
       if (structure.hasShape)
-        record.add(Field.Shape, Math.atan(own[structure.roots] - dependenceOf(structure)!.startingShape));
+        record.add(Field.Shape, Math.atan(own[structure.roots] - startingShape(problem.components[c])));
     }
     record[Field.Spread] = bounded(sqrt(squares));
   }

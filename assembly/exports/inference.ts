@@ -4,7 +4,7 @@ import { Basis } from "../design/basis";
 import { RowOrder } from "../design/order";
 import { Fit } from "../fit/fit";
 import { Profile } from "../fit/profile";
-import { Angle, Coefficient, Deviation, ExtraSpread, Quantity } from "../fit/profile-quantity";
+import { Angle, Coefficient, Deviation, ExtraSpread, Quantity, ShapeAngle } from "../fit/profile-quantity";
 import { factorSemidefinite, forwardSolve } from "../linalg/cholesky";
 import { dot } from "../linalg/level1";
 import { Input } from "../model/input";
@@ -33,6 +33,14 @@ export function componentQuantity(fit: Fit, term: i32, a: i32, b: i32): Quantity
   const component = fit.problem.components[term];
   if (a == b) return new Deviation(component, a);
   return new Angle(component, a, b);
+}
+
+export function shapeQuantity(fit: Fit, term: i32): ShapeAngle {
+  return new ShapeAngle(fit.problem.components[term]);
+}
+
+export function shapeOfAngle(quantity: ShapeAngle, angle: f64): f64 {
+  return quantity.toUser(angle);
 }
 
 export function profileLimit(profile: Profile, quantity: Quantity, side: f64, z: f64, diverges: bool): f64 {

@@ -15,6 +15,7 @@ import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
 import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
+import { leaveEdges, reviveTerm, settleShapes } from "./shapes";
 import { Blame, startingValues } from "./start";
 
 /** With fewer rows than this, one more pass costs too little to be worth saving. */
@@ -71,6 +72,7 @@ export class Fit {
     if (start.exists) this.startFrom(start);
     else startingValues(this.problem, this.x, Blame.Moments);
     this.search(start.exists);
+    if (this.singular && reviveTerm(this.likelihood, this.x)) this.search(false);
     if (start.exists || this.likelihood.exhausted) return;
     const rival = this.rivalExplanation();
     if (rival == Blame.Moments) return;
@@ -108,6 +110,7 @@ export class Fit {
     this.capLooseVariances();
     this.settleDispersion();
     this.settleVariances();
+    this.maximiser.value = settleShapes(likelihood, this.x, this.logLik);
   }
 
   /** Whether the search ended still heading for infinity in some row's predictor, with nothing more to gain. */
@@ -234,6 +237,7 @@ export class Fit {
     const problem = this.problem;
     const x = this.x;
     fromUser(problem, start, x);
+    leaveEdges(problem, x, 1);
     const phi = problem.phiIndex;
     if (phi >= 0 && abs(x[phi] - problem.family.tightPhi) < 1) x[phi] = copysign(3.0, x[phi]);
     for (let j = problem.coefficients; j < problem.size; j++) {

@@ -1,9 +1,11 @@
 // The quantities that can be profiled, as functions c(x) of the engine's parameters.
 import { Vector } from "../core/vector";
+import { isEdgeShape } from "../covariance/structure";
 import { Component } from "../design/factor";
 import { Block, Problem } from "../design/problem";
 import { addScaled, dot, largest, scale } from "../linalg/level1";
 import { expFast } from "../math/exp";
+import { shapeIndex, startingShape } from "./shapes";
 
 /** It depends on parameters `first .. first + count`. Where its range has an edge, it is smooth up to that edge. */
 export abstract class Quantity {
@@ -65,6 +67,32 @@ export class ExtraSpread extends Quantity {
     const value = expFast(this.power * x[0]);
     gradient[0] = this.power * value;
     return value;
+  }
+}
+
+/**
+ * A correlation or range across levels, as the angle 2 atan(exp((shape - start) / 2)). That brings its edges from infinity
+ * to 0 and pi, where the likelihood is flat in it, as in an SD at 0.
+ */
+@final
+export class ShapeAngle extends Quantity {
+  private readonly start: f64;
+
+  constructor(private readonly component: Component) {
+    super(shapeIndex(component), 1, 0, Math.PI);
+    this.start = startingShape(component);
+    this.span = 0.3;
+  }
+
+  evaluate(x: Vector, gradient: Vector): f64 {
+    const angle = isEdgeShape(x[0]) ? Math.PI * f64(x[0] > 0) : 2 * Math.atan(Math.exp((x[0] - this.start) / 2));
+    gradient[0] = isEdgeShape(x[0]) ? 0 : Math.sin(angle) / 2;
+    return angle;
+  }
+
+  toUser(angle: f64): f64 {
+    const shape = angle == Math.PI ? Infinity : this.start + 2 * Math.log(Math.tan(angle / 2));
+    return this.component.structure.shapeToUser(shape);
   }
 }
 

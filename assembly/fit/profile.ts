@@ -8,6 +8,7 @@ import { Maximiser } from "../optimize/maximiser";
 import { Fit } from "./fit";
 import { Tethered } from "./profile-objective";
 import { ExtraSpread, Quantity } from "./profile-quantity";
+import { leaveEdges } from "./shapes";
 
 /** In units of the profile's own curvature: enough to hold c near its target, and little enough to keep steps easy. */
 const STIFFNESS = 25.0;
@@ -198,6 +199,7 @@ export class Profile {
     const problem = this.fit.problem;
     const x = this.x;
     // On a boundary the gradient vanishes whatever the data, and the profile may well leave it.
+    leaveEdges(problem, x, 3);
     const phi = problem.phiIndex;
     if (phi >= 0 && (x[phi] - this.slightPhi) * copysign(1.0, this.slightPhi) > 8) x[phi] = this.slightPhi;
     for (let j = problem.coefficients; j < problem.size; j++) {

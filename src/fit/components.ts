@@ -18,6 +18,14 @@ export function describeCovariance(
   return { sd, correlation: sd.map((_, i) => sd.map((_, j) => entry(i, j))) };
 }
 
+/** Among the parameters, which are all finite, a range at an edge is beyond these bounds. */
+const [LEAST_RANGE, MOST_RANGE] = [1e-80, 1e80];
+
+/** A rho or range as it is reported, from its parameter. */
+export function shapeOf(shape: string, value: number): number {
+  return shape !== "range" ? value : value < LEAST_RANGE ? 0 : value > MOST_RANGE ? Infinity : value;
+}
+
 /** What a component says of its own parameters: the lower triangle of its covariance matrix, then any shape. */
 export function describeComponent(
   structure: StructureName,
@@ -32,7 +40,7 @@ export function describeComponent(
     ...described,
     correlated,
     ...(shared && size > 1 && { rho }),
-    ...(shape && { [shape]: values[triangleIndex(size, 0)] }),
+    ...(shape && { [shape]: shapeOf(shape, values[triangleIndex(size, 0)]) }),
   };
 }
 

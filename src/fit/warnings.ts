@@ -3,6 +3,7 @@ import type { Design, LinearPart } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { VarianceComponent, Warning } from "../core/model.ts";
 import { partOf } from "../core/parts.ts";
+import { STRUCTURES } from "../core/structures.ts";
 import { quote, quoteList } from "../core/text.ts";
 import type { Aliases, Outcome } from "../wasm/fit.ts";
 import { hasConfoundedVariances } from "./confounded.ts";
@@ -22,8 +23,12 @@ export function aliasWarning(aliases: Aliases, { columns }: LinearPart, zero: bo
   return { code: "aliased", message };
 }
 
-function groupOf({ group, levels }: VarianceComponent): string {
-  return quote(group) + (levels < 5 ? `, which has only ${levels} level${levels > 1 ? "s" : ""}` : "");
+function groupOf({ part, group, levels }: VarianceComponent): string {
+  return (
+    quote(group) +
+    (part === "count" ? "" : ` in the ${part} part`) +
+    (levels < 5 ? `, which has only ${levels} level${levels > 1 ? "s" : ""}` : "")
+  );
 }
 
 function describeZeroSds(component: VarianceComponent): string[] {
@@ -55,6 +60,27 @@ function singularWarning(components: readonly VarianceComponent[]): Warning {
   return { code: "singular", message };
 }
 
+/** What a term has become at an edge of its rho or range, if it is at one. */
+function describeEdge({ structure, sd, rho, range }: VarianceComponent): string | undefined {
+  const { shape, reads } = STRUCTURES[structure];
+  if (!shape || sd[0] === 0) return undefined;
+  if (rho === -1) return "its effects only alternate in sign. A term for odd and even times may fit as well";
+  if (range === 0)
+    return `its effects are independent. A random intercept for each ${reads === "times" ? "time" : "place"} fits as well`;
+  if (rho === 1 || range === Infinity)
+    return "its effects do not change with distance. A random intercept fits as well";
+  return undefined;
+}
+
+function edgeWarnings(component: VarianceComponent): Warning[] {
+  const edge = describeEdge(component);
+  if (edge === undefined) return [];
+  const { terms, rho, range } = component;
+  const value = rho === undefined ? `range is ${range === 0 ? 0 : "infinite"}` : `correlation is ${rho}`;
+  const message = `In ${quote(terms[0])} for ${groupOf(component)} the ${value}, so ${edge}. This is the maximum, and it is valid.`;
+  return [{ code: "boundary", message }];
+}
+
 function notConvergedWarning(outcome: Outcome, design: Design, automatic: boolean): Warning {
   const mixture = partOf(design, "zero") !== undefined && !isTruncated(design.family);
   const cause =
@@ -77,6 +103,7 @@ export function outcomeWarnings(
   const warnings: Warning[] = [];
   if (!outcome.converged) warnings.push(notConvergedWarning(outcome, design, automatic));
   if (outcome.singular) warnings.push(singularWarning(components));
+  warnings.push(...components.flatMap(edgeWarnings));
   if (outcome.atLimit) {
     const message =
       "The counts vary no more than Poisson counts do, so the dispersion is at its Poisson limit. The Poisson family gives the same fit.";

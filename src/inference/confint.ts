@@ -108,9 +108,12 @@ function waldInterval({ model, z }: ConfintRequest, parameter: Parameter, covari
   return coefficientInterval(estimate, place, covariance, z);
 }
 
+function edgesOf(kind: Parameter["kind"]): number[] {
+  return kind === "correlation" ? [-1, 1] : [["sd", "dispersion", "range"].includes(kind) ? 0 : -Infinity, Infinity];
+}
+
 function describe({ term, kind, estimate }: Parameter, method: Method, interval: WaldInterval): Interval {
-  const edges =
-    kind === "correlation" ? [-1, 1] : [["sd", "dispersion", "range"].includes(kind) ? 0 : -Infinity, Infinity];
+  const edges = edgesOf(kind);
   const status = (limit: number): LimitStatus =>
     Number.isNaN(limit) ? "failed" : edges.includes(limit) ? "boundary" : "found";
   const statuses = { lowStatus: status(interval.confLow), highStatus: status(interval.confHigh) };
@@ -142,10 +145,16 @@ function profiler(fit: EngineFit, z: number): (parameter: Parameter) => readonly
     if (!known.has(key)) known.set(key, profile.component(term, a, a));
     return known.get(key)!;
   };
-  return ({ kind, estimate, address: [first, a, b] }) => {
+  return (parameter) => {
+    const {
+      kind,
+      estimate,
+      address: [first, a, b],
+    } = parameter;
     if (kind === "dispersion") return profile.dispersion();
     if (kind === "sd") return sd(first, a);
     // As an SD goes to 0 the likelihood stops depending on its correlations, so none can then be ruled out.
+    if (isShape(parameter)) return sd(first, 0)[0] === 0 ? edgesOf(kind) : profile.shape(first);
     if (kind === "correlation")
       return sd(first, a)[0] === 0 || sd(first, b)[0] === 0 ? [-1, 1] : profile.component(first, a, b);
     return Number.isNaN(estimate) ? [NaN, NaN] : profile.coefficient(kind === "zero" ? kind : "count", first, estimate);

@@ -10,6 +10,8 @@ export { plotRateRatios } from "./forest.ts";
 export type { RatioPlotOptions } from "./forest.ts";
 export { plotPower } from "./power.ts";
 export type { PowerPlotOptions, PowerPoints } from "./power.ts";
+export { plotSeries } from "./series.ts";
+export type { SeriesPlotOptions } from "./series.ts";
 export { plotTrajectories } from "./trajectories.ts";
 export type { TrajectoryPlotOptions } from "./trajectories.ts";
 export { plotQQ, plotRootogram } from "./envelopes.ts";

@@ -48,7 +48,11 @@ export function seriesTerm({ varianceComponents }: Model): number {
 }
 
 /** The design rows of each labelled series, in the order of time. */
-function rowsOf(design: Design, term: number, labels: readonly string[]): { row: number; input: number; x: number }[][] {
+function rowsOf(
+  design: Design,
+  term: number,
+  labels: readonly string[],
+): { row: number; input: number; x: number }[][] {
   const { groups, coordinates } = design.random[term].sites!;
   const members = new Map(labels.map((label) => [label, [] as number[]]));
   for (let row = 0; row < design.rows; row++) members.get(groups?.levels[groups.codes[row]] ?? "")?.push(row);
@@ -64,7 +68,12 @@ function byTime(points: readonly Point[]): Point[] {
   const times = new Map<number, Point[]>();
   for (const point of points) times.set(point.x, [...(times.get(point.x) ?? []), point]);
   if (times.size === points.length) return [...points];
-  return Array.from(times, ([x, rows]) => ({ x, mean: rows.reduce((sum, { mean }) => sum + mean, 0) / rows.length, low: NaN, high: NaN }));
+  return Array.from(times, ([x, rows]) => ({
+    x,
+    mean: rows.reduce((sum, { mean }) => sum + mean, 0) / rows.length,
+    low: NaN,
+    high: NaN,
+  }));
 }
 
 function seriesPanel(past: readonly Point[], ahead: readonly Point[], width: number, height: number): Panel {
@@ -109,16 +118,29 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
   const design = fittedDesign(model, "plotSeries");
   const { groups } = design.random[term].sites!;
   const grouping = groups && { ...design.random[term], ...groups };
-  const places = grouping && (options.levels ? namedLevels(grouping, options.levels) : spreadLevels(grouping, design.y!, USUAL_SERIES));
+  const places =
+    grouping &&
+    (options.levels ? namedLevels(grouping, options.levels) : spreadLevels(grouping, design.y!, USUAL_SERIES));
   const labels = places?.map((place) => groups!.levels[place]) ?? [""];
   const courses = rowsOf(design, term, labels);
-  const rows = frameData(takeRows(model.frame!, Int32Array.from(courses.flat(), ({ input }) => input)));
+  const rows = frameData(
+    takeRows(
+      model.frame!,
+      Int32Array.from(courses.flat(), ({ input }) => input),
+    ),
+  );
   const { mean, confLow, confHigh } = predict(model, rows, { scope: "posterior", level });
   const ahead = options.future && forecasts(model, term, labels, options.future, level);
   const columns = Math.max(1, Math.min(labels.length, 3, Math.floor(width / 200)));
   let next = -1;
   const panels = courses.map((course, k) => {
-    const past = course.map(({ row, x }) => ({ x, count: design.y![row], mean: mean[++next], low: confLow[next], high: confHigh[next] }));
+    const past = course.map(({ row, x }) => ({
+      x,
+      count: design.y![row],
+      mean: mean[++next],
+      low: confLow[next],
+      high: confHigh[next],
+    }));
     const heading = groups && (readLabels(options) ? labels[k] : `Panel ${k + 1}`);
     return { heading, ...seriesPanel(past, ahead?.[k] ?? [], width / columns, labels.length > 1 ? 110 : 240) };
   });
@@ -126,7 +148,8 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
     { label: "Observed", shape: "dot", colour: "currentColor" },
     { label: `Fitted mean, with its ${percent(level)} interval`, shape: "line", colour: BLUE },
   ];
-  if (ahead) keys.push({ label: `Forecast, with the ${percent(level)} range of the count`, shape: "line", colour: ORANGE });
+  if (ahead)
+    keys.push({ label: `Forecast, with the ${percent(level)} range of the count`, shape: "line", colour: ORANGE });
   const time = brief(formulasOf(model.spec).random[term].sited!.coordinates[0].columns.join(", "));
   return drawFigure(
     {
@@ -138,9 +161,13 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
       panels,
       keys,
       notes: [
-        groups && labels.length < groups.levels.length && `${labels.length} of the ${grouped(groups.levels.length)} series are shown.`,
-        courses.some(({ length }) => length === MOST_ROWS) && `Longer series are thinned to ${MOST_ROWS} evenly spaced rows.`,
-        courses.some((course) => course.some(({ x }, k) => x === course[k - 1]?.x)) && "Where rows share a time, the line is their average, and has no band.",
+        groups &&
+          labels.length < groups.levels.length &&
+          `${labels.length} of the ${grouped(groups.levels.length)} series are shown.`,
+        courses.some(({ length }) => length === MOST_ROWS) &&
+          `Longer series are thinned to ${MOST_ROWS} evenly spaced rows.`,
+        courses.some((course) => course.some(({ x }, k) => x === course[k - 1]?.x)) &&
+          "Where rows share a time, the line is their average, and has no band.",
       ],
     },
     options,

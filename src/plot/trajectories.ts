@@ -57,7 +57,7 @@ function termOf(design: Design, group?: string): RandomTerm {
   return groupTerms(design).find((term) => term.group === group)!;
 }
 
-function namedLevels({ group, levels }: RandomTerm, names: readonly (string | number)[]): number[] {
+export function namedLevels({ group, levels }: RandomTerm, names: readonly (string | number)[]): number[] {
   if (!Array.isArray(names) || names.length === 0 || names.length > MOST_GROUPS) {
     throw invalidOption("levels", `an array of 1 to ${MOST_GROUPS} labels`, names);
   }
@@ -70,7 +70,7 @@ function namedLevels({ group, levels }: RandomTerm, names: readonly (string | nu
 }
 
 /** Levels at even steps of their mean count. One with a single row has no course to show, and is taken only for want of others. */
-function spreadLevels({ levels, codes }: RandomTerm, y: Float64Array, most: number): number[] {
+export function spreadLevels({ levels, codes }: RandomTerm, y: Float64Array, most: number): number[] {
   const [sums, sizes] = [new Float64Array(levels.length), new Float64Array(levels.length)];
   for (let i = 0; i < codes.length; i++) {
     sums[codes[i]] += y[i];

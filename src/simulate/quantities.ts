@@ -3,7 +3,7 @@ import type { Design, LinearPart } from "../core/design.ts";
 import type { Estimate, Model } from "../core/model.ts";
 import { triangleIndex } from "../core/arrays.ts";
 import { partOf } from "../core/parts.ts";
-import { componentOf } from "../fit/components.ts";
+import { componentOf, shapeOf } from "../fit/components.ts";
 import { unboundedEstimate } from "../fit/estimates.ts";
 import { isShape, listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
@@ -30,7 +30,7 @@ export function designParameters(model: Model, design: Design): Parameter[] {
 export function valueOf(parameter: Parameter, values: Float64Array, first: number): number {
   const { kind, place, address } = parameter;
   const value = values[first + place];
-  if (isShape(parameter)) return values[first + place - 1] > 0 ? value : NaN;
+  if (isShape(parameter)) return values[first + place - 1] > 0 ? shapeOf(kind, value) : NaN;
   if (kind !== "correlation")
     return kind === "sd" ? Math.sqrt(value) : kind === "dispersion" ? portable("exp", value) : value;
   const [, a, b] = address;

@@ -57,6 +57,13 @@ export class EngineProfile {
     return a === b ? [low, high] : [Math.cos(high), Math.cos(low)];
   }
 
+  /** A term's rho or range. */
+  shape(term: number): Limits {
+    const { kernels } = this.fit.engine;
+    const quantity = kernels.shapeQuantity(this.fit.pointer, term);
+    return this.limits(quantity).map((angle) => kernels.shapeOfAngle(quantity, angle)) as Limits;
+  }
+
   private limits(quantity: Pointer): Limits {
     return [this.limit(quantity, -1), this.limit(quantity, 1)];
   }
