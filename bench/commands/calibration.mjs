@@ -3,6 +3,7 @@ import { diagnose, fitSync } from "countmix";
 import { positive } from "../harness/options.mjs";
 import { runPeer, rVersion } from "../harness/peers.mjs";
 import { count, printSetting, printTable, progress, verdict } from "../harness/report.mjs";
+import { dependenceScenarios } from "../studies/dependence.mjs";
 import { misfits, simulateScenario, trueModels } from "../studies/misfits.mjs";
 
 const ALPHA = 0.05;
@@ -28,8 +29,14 @@ async function rejections(name, scenario, seeds, replicates) {
   const shares = new Map();
   const tally = (label, rejected) => shares.set(label, (shares.get(label) ?? 0) + Number(rejected));
   for (const seed of seeds) {
-    const model = fitSync(scenario.formula, simulateScenario(scenario, seed));
-    const { checks, flagged } = await diagnose(model, { seed, replicates, workers: 0 });
+    const { data, structures, ...placing } = scenario.draw?.(seed) ?? { data: simulateScenario(scenario, seed) };
+    const model = fitSync(scenario.formula, data, { structures });
+    const { checks, flagged } = await diagnose(model, {
+      seed,
+      replicates,
+      workers: 0,
+      ...(scenario.draw && { data, ...placing }),
+    });
     for (const { label, pValue } of checks) tally(label, pValue <= ALPHA);
     tally(ANY, flagged);
   }
@@ -95,6 +102,12 @@ async function calibration({ seed, sets, powerSets, peerSets, replicates, peers 
       verdict(shares.every((share) => share <= MOST_SIZE && (label !== "Dispersion" || share >= LEAST_SIZE))),
   );
   printShares(`Power at the 5% level, in ${count(powerSets)} data sets each`, await study(misfits, powerSets));
+  const [sound, flawed] = [
+    await study(dependenceScenarios.sound, sets),
+    await study(dependenceScenarios.flawed, powerSets),
+  ];
+  printShares(`In time and space: size in ${count(sets)} data sets each`, sound);
+  printShares(`In time and space: power in ${count(powerSets)} data sets each`, flawed);
 
   const rows = [];
   for (const [name, theirs] of await peer) {

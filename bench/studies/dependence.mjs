@@ -37,3 +37,23 @@ export function squareMap(seed, { side = 10, sd = 0.3, drift = 0, intercept = 2 
   }
   return { data, structures: { area: { neighbours } } };
 }
+
+const visits = (terms, settings) => ({
+  formula: `y ~ ${terms}`,
+  draw: (seed) => ({ data: irregularVisits(seed, settings), order: "day" }),
+});
+const areas = (settings) => ({
+  formula: "y ~ (1 | area)",
+  draw: (seed) => ({ ...squareMap(seed, settings), coordinates: ["east", "north"] }),
+});
+
+export const dependenceScenarios = {
+  sound: {
+    "Irregular visits": visits("(1 | g)"),
+    "Sparse visits": visits("(1 | g)", { groups: 80, visits: 4, intercept: -2, sd: 1 }),
+    "Drift, fitted by ou": visits("ou(day | g)", { sd: 0, drift: 0.6 }),
+    Map: areas(),
+    "Sparse map": areas({ intercept: -0.5, sd: 0.5 }),
+  },
+  flawed: { "Drift over time": visits("(1 | g)", { drift: 0.4 }), "Smooth field": areas({ drift: 0.3 }) },
+};

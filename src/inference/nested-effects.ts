@@ -6,14 +6,6 @@ import { STRUCTURES } from "../core/structures.ts";
 import type { Entries } from "../wasm/inference.ts";
 import { sameNumbers, spans } from "./spans.ts";
 
-/** What the smaller model holds fixed in the larger. */
-export interface Restriction {
-  /** How many parameters it holds at an edge of their range. */
-  readonly edges: number;
-  /** Whether it lacks a term with a correlation or range, which then has no true value. */
-  readonly vanishing: boolean;
-}
-
 /** Effects of one term that may be correlated with each other. */
 interface Block {
   readonly term: RandomTerm;
@@ -62,12 +54,10 @@ class Host {
     this.ones = ones;
   }
 
+  /** A term that vanishes takes its rho or range with it. */
   get edges(): number {
-    return this.closed ?? Math.max(0, this.block.columns.length - this.taken);
-  }
-
-  get vanishing(): boolean {
-    return this.closed === undefined && STRUCTURES[this.block.term.structure].shape !== undefined;
+    const { term, columns } = this.block;
+    return this.closed ?? Math.max(0, columns.length - this.taken) + Number("shape" in STRUCTURES[term.structure]);
   }
 
   /** Takes in a block of the smaller model, if it can reproduce it. */
@@ -114,13 +104,13 @@ class Host {
 
 const bySites = (a: Block, b: Block): number => Number(Boolean(a.term.sites)) - Number(Boolean(b.term.sites));
 
-/** Undefined if the smaller model has effects that the larger cannot reproduce. */
-export function restrictEffects(large: Design, small: Design, ones: Entries): Restriction | undefined {
+/** How many of the larger model's parameters the smaller holds at an edge; undefined if it has effects that the larger lacks. */
+export function addedEffects(large: Design, small: Design, ones: Entries): number | undefined {
   // A plain intercept goes to a plain term if there is one, and the choosiest blocks are housed first.
   const hosts = blocksOf(large, ones)
     .toSorted(bySites)
     .map((block) => new Host(block, ones));
   const guests = blocksOf(small, ones).toSorted((a, b) => bySites(b, a));
   if (!guests.every((guest) => hosts.some((host) => host.accepts(guest)))) return undefined;
-  return { edges: hosts.reduce((sum, { edges }) => sum + edges, 0), vanishing: hosts.some((host) => host.vanishing) };
+  return hosts.reduce((sum, { edges }) => sum + edges, 0);
 }

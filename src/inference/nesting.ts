@@ -3,7 +3,7 @@ import type { Design, LinearPart } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import { partOf } from "../core/parts.ts";
-import { restrictEffects } from "./nested-effects.ts";
+import { addedEffects } from "./nested-effects.ts";
 import { spans } from "./spans.ts";
 
 /** The families that reach each one at an extreme of their dispersion. */
@@ -36,6 +36,6 @@ export function nesting(small: Design, large: Design): number | string {
     if (isTruncated(large.family) || !spans(largeZero.columns, [ones], rows)) return "lack of a zero part";
     edges++;
   }
-  const added = restrictEffects(large, small, ones);
-  return added ? edges + added.edges + Number(added.vanishing) : "random effects";
+  const added = addedEffects(large, small, ones);
+  return added === undefined ? "random effects" : edges + added;
 }

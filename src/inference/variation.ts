@@ -1,15 +1,17 @@
 // How much of the counts' variation lies between groups, and how much the model accounts for.
 import type { Design } from "../core/design.ts";
-import { isTruncated } from "../core/family.ts";
+import { hasTrials, isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Scope } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
 import { scaleTerms } from "../core/scaled.ts";
+import type { PartName } from "../core/parts.ts";
+import { typicalVariance } from "../design/dependence/sites.ts";
 import { formulasOf } from "../design/formulas.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "../predict/forecast.ts";
 import { populationCovariance } from "../predict/scope.ts";
-import { liesWithin } from "../core/nesting.ts";
+import { groupsOf, liesWithin } from "../core/nesting.ts";
 import { sampleMean } from "./grid.ts";
 import type { Sample } from "./grid.ts";
 import { populationOf } from "./population.ts";
@@ -46,7 +48,7 @@ const QUARTILE = 0.6744897501960817;
 /** In SDs of a random effect. */
 const REACH = 7;
 
-function groupsOf({ varianceComponents }: Model): string[] {
+function groupNames({ varianceComponents }: Model): string[] {
   return [...new Set(varianceComponents.map(({ group }) => group))];
 }
 
@@ -57,15 +59,21 @@ function readRows(model: Model, options: VariationOptions, purpose: string): Sam
   return { ...sample, design: { ...sample.design, trials: undefined } };
 }
 
-/** z'Gz in each row, summed over the terms that are `shared`. */
-function effectVariances(model: Model, design: Design, shared: readonly boolean[]): Float64Array {
+/** z'Gz in each row, summed over the terms of one part that are `shared`. */
+function effectVariances(
+  model: Model,
+  design: Design,
+  shared: readonly boolean[],
+  name: PartName = "count",
+): Float64Array {
   const { random, rows } = scaleTerms(model, design);
   const variances = new Float64Array(rows);
-  random.forEach(({ columns }, term) => {
-    if (!shared[term]) return;
+  random.forEach(({ part, columns, effects, sites }, term) => {
+    if (!shared[term] || part !== name) return;
+    const scale = sites ? typicalVariance(new Map(model.spec.variables), effects[0]) : 1;
     populationCovariance(model, term).forEach((entry, k) => {
       const [a, b] = [columns[k % columns.length], columns[Math.floor(k / columns.length)]];
-      for (let i = 0; i < rows; i++) variances[i] += entry * (a ? a[i] : 1) * (b ? b[i] : 1);
+      for (let i = 0; i < rows; i++) variances[i] += scale * entry * (a ? a[i] : 1) * (b ? b[i] : 1);
     });
   });
   return variances.map((variance) => Math.max(0, variance));
@@ -86,42 +94,67 @@ function moments(
   });
 }
 
-/** The variance of a row's mean given the shared effects, averaged over the rows. `mean` is the marginal mean. */
-function betweenVariance(model: Model, sample: Sample, mean: Float64Array, shared: readonly boolean[]): number {
-  const { design } = sample;
-  const variances = effectVariances(model, design, shared);
-  if (model.family !== "binomial" && !isTruncated(model.family)) {
-    return sampleMean(
-      sample,
-      variances.map((variance, i) => mean[i] ** 2 * Math.expm1(variance)),
-    );
-  }
-  // The trapezoid rule, which for a smooth function under a normal curve converges exponentially in the step.
+/**
+ * The mean of f over a normal shift in one part's predictor, with these variances. It is the trapezoid rule, which for a
+ * smooth function under a normal curve converges exponentially in the step. `unbounded`: f may grow as exp(2 shift).
+ */
+function overShift(
+  design: Design,
+  name: PartName,
+  variances: Float64Array,
+  unbounded: boolean,
+  f: (shifted: Design) => number,
+): number {
   const sd = variances.map(Math.sqrt);
   const widest = sd.reduce((a, b) => Math.max(a, b));
-  if (widest === 0) return 0;
+  if (widest === 0) return f(design);
   const step = Math.max(0.01, 0.6 / Math.max(1, widest));
   let total = 0;
-  for (let u = -REACH; u < REACH + (model.family === "binomial" ? 0 : Math.min(2 * widest, 20)); u += step) {
-    const offset = sd.map((spread, i) => u * spread + (design.parts[0].offset?.[i] ?? 0));
-    const gaps = moments(
-      model,
-      { ...design, parts: design.parts.with(0, { ...design.parts[0], offset }) },
-      shared,
-    ).mean.map((given, i) => (given - mean[i]) ** 2);
-    total += Math.exp(-0.5 * u * u) * sampleMean(sample, gaps);
+  for (let u = -REACH; u < REACH + (unbounded ? Math.min(2 * widest, 20) : 0); u += step) {
+    const parts = design.parts.map((part) =>
+      part.name === name ? { ...part, offset: sd.map((spread, i) => u * spread + (part.offset?.[i] ?? 0)) } : part,
+    );
+    total += Math.exp(-0.5 * u * u) * f({ ...design, parts });
   }
   return (total * step) / Math.sqrt(2 * Math.PI);
 }
 
-/** Which terms two rows of one level of `group` must share: by the fitted rows, or else by the formula. */
+/** The variance of a row's mean given the shared effects, averaged over the rows. `mean` is the marginal mean. */
+function betweenVariance(model: Model, sample: Sample, mean: Float64Array, shared: readonly boolean[]): number {
+  const [count, zero] = (["count", "zero"] as const).map((part) => effectVariances(model, sample.design, shared, part));
+  const bounded = hasTrials(model.family);
+  const sharedZero = sample.design.random.map(({ part }, term) => shared[term] && part === "zero");
+  return overShift(sample.design, "zero", zero, false, (design) => {
+    if (!bounded && !isTruncated(model.family)) {
+      // The count part's effects multiply the mean by a lognormal factor.
+      const given = sharedZero.includes(true) ? moments(model, design, sharedZero).mean : mean;
+      return sampleMean(
+        sample,
+        given.map((own, i) => own ** 2 * Math.expm1(count[i]) + (own - mean[i]) ** 2),
+      );
+    }
+    return overShift(design, "count", count, !bounded, (shifted) =>
+      sampleMean(
+        sample,
+        moments(model, shifted, shared).mean.map((given, i) => (given - mean[i]) ** 2),
+      ),
+    );
+  });
+}
+
+/** Which terms two rows of one level of `group` must share, if they are at one time: by the fitted rows, or else by the formula. */
 function sharedTerms(model: Model, group: string): boolean[] {
   const { random } = formulasOf(model.spec);
   const own = random.findIndex((term) => term.group === group);
-  if (model.frame) return fittedDesign(model, "icc").random.map(({ codes }, _, terms) => liesWithin(terms[own], codes));
-  return random.map(({ factors }) =>
-    factors.every(({ text }) => random[own].factors.some((each) => each.text === text)),
-  );
+  const terms = model.frame && fittedDesign(model, "icc").random;
+  return random.map((term, k) => {
+    if (term.group === group) return true;
+    if (terms) return liesWithin(groupsOf(terms[own]), terms[k].codes);
+    return (
+      term.factors.every(({ text }) => random[own].factors.some((each) => each.text === text)) &&
+      !term.sited?.coordinates.length
+    );
+  });
 }
 
 /** The intraclass correlation on the scale of the counts: covariance over variance, each averaged over the rows. */
@@ -132,7 +165,7 @@ export function icc(model: Model, options: VariationOptions = {}): Icc {
   const share = (shared: readonly boolean[]): number =>
     betweenVariance(model, sample, mean, shared) / sampleMean(sample, variance);
   const all = share(design.random.map(() => true));
-  const byGroup = groupsOf(model).map((group) => {
+  const byGroup = groupNames(model).map((group) => {
     const shared = sharedTerms(model, group);
     return { group, icc: shared.every(Boolean) ? all : share(shared) };
   });
@@ -142,16 +175,21 @@ export function icc(model: Model, options: VariationOptions = {}): Icc {
 /** For each grouping factor: the median ratio of the higher rate to the lower, between two of its levels taken at random. */
 export function medianRateRatio(model: Model, options: VariationOptions = {}): MedianRatio[] {
   const components = model.varianceComponents;
+  const states = new Map(model.spec.variables);
   checkKeys(options, ["data"]);
   const slopes = components.some(
-    ({ terms, sites }) => sites === undefined && terms.some((term) => term !== "(Intercept)"),
+    ({ part, terms, sites }) => part === "count" && sites === undefined && terms.some((term) => term !== "(Intercept)"),
   );
   const sample = slopes && readRows(model, options, "With a random slope, the median ratio");
-  return groupsOf(model).map((group) => {
-    const own = components.map((component) => component.group === group);
+  return groupNames(model).flatMap((group) => {
+    const own = components.map((component) => component.group === group && component.part === "count");
+    if (!own.includes(true)) return [];
     const variance = sample
       ? sampleMean(sample, effectVariances(model, sample.design, own))
-      : components.reduce((sum, { sd }, term) => sum + (own[term] ? sd[0] ** 2 : 0), 0);
+      : components.reduce(
+          (sum, { sd, terms }, term) => sum + (own[term] ? sd[0] ** 2 * typicalVariance(states, terms[0]) : 0),
+          0,
+        );
     const label = model.family === "binomial" ? "Median odds ratio" : "Median rate ratio";
     return { group, label, ratio: Math.exp(QUARTILE * Math.sqrt(2 * variance)) };
   });

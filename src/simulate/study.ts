@@ -79,6 +79,13 @@ export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> 
   };
 }
 
+/** How far an estimate is from the truth on the scale of its Wald interval, in the estimate's own units. */
+function waldGap(kind: Parameter["kind"], estimate: number, truth: number): number {
+  if (kind === "sd" || kind === "dispersion" || kind === "range") return estimate * portable("log", estimate / truth);
+  if (kind !== "correlation") return estimate - truth;
+  return ((1 - estimate ** 2) / 2) * portable("log", ((1 + estimate) * (1 - truth)) / ((1 - estimate) * (1 + truth)));
+}
+
 export function collectStudy(head: StudyHead): Collector<Study, Study & ReplicateProgress> {
   const { seed, level, parameters } = head;
   const critical = criticalValue(level);
@@ -90,7 +97,7 @@ export function collectStudy(head: StudyHead): Collector<Study, Study & Replicat
     const reported = errors.summary();
     const used = estimates.count + estimates.infinite;
     const unknown = Number.isFinite(truth) ? 0 : NaN;
-    const coverage = kind === "correlation" ? NaN : covered / used + unknown;
+    const coverage = kind === "correlation" && errors.count === 0 ? NaN : covered / used + unknown;
     return {
       term,
       truth,
@@ -123,11 +130,7 @@ export function collectStudy(head: StudyHead): Collector<Study, Study & Replicat
         for (let j = 0; j < sums.length; j++, at += 2) {
           const { kind, truth } = parameters[j];
           const estimate = rows[at];
-          // An SD or a dispersion has its interval on the log scale.
-          const gap =
-            kind === "sd" || kind === "dispersion" || kind === "range"
-              ? estimate * portable("log", estimate / truth)
-              : estimate - truth;
+          const gap = waldGap(kind, estimate, truth);
           sums[j].estimates.add(estimate);
           if (Number.isFinite(estimate)) sums[j].errors.add(rows[at + 1]);
           sums[j].covered += Number(

@@ -108,7 +108,7 @@ describe("refusals", () => {
     ["y ~ related(id)", pair, matrix([1, 2], [2, 1]), /not positive semi-definite/],
     ["y ~ related(id)", pair, matrix([1, null], [0, 1]), /finite numbers/],
     ["y ~ related(id)", { y: [1], id: ["c"] }, matrix([1, 0], [0, 1]), /"c".*missing from the covariance/],
-    ["y ~ related(id)", pair, { id: { covariance: { a: [1, 0], b: [0, 1] } } }, /labels in the first column/],
+    ["y ~ related(id)", pair, { id: { covariance: { id: ["a", "b"], a: [1, 0] } } }, /labels in the first column/],
   ])("%s, case %#", (formula, data, structures, message) => {
     expect(refusal(() => fitSync(formula, data, { structures })).message).toMatch(message);
   });

@@ -18,7 +18,10 @@ function variancesOf({ labels, matrix }: Relations): number[] {
   return labels.map((_, k) => matrix![k * (labels.length + 1)]);
 }
 
+/** Without a column of labels, as when R has written row names, the rows are in the order of the columns. */
 function rowLabels(group: string, { rows, columns }: Frame): string[] {
+  if (rows > 0 && columns.size === rows && [...columns.values()].every(({ kind }) => kind === "numeric"))
+    return [...columns.keys()];
   if (rows === 0 || columns.size !== rows + 1) {
     throw refusal(group, `has ${grouped(rows)} rows and ${grouped(columns.size)} columns. ${SHAPE}`);
   }
@@ -52,7 +55,10 @@ export function readCovariance(group: string, table: Frame): Relations {
     for (let i = j + 1; i < size; i++) {
       const [below, above] = [matrix[i + j * size], matrix[j + i * size]];
       if (Math.abs(below - above) > slack)
-        throw refusal(group, `is not symmetric: ${entry(i, j)}, but ${entry(j, i)}.`);
+        throw refusal(
+          group,
+          `is not symmetric: ${entry(i, j)}, but ${entry(j, i)}.${table.columns.size === size ? ` ${SHAPE} The first needs a name too.` : ""}`,
+        );
       matrix[i + j * size] = matrix[j + i * size] = (below + above) / 2;
     }
   }

@@ -46,6 +46,12 @@ export function learnRelations(term: RandomFormula, structures: DesignSpec["stru
   states.set(term.sited!.label, { kind: "scale", center: 0, scale: meanVariance(relations) });
 }
 
+/** The variance of a level that has no label, as a multiple of SD squared. `label` names the term's effect. */
+export function typicalVariance(states: States, label: string): number {
+  const state = states.get(label);
+  return state?.kind === "scale" ? state.scale : 1;
+}
+
 /** Times that glmmTMB's spelling gives as words, such as "pre" and "post", are steps in the order of their levels. */
 export function learnSteps({ sited }: RandomFormula, evaluator: Evaluator, rows: Rows): void {
   if (!sited?.ordinal) return;
@@ -100,10 +106,7 @@ export function readSites(
   wanted: boolean,
 ): Arranged {
   const { label, coordinates, smoothness } = term.sited!;
-  if (!wanted) {
-    const state = evaluator.states.get(label);
-    return oneSite(term.structure, rows.count, state?.kind === "scale" ? state.scale : 1, smoothness);
-  }
+  if (!wanted) return oneSite(term.structure, rows.count, typicalVariance(evaluator.states, label), smoothness);
   const groups = term.factors.length > 0 ? groupLabels(term, evaluator, rows) : undefined;
   const sites: Sites = {
     groups,

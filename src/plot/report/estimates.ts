@@ -4,16 +4,18 @@ import { grouped, quote } from "../../core/text.ts";
 import { fixedPart, usedColumns } from "../../design/columns.ts";
 import { Z_95 } from "../../fit/estimates.ts";
 import { PREDICTORS } from "../../inference/grid.ts";
+import { isShape, listParameters } from "../../inference/parameters.ts";
 import { linearParts } from "../../inference/parts.ts";
 import type { Part } from "../../inference/parts.ts";
 import { medianRateRatio } from "../../inference/variation.ts";
-import { componentInterval } from "../../inference/wald.ts";
+import { componentInterval, shapeInterval } from "../../inference/wald.ts";
 import { formatInterval } from "../../report/format.ts";
 import { coefficientColumns, partNotes, partTitle } from "../../report/summary-coefficients.ts";
 import { componentColumns, dispersionLines } from "../../report/summary.ts";
 import { plotPredictions } from "../curves.ts";
 import { plotDistributions } from "../distributions.ts";
 import { plotRandomEffects } from "../effects.ts";
+import { plotSeries, seriesTerm } from "../series.ts";
 import { plotRateRatios, ratioFigures, readableRatios } from "../forest.ts";
 import { plain } from "../text.ts";
 import { figureGrid, markup, paragraphs, smallFigure, table, wideFigure } from "./html.ts";
@@ -72,11 +74,27 @@ export function coefficientSection(model: Model): Content {
 
 function medianSentences(model: Model): Content {
   const quantity = linearParts(model)[0].quantity;
+  const related = (name: string): boolean =>
+    model.varianceComponents.some(({ group, sites }) => group === name && sites !== undefined);
   const sentences = medianRateRatio(model).map(
     ({ group, label, ratio }) =>
-      `Between two levels of ${quote(group)} taken at random and otherwise alike, the higher ${quantity} is typically ${plain(ratio)} times the lower (the ${label.toLowerCase()}).`,
+      `Between two levels of ${quote(group)} ${related(group) ? "that are uncorrelated" : "taken at random"} and otherwise alike, the higher ${quantity} is typically ${plain(ratio)} times the lower (the ${label.toLowerCase()}).`,
   );
   return paragraphs(sentences);
+}
+
+function shapeSentences(model: Model): string[] {
+  return listParameters(model)
+    .filter(isShape)
+    .flatMap(({ kind, estimate, place, address: [term] }) => {
+      const component = model.varianceComponents[term];
+      if (component.sd[0] === 0) return [];
+      const { confLow, confHigh } = shapeInterval(component, place, model.parameters.covariance, Z_95);
+      const interval = confHigh > confLow ? ` (95% Wald interval ${formatInterval(confLow, confHigh)})` : "";
+      const what =
+        kind === "range" ? "the correlation fades over a range of" : "effects one step apart have a correlation of";
+      return `In ${quote(component.terms[0])}, ${what} ${plain(estimate)}${interval}.`;
+    });
 }
 
 export function variationSection(model: Model, labels: boolean): Content {
@@ -93,8 +111,11 @@ export function variationSection(model: Model, labels: boolean): Content {
   return [
     markup`<h2>Variation between groups</h2>\n`,
     table(nObs > 0 ? columns.toSpliced(sd + 1, 0, { heading: "95% Wald interval", cells: intervals }) : columns),
+    paragraphs(shapeSentences(model)),
     wherePossible("The median ratio", () => medianSentences(model)),
     model.effects && wideFigure((width) => plotRandomEffects(model, { labels, width })),
+    seriesTerm(model) >= 0 &&
+      wherePossible("The plot of the series", () => wideFigure((width) => plotSeries(model, { labels, width }))),
   ];
 }
 
