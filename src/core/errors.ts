@@ -27,6 +27,8 @@ export interface ErrorDetails {
   value?: string | number;
   position?: number;
   option?: string;
+  /** The values that the option could take, where only the file can tell. */
+  choices?: readonly string[];
 }
 
 /** Every failure that countmix foresees. The message names the cause and the remedy; `code` is for programs. */

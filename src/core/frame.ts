@@ -42,6 +42,8 @@ export type TableRow = Record<string, any>;
 export interface NumericColumn {
   readonly kind: "numeric";
   readonly values: Float64Array;
+  /** Set where they are days since 1970, which plots show as dates. */
+  readonly dates?: true;
 }
 
 /** A code indexes `levels`, which are in no particular order; -1 is missing. Booleans are "FALSE" and "TRUE". */

@@ -233,5 +233,5 @@ export function interpret({ content, ...selected }: RawColumn, table: RawTable, 
     if (type === "date" || (type !== "number" && value < 0)) continue;
     for (let row = -1; (row = cells.indexOf(value, row + 1)) >= 0;) cells[row] = type === "number" ? NaN : -1;
   }
-  return { type, column };
+  return { type, column: type === "date" && column.kind === "numeric" ? { ...column, dates: true } : column };
 }

@@ -14,6 +14,9 @@ export interface Declaration {
 
 export const declarations = new WeakMap<object, Declaration>();
 
+/** The columns of numbers that were dates in their file. */
+export const dateColumns = new WeakSet<object>();
+
 /** The same array, which keeps the declaration and hands it on when it is filtered or sliced. */
 export function declare<T>(cells: T[], declaration: Declaration | undefined): T[] {
   if (!declaration) return cells;
@@ -117,7 +120,8 @@ function readLabels(cells: ArrayLike<unknown>, column: string, declaration?: Dec
 /** A copy of the cells. What mixes types becomes labels: whether that is a mistake depends on how a formula uses it. */
 export function readColumn(cells: ArrayLike<unknown>, name: string): FrameColumn {
   if (ArrayBuffer.isView(cells) && typeof cells[0] === "number") {
-    return { kind: "numeric", values: new Float64Array(cells as ArrayLike<number>) };
+    const values = new Float64Array(cells as ArrayLike<number>);
+    return { kind: "numeric", values, ...(dateColumns.has(cells) && { dates: true }) };
   }
   if (typeof cells[0] === "string" || declarations.has(cells)) return readLabels(cells, name, declarations.get(cells));
   return (

@@ -3,7 +3,7 @@ import { CountmixError } from "../core/errors.ts";
 import type { ArrowTable, ArrowType, Data, Frame, FrameColumn, Table, TableColumn, TableRow } from "../core/frame.ts";
 import { MAX_CELLS, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
-import { declarations, declare, readColumn } from "./frame-column.ts";
+import { dateColumns, declarations, declare, readColumn } from "./frame-column.ts";
 import { arrowCells } from "./typed.ts";
 
 type Row = Readonly<Record<string, unknown>>;
@@ -154,7 +154,11 @@ export function toFrame(data: Data, names: readonly string[]): Frame {
 }
 
 function plainCells(column: FrameColumn): TableColumn {
-  if (column.kind === "numeric") return column.values.slice();
+  if (column.kind === "numeric") {
+    const values = column.values.slice();
+    if (column.dates) dateColumns.add(values);
+    return values;
+  }
   const { codes, levels, origin } = column;
   const byCode = column.logical ? [false, true] : levels;
   const cells = Array(codes.length);

@@ -148,11 +148,13 @@ export function readGrid(
 
   checkTableSize(lines - header.line, intakes.length);
   let rows = 0;
+  const starts: (readonly number[])[] = [];
   let last: Batch | undefined;
   for (const batch of dataRows(grid, header, options)) {
     rows += batch.rows.length;
     checkTableSize(rows, intakes.length);
     for (const intake of intakes) take(intake, batch, missing, decimal);
+    starts.push(batch.lines);
     last = batch;
     report(batch.share);
   }
@@ -176,5 +178,5 @@ export function readGrid(
   const columns = intakes
     .map(({ collector, ...selected }, index) => ({ ...selected, content: contents[index] ?? collector!.finish()! }))
     .filter((column) => !(column.unnamed && isEmpty(column)));
-  return { rows, columns, decimal, headerRow: header.line };
+  return { rows, columns, decimal, headerRow: header.line, lines: Int32Array.from(starts.flat()) };
 }

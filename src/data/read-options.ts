@@ -68,7 +68,7 @@ export interface ColumnReport {
   readonly problem?: { readonly code: ErrorCode; readonly message: string; readonly details: ErrorDetails };
 }
 
-/** How a file was read. `delimiter` is for text, `sheet` and `sheets` for a workbook, and `headerRow` for both. */
+/** How a file was read. `delimiter` is for text, `sheet` and `sheets` for a workbook, and `headerRow` and `lines` for both. */
 export interface TableReport {
   readonly format: "text" | "xlsx" | "parquet" | "arrow";
   readonly rows: number;
@@ -76,6 +76,8 @@ export interface TableReport {
   readonly decimal?: DecimalMark;
   readonly delimiter?: string;
   readonly headerRow?: number;
+  /** The line on which each row starts, which turns the `row` of a model's error into a place in the file. */
+  readonly lines?: Int32Array;
   readonly sheet?: string;
   readonly sheets?: readonly string[];
   readonly columns: readonly ColumnReport[];

@@ -136,7 +136,7 @@ function chooseSheet(sheets: readonly Sheet[], wanted: string | number | undefin
     const sheet = sheets[names.indexOf(wanted as string)] ?? sheets[+wanted - 1] ?? sheets[names.indexOf(`${wanted}`)];
     if (sheet) return sheet;
     const message = `The workbook has no sheet ${quote(wanted)}. ${suggest(String(wanted), names)}`;
-    throw new CountmixError("invalid-option", message, { option: "sheet" });
+    throw new CountmixError("invalid-option", message, { option: "sheet", choices: names });
   }
   const visible = sheets.filter(({ hidden }) => !hidden).map((sheet) => ({ sheet, head: headOf(sheet.grid(), {}) }));
   const filled = visible.filter(({ head }) => head.length > 0);
@@ -146,7 +146,7 @@ function chooseSheet(sheets: readonly Sheet[], wanted: string | number | undefin
     "ambiguous-file",
     `The workbook has tables on the sheets ${quoteList(tables.map(({ name }) => name))}. Choose one, as with ` +
       `${setting("sheet", tables[0].name)}.`,
-    { option: "sheet" },
+    { option: "sheet", choices: tables.map(({ name }) => name) },
   );
 }
 

@@ -106,7 +106,7 @@ const spec = record<DesignSpec>({
 });
 
 const column: Schema<FrameColumn> = v.variant("kind", [
-  v.object({ kind: v.literal("numeric"), values: numbers }),
+  v.object({ kind: v.literal("numeric"), values: numbers, dates: v.optional(v.literal(true)) }),
   v.object({
     kind: v.literal("categorical"),
     codes,

@@ -12,8 +12,8 @@ import { predict } from "../predict/predict.ts";
 import type { ScopeOptions } from "../predict/scope.ts";
 import { COLOURS, DASHES, drawFigure, panelHeight, readWidth } from "./figure.ts";
 import type { Panel, PlotOptions } from "./figure.ts";
-import { extent, linearScale, rowScale, ticksAcross } from "./scales.ts";
-import { heldAxes, heldSentence, responseName, valueLabel } from "./setting.ts";
+import { columnScale, extent, linearScale, rowScale, ticksAcross } from "./scales.ts";
+import { heldAxes, heldSentence, holdsDates, responseName, valueLabel } from "./setting.ts";
 import { brief, percent, scopeSentence, shorten } from "./text.ts";
 
 export interface PredictionPlotOptions extends PlotOptions, ScopeOptions {
@@ -83,12 +83,12 @@ function seriesOf(model: Model, sample: Sample | undefined, name: string, at?: A
   return [...new Set([1, 2, 3].map((quarter) => sorted[Math.floor((quarter * sorted.length) / 4)]))];
 }
 
-function curvePanel(series: readonly Point[][], top: number, width: number): Panel {
+function curvePanel(series: readonly Point[][], top: number, width: number, dates: boolean): Panel {
   const y = linearScale([0, top], 6);
   const xs = series[0].map(({ x }) => x);
   return {
     height: panelHeight(width),
-    x: { ...linearScale(extent(xs), ticksAcross(width), xs.every(Number.isInteger)), inset: 4 },
+    x: { ...columnScale(xs, ticksAcross(width), dates), inset: 4 },
     y,
     marks: [
       gridY(y.ticks),
@@ -104,7 +104,7 @@ function curvePanel(series: readonly Point[][], top: number, width: number): Pan
   };
 }
 
-function levelPanel(series: readonly Point[][], levels: readonly Value[], top: number, width: number): Panel {
+function levelPanel(series: readonly Point[][], levels: readonly string[], top: number, width: number): Panel {
   const x = linearScale([0, top], ticksAcross(width * 0.75));
   const marks = series.map((points, k) => {
     const y = (_: Point, row: number): number => row + (0.7 * (k + 0.5)) / series.length - 0.35;
@@ -116,7 +116,7 @@ function levelPanel(series: readonly Point[][], levels: readonly Value[], top: n
   return {
     height: Math.max(panelHeight(width) * 0.6, levels.length * (12 + 12 * series.length)),
     x,
-    y: { ...rowScale(levels.map((level) => shorten(valueLabel(level), width * 0.33))), tickPadding: 8 },
+    y: { ...rowScale(levels.map((level) => shorten(level, width * 0.33))), tickPadding: 8 },
     marks: [gridX(x.ticks), ...marks],
   };
 }
@@ -163,9 +163,18 @@ export function plotPredictions(model: Model, options: PredictionPlotOptions): S
       scope: scopeSentence(model, scope, effects !== undefined),
       xLabel: course.numeric ? x : quantity,
       yLabel: course.numeric ? quantity : x,
-      panels: [course.numeric ? curvePanel(series, top, width) : levelPanel(series, values, top, width)],
+      panels: [
+        course.numeric
+          ? curvePanel(series, top, width, holdsDates(model, x))
+          : levelPanel(
+              series,
+              values.map((value) => valueLabel(model, x, value)),
+              top,
+              width,
+            ),
+      ],
       keys: groups.map((value, k) => ({
-        label: `${shorten(by!, 120)} = ${brief(valueLabel(value))}`,
+        label: `${shorten(by!, 120)} = ${brief(valueLabel(model, by!, value))}`,
         shape: course.numeric ? "line" : "dot",
         colour: COLOURS[k],
         dash: DASHES[k],
@@ -174,7 +183,7 @@ export function plotPredictions(model: Model, options: PredictionPlotOptions): S
         model.nObs > 0 && `${course.numeric ? "Bands" : "Lines"} are ${interval}.`,
         series.flat().some(({ high }) => high === top) && "Some run past the end of the axis.",
         course.numeric && confHigh.includes(Infinity) && "One that has no upper limit is not drawn.",
-        heldSentence(held),
+        heldSentence(model, held),
         !mean.every(Number.isFinite) && "Means that the fit cannot tell are left out.",
         values.length < course.values.length &&
           `The first ${values.length} of ${grouped(course.values.length)} levels are shown.`,

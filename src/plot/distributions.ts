@@ -77,7 +77,7 @@ export function plotDistributions(model: Model, options: DistributionPlotOptions
   const scopes: ScopeOptions[] = mixed ? [own, { scope: "marginal" }] : [own];
   const moments = scopes.map((scope) => predict(model, row, scope));
   if (!Number.isFinite(moments[0].mean[0])) {
-    const message = `The fit cannot tell the mean. ${heldSentence(held)} Choose other values with at.`;
+    const message = `The fit cannot tell the mean. ${heldSentence(model, held)} Choose other values with at.`;
     throw new CountmixError("not-estimable", message, { option: "at" });
   }
   const edges = barEdges(model, row, scopes, Math.min(50, width / 10));
@@ -122,7 +122,7 @@ export function plotDistributions(model: Model, options: DistributionPlotOptions
         colour: COLOURS[series],
       })),
       notes: [
-        heldSentence(held),
+        heldSentence(model, held),
         outside > 0.01 && `${percent(outside)} of the ${mixed ? "marginal " : ""}distribution lies beyond the axis.`,
       ],
     },

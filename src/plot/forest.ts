@@ -12,11 +12,13 @@ import { BLUE, drawFigure, GUIDE, readWidth } from "./figure.ts";
 import type { Panel, PlotOptions } from "./figure.ts";
 import { extent, logScale, rowScale, ticksAcross } from "./scales.ts";
 import type { Extent } from "./scales.ts";
-import { percent, plain, shorten, textWidth } from "./text.ts";
+import { brief, percent, plain, shorten, textWidth } from "./text.ts";
 
 export interface RatioPlotOptions extends PlotOptions, RatioOptions {
   /** The coefficients to show, in this order. By default the first 40. */
   terms?: readonly string[];
+  /** Your words for some coefficients: `{ treatmentdrug: "Drug against placebo" }`. */
+  names?: Readonly<Record<string, string>>;
 }
 
 const MOST_ROWS = 40;
@@ -117,8 +119,9 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
 /** A forest plot of `rateRatios(model)`. */
 export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SVGSVGElement {
   checkModel(model, "plotRateRatios");
-  const width = readWidth(options, ["per", "level", "part", "terms"]);
-  const { per, level, part, terms } = options;
+  const width = readWidth(options, ["per", "level", "part", "terms", "names"]);
+  const { per, level, part, terms, names = {} } = options;
+  if (typeof names !== "object" || names === null) throw invalidOption("names", "words by coefficient", names);
   const every = rateRatios(model, { per, level, part });
   const wanted = terms === undefined ? readableRatios(model, { per, level, part }) : chosen(every, terms);
   if (wanted.length === 0) {
@@ -128,18 +131,22 @@ export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SV
   const { label, quantity } = ratios[0];
   const panel = forestPanel(
     ratios,
-    ratios.map(({ term }) => shorten(term, width)),
+    ratios.map(({ term }) => shorten(Object.hasOwn(names, term) ? String(names[term]) : term, width)),
     width,
   );
   const [from, to] = panel.x.domain;
   const steps = Object.entries(per ?? {}).map(([name, step]) => `${plain(step, 6)} of ${name}`);
   const interval = model.nObs > 0 ? `, with ${percent(level ?? 0.95)} interval` : "";
+  const groups = new Set(
+    model.varianceComponents.flatMap((each) => (each.part === (part ?? "count") ? brief(each.group) : [])),
+  );
   return drawFigure(
     {
       title: `Ratios of the ${quantity}`,
-      scope: choosePart(model, part).part.conditional
-        ? "Conditional: the other terms and the random effects are held fixed."
-        : "The other terms are held fixed. No random effect enters.",
+      scope:
+        groups.size > 0
+          ? `For the same ${[...groups].join(" and ")}, with the other terms held fixed (conditional).`
+          : "The other terms are held fixed. No random effect enters.",
       xLabel: `${label}${interval} (log scale)`,
       panels: [panel],
       notes: [

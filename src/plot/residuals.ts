@@ -17,7 +17,7 @@ import { readScope } from "../predict/scope.ts";
 import { binnedMeans, Cells, SHADES, sortedByCode, tilesOf } from "./cloud.ts";
 import { BLUE, drawFigure, GUIDE, ORANGE, panelHeight, readWidth } from "./figure.ts";
 import type { Figure, Key, PlotOptions } from "./figure.ts";
-import { extent, linearScale, logScale, ranking, rowScale, ticksAcross } from "./scales.ts";
+import { columnScale, extent, linearScale, logScale, ranking, rowScale, ticksAcross } from "./scales.ts";
 import { brief, scopeSentence, shorten } from "./text.ts";
 
 export interface ResidualPlotOptions extends PlotOptions, ResidualOptions {
@@ -52,14 +52,14 @@ function pairsOf(xs: ArrayLike<number>, ys: Float64Array): [Float64Array, Float6
 }
 
 /** With `logs`, the xs are the logs of what the axis shows. */
-function scatter(xs: Float64Array, ys: Float64Array, width: number, logs: boolean): Drawing {
+function scatter(xs: Float64Array, ys: Float64Array, width: number, logs: boolean, dates?: boolean): Drawing {
   const shown = logs ? Math.exp : (x: number): number => x;
   const [across, up] = [extent(xs), extent([-1, 1], ys)];
   const height = panelHeight(width);
   const y = linearScale(up, 6);
   const x = logs
     ? logScale([shown(across[0]), shown(across[1])], ticksAcross(width) + 1)
-    : linearScale(across, ticksAcross(width), xs.every(Number.isInteger));
+    : columnScale(xs, ticksAcross(width), dates);
   const many = xs.length > MOST_DOTS;
   const { tiles, most } = tilesOf(xs, ys, new Cells(across, width / CELL_PIXELS), new Cells(up, height / CELL_PIXELS));
   const opacity = (shade: number): number => 0.1 + (0.9 * shade) / SHADES;
@@ -211,7 +211,9 @@ export function drawResiduals(model: Model, values: Float64Array, options: Resid
   if (xs.length === 0)
     throw new CountmixError("not-estimable", "No row has both a residual and a value to plot it against.");
   const levels = column?.kind === "categorical" && column.levels;
-  const drawing = levels ? boxes(xs, ys, levels, width) : scatter(xs, ys, width, fitted);
+  const drawing = levels
+    ? boxes(xs, ys, levels, width)
+    : scatter(xs, ys, width, fitted, column?.kind === "numeric" && column.dates);
   const residual = `${type[0].toUpperCase()}${type.slice(1)} residual`;
   const axis = name ?? (fitted ? "Fitted mean (log scale)" : "Row of the data");
   const [lowest, highest] = extent(xs);

@@ -1,5 +1,7 @@
 // Scales with their ticks chosen here, so that a margin can be sized for the labels before anything is drawn.
 import type { ScaleOptions } from "@observablehq/plot";
+import { formatDate } from "../data/dates.ts";
+import { MILLISECONDS_A_DAY } from "../data/frame-column.ts";
 import { plain, scientific, textWidth } from "./text.ts";
 
 export interface Scale extends ScaleOptions {
@@ -57,6 +59,27 @@ export function linearScale([low, high]: Extent, most: number, whole = false): S
   const large = Math.max(-low, high) >= 1e7;
   const tickFormat = (value: number): string => (large && value !== 0 ? scientific(value, 13) : plain(value, 13));
   return { type: "linear", domain, ticks, tickFormat };
+}
+
+const DAYS_A_MONTH = 365.25 / 12;
+
+/** Days since 1970. Ticks that are a month or more apart fall on the first of a month, or of a year. */
+function dateScale([low, high]: Extent, most: number): Scale {
+  const scale = { ...linearScale([low, high], most, high - low >= 2), tickFormat: formatDate };
+  const months = (high - low) / DAYS_A_MONTH / most;
+  if (months < 1) return scale;
+  const step = [1, 2, 3, 6].find((each) => each >= months) ?? 12 * roundStep(Math.max(1, months / 12));
+  const first = Math.floor((12 * 1970 + low / DAYS_A_MONTH) / step);
+  const ticks = Array.from({ length: most + 3 }, (_, k) => Date.UTC(1970, (first + k) * step - 12 * 1970))
+    .map((time) => time / MILLISECONDS_A_DAY)
+    .filter((day) => day >= low && day <= high);
+  return { ...scale, ticks, tickFormat: (day) => formatDate(day).slice(0, step < 12 ? -3 : -6) };
+}
+
+/** An axis for the values of a column. */
+export function columnScale(values: readonly number[] | Float64Array, most: number, dates = false): Scale {
+  const range = extent(values);
+  return dates ? dateScale(range, most) : linearScale(range, most, values.every(Number.isInteger));
 }
 
 export function logScale([low, high]: Extent, most: number): Scale {

@@ -1,6 +1,7 @@
 // The values at which a plot holds the columns that it does not vary.
 import type { Model } from "../core/model.ts";
 import { invalidOption } from "../core/options.ts";
+import { formatDate } from "../data/dates.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
 import { formulasOf } from "../design/formulas.ts";
 import { axesOf, PREDICTORS } from "../inference/grid.ts";
@@ -30,17 +31,23 @@ export function heldAxes(model: Model, sample: Sample | undefined, at: At = {}, 
   ];
 }
 
-export function valueLabel(value: Value): string {
+export function holdsDates({ frame }: Model, name = ""): boolean {
+  const column = frame?.columns.get(name);
+  return column?.kind === "numeric" && column.dates === true;
+}
+
+export function valueLabel(model: Model, name: string, value: Value): string {
+  if (typeof value === "number" && holdsDates(model, name)) return formatDate(Math.floor(value));
   return typeof value === "number"
     ? plain(value, Number.isInteger(value) ? 15 : Math.abs(value) < 100 ? 4 : 6)
     : String(value);
 }
 
-export function heldSentence(axes: readonly Axis[]): string | undefined {
+export function heldSentence(model: Model, axes: readonly Axis[]): string | undefined {
   if (axes.length === 0) return undefined;
   const listed = axes
     .slice(0, MOST_LISTED)
-    .map(({ name, values }) => `${brief(name)}\u00a0=\u00a0${brief(valueLabel(values[0]))}`);
+    .map(({ name, values }) => `${brief(name)}\u00a0=\u00a0${brief(valueLabel(model, name, values[0]))}`);
   const more = axes.length - listed.length;
   return `At ${listed.join(", ")}${more > 0 ? `, and ${more} more held at their mean or reference level` : ""}.`;
 }

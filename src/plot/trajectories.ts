@@ -16,8 +16,8 @@ import { planSimulation, simulationJob } from "../simulate/counts.ts";
 import { findGroups, takeRows } from "../simulate/rows.ts";
 import { BLUE, drawFigure, readLabels, readWidth } from "./figure.ts";
 import type { GroupPlotOptions, Panel } from "./figure.ts";
-import { evenlySpaced, extent, linearScale, ranking } from "./scales.ts";
-import { responseName } from "./setting.ts";
+import { columnScale, evenlySpaced, extent, linearScale, ranking } from "./scales.ts";
+import { holdsDates, responseName } from "./setting.ts";
 import { brief, scopeSentence } from "./text.ts";
 
 export interface TrajectoryPlotOptions extends GroupPlotOptions, ScopeOptions {
@@ -104,7 +104,7 @@ interface Step {
   readonly draws: Float64Array;
 }
 
-function groupPanel(steps: readonly Step[]): Panel {
+function groupPanel(steps: readonly Step[], dates: boolean): Panel {
   const rows = steps.map((step) => {
     const sorted = step.draws.toSorted();
     return { ...step, low: sorted[TAIL - 1], high: sorted[DRAWS - TAIL] };
@@ -116,7 +116,7 @@ function groupPanel(steps: readonly Step[]): Panel {
   const xs = rows.map(({ x }) => x);
   return {
     height: 84,
-    x: { ...linearScale(extent(xs), 3, xs.every(Number.isInteger)), inset: 5 },
+    x: { ...columnScale(xs, 3, dates), inset: 5 },
     y: linearScale([bottom, Math.max(1, most)], 3, true),
     marks: [
       areaY(rows, { x: "x", y1: "low", y2: "high", fill: BLUE, fillOpacity: 0.18 }),
@@ -164,7 +164,7 @@ export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): 
         draws: new Float64Array(DRAWS).map((_, r) => counts[r * rows.length + place]),
       };
     });
-    return { heading: named ? term.levels[shown[k]] : `Panel ${k + 1}`, ...groupPanel(steps) };
+    return { heading: named ? term.levels[shown[k]] : `Panel ${k + 1}`, ...groupPanel(steps, holdsDates(model, x)) };
   });
   const name = brief(term.group);
   const choice = levels ? "" : ", at even steps from the lowest mean count to the highest";

@@ -1,0 +1,26 @@
+import { expect, test } from "vitest";
+import { fitSync, inspectTable, loadModel, saveModel } from "../../src/index.ts";
+import { plotDistributions, plotPredictions, plotRateRatios, plotResiduals } from "../../src/plot/node.ts";
+
+const days = ["2020-01-15", "2021-01-15", "2022-01-15", "2023-01-15", "2024-01-15"];
+const text = `A title\n\nday,y\n\n${days.map((day, k) => `${day},${3 + k}`).join("\n")}\n`;
+const { data, lines } = await inspectTable(text, { workers: 0 });
+const model = fitSync("y ~ day", data);
+const texts = (svg) => [...svg.querySelectorAll("text")].map(({ textContent }) => textContent);
+
+test("a row knows its line of the file", () => {
+  expect([...lines!]).toEqual([5, 6, 7, 8, 9]);
+});
+
+test("a file's dates are shown as dates, also by a model that was saved with its data", () => {
+  for (const each of [model, loadModel(saveModel(model, { include: ["data"] }))]) {
+    expect(texts(plotDistributions(each)).join()).toContain("day\u00a0=\u00a02022-01-14");
+    for (const svg of [plotPredictions(each, { scope: "typical", x: "day" }), plotResiduals(each, { column: "day" })]) {
+      expect(texts(svg)).toEqual(expect.arrayContaining(["2021-01", "2022-01", "2023-07"]));
+    }
+  }
+});
+
+test("a ratio takes the name that it is given", () => {
+  expect(texts(plotRateRatios(model, { names: { day: "A day later" } }))).toContain("A day later");
+});
