@@ -95,6 +95,11 @@ export abstract class Dependence extends Structure {
     return 0;
   }
 
+  /** Whether each level is linked only to those just before and after it. */
+  get chained(): bool {
+    return false;
+  }
+
   /** Whether `select` can be called. If not, some of a term's rows keep all its levels. */
   get divisible(): bool {
     return false;

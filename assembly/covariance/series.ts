@@ -138,6 +138,10 @@ export class Series extends Dependence {
     return count;
   }
 
+  get chained(): bool {
+    return true;
+  }
+
   get divisible(): bool {
     return true;
   }

@@ -17,17 +17,21 @@ export function runFit(input: Input, nodes: i32, start: Vector, reports: bool): 
 /** The fields that `readOutcome` in `src/wasm/fit.ts` names. */
 export function fitOutcome(fit: Fit, target: Vector): void {
   const accuracy = fit.likelihood.accuracy;
+  const approximation = fit.approximation();
   target[0] = fit.logLik;
-  target[1] = f64(fit.converged);
+  target[1] = f64(fit.converged && !approximation.failed);
   target[2] = f64(fit.singular);
   target[3] = f64(fit.atLimit);
-  target[4] = f64(fit.drifting);
+  target[4] = f64(!approximation.failed && fit.drifting);
   target[5] = f64(fit.unidentified);
   target[6] = fit.likelihood.method;
   target[7] = accuracy.mostNodes;
   target[8] = accuracy.error;
   target[9] = fit.maximiser.iterations;
   target[10] = fit.problem.size;
+  target[11] = approximation.error;
+  target[12] = approximation.levels;
+  target[13] = f64(approximation.failed);
 }
 
 export function fitParameters(fit: Fit, values: Vector, covariance: Vector): void {

@@ -17,9 +17,13 @@ import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
 import { leaveEdges, reviveTerm, settleShapes } from "./shapes";
 import { Blame, startingValues } from "./start";
+import { Approximation, isSpike, usesLaplace } from "./trust";
 
 /** With fewer rows than this, one more pass costs too little to be worth saving. */
 const MANY_ROWS = 5000;
+
+/** A decrement at which a remainder is as good as at the maximum: a thirtieth of a standard error away. */
+const NEAR_ENOUGH = 1e-3;
 
 /** Laplace is unbounded where a mixture's two peaks merge. A search that takes longer than this is climbing there. */
 const MIXTURE_ITERATIONS = 30;
@@ -42,8 +46,9 @@ export class Fit {
   singular: bool = false;
   /** Whether the dispersion is at the family's Poisson limit. */
   atLimit: bool = false;
+  private modes: Effects | null = null;
   /** The Laplace approximation, once a stage has needed it. */
-  private approximation: CrossedLikelihood | null = null;
+  private byLaplace: CrossedLikelihood | null = null;
 
   /** `nodes` is AUTOMATIC, LAPLACE, or a count per dimension. */
   constructor(input: Input, nodes: i32) {
@@ -104,13 +109,32 @@ export class Fit {
     const likelihood = this.likelihood;
     this.singular = this.atLimit = false;
     likelihood.aim(warm ? 0 : 10.0 + this.problem.order.groups);
-    const informed = likelihood.method == Method.NestedQuadrature && this.approach();
-    this.converged = this.maximiser.run(this.x, informed);
+    const informed =
+      likelihood.method == Method.Propagation
+        ? this.searchUncorrected()
+        : likelihood.method == Method.NestedQuadrature && this.approach();
+    this.converged = this.maximiser.run(this.x, informed) && !isSpike(likelihood);
     if (!isFinite(this.logLik)) return;
     this.capLooseVariances();
     this.settleDispersion();
     this.settleVariances();
     this.maximiser.value = settleShapes(likelihood, this.x, this.logLik);
+  }
+
+  /** Finds the maximum without the likelihood's remainder, and measures that there. Returns whether it got that far. */
+  private searchUncorrected(): bool {
+    const maximiser = new Maximiser(this.likelihood);
+    maximiser.tolerance = NEAR_ENOUGH * this.weightScale;
+    maximiser.measures = false;
+    maximiser.iterations = this.maximiser.iterations;
+    maximiser.reports = this.maximiser.reports;
+    this.likelihood.correction = null;
+    maximiser.run(this.x);
+    this.maximiser.iterations = maximiser.iterations;
+    if (!isFinite(maximiser.value)) return false;
+    this.likelihood.correct(this.x);
+    this.likelihood.aim(0);
+    return true;
   }
 
   /** Whether the search ended still heading for infinity in some row's predictor, with nothing more to gain. */
@@ -182,9 +206,17 @@ export class Fit {
 
   /** The conditional modes and their covariances. */
   effects(): Effects {
+    this.problem.setParameters(this.x);
+    if (this.modes) return this.modes!;
     const latent = this.likelihood instanceof LatentLikelihood;
     if (!latent && isPlain(this.problem)) return this.laplace().effects(this.x);
     return new Effects(this.problem).read(this.gaussian());
+  }
+
+  /** What the method of integration leaves out. Call it once the search is over, and outside any `mark`. */
+  approximation(): Approximation {
+    if (usesLaplace(this.likelihood) && isFinite(this.logLik)) this.modes = this.effects();
+    return new Approximation(this.likelihood, this.modes);
   }
 
   /** The general engine on this problem, with the problem at the estimates. Its `find` gives the joint mode. */
@@ -198,10 +230,9 @@ export class Fit {
 
   private laplace(): CrossedLikelihood {
     const likelihood = this.likelihood;
-    if (this.approximation) return this.approximation!;
-    if (likelihood instanceof CrossedLikelihood)
-      return (this.approximation = (likelihood as CrossedLikelihood).laplace());
-    return (this.approximation = new CrossedLikelihood(this.problem, new Accuracy(LAPLACE)));
+    if (this.byLaplace) return this.byLaplace!;
+    if (likelihood instanceof CrossedLikelihood) return (this.byLaplace = (likelihood as CrossedLikelihood).laplace());
+    return (this.byLaplace = new CrossedLikelihood(this.problem, new Accuracy(LAPLACE)));
   }
 
   /** Gets near the maximum by Laplace, which is cheaper. Returns whether it hands on a good guess at the information. */

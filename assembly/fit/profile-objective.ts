@@ -40,8 +40,10 @@ export class Tethered extends Objective {
   /** Rules of integration only grow, so those that one far excursion needed would slow every later search. */
   forgetExcursions(): void {
     const accuracy = this.likelihood.accuracy;
-    if (accuracy.mostNodes > 2 * this.usualNodes + 4)
-      this.likelihood = chooseLikelihood(this.likelihood.problem, accuracy.nodes);
+    if (accuracy.mostNodes <= 2 * this.usualNodes + 4) return;
+    const correction = this.likelihood.correction;
+    this.likelihood = chooseLikelihood(this.likelihood.problem, accuracy.nodes);
+    this.likelihood.correction = correction;
   }
 
   measure(x: Vector): f64 {

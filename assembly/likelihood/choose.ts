@@ -1,3 +1,6 @@
+// The one place that decides how a model is integrated: a fast path where one is accurate, and otherwise the general engine.
+import { mark, release } from "../core/arena";
+import { Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Problem } from "../design/problem";
 import { Part } from "../families/cells";
@@ -13,25 +16,37 @@ import { NestedLikelihood } from "./nested/likelihood";
 import { nesting } from "./nested/tree";
 import { PoissonInterceptLikelihood } from "./poisson/likelihood";
 
-// The cost of quadrature multiplies with each dimension. Past these, the automatic choice uses Laplace for some or all.
+// The cost of quadrature multiplies with each dimension. Past these, the automatic choice uses none.
 const MOST_EFFECTS = 4;
 const MOST_LEADING_EFFECTS = 2;
 const MOST_TIERS = 4;
 
-/** The most accurate likelihood that the structure allows. `nodes` is AUTOMATIC, LAPLACE, or a count per dimension. */
+/** The `laplaceBias` that is allowed beside quadrature: about what expectation propagation leaves on the leading factor. */
+const TOLERABLE_BIAS = 0.05;
+/** With no quadrature, Laplace must be as good as exact. */
+const NEGLIGIBLE_BIAS = 0.002;
+/** Measured on crossed Poisson and binary models, with SDs up to 1.5. */
+const BIAS_PER_SCARCITY = 0.05;
+
+/** `nodes` is AUTOMATIC, LAPLACE, or a count per dimension. */
 export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
   const factors = problem.factors;
   const single = factors.length == 1;
-  if (factors.length == 0) return new FixedLikelihood(problem, new Accuracy(nodes));
-  if (!isPlain(problem)) return latentLikelihood(problem, nodes);
-  if (nodes == AUTOMATIC && factors[0].q > (single ? MOST_EFFECTS : MOST_LEADING_EFFECTS)) nodes = LAPLACE;
   const accuracy = new Accuracy(nodes);
+  if (factors.length == 0) return new FixedLikelihood(problem, accuracy);
+  if (nodes == 23) return latentLikelihood(problem, nodes); // EXPERIMENT
+  if (!isPlain(problem)) return latentLikelihood(problem, nodes);
+  if (nodes == AUTOMATIC && factors[0].q > (single ? MOST_EFFECTS : MOST_LEADING_EFFECTS)) {
+    if (laplaceBias(problem, 0) > NEGLIGIBLE_BIAS) return latentLikelihood(problem, nodes);
+    return chooseLikelihood(problem, LAPLACE);
+  }
   if (single && problem.collapses && nodes <= LAPLACE) return new PoissonInterceptLikelihood(problem, accuracy);
   if (single && nodes == AUTOMATIC) return new GroupedLikelihood(problem, accuracy);
   if (!single && nodes != LAPLACE && factors.length <= MOST_TIERS) {
     const children = nesting(problem);
     if (children) return new NestedLikelihood(problem, accuracy, children);
   }
+  if (nodes == AUTOMATIC && laplaceBias(problem, 1) > TOLERABLE_BIAS) return latentLikelihood(problem, nodes);
   return new CrossedLikelihood(problem, accuracy);
 }
 
@@ -47,4 +62,34 @@ export function isPlain(problem: Problem): bool {
     if (component.factor.part != Part.Count || dependenceOf(component.structure)) return false;
   }
   return true;
+}
+
+/**
+ * About how many standard errors Laplace's approximation on the factors from `first` on could move an estimate. It is judged
+ * from the counts alone, so that models of the same rows and groups are integrated alike. An effect with n events adds about
+ * 1 / (1 + n)^2 to a score, whose SD grows as the root of the number of effects.
+ */
+function laplaceBias(problem: Problem, first: i32): f64 {
+  const family = problem.family;
+  const position = mark();
+  let worst = 0.0;
+  for (let f = first; f < problem.factors.length; f++) {
+    const factor = problem.factors[f];
+    const counts = Vector.create(factor.levels);
+    const trials = Vector.create(factor.levels);
+    for (let i = 0; i < problem.rows; i++) {
+      counts.add(factor.codes[i], problem.weightOf(i) * max(problem.y[i] - f64(family.truncated), 0));
+      trials.add(factor.codes[i], problem.weightOf(i) * problem.trialsOf(i));
+    }
+    let scarcity = 0.0;
+    for (let level = 0; level < factor.levels; level++) {
+      if (trials[level] == 0) continue;
+      const events = counts[level] * (family.hasTrials ? 1 - counts[level] / trials[level] : 1);
+      // Under zero inflation a level of zeros can have two peaks, and where they merge Laplace is unbounded.
+      scarcity += problem.mixture && counts[level] == 0 ? Infinity : factor.q / (1 + events / factor.q) ** 2;
+    }
+    worst = max(worst, (BIAS_PER_SCARCITY * scarcity) / sqrt(f64(factor.levels) * factor.q));
+  }
+  release(position);
+  return worst;
 }

@@ -4,7 +4,11 @@ import { pullBack, pullBackInformation } from "../design/slots";
 import { dot, sum } from "../linalg/level1";
 import { Objective } from "../optimize/objective";
 import { Accuracy, AUTOMATIC } from "./accuracy";
+import { Correction } from "./correction";
 import { RowTerms } from "./rows";
+
+/** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
+const SLIGHT_REMAINDER = 0.02;
 
 /** In the order of `METHODS` in `src/wasm/fit.ts`. */
 export const enum Method {
@@ -20,6 +24,8 @@ export const enum Method {
 export abstract class Likelihood extends Objective {
   /** The error that quadrature may leave in the final value, beside 5e-8 of that value. */
   tolerance: f64 = 1e-3;
+  /** What `correct` has added to the function. */
+  correction: Correction | null = null;
   protected readonly rows: RowTerms;
   /** The last argument of `aim`. */
   protected remaining: f64 = 0;
@@ -66,7 +72,8 @@ export abstract class Likelihood extends Objective {
     accuracy.begin(rough > 20 * finest ? rough : finest);
     const work = this.problem.work;
     this.problem.setParameters(x);
-    const value = this.differentiate(x, gradient);
+    let value = this.differentiate(x, gradient);
+    if (this.correction) value += this.correction!.evaluate(x, gradient);
     if (isFinite(value)) this.magnitude = min(abs(value), 10.0 * this.problem.rows);
     this.noise = this.rounding + 1e-13 * abs(value) + accuracy.error;
     // Variances that head for infinity soon need more than the largest rules, and each step then takes very long.
@@ -90,6 +97,28 @@ export abstract class Likelihood extends Objective {
     pullBack(problem, x, slots, gradient);
     if (this.analytic) pullBackInformation(problem, x, slots, information, this.information);
     return value;
+  }
+
+  /** A term that would bring the last value nearer the truth, but that `evaluate` leaves out for want of its gradient. */
+  remainder(): f64 {
+    return 0;
+  }
+
+  /** Makes the remainder part of the function around x, where `information` must be about right. */
+  correct(x: Vector): void {
+    const point = Vector.create(this.size);
+    const gradient = Vector.create(this.size);
+    this.freeze(true);
+    if (isFinite(this.evaluate(x, gradient))) {
+      const correction = new Correction(this.problem, x, this.remainder());
+      for (let j = 0; j < this.size && abs(correction.value) > SLIGHT_REMAINDER; j++) {
+        point.copy(x, this.size);
+        point.add(j, copysign(this.span / max(this.units[j], sqrt(abs(this.information[j * (this.size + 1)]))), x[j]));
+        if (isFinite(this.evaluate(point, gradient))) correction.learn(point, j, this.remainder());
+      }
+      this.correction = correction;
+    }
+    this.freeze(false);
   }
 
   aim(decrement: f64): void {

@@ -25,6 +25,8 @@ export interface Outcome {
   readonly drifting: boolean;
   readonly unidentified: boolean;
   readonly integration: Integration;
+  /** The part of its error that more nodes would not remove, the levels that share it, and whether it voids the fit. */
+  readonly approximation: { readonly error: number; readonly levels: number; readonly failed: boolean };
   readonly iterations: number;
   readonly df: number;
 }
@@ -139,10 +141,11 @@ export class EngineFit {
 
   private readOutcome(): Outcome {
     const { engine } = this;
-    const fields = engine.kernels.createVector(11);
+    const fields = engine.kernels.createVector(14);
     engine.kernels.fitOutcome(this.pointer, fields);
     const [logLik, converged, singular, atLimit, drifting, unidentified, code, nodes, error, iterations, df] =
       engine.view(fields, 11);
+    const [left, levels, failed] = engine.view(fields, 14).subarray(11);
     const method = METHODS[code];
     return {
       logLik,
@@ -152,7 +155,10 @@ export class EngineFit {
       drifting: drifting === 1,
       unidentified: unidentified === 1,
       integration:
-        method === "none" || method === "laplace" ? { method } : { method, nodes: Math.max(nodes, 1), error },
+        method === "none"
+          ? { method }
+          : { method, ...(method !== "laplace" && { nodes: Math.max(nodes, 1) }), error: error + left },
+      approximation: { error: left, levels, failed: failed === 1 },
       iterations,
       df,
     };

@@ -1,3 +1,4 @@
+import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
 import { addScaled, dot, largest, scale } from "../../linalg/level1";
@@ -5,11 +6,12 @@ import { Anderson } from "../../optimize/anderson";
 import { Accuracy, AUTOMATIC } from "../accuracy";
 import { Method } from "../likelihood";
 import { LatentLikelihood } from "./likelihood";
+import { Pairs } from "./pairs";
 import { SITE_ERROR, Tilted } from "./tilted";
 
 /** A difference spans this many standard errors, and the sites settle to this decrement: a part in 1,000 of its effect. */
 const SPAN = 5e-3;
-const SETTLED = 2e-11;
+const SETTLED = 1e-12;
 /** With a tilted mean this many SDs from its marginal's, the old sites are a worse start than the mode. */
 const ASTRAY = 2.0;
 /** The mode is only a start. */
@@ -86,6 +88,14 @@ export class PropagationLikelihood extends LatentLikelihood {
         quadratic += mean[s] * (this.linear[a][s] - this.weighted(a, this.means, s));
     }
     return this.tilted.value - 0.5 * quadratic + this.determinants();
+  }
+
+  remainder(): f64 {
+    const position = mark();
+    this.tilted.sweep(null, Vector.none(), true);
+    const value = new Pairs(this.gaussian.solver, this.tilted.departures).total();
+    release(position);
+    return isFinite(value) ? value : 0;
   }
 
   /** Entry a of tau v at a site. */

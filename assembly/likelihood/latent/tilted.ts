@@ -14,8 +14,8 @@ export const SITE_ERROR = 2e-6;
 const LEAST_SHARE = 0.1;
 /** Rules grow only where the tilted distribution is this near the marginal on which they lie. */
 const CENTRED = 0.02;
-/** The Hermite polynomials from the third to this one describe how a tilted distribution differs from a normal. */
-export const LAST_DEGREE = 6;
+/** This many Hermite polynomials, from the third on, describe how a tilted distribution differs from a normal. */
+export const DEGREES = 4;
 
 /**
  * The tilted distributions of expectation propagation. The normal approximation has the factor exp(nu'a - a'tau a / 2) in
@@ -49,7 +49,7 @@ export class Tilted {
     this.image = Vector.create((sites.axes + sites.pairs) * sites.count);
     this.residual = Vector.create((sites.axes + sites.pairs) * sites.count);
     this.nodes = new SiteNodes(sites, means, variances);
-    for (let a = 0; a < sites.axes; a++) this.departures.push(Vector.create(sites.count * (LAST_DEGREE - 2)));
+    for (let a = 0; a < sites.axes; a++) this.departures.push(Vector.create(sites.count * DEGREES));
   }
 
   /** Visits every site. With `scores`, also writes what `SiteNodes.writeScores` does. */
@@ -180,12 +180,12 @@ export class Tilted {
 
   private describe(s: i32, axis: i32, start: i32, size: i32): void {
     const nodes = this.nodes;
-    const target = this.departures[axis].from(s * (LAST_DEGREE - 2));
+    const target = this.departures[axis].from(s * DEGREES);
     const spread = axis == 0 ? nodes.roots[0][s] : Math.hypot(nodes.roots[1][s], nodes.roots[2][s]);
-    target.fill(0, LAST_DEGREE - 2);
+    target.fill(0, DEGREES);
     for (let node = start; node < start + size; node++) {
       const x = nodes.offsets[axis][node] / spread;
-      for (let degree = 3, before = x, last = x * x - 1; degree <= LAST_DEGREE; degree++) {
+      for (let degree = 3, before = x, last = x * x - 1; degree < DEGREES + 3; degree++) {
         const next = x * last - (degree - 1) * before;
         target.add(degree - 3, nodes.weights[node] * next);
         before = last;

@@ -1,0 +1,59 @@
+import { Vector } from "../core/vector";
+import { Problem } from "../design/problem";
+import { logistic } from "../math/exp";
+
+/** An SD below this hardly changes a correction. */
+const SMALL_SD = 0.1;
+
+/**
+ * A small term of the log-likelihood that has no gradient of its own, carried from the point where it was measured to the
+ * points around. It follows its measured slopes, in the log of each SD and in the other parameters as they are, and levels
+ * off at 0 and at twice its value, so that it can lead no search far.
+ */
+@final
+export class Correction {
+  private readonly origin: Vector;
+  private readonly slopes: Vector;
+
+  constructor(
+    private readonly problem: Problem,
+    x: Vector,
+    readonly value: f64,
+  ) {
+    this.origin = Vector.create(problem.size);
+    this.slopes = Vector.create(problem.size);
+    this.origin.copy(x, problem.size);
+  }
+
+  /** Takes its `value` at an x that differs from the origin in parameter j. */
+  learn(x: Vector, j: i32, value: f64): void {
+    const slope = (value / this.value - 1) / this.distance(x, j);
+    this.slopes[j] = isFinite(slope) ? slope : 0;
+  }
+
+  /** Also adds to the gradient. */
+  evaluate(x: Vector, gradient: Vector): f64 {
+    const size = this.problem.size;
+    let change = 0.0;
+    for (let j = 0; j < size; j++) change += this.slopes[j] * this.distance(x, j);
+    const share = logistic(2 * change);
+    for (let j = 0; j < size; j++) {
+      const sd = this.sd(x, j);
+      const rate = isNaN(sd) ? 1 : sd / (sd * sd + SMALL_SD * SMALL_SD);
+      gradient.add(j, 4 * this.value * share * (1 - share) * this.slopes[j] * rate);
+    }
+    return 2 * this.value * share;
+  }
+
+  private distance(x: Vector, j: i32): f64 {
+    const sd = this.sd(x, j);
+    if (isNaN(sd)) return x[j] - this.origin[j];
+    return Math.log(Math.hypot(sd, SMALL_SD) / Math.hypot(this.sd(this.origin, j), SMALL_SD));
+  }
+
+  /** Parameter j from its boundary, about which the likelihood is even. NaN if it has none. */
+  private sd(x: Vector, j: i32): f64 {
+    const problem = this.problem;
+    return j >= problem.coefficients && problem.isBoundary(j) ? x[j] - problem.nearestEdge(x, j) : NaN;
+  }
+}

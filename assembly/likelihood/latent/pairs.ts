@@ -1,0 +1,149 @@
+// What expectation propagation leaves out, to second order (Opper, Paquet and Winther, 2013). With h_l the mean Hermite
+// polynomial of degree l under a site's tilted distribution, two sites whose predictors have the correlation rho add
+//
+//     the sum over l >= 3 of  h_l h'_l rho^l / l!.
+//
+// Only near sites count, since rho^3 falls fast. Their correlation is taken as that which passes through what they share.
+import { Buckets } from "../../core/buckets";
+import { Indices, Vector } from "../../core/vector";
+import { Field } from "../../latent/prior";
+import { Sites } from "../../latent/sites";
+import { Solver } from "../../latent/solver";
+import { factor as factorise, forwardSolve } from "../../linalg/cholesky";
+import { dot } from "../../linalg/level1";
+import { LEAST_VARIANCE } from "./nodes";
+import { DEGREES } from "./tilted";
+
+/** In a level with more than twice this many sites, each meets this many others, evenly spread, and stands for the rest. */
+const PARTNERS = 8;
+
+/** The sum over pairs, with the solver inverted at the fixed point. */
+@final
+export class Pairs {
+  private readonly sites: Sites;
+  /** The entries that two sites share, their effects, and the Cholesky factor of those effects' covariance. */
+  private readonly entries: Indices;
+  private readonly effects: Indices;
+  private readonly root: Vector;
+  private shared: i32 = 0;
+  private readonly left: Vector;
+  private readonly right: Vector;
+
+  constructor(
+    private readonly solver: Solver,
+    private readonly departures: Vector[],
+  ) {
+    const width = solver.sites.width;
+    this.sites = solver.sites;
+    this.entries = Indices.create(width);
+    this.effects = Indices.create(width);
+    this.root = Vector.create(width * width);
+    this.left = Vector.create(width);
+    this.right = Vector.create(width);
+  }
+
+  total(): f64 {
+    const fields = this.solver.prior.fields;
+    let total = 0.0;
+    for (let f = 0; f < this.sites.problem.factors.length; f++) total += this.withinLevels(f);
+    for (let f = 0; f < fields.length; f++) total += this.acrossLevels(fields[f]);
+    return total;
+  }
+
+  private withinLevels(f: i32): f64 {
+    const sites = this.sites;
+    const factor = sites.problem.factors[f];
+    const codes = Indices.create(sites.count);
+    for (let i = 0; i < sites.problem.rows; i++) codes[sites.siteOf[i]] = factor.codes[i];
+    const levels = new Buckets(codes, sites.count, factor.levels);
+    let total = 0.0;
+    for (let level = 0; level < factor.levels; level++) {
+      const members = levels.items.from(levels.starts[level]);
+      const count = levels.starts[level + 1] - levels.starts[level];
+      // Going round the level in one direction meets every pair twice: at a lag d, and at count - d.
+      const lags = min(count / 2, PARTNERS);
+      const spacing = count > 2 * PARTNERS ? (0.5 * (count - 1)) / PARTNERS : 1;
+      for (let k = 0; k < lags; k++) {
+        const lag = 1 + i32((k + 0.5) * spacing);
+        const weight = 2 * lag == count && spacing == 1 ? 0.5 : spacing;
+        for (let m = 0; m < count; m++) total += weight * this.pair(f, members[m], members[(m + lag) % count]);
+      }
+    }
+    return total;
+  }
+
+  /** Two sites of one level of factor f. They count under the first factor of that part in which they meet. */
+  private pair(f: i32, m: i32, n: i32): f64 {
+    const sites = this.sites;
+    const width = sites.width;
+    const axis = sites.axisOf[sites.offsets[f]];
+    let shared = 0;
+    let known = true;
+    for (let e = 0; e < width; e++) {
+      const effect = sites.index[m * width + e];
+      if (effect != sites.index[n * width + e] || sites.axisOf[e] != axis) continue;
+      if (e < sites.offsets[f]) return 0;
+      known = known && this.effects[shared] == effect;
+      this.effects[shared] = effect;
+      this.entries[shared++] = e;
+    }
+    if (!known || shared != this.shared) {
+      for (let b = 0; b < shared; b++)
+        for (let a = b; a < shared; a++)
+          this.root[a + b * width] = this.solver.covariance(this.effects[a], this.effects[b]);
+      this.shared = factorise(this.root, width, shared) ? shared : 0;
+    }
+    const rho = dot(this.whiten(m, axis, this.left), this.whiten(n, axis, this.right), this.shared);
+    const departures = this.departures[axis];
+    return series(departures.from(m * DEGREES), departures.from(n * DEGREES), rho);
+  }
+
+  /** The correlations of a site's predictor with the shared effects, once those are made independent. */
+  private whiten(site: i32, axis: i32, target: Vector): Vector {
+    const responses = this.solver.responses[axis].from(site * this.sites.width);
+    const scale = 1 / this.spread(site, axis);
+    for (let k = 0; k < this.shared; k++) target[k] = scale * responses[this.entries[k]];
+    forwardSolve(this.root, this.sites.width, this.shared, target);
+    return target;
+  }
+
+  private spread(site: i32, axis: i32): f64 {
+    return sqrt(max(this.solver.variances[2 * axis][site], 0) + LEAST_VARIANCE);
+  }
+
+  /** Sites at linked levels; in a chain, at any two. Each level gathers the h_l of its sites, as seen from its own effect. */
+  private acrossLevels(field: Field): f64 {
+    const sites = this.sites;
+    const dependence = field.dependence;
+    const axis = field.factor.part;
+    const variances = this.solver.diagonal.from(field.first);
+    const gathered = Vector.create(dependence.levels * DEGREES);
+    const entry = sites.offsets[sites.problem.factors.indexOf(field.factor)];
+    for (let s = 0, k = entry; s < sites.count; s++, k += sites.width) {
+      const level = sites.index[k] - field.first;
+      const rho = this.solver.responses[axis][k] / (this.spread(s, axis) * sqrt(variances[level]));
+      pass(gathered.from(level * DEGREES), this.departures[axis].from(s * DEGREES), rho);
+    }
+    let total = 0.0;
+    for (let k = 0; k < dependence.links; k++) {
+      const earlier = gathered.from(dependence.left[k] * DEGREES);
+      const later = gathered.from(dependence.right[k] * DEGREES);
+      const rho =
+        this.solver.linked[field.firstLink + k] / sqrt(variances[dependence.left[k]] * variances[dependence.right[k]]);
+      total += series(earlier, later, rho);
+      if (dependence.chained) pass(later, earlier, rho);
+    }
+    return total;
+  }
+}
+
+function series(h: Vector, other: Vector, rho: f64): f64 {
+  let total = 0.0;
+  for (let k = 0, factor = 0.5 * rho * rho; k < DEGREES; k++) total += h[k] * other[k] * (factor *= rho / (k + 3));
+  return total;
+}
+
+/** target_l += h_l rho^l. */
+function pass(target: Vector, h: Vector, rho: f64): void {
+  for (let k = 0, power = rho * rho; k < DEGREES; k++) target.add(k, h[k] * (power *= rho));
+}
