@@ -34,7 +34,6 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
   const single = factors.length == 1;
   const accuracy = new Accuracy(nodes);
   if (factors.length == 0) return new FixedLikelihood(problem, accuracy);
-  if (nodes == 23) return latentLikelihood(problem, nodes); // EXPERIMENT
   if (!isPlain(problem)) return latentLikelihood(problem, nodes);
   if (nodes == AUTOMATIC && factors[0].q > (single ? MOST_EFFECTS : MOST_LEADING_EFFECTS)) {
     if (laplaceBias(problem, 0) > NEGLIGIBLE_BIAS) return latentLikelihood(problem, nodes);

@@ -47,7 +47,7 @@ export interface Integration {
     "none" | "laplace" | "adaptive-quadrature" | "nested-quadrature" | "quadrature-laplace" | "expectation-propagation";
   /** The most nodes used along one dimension of one group. */
   readonly nodes?: number;
-  /** The estimated error that the quadrature leaves in the log-likelihood. */
+  /** The estimated error that the method leaves in the log-likelihood. */
   readonly error?: number;
 }
 

@@ -10,6 +10,8 @@ import { hasConfoundedVariances } from "./confounded.ts";
 
 /** An error in the log-likelihood that could sway a comparison of models. */
 const NOTICEABLE_ERROR = 0.05;
+/** An approximation's error could move the estimates when it is this share of the root of the number of levels. */
+const NOTICEABLE_SHARE = 0.5;
 
 export const TOO_LITTLE_DATA =
   "The data may hold too little for this model: try fewer random effects or a simpler family.";
@@ -83,10 +85,16 @@ function edgeWarnings(component: VarianceComponent): Warning[] {
 
 function notConvergedWarning(outcome: Outcome, design: Design, automatic: boolean): Warning {
   const mixture = partOf(design, "zero") !== undefined && !isTruncated(design.family);
+  const remedy = automatic ? "Use fewer random effects." : 'Use quadrature: "auto", the default.';
+  if (outcome.approximation.failed) {
+    const message =
+      "Laplace's approximation has failed, so the estimates and their errors are unreliable: at its maximum the " +
+      `groups' effects are far from normal given their data, as happens with rare events or zero inflation. ${remedy}`;
+    return { code: "not-converged", message };
+  }
   const cause =
-    mixture && outcome.integration.method === "laplace"
-      ? "With zero inflation, a group of zeros can have a flat or two-peaked posterior, where Laplace's approximation " +
-        `is unbounded. ${automatic ? "Use fewer random effects, so that they can be integrated." : 'Use quadrature: "auto".'}`
+    mixture && outcome.integration.method.endsWith("laplace")
+      ? `With zero inflation, a group of zeros can have a flat or two-peaked posterior, where Laplace's approximation is unbounded. ${remedy}`
       : TOO_LITTLE_DATA;
   const message =
     `The search for the maximum stopped after ${outcome.iterations} iterations without settling, so the estimates and ` +
@@ -116,8 +124,10 @@ export function outcomeWarnings(
     warnings.push({ code: "unidentified", message });
   }
   const { error = 0 } = outcome.integration;
-  if (automatic && error > NOTICEABLE_ERROR + 1e-6 * Math.abs(outcome.logLik)) {
-    const message = `Even at the most nodes allowed, the log-likelihood may be off by ${error.toPrecision(1)}: some groups' effects are far from normal given their data.`;
+  const { error: left, levels } = outcome.approximation;
+  const unresolved = error - left > NOTICEABLE_ERROR + 1e-6 * Math.abs(outcome.logLik);
+  if (automatic && (unresolved || left > NOTICEABLE_SHARE * Math.sqrt(levels))) {
+    const message = `${unresolved ? "Even at the most nodes allowed, the" : "The"} log-likelihood may be off by ${Number(error.toPrecision(1))}: some groups' effects are far from normal given their data.`;
     warnings.push({ code: "integration", message });
   }
   return warnings;
