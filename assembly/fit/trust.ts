@@ -4,8 +4,8 @@ import { Likelihood, Method } from "../likelihood/likelihood";
 
 /** Against quadrature, a `Correction` has left from 2% to 30% of itself. */
 const LEFT_OF_CORRECTION = 0.25;
-/** Laplace has failed when it leaves this much for each level of a factor. Rare events with an SD of 3 leave a fifth of it. */
-const FAILED = 0.5;
+/** Laplace has failed when it leaves this much for each effect. Sound fits with an SD of 4.5 leave 0.1, and runaways 0.2. */
+const FAILED = 0.15;
 /** No posterior that has one clear peak is this many times as wide, in variance, as its prior. */
 const FLAT_PEAK = 10.0;
 /** The counts bound the information. A maximum with this many times more is a spike. */
@@ -30,7 +30,8 @@ export class Approximation {
       if (!effects) continue;
       const error = effects.laplaceError(f);
       this.error += error;
-      if (error > FAILED * levels || (!problem.logConcave && effects.widest(f) > FLAT_PEAK)) this.failed = true;
+      if (error > FAILED * levels * problem.factors[f].q || (!problem.logConcave && effects.widest(f) > FLAT_PEAK))
+        this.failed = true;
     }
   }
 }

@@ -49,7 +49,7 @@ test.each([
   ["count ~ x + (1 | g)", 3, { method: "adaptive-quadrature", nodes: 3 }],
   ["count ~ x + (1 + t | g)", 2, { method: "adaptive-quadrature", nodes: 2 }],
   ["rich ~ x + (1 + t + x + u | g)", "auto", { method: "adaptive-quadrature" }],
-  ["rich ~ x + (1 + t + x + u + exposure || g)", "auto", { method: "laplace" }],
+  ["rich ~ x + (1 + t + x + u + exposure || g)", "auto", { method: "expectation-propagation" }],
   ["count ~ x + (1 | site) + (1 | g)", "auto", { method: "nested-quadrature" }],
   ["count ~ x + (1 | site/g)", 5, { method: "nested-quadrature", nodes: 5 }],
   ["count ~ x + (1 | site/g)", 1, { method: "laplace" }],
