@@ -24,6 +24,8 @@ export class Car extends Dependence {
   private readonly variances: Vector;
   private readonly work: Vector;
   private readonly ranked: Vector;
+  /** The level whose covariances are in `work`. */
+  private solved: i32 = -1;
 
   /** `edges` lists pairs of levels, each pair once. */
   constructor(levels: i32, edges: Indices, count: i32) {
@@ -49,11 +51,13 @@ export class Car extends Dependence {
 
   correlation(a: i32, b: i32): f64 {
     const column = this.work;
-    column.fill(0, this.levels);
-    column[a] = 1;
-    this.centre(column);
-    this.solve(column);
-    this.centre(column);
+    if (a != this.solved) {
+      column.fill(0, this.levels);
+      column[(this.solved = a)] = 1;
+      this.centre(column);
+      this.solve(column);
+      this.centre(column);
+    }
     return column[b] / (this.scales[this.sets[a]] * sqrt(this.variances[a] * this.variances[b]));
   }
 

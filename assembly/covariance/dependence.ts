@@ -100,6 +100,11 @@ export abstract class Dependence extends Structure {
     return false;
   }
 
+  /** The most weights that it writes. */
+  get mostWeights(): i32 {
+    return this.levels;
+  }
+
   /** Whether `select` can be called. If not, some of a term's rows keep all its levels. */
   get divisible(): bool {
     return false;

@@ -142,6 +142,10 @@ export class Series extends Dependence {
     return true;
   }
 
+  get mostWeights(): i32 {
+    return 2;
+  }
+
   get divisible(): bool {
     return true;
   }

@@ -1,11 +1,12 @@
 // Distributions that TypeScript needs for tests and intervals, and the kernels of the public `poisson` object.
 import { Vector } from "../core/vector";
 import { betaTail, betaTailInverse, gammaTail, gammaTailInverse } from "../math/beta";
-import { normalQuantile } from "../math/normal";
 import { poissonQuantile } from "../math/poisson";
 import { logPoisson } from "../math/saddle";
+import { ENDLESS_DF } from "../math/student";
 
 export { normalCdf, normalQuantile } from "../math/normal";
+export { studentQuantile } from "../math/student";
 export { poissonLogLikelihood } from "../math/poisson";
 
 export function chiSquaredUpper(x: f64, df: f64): f64 {
@@ -18,20 +19,10 @@ export function chiSquaredQuantile(p: f64, df: f64): f64 {
   return df == 0 ? 0 : 2 * gammaTailInverse(p, df / 2);
 }
 
-/** Beyond this many degrees of freedom, t is normal and F is chi-squared to the last digit. */
-const ENDLESS_DF = 1e20;
-
 export function fUpper(x: f64, df: f64, denominatorDf: f64): f64 {
   if (isNaN(x) || !(df > 0 && denominatorDf > 0)) return NaN;
   if (denominatorDf > ENDLESS_DF) return chiSquaredUpper(x * df, df);
   return betaTail(df / 2, denominatorDf / 2, (x * df) / 2, true);
-}
-
-export function studentQuantile(p: f64, df: f64): f64 {
-  if (df > ENDLESS_DF) return normalQuantile(p);
-  if (!(p >= 0 && p <= 1 && df > 0)) return NaN;
-  // 1 / t^2 is F on df and 1 degrees of freedom, whose lower tail keeps the digits of a small p.
-  return copysign(sqrt(df / (2 * betaTailInverse(2 * min(p, 1 - p), df / 2, 0.5))), p - 0.5);
 }
 
 export function betaQuantile(p: f64, a: f64, b: f64): f64 {

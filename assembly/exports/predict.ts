@@ -1,21 +1,33 @@
 // Reading a known model on some rows. Targets are zeroed vectors.
 import { Indices, Vector } from "../core/vector";
+import { Part } from "../families/cells";
 import { multiply } from "../linalg/level1";
-import { Input, Term } from "../model/input";
-import { addVariances } from "../model/linear";
+import { Input } from "../model/input";
 import { Counts } from "../predict/counts";
+import { changeAlong } from "../predict/doubt";
 import { Estimates } from "../predict/estimates";
-import { Joint } from "../predict/joint";
+import { Intervals } from "../predict/intervals";
+import { Learned } from "../predict/learned";
+import { TermLink } from "../predict/links";
 import { Means } from "../predict/means";
+import { Outlook } from "../predict/outlook";
 import { Posterior } from "../predict/posterior";
 import { Predictor } from "../predict/predictor";
-import { QuantileSearch } from "../predict/quantiles";
+import { Recalled } from "../predict/recalled";
+import { Zeros } from "../predict/zeros";
 
 export { countCovariances } from "../predict/covariance";
+export { allowForParameters, countIntervals, summariseEffects } from "../predict/intervals";
 export { logLikelihoodParts } from "../predict/likelihood";
 
 export function createEstimates(input: Input, values: Vector, covariance: Vector, basis: Vector): Estimates {
   return new Estimates(input, values, covariance, basis);
+}
+
+export function adjustEstimates(estimates: Estimates, forms: Vector, count: i32, df: Vector): void {
+  estimates.forms = forms;
+  estimates.formCount = count;
+  estimates.df = df;
 }
 
 export function createPredictor(
@@ -29,106 +41,96 @@ export function createPredictor(
   return rows;
 }
 
-export function addPredictorTerm(rows: Predictor, means: Vector, covariances: Vector, fresh: Indices): void {
-  rows.addTerm(means, covariances, fresh);
+export function integrateTerm(rows: Predictor, term: i32, own: bool): void {
+  rows.integrate(term, own, Vector.none());
 }
 
-/** The terms of new rows on the levels of past ones. `places` holds, term after term, each level's place there or -1. */
-export function linkRows(past: Predictor, next: Predictor, places: Indices): Term[] {
-  const links: Term[] = [];
-  for (let t = 0; t < next.input.terms.length; t++) {
-    const term = next.input.terms[t];
-    const codes = Indices.create(next.input.rows);
-    for (let i = 0; i < next.input.rows; i++) codes[i] = places[term.codes[i]];
-    links.push(term.recoded(codes, past.input.terms[t].levels));
-    places = places.from(term.levels);
-  }
-  return links;
+export function effectVariances(rows: Predictor): Vector {
+  return rows.variance;
 }
 
-export function createPosterior(past: Predictor, next: Predictor, links: Term[], free: Indices): Posterior {
-  return new Posterior(past, next, links, free);
+export function createPosterior(past: Predictor, free: Indices, matches: bool): Posterior {
+  return new Posterior(past, free, matches);
 }
 
-export function posteriorIsExact(posterior: Posterior): bool {
-  return posterior.exact;
+export function addLink(links: TermLink[] | null, term: i32, codes: Indices, coordinates: Vector): TermLink[] {
+  const all: TermLink[] = links ? links : [];
+  all.push(new TermLink(term, codes, coordinates));
+  return all;
 }
 
-export function createJoint(past: Predictor, next: Predictor, links: Term[]): Joint {
-  return new Joint(past, links, next.input.rows, Indices.none());
+/** Null if `Learned.measure` gives up. With `adopts`, the rows move to their effects. */
+export function createLearned(
+  posterior: Posterior,
+  rows: Predictor,
+  links: TermLink[],
+  complete: bool,
+  most: i32,
+  adopts: bool,
+): Learned | null {
+  const learned = new Learned(posterior, rows, links);
+  if (!learned.measure(complete, most)) return null;
+  if (adopts) learned.adopt();
+  return learned;
 }
 
-export function jointVariance(joint: Joint): Vector {
-  return joint.variance;
+export function createRecalled(rows: Predictor): Recalled {
+  return new Recalled(rows);
 }
 
-export function addTermVariances(rows: Predictor, term: i32, covariances: Vector, target: Vector): void {
-  addVariances(rows.input.terms[term], covariances, rows.input.rows, target);
+export function recallTerm(
+  recalled: Recalled,
+  term: i32,
+  learns: bool,
+  codes: Indices,
+  modes: Vector,
+  covariances: Vector,
+  shares: Vector,
+): void {
+  recalled.recall(term, learns, codes, modes, covariances, shares);
 }
 
-export function createMeans(rows: Predictor, posterior: Posterior | null): Means {
-  return new Means(rows, posterior);
+export function isExact(outlook: Outlook): bool {
+  return outlook.exact;
+}
+
+export function createMeans(rows: Predictor, outlook: Outlook | null): Means {
+  return new Means(rows, outlook);
 }
 
 export function meanValues(means: Means, variance: bool): Vector {
   return variance ? means.variance : means.mean;
 }
 
-export function meanIntervals(
-  means: Means,
-  z: f64,
-  joint: Joint | null,
-  doubt: Vector,
-  error: Vector,
-  low: Vector,
-  high: Vector,
-): void {
-  means.intervals(z, joint, doubt, error, low, high);
+/** The addresses of the mean, the variance, the standard error, the two limits and the degrees of freedom. */
+export function meanIntervals(rows: Predictor, learned: Outlook | null, whole: Outlook | null, tail: f64): Indices {
+  const found = new Intervals(rows, learned, whole, tail);
+  const columns = [found.means.mean, found.means.variance, found.error, found.low, found.high, found.df];
+  return changetype<Indices>(columns.dataStart);
 }
 
-export function meanDerivatives(means: Means, direction: Vector, rows: i32, target: Vector): void {
-  means.differentiate(direction, null, target);
-  multiply(target, target, means.mean, rows);
+export function meanDerivatives(means: Means, direction: Vector): Vector {
+  const change = changeAlong(means.rows, means, direction, null, 0);
+  multiply(change, change, means.mean, means.rows.input.rows);
+  return change;
 }
 
-export function meanSlopes(means: Means, zeroPart: bool, target: Vector): void {
-  means.slopes(zeroPart, target);
+export function meanSlopes(means: Means, part: Part, target: Vector): void {
+  means.slopes(part, target);
 }
 
 /** Row by row. */
 export function countProbabilities(
   rows: Predictor,
-  posterior: Posterior | null,
+  outlook: Outlook | null,
   event: i32,
   counts: Vector,
   length: i32,
   target: Vector,
 ): void {
-  const distribution = new Counts(rows, posterior);
+  const distribution = new Counts(rows, outlook, rows.zeta.exists ? new Zeros(rows, outlook) : null);
   for (let k = 0; k < rows.input.rows; k++) {
     const own = target.from(distribution.select(k) * length);
     for (let j = 0; j < length; j++) own[j] = distribution.probability(event, counts[j]);
-  }
-}
-
-/** The counts that leave at most `tail` below and above them. */
-export function countIntervals(
-  rows: Predictor,
-  posterior: Posterior | null,
-  tail: f64,
-  low: Vector,
-  high: Vector,
-): void {
-  const means = new Means(rows, posterior);
-  const distribution = new Counts(rows, posterior);
-  const lower = new QuantileSearch(distribution, tail, false);
-  const upper = new QuantileSearch(distribution, tail, true);
-  for (let k = 0; k < rows.input.rows; k++) {
-    const i = distribution.select(k);
-    // Cantelli's inequality bounds the search.
-    const bound = min(ceil(means.mean[i] + sqrt(means.variance[i] / tail)), F64.MAX_SAFE_INTEGER);
-    high[i] = upper.find(means.mean[i], means.variance[i], bound);
-    low[i] = lower.find(means.mean[i], means.variance[i], high[i]);
-    if (high[i] == F64.MAX_SAFE_INTEGER) high[i] = Infinity;
   }
 }

@@ -1,34 +1,50 @@
 // Simulating and refitting a range of replicates. Targets are zeroed vectors, which the replicates fill in turn.
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
+import { Part } from "../families/cells";
 import { Input } from "../model/input";
+import { addEffects } from "../model/linear";
 import { Estimates } from "../predict/estimates";
+import { Learned } from "../predict/learned";
 import { Means } from "../predict/means";
+import { Posterior } from "../predict/posterior";
 import { Predictor } from "../predict/predictor";
 import { Analysis } from "../simulate/analysis";
-import { Posterior } from "../simulate/posterior";
 import { Resampler } from "../simulate/resampler";
+import { Sampler } from "../simulate/sampler";
 import { Simulator, Stream } from "../simulate/simulator";
 
 export function createSimulator(input: Input, parameters: Vector): Simulator {
   return new Simulator(input, parameters);
 }
 
-export function setLevelEffects(simulator: Simulator, term: i32, means: Vector, covariances: Vector): void {
-  simulator.effects[term].setLevels(means, covariances);
+export function holdEffects(simulator: Simulator, term: i32, effects: Vector): void {
+  simulator.effects[term].hold(effects);
 }
 
-export function createPosteriorSampler(fitted: Simulator): Posterior {
-  return new Posterior(fitted);
+export function createSampler(posterior: Posterior): Sampler {
+  return new Sampler(posterior);
 }
 
-export function linkPosterior(posterior: Posterior, term: i32, places: Indices, levels: i32): void {
-  posterior.link(term, places, levels);
+export function linkSampler(sampler: Sampler, term: i32, places: Indices, levels: i32): void {
+  sampler.link(term, places, levels);
+}
+
+/** For each replicate in turn, the known effects in each row's count part. */
+export function drawKnownEffects(learned: Learned, seed: f64, first: f64, count: i32, target: Vector): void {
+  const sampler = new Sampler(learned.posterior);
+  const own = learned.combinations[Part.Count];
+  const rows = learned.rows.input.rows;
+  sampler.wantAll();
+  for (let r = 0; r < count; r++) {
+    sampler.draw(seed, first + r);
+    for (let i = 0; i < rows; i++) target[r * rows + i] = own.times(i, own.loadings, sampler.u);
+  }
 }
 
 export function drawReplicates(
   simulator: Simulator,
-  posterior: Posterior | null,
+  sampler: Sampler | null,
   seed: f64,
   first: f64,
   count: i32,
@@ -36,7 +52,7 @@ export function drawReplicates(
 ): void {
   for (let r = 0; r < count; r++) {
     simulator.drawEffects(seed, first + r, Stream.Effects);
-    if (posterior) posterior.draw(seed, first + r, simulator);
+    if (sampler) sampler.draw(seed, first + r).write(simulator);
     simulator.drawCounts(seed, first + r, target.from(r * simulator.input.rows));
   }
 }
@@ -109,11 +125,9 @@ export function replicateMeans(
     const estimates = new Estimates(input, parameters.from(r * size), Vector.none(), Vector.none());
     const rows = new Predictor(input, estimates);
     for (let t = 0, next = 0; t < input.terms.length; t++) {
-      rows.addTerm(
-        effects.from(next),
-        marginal[t] ? estimates.matrix(t, estimates.values) : Vector.none(),
-        Indices.none(),
-      );
+      const term = input.terms[t];
+      addEffects(term, effects.from(next), input.rows, rows.predictor(term.part));
+      if (marginal[t]) rows.integrate(t, false, Vector.none());
       next += input.terms[t].levels * input.terms[t].columns.length;
     }
     target.from(r * input.rows).copy(new Means(rows, null).mean, input.rows);

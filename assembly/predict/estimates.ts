@@ -1,8 +1,10 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
+import { triangle } from "../covariance/structure";
 import { Family } from "../families/family";
 import { createFamily } from "../families/index";
 import { factorSemidefinite } from "../linalg/cholesky";
+import { dot } from "../linalg/level1";
 import { asBlock, asSquare } from "../linalg/matrix";
 import { addCrossProduct } from "../linalg/product";
 import { Input } from "../model/input";
@@ -14,6 +16,10 @@ export class Estimates {
   readonly family: Family;
   readonly size: i32;
   readonly layout: Layout;
+  /** As in `Adjustment`: the reference and then each spread, and the degrees of freedom of each parameter. */
+  forms: Vector = Vector.none();
+  formCount: i32 = 0;
+  df: Vector = Vector.none();
   private factored: bool = false;
 
   constructor(
@@ -35,11 +41,12 @@ export class Estimates {
    * the sum of the squares of its derivatives along these.
    */
   direction(k: i32): Vector {
-    if (!this.factored) this.factor();
+    this.factor();
     return this.covariance.from(k * this.size);
   }
 
-  private factor(): void {
+  factor(): void {
+    if (this.factored) return;
     const size = this.size;
     const count = this.layout.coefficients;
     const root = this.covariance;
@@ -52,6 +59,25 @@ export class Estimates {
     addCrossProduct(asSquare(user, count), asSquare(this.basis, count), asBlock(root, count, count, size));
     for (let k = 0; k < count; k++) root.from(k * size).copy(user.from(k * count), count);
     release(position);
+  }
+
+  /** Writes column j of form m, or of the identity if m is -1, as a direction of the user's coefficients. */
+  writeFormColumn(m: i32, j: i32, target: Vector): void {
+    const count = this.layout.coefficients;
+    for (let i = 0; i < count; i++) {
+      const row = this.basis.from(i * count);
+      target[i] = m < 0 ? row[j] : dot(row, this.forms.from((m * count + j) * count), count);
+    }
+  }
+
+  /** The fewest degrees of freedom among the variances of a term. */
+  termDf(t: i32): f64 {
+    let fewest = Infinity;
+    for (let a = 1; this.df.exists && a <= this.input.terms[t].columns.length; a++) {
+      const df = this.triangle(t, this.df)[triangle(a) - 1];
+      if (df > 0) fewest = min(fewest, df);
+    }
+    return fewest;
   }
 
   /** The lower triangle of term t's G within `source`, which holds values or a direction. */

@@ -6,15 +6,16 @@ import { chooseLikelihood } from "../likelihood/choose";
 import { Method } from "../likelihood/likelihood";
 import { entry } from "../model/linear";
 import { Predictor } from "./predictor";
+import { Reduced } from "./reduced";
 
 /**
  * The log-likelihood of the rows from `first` on, given those before, with the terms marked in `free` integrated out. It is
  * written in parts that add up to it: each cluster's at its last row. `codes` gets the cluster of every row. Returns
- * whether some integral was Laplace's approximation, or ran out of nodes.
+ * whether some integral was an approximation, or ran out of nodes.
  */
 export function logLikelihoodParts(rows: Predictor, free: Indices, first: i32, parts: Vector, codes: Indices): bool {
   const input = rows.input;
-  const reduced = rows.reduce(free);
+  const reduced = new Reduced(rows, free);
   const independent = reduced.input.terms.length == 0;
   for (let i = first; i < input.rows; i++) {
     codes[i] = i;
@@ -36,9 +37,10 @@ export function logLikelihoodParts(rows: Predictor, free: Indices, first: i32, p
       const problem = reduced.problem(clusters.leading(c, count));
       const likelihood = chooseLikelihood(problem, AUTOMATIC);
       likelihood.tolerance = 1e-7;
-      const value = likelihood.evaluate(reduced.x, Vector.create(problem.size));
+      const value = likelihood.evaluate(reduced.x, Vector.create(problem.size)) + likelihood.remainder();
       parts.add(members[size - 1], count == size ? value : -value);
-      approximate = approximate || likelihood.method == Method.Laplace || likelihood.method == Method.QuadratureLaplace;
+      const method = likelihood.method;
+      approximate = approximate || (method != Method.Quadrature && method != Method.NestedQuadrature);
       approximate = approximate || likelihood.accuracy.error > 1e-6 * max(1, 0.01 * abs(value));
       release(position);
     }

@@ -1,15 +1,16 @@
 import { mark, release } from "../core/arena";
-import { div, mul, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
+import { triangle } from "../covariance/structure";
 import { Part } from "../families/cells";
 import { logNormalMoments, Moments } from "../families/moments";
 import { addScaled, largest, multiply } from "../linalg/level1";
-import { expFast, expLanes, logistic } from "../math/exp";
-import { addColumns, addProducts, addVariances, entry, partChange } from "../model/linear";
-import { Counts, Quantity } from "./counts";
-import { Joint } from "./joint";
-import { Posterior } from "./posterior";
+import { expFast, logistic } from "../math/exp";
+import { addProducts, entry, partChange } from "../model/linear";
+import { Averaged, Counts } from "./counts";
+import { Outlook } from "./outlook";
 import { Predictor } from "./predictor";
+import { Ranges } from "./ranges";
+import { Zeros } from "./zeros";
 
 /** The step in the log dispersion for a derivative by differences. */
 const NUDGE = 1e-6;
@@ -21,15 +22,17 @@ const MOST_SHIFT = 4.0;
 export class Means {
   readonly mean: Vector;
   readonly variance: Vector;
-  /** The derivatives of the log mean in eta, its variance, zeta and phi. The first two are 1 and 1/2 when absent. */
-  private slope: Vector = Vector.none();
+  readonly zeros: Zeros | null;
+  /** The derivatives of the log mean in eta, its variance and phi. The first two are 1 and 1/2 when absent. */
+  slope: Vector = Vector.none();
   private spread: Vector = Vector.none();
-  private zeroSlope: Vector = Vector.none();
   private phiSlope: Vector = Vector.none();
 
+  /** `ranges` is told each row's known effects while their density is at hand. */
   constructor(
-    private readonly rows: Predictor,
-    posterior: Posterior | null,
+    readonly rows: Predictor,
+    outlook: Outlook | null,
+    ranges: Ranges | null = null,
   ) {
     const count = rows.input.rows;
     const family = rows.estimates.family;
@@ -37,150 +40,94 @@ export class Means {
     const variance = Vector.create(count);
     this.mean = mean;
     this.variance = variance;
+    this.zeros = rows.zeta.exists ? new Zeros(rows, outlook) : null;
     if (family.scales) logNormalMoments(family, rows.eta, rows.variance, rows.phi, count, mean, variance);
     else this.integrate();
-    if (posterior) this.inform(posterior);
-    if (rows.zeta.exists) this.mixZeros();
+    if (outlook) this.inform(outlook, ranges);
+    if (this.zeros) this.mixZeros(this.zeros!);
   }
 
-  /** Writes the derivative of each log mean along a direction of the parameters. With a `joint`, fitted effects follow. */
-  differentiate(direction: Vector, joint: Joint | null, target: Vector): void {
+  /**
+   * Turns the changes in eta along a direction of the parameters into those of the log mean. `zeta` holds the zero part's,
+   * if there is one, and is overwritten.
+   */
+  chain(direction: Vector, eta: Vector, zeta: Vector): void {
     const rows = this.rows;
     const input = rows.input;
     const count = input.rows;
+    const zeros = this.zeros;
     const position = mark();
-    target.fill(0, count);
-    addColumns(input.parts[0].columns, direction, target);
-    if (joint) joint.addShift(direction, target);
-    if (this.slope.exists) multiply(target, target, this.slope, count);
-    if (this.phiSlope.exists) addProducts(target, partChange(input, Part.Dispersion, direction), this.phiSlope, count);
+    if (this.slope.exists) multiply(eta, eta, this.slope, count);
+    if (this.phiSlope.exists) addProducts(eta, partChange(input, Part.Dispersion, direction), this.phiSlope, count);
+    if (zeros) addProducts(eta, zeta, zeros.slope, count);
     for (let t = 0; t < input.terms.length; t++) {
       const term = input.terms[t];
-      const fresh = rows.fresh[t];
-      const size = term.columns.length * term.columns.length;
-      const change = rows.estimates.matrix(t, direction);
-      if (!fresh || largest(change, size) == 0) continue;
-      const changes = Vector.create(i64(term.levels) * size);
-      const weight = this.spread.exists ? 1 : 0.5;
-      for (let level = 0; level < term.levels; level++)
-        addScaled(changes.from(level * size), fresh[level] * weight, change, size);
-      const own = this.spread.exists ? Vector.create(count) : target;
-      addVariances(term, changes, count, own);
-      if (this.spread.exists) addProducts(target, own, this.spread, count);
-    }
-    if (input.twoPart) {
-      const own = Vector.create(count);
-      addColumns(input.parts[1].columns, direction.from(rows.estimates.layout.parts[1]), own);
-      addProducts(target, own, this.zeroSlope, count);
+      const moves = largest(rows.estimates.triangle(t, direction), triangle(term.columns.length)) > 0;
+      if (!rows.integrated[t] || rows.owned[t] || !moves) continue;
+      const change = Vector.create(count);
+      const spread = term.part == Part.Zero ? zeros!.spread : this.spread;
+      rows.addVariance(t, direction, change);
+      if (spread.exists) addProducts(eta, change, spread, count);
+      else addScaled(eta, 0.5, change, count);
     }
     release(position);
   }
 
-  /** Writes the derivative of each mean in its row's eta, or in its zeta. */
-  slopes(zeroPart: bool, target: Vector): void {
+  /** Writes the derivative of each mean in its row's predictor in one part. */
+  slopes(part: Part, target: Vector): void {
     const count = this.rows.input.rows;
-    const slope = zeroPart ? this.zeroSlope : this.slope;
+    const slope = part == Part.Count ? this.slope : this.zeros ? this.zeros!.slope : Vector.none();
     if (slope.exists) multiply(target, this.mean, slope, count);
-    else if (!zeroPart) target.copy(this.mean, count);
+    else if (part == Part.Count) target.copy(this.mean, count);
   }
 
   /**
-   * Delta-method intervals of `z` standard errors, on a scale that keeps them within what a mean can be: the log, the logit
-   * of a share of the trials, or the log of a truncated mean less 1. `doubt` is what the effects add to the variance of eta.
+   * Where the family scales, rows with one density have means m in proportion to exp(eta), and variances a m + c m^2. A
+   * further normal term of variance v multiplies m by exp(v / 2), and 1 + c by exp(v).
    */
-  intervals(z: f64, joint: Joint | null, doubt: Vector, error: Vector, low: Vector, high: Vector): void {
-    const rows = this.rows;
-    const estimates = rows.estimates;
-    const count = rows.input.rows;
-    const mean = this.mean;
-    if (doubt.exists) high.copy(doubt, count);
-    for (let k = 0; k < 2 && this.slope.exists; k++) multiply(high, high, this.slope, count);
-    for (let k = 0; k < estimates.size; k++) {
-      const direction = estimates.direction(k);
-      if (largest(direction, estimates.size) == 0) continue;
-      this.differentiate(direction, joint, low);
-      addProducts(high, low, low, count);
-    }
-    for (let i = 0; i < count; i += 2) {
-      const relative = f64x2.sqrt(high.pair(i));
-      const factor = expLanes(mul(splat(z), relative));
-      error.setPair(i, mul(relative, mean.pair(i)));
-      low.setPair(i, div(mean.pair(i), factor));
-      high.setPair(i, mul(mean.pair(i), factor));
-    }
-    const family = estimates.family;
-    const least = rows.input.twoPart ? 0 : family.least;
-    if (!family.hasTrials && least == 0 && !rows.limited) return;
-    for (let i = 0; i < count; i++) {
-      const most = family.most(entry(rows.input.trials, i));
-      const offset = rows.input.parts[0].offset;
-      if (rows.atLimit(i) && !isNaN(mean[i])) {
-        // No exposure makes the mean certain. A diverging predictor leaves the other end open.
-        const certain = offset.exists && offset[i] == -Infinity;
-        error[i] = certain ? 0 : NaN;
-        low[i] = least;
-        high[i] = certain ? mean[i] : most;
-        continue;
-      }
-      const above = mean[i] - least;
-      const share = above / most;
-      const factor = expFast((z * error[i]) / (above * (1 - share)));
-      const inside = above > 0 && share < 1;
-      low[i] = inside ? least + above / (share + (1 - share) * factor) : mean[i];
-      high[i] = inside ? least + above / (share + (1 - share) / factor) : mean[i];
-    }
-  }
-
-  /**
-   * Under a log link, rows with one density have means m in proportion to exp(eta), and variances a m + c m^2. A further
-   * normal term of variance v multiplies m by exp(v / 2), and 1 + c by exp(v).
-   */
-  private inform(posterior: Posterior): void {
+  private inform(outlook: Outlook, ranges: Ranges | null): void {
     const rows = this.rows;
     const family = rows.estimates.family;
     const scales = family.scales;
-    const counts = new Counts(rows, posterior);
+    const counts = new Counts(rows, outlook, null);
     let shape = -1;
     let eta = 0.0;
     let mean = 0.0;
     let variance = 0.0;
     for (let k = 0; k < rows.input.rows; k++) {
-      const i = counts.select(k, scales);
-      if (rows.atLimit(i) || !posterior.informs(i)) continue;
+      const i = counts.select(k, scales && outlook.exact);
+      if (!counts.informed) continue;
       if (!scales || counts.shape != shape || counts.eta - eta > MOST_SHIFT || !isFinite(variance)) {
         shape = counts.shape;
         eta = counts.eta;
-        mean = counts.average(Quantity.Mean, 0);
-        variance = counts.average(Quantity.Spread, mean);
+        mean = counts.average(Averaged.Mean, 0);
+        variance = counts.average(Averaged.Spread, mean);
       }
       this.mean[i] = mean;
       this.variance[i] = variance;
-      if (!scales || !isFinite(variance)) continue;
-      family.phi = rows.phiOf(i);
-      const a = family.linearVariance;
-      const v = posterior.leftOut;
-      const ratio = expFast(counts.eta - eta + 0.5 * v);
-      const growth = Math.expm1(v);
-      this.mean[i] = ratio * mean;
-      this.variance[i] =
-        a * ratio * mean + ratio * ratio * ((variance - a * mean) * (1 + growth) + mean * mean * growth);
+      if (scales && isFinite(variance)) {
+        family.phi = rows.phiOf(i);
+        const a = family.linearVariance;
+        const v = rows.variance[i] - counts.added;
+        const ratio = expFast(counts.eta - eta + 0.5 * v);
+        const growth = Math.expm1(v);
+        this.mean[i] = ratio * mean;
+        this.variance[i] =
+          a * ratio * mean + ratio * ratio * ((variance - a * mean) * (1 + growth) + mean * mean * growth);
+      }
+      if (!ranges) continue;
+      const own = rows.ownOf(Part.Count, i);
+      ranges.set(i, outlook, own == counts.added ? counts.density : outlook.density(i, own)!);
     }
-    posterior.finish();
+    outlook.finish();
   }
 
-  private mixZeros(): void {
-    const rows = this.rows;
-    const count = rows.input.rows;
+  private mixZeros(zeros: Zeros): void {
     const mean = this.mean;
-    const variance = this.variance;
-    this.zeroSlope = Vector.create(count);
-    for (let i = 0; i < count; i++) {
-      const zeta = rows.zeta[i];
-      const zero = zeta == -Infinity ? 0 : logistic(zeta);
-      const counted = zeta == Infinity ? 0 : logistic(-zeta);
-      variance[i] = counted * (variance[i] + zero * mean[i] * mean[i]);
-      mean[i] *= counted;
-      this.zeroSlope[i] = -zero;
+    for (let i = 0; i < this.rows.input.rows; i++) {
+      const zero = zeros.zeta[i] == -Infinity ? 0 : logistic(zeros.zeta[i]);
+      this.variance[i] = zeros.counted(i) * (this.variance[i] + zero * mean[i] * mean[i]);
+      mean[i] *= zeros.counted(i);
     }
   }
 

@@ -1,26 +1,35 @@
+import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
-import { Problem } from "../design/problem";
-import { fromUser } from "../design/scale";
+import { dependenceOf } from "../covariance/dependence";
 import { Part } from "../families/cells";
 import { Distribution } from "../families/distribution";
+import { addScaled, multiply } from "../linalg/level1";
 import { Input } from "../model/input";
-import { termSize } from "../model/layout";
-import { addEffects, addVariances, entry, fixedPredictor } from "../model/linear";
+import { entry, fixedPredictor } from "../model/linear";
 import { Estimates } from "./estimates";
 
-/** Some rows under a known model. Each row's predictor is normal, with mean `eta`, which is NaN if not estimable. */
+/**
+ * Some rows under a known model. Each row's predictors are normal, with means `eta` and `zeta`; `eta` is NaN if either is
+ * not estimable. Effects that are held are part of the offsets.
+ */
 @final
 export class Predictor {
   readonly eta: Vector;
-  readonly variance: Vector;
   readonly zeta: Vector;
-  limited: bool = false;
   readonly phi: Vector;
+  /** For the count part and any zero part: the variance of the effects that come from the population. */
+  readonly variances: Vector[] = [];
+  /** The share of that which belongs to the row's own new group or site, and so is not averaged over by an interval. */
+  readonly own: Vector[] = [];
+  /** In the count part: the sum over the terms of the variance squared over its degrees of freedom, and the same of `own`. */
+  wobble: Vector = Vector.none();
+  ownWobble: Vector = Vector.none();
+  /** By term: whether it is integrated over, whether as the row's own, and if not wholly, by what share in each row. */
+  readonly integrated: Indices;
+  readonly owned: Indices;
+  readonly shares: (Vector | null)[] = [];
+  limited: bool = false;
   private readonly row: Distribution;
-  /** By term, 1 at each level that is integrated over the population. Null when the term has no variance. */
-  readonly fresh: (Indices | null)[] = [];
-  /** By term, each level's covariance matrix. */
-  readonly covariances: (Vector | null)[] = [];
 
   constructor(
     readonly input: Input,
@@ -30,7 +39,22 @@ export class Predictor {
     this.zeta = fixedPredictor(input, Part.Zero, estimates.values);
     this.phi = fixedPredictor(input, Part.Dispersion, estimates.values);
     this.row = new Distribution(estimates.family);
-    this.variance = Vector.create(input.rows);
+    this.integrated = Indices.create(input.terms.length);
+    this.owned = Indices.create(input.terms.length);
+    this.shares.length = input.terms.length;
+    for (let part = 0; part <= i32(input.twoPart); part++) {
+      this.variances.push(Vector.create(input.rows));
+      this.own.push(Vector.none());
+    }
+  }
+
+
+  @inline get variance(): Vector {
+    return this.variances[Part.Count];
+  }
+
+  predictor(part: Part): Vector {
+    return part == Part.Count ? this.eta : this.zeta;
   }
 
   /** Sends each predictor whose limit is not 0 there: to an infinity, or to NaN if the data cannot tell it. */
@@ -44,13 +68,54 @@ export class Predictor {
     }
   }
 
-  /** Call for each term in turn. Absent means or covariances are zeros. */
-  addTerm(means: Vector, covariances: Vector, fresh: Indices): void {
-    const term = this.input.terms[this.fresh.length];
-    if (means.exists) addEffects(term, means, this.input.rows, this.eta);
-    if (covariances.exists) addVariances(term, covariances, this.input.rows, this.variance);
-    this.fresh.push(fresh);
-    this.covariances.push(covariances);
+  /** Draws term t from the population. `shares` may be absent. */
+  integrate(t: i32, own: bool, shares: Vector): void {
+    const rows = this.input.rows;
+    const part = this.input.terms[t].part;
+    const df = part == Part.Count ? this.estimates.termDf(t) : Infinity;
+    this.integrated[t] = 1;
+    this.owned[t] = i32(own);
+    this.shares[t] = shares;
+    if (own && !this.own[part].exists) this.own[part] = Vector.create(rows);
+    if (df < Infinity && !this.wobble.exists) {
+      this.wobble = Vector.create(rows);
+      this.ownWobble = Vector.create(rows);
+    }
+    const position = mark();
+    const variance = Vector.create(rows);
+    this.addVariance(t, this.estimates.values, variance);
+    addScaled(this.variances[part], 1, variance, rows);
+    if (own) addScaled(this.own[part], 1, variance, rows);
+    if (df < Infinity) {
+      multiply(variance, variance, variance, rows);
+      addScaled(this.wobble, 1 / df, variance, rows);
+      if (own) addScaled(this.ownWobble, 1 / df, variance, rows);
+    }
+    release(position);
+  }
+
+  /** Adds each row's share of z'Gz, with the G of term t in `source`, which holds values or a direction. */
+  addVariance(t: i32, source: Vector, target: Vector): void {
+    const term = this.input.terms[t];
+    const q = term.columns.length;
+    const lower = this.estimates.triangle(t, source);
+    const shares = changetype<Vector>(this.shares[t]);
+    const dependence = dependenceOf(term.structure);
+    for (let a = 0, k = 0; a < q; a++) {
+      for (let b = 0; b <= a; b++, k++) {
+        const weight = a == b ? lower[k] : 2 * lower[k];
+        const left = term.effect(a);
+        const right = term.effect(b);
+        for (let i = 0, rows = weight == 0 ? 0 : this.input.rows; i < rows; i++) {
+          const share = entry(shares, i) * (dependence ? dependence.variance(term.codes[i]) : 1);
+          target.add(i, weight * share * entry(left, i) * entry(right, i));
+        }
+      }
+    }
+  }
+
+  ownOf(part: Part, i: i32): f64 {
+    return this.own[part].exists ? this.own[part][i] : 0;
   }
 
   zetaOf(i: i32): f64 {
@@ -66,63 +131,8 @@ export class Predictor {
     return this.row.set(this.eta[i], this.zetaOf(i), this.phiOf(i), entry(this.input.trials, i));
   }
 
-  /** Whether the row's distribution no longer depends on any random effect. */
+  /** Whether the row's distribution no longer depends on any random effect of the count part. */
   atLimit(i: i32): bool {
     return !isFinite(this.eta[i]) || this.zetaOf(i) == Infinity;
-  }
-
-  /** These rows with the predictors as offsets, and the terms marked in `free` only. Rows at a limit get no weight. */
-  reduce(free: Indices): Reduced {
-    const whole = this.input;
-    const rows = whole.rows;
-    const input = whole.observations();
-    const eta = input.addPart(Part.Count, Vector.create(rows)).offset;
-    const zeta = whole.twoPart ? input.addPart(Part.Zero, Vector.create(rows)).offset : Vector.none();
-    for (let i = 0; i < rows; i++) {
-      if (!this.atLimit(i)) {
-        eta[i] = this.eta[i];
-        if (whole.twoPart) zeta[i] = max(this.zeta[i], -700);
-        continue;
-      }
-      if (input.weights == whole.weights) {
-        input.weights = Vector.create(rows);
-        if (whole.weights.exists) input.weights.copy(whole.weights, rows);
-        else input.weights.fill(1, rows);
-      }
-      input.weights[i] = 0;
-    }
-    const estimates = this.estimates;
-    const values = Vector.create(estimates.size);
-    let size = 0;
-    if (this.phi.exists) input.addPart(Part.Dispersion, this.phi);
-    for (let t = 0; free.exists && t < whole.terms.length; t++) {
-      if (!free[t]) continue;
-      const length = termSize(whole.terms[t]);
-      input.terms.push(whole.terms[t]);
-      values.from(size).copy(estimates.triangle(t, estimates.values), length);
-      size += length;
-    }
-    return new Reduced(input, values);
-  }
-}
-
-/** An input with no coefficients, and its parameters on the user's scale. */
-@final
-export class Reduced {
-  /** The engine's parameters of the last `problem`. */
-  x: Vector = Vector.none();
-
-  constructor(
-    readonly input: Input,
-    private readonly values: Vector,
-  ) {}
-
-  /** Some rows of the input, or all, set at the parameters. */
-  problem(part: Input): Problem {
-    const problem = new Problem(part, true);
-    this.x = Vector.create(problem.size);
-    fromUser(problem, this.values, this.x);
-    problem.setParameters(this.x);
-    return problem;
   }
 }

@@ -1,7 +1,7 @@
 // Quantiles of counts. Each probability is an integral, so the search asks for as few as it can.
 import { Indices, Vector } from "../core/vector";
 import { normalQuantile } from "../math/normal";
-import { Counts, Quantity } from "./counts";
+import { Averaged, Counts } from "./counts";
 
 /** What the search learns is remembered for counts below this. */
 const REMEMBERED = 4096;
@@ -62,7 +62,7 @@ export class QuantileSearch {
 
   private compute(y: f64): bool {
     return this.upper
-      ? this.counts.probability(Quantity.AtLeast, y + 1) <= this.tail
-      : this.counts.probability(Quantity.AtMost, y) >= this.tail;
+      ? this.counts.probability(Averaged.AtLeast, y + 1) <= this.tail
+      : this.counts.probability(Averaged.AtMost, y) >= this.tail;
   }
 }

@@ -11,10 +11,15 @@ import { addScaled, dot, largest, sum } from "../linalg/level1";
 import { Term } from "../model/input";
 import { Curve, Normal, Product } from "./integrate";
 
+const FIRST_SLOTS = 128;
 const MOST_SLOTS = 16384;
 const POINTS = 10;
 /** The barycentric weights of ten equally spaced points. */
 const WEIGHTS = memory.data<f64>([1, -9, 36, -84, 126, -126, 84, -36, 9, -1]);
+
+export function createSlots(): Vector {
+  return Vector.create(2 * FIRST_SLOTS);
+}
 
 /**
  * Interpolates between points of a lattice, each computed on first use. However narrow its peak, a log-likelihood is smooth
@@ -22,12 +27,26 @@ const WEIGHTS = memory.data<f64>([1, -9, 36, -84, 126, -126, 84, -36, 9, -1]);
  */
 export abstract class Table extends Curve {
   /** Pairs of a point's number plus 1/2, and its value, at that number modulo `size`. */
-  private slots: Vector = Vector.create(2 * 128);
-  private size: i32 = 128;
+  private slots: Vector;
+  private size: i32 = FIRST_SLOTS;
   private computed: i32 = 0;
 
-  constructor(public step: f64) {
+  /** A table that outlives its caller's mark must not grow. */
+  protected grows: bool = true;
+
+  /** `slots` may hold the points of an earlier table of the same function. */
+  constructor(
+    public step: f64,
+    slots: Vector = Vector.none(),
+  ) {
     super();
+    this.slots = slots.exists ? slots : createSlots();
+  }
+
+  /** Forgets every point. */
+  protected restart(step: f64): void {
+    this.step = step;
+    this.slots.fill(0, 2 * this.size);
   }
 
   abstract compute(t: f64): f64;
@@ -37,7 +56,7 @@ export abstract class Table extends Curve {
     let point = floor(position) - f64(POINTS / 2 - 1);
     let total = 0.0;
     let norm = 0.0;
-    if (this.computed > this.size && this.size < MOST_SLOTS) this.grow();
+    if (this.computed > this.size && this.grows && this.size < MOST_SLOTS) this.grow();
     for (let k = 0; k < POINTS; k++, point++) {
       const slot = this.slots.from(2 * (i32(point) & (this.size - 1)));
       if (slot[0] != point + 0.5) {
@@ -136,7 +155,7 @@ export class Slice extends Table {
   private readonly along: Vector;
 
   /** `loadings` is Z L for all rows of the problem. `a` is overwritten. */
-  constructor(problem: Problem, loadings: Vector, group: i32, a: Vector) {
+  constructor(problem: Problem, loadings: Vector, group: i32, a: Vector, spread: f64) {
     super(1);
     const factor = problem.factors[0];
     const q = factor.q;

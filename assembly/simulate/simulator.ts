@@ -19,7 +19,7 @@ export const enum Stream {
 }
 
 /**
- * Draws counts for the rows of an input, in their order. The scope is marginal until `effects[t].setLevels` says
+ * Draws counts for the rows of an input, in their order. The scope is marginal until `effects[t].hold` says
  * otherwise for a term. The input's counts and weights play no part. Drawing does not allocate.
  */
 @final
@@ -51,9 +51,9 @@ export class Simulator {
     this.eta = Vector.create(input.rows);
     this.fixedZeta = fixedPredictor(input, Part.Zero, parameters);
     this.zeta = fixedPredictor(input, Part.Zero, parameters);
-    for (let t = 0; t < input.terms.length; t++) this.effects.push(new EffectSource(input.terms[t]));
     const layout = new Layout(input);
-    for (let t = 0; t < this.effects.length; t++) this.effects[t].setCovariance(parameters.from(layout.terms[t]));
+    for (let t = 0; t < input.terms.length; t++)
+      this.effects.push(new EffectSource(input.terms[t], parameters.from(layout.terms[t])));
   }
 
   /** Row i's distribution at this eta, until the next call. */

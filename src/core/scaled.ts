@@ -2,19 +2,17 @@
 // quadratic form in a covariance matrix cancels to nothing.
 import type { Design } from "./design.ts";
 import type { Model } from "./model.ts";
-import { parameterLayout } from "./parameters.ts";
 
 /** The covariance matrix of the scaled parameters. A model with no basis is its own scale. */
-export function scaledCovariance({ parameters }: Model): Float64Array {
+export function scaledCovariance({ parameters }: Pick<Model, "parameters">): Float64Array {
   return (parameters.scaled ?? parameters).covariance;
 }
 
 /** The user's coefficients and the scaled variances: the values that go with `scaleTerms`, and that gradients are in. */
-export function workingValues(model: Model): Float64Array {
-  const { values, scaled } = model.parameters;
+export function workingValues({ parameters: { values, scaled } }: Pick<Model, "parameters">): Float64Array {
   if (!scaled) return values;
   const working = scaled.values.slice();
-  working.set(values.subarray(0, parameterLayout(model).coefficients));
+  working.set(values.subarray(0, Math.sqrt(scaled.basis.length)));
   return working;
 }
 

@@ -89,7 +89,7 @@ function moments(
   const known = { ...model, parameters: { ...parameters, covariance: new Float64Array(parameters.covariance.length) } };
   const terms = design.random.map((_, term): { scope: Scope } => ({ scope: held[term] ? "typical" : "marginal" }));
   return forecast(known, { scope: "marginal", terms, labelled: [] }, design, {}, (rows) => {
-    const [mean, variance] = rows.means(0).map((values) => values.slice());
+    const [mean, variance] = rows.moments().map((values) => values.slice());
     return { mean, variance };
   });
 }

@@ -187,7 +187,7 @@ function columnOf(model: Model, name: string, data?: Data): FrameColumn {
 
 function logMeans(model: Model, design: Design): Float64Array {
   const scoping = readScope(model, { scope: "conditional" });
-  const { means } = forecast(model, scoping, design, {}, (rows) => ({ means: byInputRow(design, rows.means(0)[0]) }));
+  const { means } = forecast(model, scoping, design, {}, (rows) => ({ means: byInputRow(design, rows.moments()[0]) }));
   const floor = extent(means)[1] * LEAST_SHARE;
   for (let i = 0; i < means.length; i++) means[i] = Math.log(Math.max(means[i], floor));
   return means;

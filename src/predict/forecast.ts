@@ -1,18 +1,22 @@
 // From a model, some data and a scope to the distribution of each row in the engine.
 import type { Design } from "../core/design.ts";
 import type { Data } from "../core/frame.ts";
-import type { Model, Scope } from "../core/model.ts";
+import type { Model } from "../core/model.ts";
+import { groupsOf } from "../core/nesting.ts";
 import { checkKeys } from "../core/options.ts";
+import { scaleTerms } from "../core/scaled.ts";
 import { hasColumn, toFrame } from "../data/frame.ts";
 import { applyDesign } from "../design/build.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
 import type { Wanted } from "../design/columns.ts";
-import { withEngine } from "../wasm/engine.ts";
-import { EngineForecast } from "../wasm/predict.ts";
-import type { Past, TermPart } from "../wasm/predict.ts";
-import { pastRows } from "./history.ts";
-import { matchLevels, populationCovariance, readScope, resolveEffects } from "./scope.ts";
-import type { ScopeOptions, Scopes, Scoping, TermEffects } from "./scope.ts";
+import { oneSite } from "../design/dependence/index.ts";
+import { fittedFrame } from "../fit/rows.ts";
+import { withForecast } from "../wasm/predict.ts";
+import type { EngineForecast, Plan } from "../wasm/predict.ts";
+import { fittedRows, pastRows } from "./history.ts";
+import { knowledgeOf, recollectionOf } from "./past.ts";
+import { heldOnly, holdEffects, isKnown, matchLevels, readScope, resolveEffects } from "./scope.ts";
+import type { ScopeOptions, Scopes, Scoping } from "./scope.ts";
 
 export interface ForecastOptions extends ScopeOptions {
   /** For the scope "posterior": observed rows of the subjects to forecast. They replace those subjects' fitted rows. */
@@ -25,10 +29,8 @@ export interface Scoped {
   readonly approximation?: string;
 }
 
-/** A variance below this changes no result. */
-const NEGLIGIBLE = 1e-10;
-
-const NO_ROWS = "The model was saved without its data, so each group's effects were taken as independent and normal.";
+const NO_ROWS =
+  "The model was saved without its data, so each group's posterior was rebuilt from its mode and curvature, one term at a time.";
 const NOT_NESTED =
   "Only one grouping factor, or nested intercepts, can be integrated exactly. Here the posterior is partly normal.";
 
@@ -60,106 +62,70 @@ export function designOf({ spec }: Model, data: Data, parts: Wanted, needsTrials
   return applyDesign(spec, toFrame(data, [...names]), parts);
 }
 
-/** The same scoping, with another scope for every term that is not conditional. */
-export function otherwise(scoping: Scoping, change: (scope: Scope) => Scope): Scoping {
-  return {
-    ...scoping,
-    terms: scoping.terms.map((term) => (term.scope === "conditional" ? term : { scope: change(term.scope) })),
-  };
+export interface Asked {
+  readonly history?: Data;
+  /** Whether effects that are held at their fitted values come with their uncertainty. */
+  readonly intervals?: boolean;
+  /** Whether the rows are wanted together, and not one by one. */
+  readonly joint?: boolean;
 }
 
-/** The terms of a design with the conditional ones held, and the others left out. */
-export function heldTerms(model: Model, scoping: Scoping, design: Design): TermPart[] {
-  const effects = resolveEffects(
-    model,
-    otherwise(scoping, () => "typical"),
-    design,
-  );
-  return effects.map(({ scope, means }) => (scope === "conditional" ? { means } : {}));
-}
-
-function termPart({ scope, means, covariances, fitted }: TermEffects, places?: Int32Array): TermPart {
-  if (scope === "typical") return {};
-  if (scope === "conditional") return { means };
-  const size = covariances.length / fitted.length;
-  const fresh = (places ?? fitted).map((place) => Number(place < 0));
-  if (places) for (let k = 0; k < covariances.length; k++) covariances[k] *= fresh[Math.floor(k / size)];
-  return { means: scope === "posterior" ? means : undefined, covariances, fresh };
-}
-
-/** Each fitted level's own covariance matrix. */
-function doubtsOf({ effects }: Model, term: number, { fitted, covariances }: TermEffects): Float64Array {
-  const size = covariances.length / fitted.length;
-  const own = effects?.[term].scaledCovariances ?? effects?.[term].covariances;
-  return covariances.map((_, k) => own?.[fitted[Math.floor(k / size)] * size + (k % size)] ?? 0);
-}
-
-const isKnown = (places: Int32Array): boolean => places.some((place) => place >= 0);
-
-interface Plan {
-  readonly terms: readonly TermPart[];
-  readonly past?: Past;
-  /** Whether fitted effects stand in for rows that the model no longer has. */
-  readonly lacksRows?: boolean;
-}
-
-function planPosterior(model: Model, scoping: Scoping, design: Design, past: Design): Plan {
-  const effects = resolveEffects(
-    model,
-    otherwise(scoping, (scope) => (scope === "typical" ? scope : "marginal")),
-    design,
-  );
-  const free = effects.map(({ scope }, t) => {
-    const covariance = populationCovariance(model, t);
-    const least = design.random[t].columns.some(Boolean) ? 0 : NEGLIGIBLE;
-    return Number(scope !== "conditional" && covariance.some((entry) => entry > least));
+/** One row at a time, a correlated term needs only its variance, and a structure of one site costs nothing to make. */
+function rowByRow(design: Design, population: Plan["population"]): Design {
+  const random = design.random.map((term, t) => {
+    const ownVariances = term.dependence?.matrix && population.some((each) => each.term === t);
+    return term.sites && !ownVariances
+      ? { ...term, ...oneSite(term.structure, design.rows, 1, term.sites.smoothness) }
+      : term;
   });
-  const places = design.random.map(({ levels }, t) => {
-    const learns = free[t] && scoping.terms[t].scope === "posterior";
-    return matchLevels(levels, past.random[t].levels).map((place, k) =>
-      learns || effects[t].fitted[k] >= 0 ? place : -1,
-    );
-  });
-  const terms = effects.map((own, t) => termPart(own, places[t]));
-  return {
-    terms,
-    past: places.some(isKnown) ? { design: past, terms: heldTerms(model, scoping, past), places, free } : undefined,
-  };
+  return { ...design, random };
 }
 
-/** With `intervals`, fitted effects come with what tells their uncertainty: the fitted rows, or else their covariances. */
-function planFitted(model: Model, scoping: Scoping, design: Design, intervals: boolean): Plan {
-  const effects = resolveEffects(model, scoping, design);
-  const terms = effects.map((own) => termPart(own));
-  if (!effects.some(({ scope, fitted }) => (intervals || scope === "posterior") && isKnown(fitted))) return { terms };
-  if (!model.frame) {
-    return { terms: terms.map((part, t) => ({ ...part, doubts: doubtsOf(model, t, effects[t]) })), lacksRows: true };
-  }
-  const past = applyDesign(model.spec, model.frame);
-  const places = design.random.map(({ levels }, t) =>
-    matchLevels(levels, past.random[t].levels).map((place, k) => (effects[t].fitted[k] < 0 ? -1 : place)),
-  );
-  const held = heldTerms(model, readScope(model, { scope: "conditional" }), past);
-  return { terms, past: { design: past, terms: held, places, free: [] } };
+/** Whether each row names, under the scope "posterior", a group of which nothing is known. */
+function newGroups(model: Model, { terms }: Scoping, design: Design, past?: Design): boolean[] {
+  const marks = new Array<boolean>(design.rows).fill(false);
+  design.random.forEach((term, t) => {
+    if (terms[t].scope !== "posterior" || (term.sites && !term.sites.groups)) return;
+    const { codes, levels } = past ? groupsOf(term) : term;
+    const places = matchLevels(levels, past ? groupsOf(past.random[t]).levels : (model.effects?.[t].labels ?? []));
+    for (let i = 0; i < marks.length; i++) marks[i] ||= places[codes[i]] < 0;
+  });
+  return marks;
 }
 
 /** Runs `read` on the rows of a design, and adds the scope to its result. */
 export function forecast<T>(
   model: Model,
   scoping: Scoping,
-  design: Design,
-  { history, intervals = false }: { history?: Data; intervals?: boolean },
-  read: (rows: EngineForecast) => T,
+  rows: Design,
+  { history, intervals = false, joint = false }: Asked,
+  read: (rows: EngineForecast, newGroups: () => boolean[]) => T,
 ): Scoped & T {
-  const known = pastRows(model, scoping, design, history);
-  const { terms, past, lacksRows } = known
-    ? planPosterior(model, scoping, design, known)
-    : planFitted(model, scoping, design, intervals);
-  return withEngine((engine) => {
-    const rows = new EngineForecast(engine, model, { design, terms }, past);
-    const approximation = lacksRows ? NO_ROWS : rows.approximate && NOT_NESTED;
-    return { scope: scoping.scope, ...read(rows), ...(approximation && { approximation }) };
-  });
+  const design = scaleTerms(model, rows);
+  const held = resolveEffects(model, heldOnly(scoping), design);
+  const learns = scoping.terms.map(({ scope }) => scope === "posterior");
+  const doubted = held.map(({ fitted }) => intervals && isKnown(fitted));
+  const past =
+    pastRows(model, scoping, design, history) ??
+    (doubted.includes(true) && model.frame ? fittedRows(model) : undefined);
+  if (joint && !past && model.nObs > 0 && learns.includes(true)) fittedFrame(model, "A joint posterior");
+  const attempt = (complete: boolean): (Scoped & T) | undefined => {
+    const request = { design, scoping, held, doubted, joint };
+    const { learned, whole } = past ? knowledgeOf(model, request, past, complete) : recollectionOf(model, request);
+    const population = scoping.terms.flatMap(({ scope }, term) =>
+      scope === "marginal" || (learns[term] && !learned?.terms.some((each) => each.term === term))
+        ? { term, own: learns[term] }
+        : [],
+    );
+    const own = holdEffects(design, held);
+    const plan = { design: joint ? own : rowByRow(own, population), population, learned, whole };
+    return withForecast(model, plan, (engine) => {
+      const approximation = past ? engine.approximate && NOT_NESTED : (learned ?? whole) && NO_ROWS;
+      const result = read(engine, () => newGroups(model, scoping, design, past));
+      return { scope: scoping.scope, ...result, ...(approximation && { approximation }) };
+    });
+  };
+  return attempt(false) ?? attempt(true)!;
 }
 
 /** A copy of one value a design row, with NaN in the input rows that were left out. */

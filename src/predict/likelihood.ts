@@ -2,12 +2,14 @@
 import type { Design, RandomTerm } from "../core/design.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
+import { groupsOf } from "../core/nesting.ts";
+import { scaleTerms } from "../core/scaled.ts";
 import { fittedFrame } from "../fit/rows.ts";
-import { withEngine } from "../wasm/engine.ts";
-import { EngineForecast } from "../wasm/predict.ts";
-import { designOf, groupsAtHand, heldTerms, readOptions } from "./forecast.ts";
+import { withForecast } from "../wasm/predict.ts";
+import { designOf, groupsAtHand, readOptions } from "./forecast.ts";
 import type { ForecastOptions, Scoped } from "./forecast.ts";
 import { pastRows } from "./history.ts";
+import { heldOnly, holdEffects, resolveEffects } from "./scope.ts";
 import type { Scoping } from "./scope.ts";
 import { stackDesigns } from "./stack.ts";
 
@@ -22,15 +24,18 @@ export interface LogLikelihood extends Scoped {
   readonly byGroup: Readonly<Record<string, number>>;
 }
 
-const ROUGH = "Some effects were crossed, too many or too skewed for quadrature to reach its full accuracy.";
+const ROUGH =
+  "Some effects were crossed, correlated, too many or too skewed for quadrature to reach its full accuracy.";
 
-/** The past and then the new rows, which share its effects only in the factors whose scope is posterior or conditional. */
+/** The past and then the new rows, which share its effects only in the factors whose scope is posterior. */
 function afterPast(past: Design, design: Design, { terms }: Scoping): Design {
   const random = design.random.map((term, t) =>
     terms[t].scope === "typical" ? { ...term, columns: term.columns.map(() => new Float64Array(design.rows)) } : term,
   );
-  const apart = random.filter((_, t) => terms[t].scope === "marginal").map(({ group }) => group);
-  return stackDesigns(past, { ...design, random }, apart);
+  const joinings = terms.map(({ scope }) =>
+    scope === "marginal" ? "apart" : scope === "posterior" ? "shared" : "ignored",
+  );
+  return stackDesigns(past, { ...design, random }, joinings);
 }
 
 /** `clusters`, if given, holds each row's cluster. */
@@ -55,22 +60,23 @@ export function logLikelihood(model: Model, data: Data, options: ForecastOptions
   const integrated = scoping.terms.map(({ scope }) => scope === "marginal" || scope === "posterior");
   const needed = model.varianceComponents.filter((_, t) => integrated[t]).map(({ group }) => group);
   const groups = groupsAtHand(model, data, [...scoping.labelled, ...needed]);
-  const design = designOf(model, data, { groups });
+  const design = scaleTerms(model, designOf(model, data, { groups }));
   const past = pastRows(model, scoping, design, options.history);
   if (!past && model.nObs > 0 && scoping.terms.some(({ scope }) => scope === "posterior")) {
     fittedFrame(model, "A posterior likelihood without history");
   }
-  // Held effects are checked on the new rows alone first, so that a message names the caller's row.
-  const held = heldTerms(model, scoping, design);
-  const all = past ? afterPast(past, design, scoping) : design;
-  const rows = { design: all, terms: past ? heldTerms(model, scoping, all) : held };
+  const held = (rows: Design): Design => holdEffects(rows, resolveEffects(model, heldOnly(scoping), rows));
+  const own = held(design);
+  const all = past ? afterPast(held(past), own, scoping) : own;
   const free = scoping.terms.map(({ scope }, t) => Number(past ? scope !== "conditional" : integrated[t]));
   const first = all.rows - design.rows;
-  const { parts, codes, rough } = withEngine((engine) =>
-    new EngineForecast(engine, model, rows).logLikelihood(free, first),
-  );
+  const { parts, codes, rough } = withForecast(model, { design: all, population: [] }, (rows) =>
+    rows.logLikelihood(free, first),
+  )!;
   const [term] = design.random
     .filter(({ group }) => (needed.length > 0 ? needed : groups).includes(group))
+    .filter(({ sites }) => !sites || sites.groups)
+    .map((each) => ({ ...each, ...groupsOf(each) }))
     .sort((a, b) => a.levels.length - b.levels.length);
   return {
     scope: scoping.scope,

@@ -1,13 +1,11 @@
 // Means and variances of counts.
-import { CountmixError } from "../core/errors.ts";
+import type { Design } from "../core/design.ts";
 import type { Data } from "../core/frame.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkFraction } from "../core/options.ts";
-import { normalQuantile } from "../wasm/distributions.ts";
 import { byInputRow, designOf, forecast, groupsAtHand, readOptions } from "./forecast.ts";
 import type { ForecastOptions, Scoped } from "./forecast.ts";
-import type { ScopeOptions } from "./scope.ts";
 
 /** Of a covariance matrix. */
 const MOST_ROWS = 2000;
@@ -27,9 +25,13 @@ export interface Prediction extends Scoped {
   readonly variance: Float64Array;
   /** Of the estimate of the mean. */
   readonly stdError: Float64Array;
+  /** The degrees of freedom of that error. */
+  readonly df: Float64Array;
   /** A confidence interval for the mean. `predictionIntervals` gives one for the count. */
   readonly confLow: Float64Array;
   readonly confHigh: Float64Array;
+  /** Under the scope "posterior": whether the row names a group that has no observed rows. */
+  readonly newGroup?: boolean[];
 }
 
 /** `covariance[i][j]` belongs to the counts of rows i and j. */
@@ -38,30 +40,36 @@ export interface CountCovariance extends Scoped {
   readonly correlation: Float64Array[];
 }
 
+function marksByInputRow({ kept, inputRows }: Design, marks: boolean[]): boolean[] {
+  if (!kept) return marks;
+  const aligned = new Array<boolean>(inputRows).fill(false);
+  kept.forEach((row, i) => (aligned[row] = marks[i]));
+  return aligned;
+}
+
 /** The mean count of each row with its confidence interval, and the variance of the count. */
 export function predict(model: Model, data: Data, options: PredictOptions): Prediction {
   const scoping = readOptions(model, options, ["history", "level"]);
   const level = checkFraction("level", options.level ?? 0.95);
-  const z = -normalQuantile((1 - level) / 2);
   const design = designOf(model, data, { response: false, groups: scoping.labelled }, false);
   const perTrial = model.family === "binomial" && !design.trials;
-  return forecast(model, scoping, design, { history: options.history, intervals: true }, (rows) => {
-    const [mean, variance, stdError, confLow, confHigh] = rows.means(z).map((values) => byInputRow(design, values));
-    return { level, ...(perTrial && { perTrial }), mean, variance, stdError, confLow, confHigh };
+  return forecast(model, scoping, design, { history: options.history, intervals: true }, (rows, newGroups) => {
+    const [mean, variance, stdError, confLow, confHigh, df] = rows
+      .intervals((1 - level) / 2)
+      .map((values) => byInputRow(design, values));
+    const learns = scoping.terms.some(({ scope }) => scope === "posterior");
+    const marks = { ...(learns && { newGroup: marksByInputRow(design, newGroups()) }) };
+    return { level, ...(perTrial && { perTrial }), mean, variance, stdError, df, confLow, confHigh, ...marks };
   });
 }
 
 /** How the counts of some rows vary together. Without a grouping column, all the rows are of one group. */
-export function countCovariance(model: Model, data: Data, options: ScopeOptions): CountCovariance {
-  const scoping = readOptions(model, options, []);
-  if (scoping.terms.some(({ scope }) => scope === "posterior")) {
-    const message = 'countCovariance has no scope "posterior". Use "marginal", or "conditional" for a known group.';
-    throw new CountmixError("unsupported", message, { option: "scope" });
-  }
+export function countCovariance(model: Model, data: Data, options: ForecastOptions): CountCovariance {
+  const scoping = readOptions(model, options, ["history"]);
   const design = designOf(model, data, { response: false, groups: groupsAtHand(model, data, scoping.labelled) });
   const size = design.inputRows;
   checkLimit(size, MOST_ROWS, "rows for a covariance matrix", "Pass the rows of one group at a time.");
-  return forecast(model, scoping, design, {}, (rows) => {
+  return forecast(model, scoping, design, { history: options.history, joint: true }, (rows) => {
     const values = rows.covariances();
     const covariance = Array.from({ length: size }, (): Float64Array => new Float64Array(size).fill(NaN));
     for (let i = 0; i < design.rows; i++) {

@@ -7,7 +7,7 @@ import { byInputRow, designOf, forecast, readOptions } from "./forecast.ts";
 import type { ForecastOptions, Scoped } from "./forecast.ts";
 import type { PredictOptions } from "./predict.ts";
 
-/** In the order of `Quantity` in `assembly/predict/counts.ts`. */
+/** In the order of `Averaged` in `assembly/predict/counts.ts`. */
 const EVENTS = ["exactly", "atMost", "atLeast"] as const;
 
 /** For a count k: P(Y = k), P(Y <= k) or P(Y >= k). */
@@ -69,7 +69,7 @@ export function predictionIntervals(model: Model, data: Data, options: PredictOp
   const level = checkFraction("level", options.level ?? 0.95);
   const design = designOf(model, data, { response: false, groups: scoping.labelled });
   return forecast(model, scoping, design, { history: options.history }, (rows) => {
-    const [low, high] = rows.countIntervals((1 - level) / 2).map((values) => byInputRow(design, values));
+    const [low, high] = rows.countIntervals((1 - level) / 2, false).map((values) => byInputRow(design, values));
     return { level, low, high };
   });
 }

@@ -1,5 +1,4 @@
 // What a caller wants done with each random term, and the distribution that this gives each level's effects.
-import { numberLabel } from "../design/labels.ts";
 import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { SCOPES } from "../core/model.ts";
@@ -9,6 +8,7 @@ import { triangleIndex } from "../core/arrays.ts";
 import { parameterLayout } from "../core/parameters.ts";
 import { scaleEffects } from "../core/scaled.ts";
 import { quote, quoteList, suggest } from "../core/text.ts";
+import { numberLabel } from "../design/labels.ts";
 
 /** One scope for all grouping factors, or one for each: `{ clinic: "conditional", patient: "marginal" }`. */
 export type Scopes = Scope | Readonly<Record<string, Scope>>;
@@ -39,12 +39,11 @@ export interface Scoping {
   readonly labelled: readonly string[];
 }
 
-/** The normal distribution of one term's scaled effects at each level of a design, laid out as in `GroupEffects`. */
+/** One term's scaled effects at each level of a design, laid out as in `GroupEffects`. */
 export interface TermEffects {
   readonly scope: Scope;
+  /** Given or fitted; 0 where there are none. */
   readonly means: Float64Array;
-  /** Zeros for effects that are held. */
-  readonly covariances: Float64Array;
   /** For each level, the fitted level that its mean comes from, or -1. */
   readonly fitted: Int32Array;
 }
@@ -114,26 +113,38 @@ export function populationCovariance(model: Model, term: number): Float64Array {
   return Float64Array.from({ length: q * q }, (_, k) => lower[triangleIndex(k % q, Math.floor(k / q))]);
 }
 
-/** The place of each of `levels` among `labels`, or -1. */
-export function matchLevels(levels: readonly string[], labels: readonly string[]): Int32Array {
-  const places = new Int32Array(levels.length).fill(-1);
-  const pending = new Map<string, number>();
-  for (let k = 0; k < levels.length; k++) {
-    if (levels[k] === labels[k]) places[k] = k;
-    else pending.set(levels[k], k);
-  }
-  for (let k = 0; pending.size > 0 && k < labels.length; k++) {
-    const level = pending.get(labels[k]);
-    if (level !== undefined) places[level] = k;
+const indexes = new WeakMap<readonly string[], Map<string, number>>();
+
+function indexOf(labels: readonly string[]): Map<string, number> {
+  const index = indexes.get(labels) ?? new Map<string, number>();
+  for (let k = indexes.has(labels) ? 0 : labels.length; k-- > 0;) {
+    index.set(labels[k], k);
     // A model saved by 0.1.0 has numbers in its labels to 17 digits.
     const rounded =
-      level ??
-      pending.get(
-        labels[k].replace(/\d+\.\d+(e-\d+)?/g, (digits) => (digits.length > 16 ? numberLabel(Number(digits)) : digits)),
-      );
-    if (rounded !== undefined && places[rounded] < 0) places[rounded] = k;
+      labels[k].length > 16 &&
+      labels[k].replace(/\d+\.\d+(e-\d+)?/g, (digits) => (digits.length > 16 ? numberLabel(Number(digits)) : digits));
+    if (rounded && !index.has(rounded)) index.set(rounded, k);
   }
+  indexes.set(labels, index);
+  return index;
+}
+
+/** The place of each of `levels` among `labels`, or -1. A list of labels is indexed once. */
+export function matchLevels(levels: readonly string[], labels: readonly string[]): Int32Array {
+  const places = new Int32Array(levels.length);
+  for (let k = 0; k < levels.length; k++)
+    places[k] = levels[k] === labels[k] ? k : (indexOf(labels).get(levels[k]) ?? -1);
   return places;
+}
+
+export const isKnown = (places: Int32Array): boolean => places.some((place) => place >= 0);
+
+/** The same scoping, with every term that is not conditional at zero. */
+export function heldOnly(scoping: Scoping): Scoping {
+  return {
+    ...scoping,
+    terms: scoping.terms.map((term) => (term.scope === "conditional" ? term : { scope: "typical" })),
+  };
 }
 
 function noEffects(model: Model, group: string, scope: Scope): CountmixError {
@@ -155,35 +166,46 @@ function unknownGroup(design: Design, term: number, level: number): CountmixErro
   return new CountmixError("unknown-level", message, { column: group, row, value: levels[level] });
 }
 
-/**
- * For each random term of a design. Under "posterior" a fitted level gets the normal approximation at its mode, and any
- * other level the population, as every level of a defined model does.
- */
+/** For each random term of a design. Under "posterior" a fitted level has its mode. */
 export function resolveEffects(model: Model, { terms }: Scoping, design: Design): TermEffects[] {
   return design.random.map(({ group, levels, columns }, term): TermEffects => {
     const { scope, given } = terms[term];
     const q = columns.length;
     const known: GroupEffects | undefined = model.effects?.[term];
     const means = new Float64Array(levels.length * q);
-    const covariances = new Float64Array(levels.length * q * q);
     const looksUp = scope === "posterior" || (scope === "conditional" && !Array.isArray(given));
-    const fitted = matchLevels(levels, looksUp && known ? known.labels : []);
+    const fitted = looksUp && known ? matchLevels(levels, known.labels) : new Int32Array(levels.length).fill(-1);
     if (looksUp && !known && !given && (scope === "conditional" || model.nObs > 0))
       throw noEffects(model, group, scope);
-    const population = populationCovariance(model, term);
-    for (let level = 0; level < levels.length && scope !== "typical"; level++) {
+    if (!looksUp && !given) return { scope, means, fitted };
+    for (let level = 0; level < levels.length; level++) {
       const own = given instanceof Map ? given.get(levels[level]) : given;
       if (own) fitted[level] = -1;
       const place = fitted[level];
       if (own) means.set(own, level * q);
       else if (place >= 0) for (let a = 0; a < q; a++) means[level * q + a] = known!.modes[place * q + a];
-      else if (scope === "conditional") throw unknownGroup(design, term, level);
-      if (scope === "conditional") continue;
-      for (let k = 0; k < q * q; k++) {
-        covariances[level * q * q + k] =
-          place >= 0 ? (known!.scaledCovariances ?? known!.covariances)[place * q * q + k] : population[k];
-      }
+      else if (scope === "conditional" && design.random[term].codes.includes(level))
+        throw unknownGroup(design, term, level);
     }
-    return { scope, means: scaleEffects(model, term, means), covariances, fitted };
+    return { scope, means: scaleEffects(model, term, means), fitted };
   });
+}
+
+/** A design on the scaled terms, with the effects of its conditional ones added to the offsets. */
+export function holdEffects(design: Design, effects: readonly TermEffects[]): Design {
+  const parts = design.parts.map((part) => {
+    const held = design.random.flatMap((term, t) =>
+      term.part === part.name && effects[t].scope === "conditional" ? t : [],
+    );
+    if (held.length === 0) return part;
+    const offset = part.offset?.slice() ?? new Float64Array(design.rows);
+    for (const t of held) {
+      const [{ codes, columns }, { means }] = [design.random[t], effects[t]];
+      columns.forEach((z, a) => {
+        for (let i = 0; i < offset.length; i++) offset[i] += means[codes[i] * columns.length + a] * (z ? z[i] : 1);
+      });
+    }
+    return { ...part, offset };
+  });
+  return { ...design, parts };
 }

@@ -1,14 +1,17 @@
 // Simulated counts, in any scope.
-import type { Design } from "../core/design.ts";
+import type { Design, RandomTerm } from "../core/design.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
 import { scaledSource } from "../core/scaled.ts";
-import { fittedDesign } from "../fit/rows.ts";
+import { fittedDesign, fittedFrame } from "../fit/rows.ts";
 import { inestimableRows } from "../inference/estimable.ts";
-import { designOf, groupsAtHand, otherwise } from "../predict/forecast.ts";
-import { matchLevels, readScope, resolveEffects } from "../predict/scope.ts";
-import type { ScopeOptions, Scopes, Scoping, TermEffects } from "../predict/scope.ts";
+import { designOf, groupsAtHand } from "../predict/forecast.ts";
+import { fittedRows } from "../predict/history.ts";
+import { pastOf } from "../predict/past.ts";
+import { withSites } from "../predict/stack.ts";
+import { heldOnly, isKnown, matchLevels, readScope, resolveEffects } from "../predict/scope.ts";
+import type { ScopeOptions, Scopes, Scoping } from "../predict/scope.ts";
 import { drawCounts } from "../wasm/simulate.ts";
 import type { Drawing } from "../wasm/simulate.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
@@ -25,26 +28,18 @@ export interface SimulationPlan extends Drawing, Replicates {
   readonly unknown: readonly number[];
 }
 
-function posteriorOf(
-  model: Model,
-  scoping: Scoping,
-  design: Design,
-  effects: readonly TermEffects[],
-): Drawing["posterior"] {
-  if (!effects.some(({ scope, fitted }) => scope === "posterior" && fitted.some((place) => place >= 0))) return;
-  const rows = fittedDesign(model, 'Simulating in the scope "posterior"');
-  // As in `predict`, conditional effects stay held while the data inform all the others.
-  const levels = resolveEffects(
-    model,
-    otherwise(scoping, () => "posterior"),
-    rows,
+function posteriorOf(model: Model, scoping: Scoping, design: Design): Drawing["posterior"] {
+  const learns = scoping.terms.map(({ scope }) => scope === "posterior");
+  if (model.nObs === 0 || !learns.includes(true)) return;
+  const named = ({ levels, sites }: RandomTerm, t: number): boolean =>
+    learns[t] && (sites !== undefined || isKnown(matchLevels(levels, model.effects?.[t].labels ?? levels)));
+  if (!design.random.some(named)) return;
+  fittedFrame(model, 'Simulating in the scope "posterior"');
+  const past = pastOf(model, scoping, withSites(fittedRows(model), design, learns), true);
+  const links = design.random.map(({ levels }, t) =>
+    learns[t] && past?.free[t] ? matchLevels(levels, past.design.random[t].levels) : undefined,
   );
-  return {
-    fitted: { ...scaledSource(model, rows), levels },
-    links: effects.map(({ scope }, term) =>
-      scope === "posterior" ? matchLevels(design.random[term].levels, rows.random[term].levels) : undefined,
-    ),
-  };
+  return past && { past, links };
 }
 
 /** The groups whose labels change the joint distribution of the rows. */
@@ -73,9 +68,9 @@ export function planSimulation(model: Model, options: SimulateOptions): Simulati
   const { data } = options;
   const replicates = readReplicates(options, 1);
   const design = data === undefined ? fittedDesign(model, "Without data, simulate") : newRows(model, scoping, data);
-  const effects = resolveEffects(model, scoping, design);
-  const levels = effects.map(({ scope, means }) =>
-    scope === "marginal" || scope === "posterior" ? undefined : { means },
+  const effects = resolveEffects(model, heldOnly(scoping), design);
+  const levels = effects.map(({ means }, term) =>
+    ["marginal", "posterior"].includes(scoping.terms[term].scope) ? undefined : { means },
   );
   const source = { ...scaledSource(model, design), levels };
   const unknown = data === undefined ? [] : inestimableRows(model, design);
@@ -84,7 +79,7 @@ export function planSimulation(model: Model, options: SimulateOptions): Simulati
     scope: scoping.scope,
     source,
     unknown,
-    posterior: posteriorOf(model, scoping, design, effects),
+    posterior: posteriorOf(model, scoping, design),
   };
 }
 

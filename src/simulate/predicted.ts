@@ -35,7 +35,7 @@ export function planPredicted(model: Model, options: PredictedOptions): [Predict
     throw new CountmixError("unsupported", message, { option: "scope" });
   }
   const head = forecast(model, scoping, design, {}, (rows) => {
-    const [mean, , error] = rows.means(0);
+    const [mean, , error] = rows.intervals(0.025);
     const kept = Array.from(mean, (_, i) => design.kept?.[i] ?? i);
     return { inputRows: design.inputRows, kept, means: Array.from(mean), stuck: Array.from(error, Number.isNaN) };
   });

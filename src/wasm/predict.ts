@@ -1,148 +1,184 @@
 // A known model on some rows, in the engine.
-import { join } from "../core/arrays.ts";
 import type { Design } from "../core/design.ts";
-import { rowLimits } from "../core/estimable.ts";
 import type { Model } from "../core/model.ts";
-import { scaledCovariance, scaleTerms, workingValues } from "../core/scaled.ts";
 import type { Engine, Pointer } from "./engine.ts";
-import { writeInput } from "./input.ts";
+import { withPosteriors, writePredictor } from "./posterior.ts";
+import type { Past } from "./posterior.ts";
 
-/** What one random term adds to the predictors, level by level. Anything absent is zeros. */
-export interface TermPart {
-  readonly means?: Float64Array;
-  readonly covariances?: Float64Array;
-  /** 1 at each level whose covariance matrix is the population's. */
-  readonly fresh?: Int32Array;
-  /** The uncertainty in `means`, for want of past rows. */
-  readonly doubts?: Float64Array;
+/** One term of the new rows, on the levels of the past. See `assembly/predict/links.ts`. */
+export interface Link {
+  readonly term: number;
+  readonly codes: Int32Array;
+  readonly coordinates?: Float64Array;
 }
 
-export interface Rows {
+/** One term's fitted effects, where the past is gone. See `assembly/predict/recalled.ts`. */
+export interface Recall {
+  readonly term: number;
+  readonly codes: Int32Array;
+  readonly modes: Float64Array;
+  readonly covariances: Float64Array;
+  readonly shares: Float64Array;
+}
+
+export type Knowledge =
+  | {
+      readonly past: Past;
+      readonly terms: readonly Link[];
+      /** Whether the past has rows with the levels of every new row, and if not, how many may be without. */
+      readonly complete: boolean;
+      readonly mostSolves: number;
+    }
+  | { readonly past?: undefined; readonly terms: readonly Recall[] };
+
+export interface Plan {
+  /** On the scaled terms, with any held effects in the offsets. */
   readonly design: Design;
-  readonly terms: readonly TermPart[];
-}
-
-/** The rows from which effects are learned. */
-export interface Past extends Rows {
-  /** By term: for each level of the new rows, its place among the levels here, or -1. */
-  readonly places: readonly Int32Array[];
-  /** By term: 1 if its effects are integrated over, and 0 if they are held at `means`. */
-  readonly free: readonly number[];
+  /** The terms that are drawn from the population, and whether as each row's own. */
+  readonly population: readonly { readonly term: number; readonly own: boolean }[];
+  /** Of the terms whose scope is posterior. */
+  readonly learned?: Knowledge;
+  /** Of those, and of the terms that are held at their fitted effects, if there are any. */
+  readonly whole?: Knowledge;
 }
 
 /** Everything here is by design row, and a result is a view that is valid until the engine next allocates. */
 export class EngineForecast {
-  /** Whether the posterior is an approximation. */
-  readonly approximate: boolean = false;
+  /** Whether a posterior from past rows is an approximation. */
+  readonly approximate: boolean;
+  /** Whether some `Knowledge` took too many solves, so that nothing can be read. */
+  readonly failed: boolean;
   private readonly engine: Engine;
-  private readonly model: Model;
-  private readonly rows: Rows;
-  private readonly next: Pointer;
-  private readonly past: Pointer = 0;
-  private readonly links: Pointer = 0;
-  private readonly posterior: Pointer = 0;
-  private estimates: Pointer = 0;
+  private readonly count: number;
+  private readonly size: number;
+  private readonly rows: Pointer;
+  private readonly learned: Pointer;
+  private readonly whole: Pointer;
 
-  constructor(engine: Engine, model: Model, rows: Rows, past?: Past) {
-    const { kernels } = engine;
+  constructor(engine: Engine, { parameters }: Model, plan: Plan, posteriors: readonly Pointer[]) {
+    const { design, population, learned, whole } = plan;
     this.engine = engine;
-    this.model = model;
-    this.rows = rows;
-    this.next = this.predictor(rows);
-    if (!past) return;
-    this.past = this.predictor(past);
-    this.links = kernels.linkRows(this.past, this.next, engine.writeIndices(join(Int32Array, past.places)));
-    if (!past.free.includes(1)) return;
-    this.posterior = kernels.createPosterior(this.past, this.next, this.links, engine.writeIndices(past.free));
-    this.approximate = !kernels.posteriorIsExact(this.posterior);
+    this.count = design.rows;
+    this.size = parameters.values.length;
+    this.rows = writePredictor(engine, parameters, design);
+    for (const { term, own } of population) engine.kernels.integrateTerm(this.rows, term, own);
+    this.learned = learned ? this.outlook(learned, posteriors[0], true) : 0;
+    this.whole = whole ? this.outlook(whole, posteriors[1], false) : this.learned;
+    this.failed = Boolean((learned && !this.learned) || (whole && !this.whole));
+    this.approximate = this.learned !== 0 && !engine.kernels.isExact(this.learned);
   }
 
-  /** The mean, the variance, the mean's standard error, and the ends of an interval of `z` of those. */
-  means(z: number): Float64Array[] {
+  /** The mean and the variance. */
+  moments(): Float64Array[] {
     const { kernels } = this.engine;
-    const means = kernels.createMeans(this.next, this.posterior);
-    const joint = this.past && kernels.createJoint(this.past, this.next, this.links);
-    let doubt = joint && kernels.jointVariance(joint);
-    this.rows.terms.forEach(({ doubts }, term) => {
-      if (doubts) kernels.addTermVariances(this.next, term, this.engine.write(doubts), (doubt ||= this.column()));
-    });
-    const [error, low, high] = [this.column(), this.column(), this.column()];
-    kernels.meanIntervals(means, z, joint, doubt, error, low, high);
-    return this.views(kernels.meanValues(means, false), kernels.meanValues(means, true), error, low, high);
+    const means = kernels.createMeans(this.rows, this.learned);
+    return this.views(kernels.meanValues(means, false), kernels.meanValues(means, true));
+  }
+
+  /** Those, the mean's standard error, the limits that leave `tail` on each side, and their degrees of freedom. */
+  intervals(tail: number): Float64Array[] {
+    const { engine } = this;
+    return this.views(
+      ...engine.readIndices(engine.kernels.meanIntervals(this.rows, this.learned, this.whole, tail), 6),
+    );
+  }
+
+  /** The variance of the count part's effects that come from the population. */
+  effectVariances(): Float64Array {
+    return this.views(this.engine.kernels.effectVariances(this.rows))[0];
   }
 
   /** The mean, its derivatives in the count part's predictor and the zero part's, then those in each parameter from `first`. */
   gradient(first: number): Float64Array[] {
     const { kernels } = this.engine;
-    const { values } = this.model.parameters;
-    const means = kernels.createMeans(this.next, this.posterior);
-    const slopes = [false, true].map((zeroPart) => {
+    const means = kernels.createMeans(this.rows, this.learned);
+    const slopes = [0, 1].map((part) => {
       const target = this.column();
-      kernels.meanSlopes(means, zeroPart, target);
+      kernels.meanSlopes(means, part, target);
       return target;
     });
-    const columns = Array.from(values.subarray(first), (_, j) => {
-      const direction = this.engine.write(values.map((_value, k) => Number(k === first + j)));
-      const target = this.column();
-      kernels.meanDerivatives(means, direction, this.rows.design.rows, target);
-      return target;
-    });
+    const columns = Array.from({ length: this.size - first }, (_, j) =>
+      kernels.meanDerivatives(means, this.engine.write(new Float64Array(this.size).fill(1, first + j, first + j + 1))),
+    );
     return this.views(kernels.meanValues(means, false), ...slopes, ...columns);
   }
 
-  /** Row by row. `event` is a `Quantity` of `assembly/predict/counts.ts`. */
+  /** Row by row. `event` is a `Averaged` of `assembly/predict/counts.ts`. */
   probabilities(event: number, counts: readonly number[]): Float64Array {
     const { engine } = this;
     const target = this.column(counts.length);
-    engine.kernels.countProbabilities(this.next, this.posterior, event, engine.write(counts), counts.length, target);
-    return engine.view(target, this.rows.design.rows * counts.length);
+    engine.kernels.countProbabilities(this.rows, this.learned, event, engine.write(counts), counts.length, target);
+    return engine.view(target, this.count * counts.length);
   }
 
-  countIntervals(tail: number): Float64Array[] {
+  /** With `estimated`, they allow for the parameters. */
+  countIntervals(tail: number, estimated: boolean): Float64Array[] {
+    const { kernels } = this.engine;
     const [low, high] = [this.column(), this.column()];
-    this.engine.kernels.countIntervals(this.next, this.posterior, tail, low, high);
+    if (estimated) kernels.allowForParameters(this.rows, this.learned, this.whole, tail);
+    kernels.countIntervals(this.rows, this.learned, tail, low, high);
     return this.views(low, high);
   }
 
   covariances(): Float64Array {
-    const { rows } = this.rows.design;
-    const target = this.column(rows);
-    this.engine.kernels.countCovariances(this.next, target);
-    return this.engine.view(target, rows * rows);
+    const target = this.column(this.count);
+    this.engine.kernels.countCovariances(this.rows, this.learned, target);
+    return this.engine.view(target, this.count ** 2);
+  }
+
+  /** See `summariseEffects` in `assembly/predict/intervals.ts`. */
+  effects(tail: number, threshold: number): Float64Array[] {
+    const target = this.column(6);
+    this.engine.kernels.summariseEffects(this.rows, this.learned, tail, threshold, target);
+    const all = this.engine.view(target, 6 * this.count);
+    return Array.from({ length: 6 }, (_, k) => all.subarray(k * this.count, (k + 1) * this.count));
+  }
+
+  /** Each replicate's known effects in turn. It needs past rows. */
+  drawEffects(seed: number, first: number, count: number): Float64Array {
+    const target = this.column(count);
+    if (this.learned) this.engine.kernels.drawKnownEffects(this.learned, seed, first, count, target);
+    return this.engine.view(target, count * this.count);
   }
 
   /** See `logLikelihoodParts` in `assembly/predict/likelihood.ts`. */
   logLikelihood(free: readonly number[], first: number): { parts: Float64Array; codes: Int32Array; rough: boolean } {
-    const { engine } = this;
-    const { rows } = this.rows.design;
-    const [parts, codes] = [this.column(), engine.kernels.createIndices(rows)];
-    const rough = Boolean(engine.kernels.logLikelihoodParts(this.next, engine.writeIndices(free), first, parts, codes));
-    return { parts: engine.read(parts, rows), codes: engine.readIndices(codes, rows), rough };
+    const { engine, count } = this;
+    const [parts, codes] = [this.column(), engine.kernels.createIndices(count)];
+    const rough = Boolean(engine.kernels.logLikelihoodParts(this.rows, engine.writeIndices(free), first, parts, codes));
+    return { parts: engine.read(parts, count), codes: engine.readIndices(codes, count), rough };
   }
 
-  private predictor({ design, terms }: Rows): Pointer {
+  private outlook(knowledge: Knowledge, posterior: Pointer, adopts: boolean): Pointer {
     const { engine } = this;
-    const { model } = this;
-    const input = writeInput(engine, scaleTerms(model, design));
-    this.estimates ||= engine.kernels.createEstimates(
-      input,
-      engine.write(workingValues(model)),
-      engine.write(scaledCovariance(model)),
-      engine.write(model.parameters.scaled?.basis),
-    );
-    const [countLimits, zeroLimits] = rowLimits(model.parameters, design).map((limits) => engine.write(limits));
-    const rows = engine.kernels.createPredictor(input, this.estimates, countLimits ?? 0, zeroLimits ?? 0);
-    for (const { means, covariances, fresh } of terms) {
-      engine.kernels.addPredictorTerm(rows, engine.write(means), engine.write(covariances), engine.writeIndices(fresh));
+    const { kernels } = engine;
+    if (knowledge.past) {
+      let links = 0;
+      for (const { term, codes, coordinates } of knowledge.terms)
+        links = kernels.addLink(links, term, engine.writeIndices(codes), engine.write(coordinates));
+      return kernels.createLearned(posterior, this.rows, links, knowledge.complete, knowledge.mostSolves, adopts);
     }
-    return rows;
+    const recalled = kernels.createRecalled(this.rows);
+    for (const { term, codes, ...own } of knowledge.terms) {
+      const [modes, covariances, shares] = [own.modes, own.covariances, own.shares].map((each) => engine.write(each));
+      kernels.recallTerm(recalled, term, adopts, engine.writeIndices(codes), modes, covariances, shares);
+    }
+    return recalled;
   }
 
   private column(width = 1): Pointer {
-    return this.engine.kernels.createVector(this.rows.design.rows * width);
+    return this.engine.kernels.createVector(this.count * width);
   }
 
   private views(...pointers: Pointer[]): Float64Array[] {
-    return pointers.map((pointer) => this.engine.view(pointer, this.rows.design.rows));
+    return pointers.map((pointer) => this.engine.view(pointer, this.count));
   }
+}
+
+/** Undefined if the plan `failed`. */
+export function withForecast<T>(model: Model, plan: Plan, read: (rows: EngineForecast) => T): T | undefined {
+  return withPosteriors(model, [plan.learned?.past, plan.whole?.past], (engine, posteriors) => {
+    const rows = new EngineForecast(engine, model, plan, posteriors);
+    return rows.failed ? undefined : read(rows);
+  });
 }

@@ -7,11 +7,12 @@ import { withEngine } from "./engine.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { nodesOf } from "./fit.ts";
 import { writeInput } from "./input.ts";
+import { writePosterior } from "./posterior.ts";
+import type { Past } from "./posterior.ts";
 
-/** A normal distribution for each level of a term. Without `covariances` the effects are held. */
+/** The effects at which a term is held, level by level. */
 export interface Levels {
   readonly means: Float64Array;
-  readonly covariances?: Float64Array;
 }
 
 /** A model on some rows. A term without `levels` draws its effects from the population. */
@@ -24,8 +25,8 @@ export interface Source {
 export interface Drawing {
   readonly seed: number;
   readonly source: Source;
-  /** The fitted rows, and for each term of posterior scope the fitted level (or -1) of each level of `source`. */
-  readonly posterior?: { readonly fitted: Source; readonly links: readonly (Int32Array | undefined)[] };
+  /** The fitted rows, and for each term of posterior scope the level there (or -1) of each level of `source`. */
+  readonly posterior?: { readonly past: Past; readonly links: readonly (Int32Array | undefined)[] };
 }
 
 export interface Refitted {
@@ -65,8 +66,7 @@ export const OUTCOME = { separated: 2, notConverged: 3, degenerate: 4 } as const
 export function writeSimulator(engine: Engine, source: Source, input = writeInput(engine, source.design)): Pointer {
   const simulator = engine.kernels.createSimulator(input, engine.write(source.parameters));
   source.levels?.forEach((levels, term) => {
-    if (levels)
-      engine.kernels.setLevelEffects(simulator, term, engine.write(levels.means), engine.write(levels.covariances));
+    if (levels) engine.kernels.holdEffects(simulator, term, engine.write(levels.means));
   });
   return simulator;
 }
@@ -75,9 +75,9 @@ export function writeSimulator(engine: Engine, source: Source, input = writeInpu
 export function drawCounts({ seed, source, posterior }: Drawing, first: number, count: number): Float64Array {
   return withEngine((engine) => {
     const { kernels } = engine;
-    const sampler = posterior ? kernels.createPosteriorSampler(writeSimulator(engine, posterior.fitted)) : 0;
+    const sampler = posterior ? kernels.createSampler(writePosterior(engine, posterior.past)) : 0;
     posterior?.links.forEach((places, term) => {
-      if (places) kernels.linkPosterior(sampler, term, engine.writeIndices(places), places.length);
+      if (places) kernels.linkSampler(sampler, term, engine.writeIndices(places), places.length);
     });
     const target = kernels.createVector(count * source.design.rows);
     kernels.drawReplicates(writeSimulator(engine, source), sampler, seed, first, count, target);

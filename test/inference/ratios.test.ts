@@ -114,7 +114,7 @@ describe("averageRatios", () => {
     const model = fitSync("zi ~ x + h + (1 + x | g)", data, { zeroInflation: "~ x" });
     const { values, covariance } = model.parameters;
     const logRatio = (moved) => {
-      const at = { ...model, parameters: { ...model.parameters, values: moved } };
+      const at = { ...model, parameters: { ...model.parameters, values: moved, scaled: undefined } };
       const total = (x) => predict(at, { ...data, x }, { scope: "marginal" }).mean.reduce((a, b) => a + b);
       return Math.log(total(data.x.map((x) => x + 1)) / total(data.x));
     };

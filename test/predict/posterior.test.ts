@@ -202,15 +202,20 @@ describe("a fitted model", () => {
   ];
   const fitted = predict(model, next, { scope });
 
-  test("a new group gets the population", () => {
+  test("a new group gets the population's counts, the interval of its own mean, and a mark", () => {
     const marginal = predict(model, next, { scope: "marginal" });
-    for (const field of ["mean", "variance", "confLow", "confHigh"])
-      expectRelative(fitted[field][1], marginal[field][1], 1e-12);
+    for (const field of ["mean", "variance"]) expectRelative(fitted[field][1], marginal[field][1], 1e-12);
+    const typical = predict(model, next, { scope: "typical" });
+    const reach = 1.959964 * Math.hypot(model.varianceComponents[0].sd[0], typical.stdError[1] / typical.mean[1]);
+    expectRelative(fitted.confLow[1], typical.mean[1] * Math.exp(-reach), 1e-6);
+    expectRelative(fitted.confHigh[1], typical.mean[1] * Math.exp(reach), 1e-6);
+    expect(fitted.newGroup).toEqual([false, true]);
+    expect(marginal.newGroup).toBeUndefined();
   });
 
-  test("a known group's interval is as wide as its conditional one", () => {
+  test("a known group's interval is about as wide as its conditional one", () => {
     const held = predict(model, [next[0]], { scope: "conditional" });
-    expectRelative(fitted.confHigh[0] / fitted.confLow[0], held.confHigh[0] / held.confLow[0], 1e-6);
+    expectRelative(fitted.confHigh[0] / fitted.confLow[0], held.confHigh[0] / held.confLow[0], 0.01);
   });
 
   test("history forecasts a stranger as the fit would have, with or without the fitted rows", () => {
@@ -233,7 +238,7 @@ describe("a fitted model", () => {
       expect(refusal(() => predict(bare, own, { scope })).code).toBe("needs-data");
     const withEffects = loadModel(saveModel(model, { include: "effects" }));
     const { mean, approximation } = predict(withEffects, next, { scope });
-    expectRelative(mean[0], fitted.mean[0], 0.05);
+    expectRelative(mean[0], fitted.mean[0], 1e-5);
     expect(approximation).toMatch("without its data");
     expect(refusal(() => logLikelihood(withEffects, own, { scope })).code).toBe("needs-data");
     expect(refusal(() => predict(withEffects, next, { scope, history: rows.slice(0, 8) })).code).toBe("needs-data");

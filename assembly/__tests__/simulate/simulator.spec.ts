@@ -50,7 +50,7 @@ describe("the simulator", () => {
     const simulator = new Simulator(input, truth());
     simulator.draw(1, 0, input.y);
     expectClose(treatedShare(input, 0), 0.081086, 0.003);
-    simulator.effects[0].setLevels(Vector.none(), Vector.none());
+    simulator.effects[0].hold(Vector.none());
     simulator.draw(1, 0, input.y);
     expectClose(treatedShare(input, 0), Math.exp(-3), 0.003);
   });

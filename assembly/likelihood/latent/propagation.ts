@@ -98,6 +98,22 @@ export class PropagationLikelihood extends LatentLikelihood {
     return isFinite(value) ? value : 0;
   }
 
+  /** Leaves the fixed point in `gaussian`, in place of the mode, with its solver inverted. False if there is none. */
+  matchMoments(): bool {
+    const gaussian = this.gaussian;
+    const sites = gaussian.sites;
+    const x = Vector.create(this.size);
+    x.copy(this.problem.x, this.size);
+    if (!isFinite(this.evaluate(x, Vector.create(this.size)))) return false;
+    gaussian.u.copy(this.u, sites.size);
+    for (let p = 0; p < sites.pairs; p++) gaussian.weights[p].copy(this.weights[p], sites.count);
+    for (let a = 0; a < sites.axes; a++) {
+      gaussian.shifts[a].copy(this.means[a], sites.count);
+      for (let s = 0; s < sites.count; s++) gaussian.slopes[a][s] = this.linear[a][s] - this.weighted(a, this.means, s);
+    }
+    return true;
+  }
+
   /** Entry a of tau v at a site. */
   @inline private weighted(a: i32, v: Vector[], s: i32): f64 {
     const first = this.weights[a][s] * v[0][s];
