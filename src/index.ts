@@ -1,6 +1,7 @@
 export { CountmixError } from "./core/errors.ts";
 export type { ErrorCode, ErrorDetails } from "./core/errors.ts";
 export type { Family } from "./core/family.ts";
+export type { Link } from "./core/link.ts";
 export type { Data, Table, TableColumn, TableRow } from "./core/frame.ts";
 export type { Estimate, Integration, Model, Quadrature, Scope, VarianceComponent, Warning } from "./core/model.ts";
 export type { RunOptions } from "./core/options.ts";

@@ -1,7 +1,9 @@
+import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Part } from "../families/cells";
 import { dispersionAt, Family } from "../families/family";
 import { createFamily } from "../families/index";
+import { addScaled } from "../linalg/level1";
 import { Input, Linear, Term } from "../model/input";
 import { Layout } from "../model/layout";
 import { Basis } from "./basis";
@@ -28,6 +30,22 @@ export class Block {
     if (this.offset.exists) target.copy(this.offset, this.x.rows);
     else target.fill(0, this.x.rows);
     this.x.addTimes(parameters.from(this.first), target);
+  }
+
+  /** Moves each row's predictor by its `change`, as nearly as the columns can. */
+  addNearest(change: Vector, parameters: Vector): void {
+    const step = Vector.create(this.x.size);
+    this.basis.project(change, step);
+    addScaled(parameters.from(this.first), 1, step, this.x.size);
+  }
+
+  addConstant(value: f64, parameters: Vector): void {
+    if (value == 0) return;
+    const position = mark();
+    const change = Vector.create(this.x.rows);
+    change.fill(value, this.x.rows);
+    this.addNearest(change, parameters);
+    release(position);
   }
 
   /** Whether every row has the same predictor, whatever the parameters. */

@@ -1,4 +1,5 @@
 import { Vector } from "../core/vector";
+import { createFamily } from "../families/index";
 
 /** In the order of `FUNCTIONS` in `src/wasm/elementary.ts`. */
 const enum Elementary {
@@ -25,4 +26,20 @@ export function applyElementary(name: i32, values: Vector, length: i32): void {
   else if (name == Elementary.Sin) for (let i = 0; i < length; i++) values[i] = Math.sin(values[i]);
   else if (name == Elementary.Cos) for (let i = 0; i < length; i++) values[i] = Math.cos(values[i]);
   else for (let i = 0; i < length; i++) values[i] = log2(values[i]);
+}
+
+/** In the order of `FUNCTIONS` in `src/wasm/links.ts`. */
+const enum LinkFunction {
+  Apply,
+  Inverse,
+  Slope,
+}
+
+export function applyLink(family: i32, name: i32, values: Vector, length: i32): void {
+  const link = createFamily(family).link;
+  for (let i = 0; i < length; i++) {
+    const x = values[i];
+    values[i] =
+      name == LinkFunction.Apply ? link.apply(x) : name == LinkFunction.Inverse ? link.inverse(x) : link.slope(x);
+  }
 }

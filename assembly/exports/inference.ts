@@ -25,7 +25,11 @@ export function coefficientQuantity(fit: Fit, block: i32, column: i32): Quantity
 }
 
 export function dispersionQuantity(fit: Fit): Quantity {
-  return new ExtraSpread(fit.problem);
+  return new ExtraSpread(fit);
+}
+
+export function dispersionPower(quantity: ExtraSpread): f64 {
+  return quantity.power;
 }
 
 /** The SD of an effect if a and b are the same, and otherwise the arc cosine of their correlation. */

@@ -112,6 +112,11 @@ export abstract class Family {
     return (this.hasTrials ? abs(t) : -t) > FAR;
   }
 
+  /** Whether eta is far out only because it has drifted with phi, on the way to `loosePhi`. */
+  follows(eta: f64): bool {
+    return this.looseDrift != 0 && this.phi * this.widens > FAR / 2 && !this.isFar(eta);
+  }
+
   // The distribution itself, at the current phi. Here y is a whole number from 0, and eta may be infinite.
 
   /** log P(Y = y), every constant included; -Infinity outside the support. */

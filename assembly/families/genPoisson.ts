@@ -11,7 +11,7 @@ import { beyondCaps, capped, SMALLEST_MEAN } from "./extremes";
 import { Family } from "./family";
 import { Tails } from "./search";
 
-/** For fitting, log m is continued by a parabola below this share of (c - 1) y, so that no count is quite impossible. */
+/** Below this share of (c - 1) y, a parabola continues log m: no count is quite impossible, so a search can find its way. */
 const LEAST_SHARE = 1e-4;
 /** Keeps the square of a ratio finite where a Poisson mean is at its floor. */
 const LARGEST_RATIO = 1e100;
@@ -19,9 +19,22 @@ const LARGEST_RATIO = 1e100;
 const PROPER_MEAN = 100.0;
 const PROPER_VARIANCE = 10.0;
 
-/** The log-density less `logSaturated(y)`, where m is positive or y is below 2. `gap` is m - y. */
-function valueAt(y: f64, theta: f64, m: f64, gap: f64): f64 {
-  return y == 0 ? -theta : y == 1 ? logFast(theta) - gap : logFast(theta / m) - devianceTerm(y, m, -gap);
+/** The m at which the parabola begins, if that is higher. */
+function heldAt(y: f64, c: f64, mean: f64): f64 {
+  return max(c * mean + (1 - c) * y, LEAST_SHARE * (c - 1) * y);
+}
+
+/** The log-density less `logSaturated(y)`. */
+function valueAt(y: f64, c: f64, mean: f64, eta: f64): f64 {
+  const theta = c * mean;
+  const gap = c * (mean - y);
+  const beyond = beyondCaps(eta, c == 1 ? y : min(y, 1), 0);
+  if (y < 2) return beyond + (y == 0 ? -theta : logFast(theta) - gap);
+  const held = heldAt(y, c, mean);
+  const short = (theta + (1 - c) * y - held) / held;
+  const heldGap = gap - short * held;
+  const parabola = -short * (heldGap + 1 + 0.5 * (y - 1) * short);
+  return beyond + logFast(theta / held) - devianceTerm(y, held, -heldGap) + parabola;
 }
 
 /** Variance mu dispersion, with phi the log of the dispersion. */
@@ -66,18 +79,14 @@ export class GenPoisson extends Family {
       const gap = c * (mean - y);
       const m = theta + (1 - c) * y;
       // The terms in m are F = (y - 1) log m - m, or just -m below 2. w and v are theta and the gap, over m.
-      const held = max(m, LEAST_SHARE * (c - 1) * y);
+      const held = heldAt(y, c, mean);
       const power = max(y - 1, 0);
       const inverse = y > 1 ? 1 / held : 0;
-      const beyond = (m - held) * inverse;
+      const short = (m - held) * inverse;
       const w = theta * inverse;
       const v = max(gap * inverse, -LARGEST_RATIO);
-      const heldGap = gap + (held - m);
-      const atHeld = y > 1 ? -(heldGap + 1) * inverse : -1;
-      const slope = atHeld - power * beyond * inverse;
-      let value = valueAt(y, theta, held, y > 1 ? heldGap : gap) + beyondCaps(cells.eta[i], c == 1 ? y : min(y, 1), 0);
-      if (y > 1) value += atHeld * (m - held) - 0.5 * power * beyond * beyond;
-      cells.value[i] = value;
+      const slope = y > 1 ? -(gap + (held - m) + 1 + power * short) * inverse : -1;
+      cells.value[i] = valueAt(y, c, mean, cells.eta[i]);
       cells.d1[i] = min(y, 1) + slope * theta;
       cells.d2[i] = slope * theta - power * w * w;
       if (need == Need.Mode) continue;
@@ -94,10 +103,8 @@ export class GenPoisson extends Family {
   logPmf(y: f64, eta: f64, trials: f64): f64 {
     const c = 1 / sqrt(this.dispersion);
     const mean = Math.exp(capped(eta));
-    const m = c * mean + (1 - c) * y;
-    if (y > 1 && !(m > 0)) return -Infinity;
-    const value = valueAt(y, c * mean, m, c * (mean - y)) + beyondCaps(eta, c == 1 ? y : min(y, 1), -1);
-    return logSaturated(y) + value - (c > 1 ? this.excessOfTotal(mean, eta) : 0);
+    if (eta == Infinity) return -Infinity;
+    return logSaturated(y) + valueAt(y, c, mean, eta) - (c > 1 ? this.excessOfTotal(mean, eta) : 0);
   }
 
   private excessOfTotal(mean: f64, eta: f64): f64 {

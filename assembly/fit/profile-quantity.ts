@@ -2,9 +2,10 @@
 import { Vector } from "../core/vector";
 import { isEdgeShape } from "../covariance/structure";
 import { Component } from "../design/factor";
-import { Block, Problem } from "../design/problem";
+import { Block } from "../design/problem";
 import { addScaled, dot, largest, scale } from "../linalg/level1";
 import { expFast } from "../math/exp";
+import { Fit } from "./fit";
 import { shapeIndex, startingShape } from "./shapes";
 
 /** It depends on parameters `first .. first + count`. Where its range has an edge, it is smooth up to that edge. */
@@ -52,14 +53,14 @@ export class Coefficient extends Quantity {
   }
 }
 
-/** The root of the variance that the dispersion adds, which acts like an SD: the Poisson limit is at 0. */
+/** A power of the dispersion that acts like an SD. At 0 lies the limit that the fit has reached, or else that of least spread. */
 @final
 export class ExtraSpread extends Quantity {
-  private readonly power: f64;
+  readonly power: f64;
 
-  constructor(problem: Problem) {
-    super(problem.phiIndex, 1, 0, Infinity);
-    this.power = 0.5 * problem.family.widens;
+  constructor(fit: Fit) {
+    super(fit.problem.phiIndex, 1, 0, Infinity);
+    this.power = fit.atLimit ? -copysign(0.5, fit.x[this.first]) : 0.5 * fit.problem.family.widens;
     this.span = 1;
   }
 

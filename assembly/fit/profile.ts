@@ -1,10 +1,11 @@
 import { Vector } from "../core/vector";
-import { addScaled, dot, scale, sum } from "../linalg/level1";
+import { addScaled, dot, scale } from "../linalg/level1";
 import { asColumn, asMatrix } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { logFast } from "../math/log";
 import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
+import { leaveLimits } from "./dispersion";
 import { Fit } from "./fit";
 import { Tethered } from "./profile-objective";
 import { ExtraSpread, Quantity } from "./profile-quantity";
@@ -28,8 +29,6 @@ export class Profile {
   /** The furthest point found inside the interval. */
   private readonly inner: Vector;
   private readonly step: Vector;
-  /** A log dispersion that adds a few percent to the Poisson variance; NaN if the family has none. */
-  private slightPhi: f64 = NaN;
 
   /** The work that the fit took. */
   private readonly fitWork: f64;
@@ -54,9 +53,6 @@ export class Profile {
     this.maximiser.limit = 60 + 2 * (size - fit.likelihood.concave);
     this.information.copy(fit.likelihood.information, size * size);
     fit.engineCovariance(this.covariance);
-    const problem = fit.problem;
-    if (problem.family.tightPhi < 0) this.slightPhi = -3;
-    if (problem.family.tightPhi > 0) this.slightPhi = 3 + logFast(1 + sum(problem.y, problem.rows) / problem.rows);
   }
 
   /**
@@ -200,8 +196,7 @@ export class Profile {
     const x = this.x;
     // On a boundary the gradient vanishes whatever the data, and the profile may well leave it.
     leaveEdges(problem, x, 3);
-    const phi = problem.phiIndex;
-    if (phi >= 0 && (x[phi] - this.slightPhi) * copysign(1.0, this.slightPhi) > 8) x[phi] = this.slightPhi;
+    leaveLimits(problem, x);
     for (let j = problem.coefficients; j < problem.size; j++) {
       const edge = problem.nearestEdge(x, j);
       const nudge = min(0.05, 0.3 / sqrt(abs(this.information[j * (problem.size + 1)])));

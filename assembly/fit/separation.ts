@@ -33,7 +33,10 @@ export class Separation {
     fit.engineCovariance(covariance);
     block.predict(fit.x, eta);
     for (let i = 0; i < problem.rows; i++) {
-      const variance = fit.weightScale * block.x.quadraticForm(i, own, problem.size);
+      problem.family.phi = problem.phiOf(i);
+      // An eta that only follows its phi towards a limit is held, whatever its own variance.
+      const follows = block.part == Part.Count && problem.family.follows(eta[i]);
+      const variance = follows ? 0 : fit.weightScale * block.x.quadraticForm(i, own, problem.size);
       held[i] = f64(block.basis.counts(i) && !(variance > (fit.isFar(block, eta[i]) ? LOOSE_IF_FAR : LOOSE)));
     }
     this.loose = Indices.create(problem.rows);
@@ -88,6 +91,7 @@ export class Separation {
   private side(i: i32, eta: f64, countEta: f64): i32 {
     const problem = this.fit.problem;
     const isZero = problem.y[i] == 0;
+    if (this.block.part == Part.Dispersion) return eta > 0 ? 1 : -1;
     if (this.block.part == Part.Count) return problem.family.hasTrials && !isZero ? 1 : -1;
     return isZero && (eta > 0 || this.fit.isFar(problem.blocks[0], countEta)) ? 1 : -1;
   }

@@ -63,7 +63,7 @@ class Start {
     for (let f = problem.factors.length - 1; f >= 0; f--) variance += this.startFactor(problem.factors[f]);
     if (problem.input.twoPart) shift -= logFast(1 - this.startZeros());
     if (problem.family.hasDispersion) this.startDispersion();
-    this.addConstant(problem.blocks[0], this.bounded ? shift : shift - 0.5 * variance);
+    problem.blocks[0].addConstant(this.bounded ? shift : shift - 0.5 * variance, this.x);
   }
 
   /** Least squares on log((y + 1) / (m + 1)), with m the mean of a model with no predictors. Returns the intercept to add. */
@@ -95,7 +95,7 @@ class Start {
     const step = Vector.create(size);
     const change = Vector.create(problem.rows);
     for (let iteration = 0; iteration < 15; iteration++) {
-      this.addConstant(problem.blocks[0], this.setMeans(count));
+      problem.blocks[0].addConstant(this.setMeans(count), this.x);
       this.work.copy(problem.y, problem.rows);
       addScaled(this.work, -1, this.means, problem.rows);
       step.fill(0, size);
@@ -233,7 +233,7 @@ class Start {
       0.9,
     );
     const block = problem.blocks[1];
-    this.addConstant(block, logFast(share / (1 - share)) - this.meanOffset(block));
+    block.addConstant(logFast(share / (1 - share)) - this.meanOffset(block), this.x);
     return this.bounded ? 0 : problem.family.truncated ? 0.5 * share : share;
   }
 
@@ -258,18 +258,10 @@ class Start {
       this.blame == Blame.Effects ? family.startingPhi(0) - family.widens * Math.LN10 : family.startingPhi(multiple);
     const block = problem.blocks[problem.blocks.length - 1];
     if (problem.phiIndex >= 0) this.x[problem.phiIndex] = phi;
-    else this.addConstant(block, phi - this.meanOffset(block));
+    else block.addConstant(phi - this.meanOffset(block), this.x);
   }
 
   private meanOffset(block: Block): f64 {
     return block.offset.exists ? sum(block.offset, this.problem.rows) / this.problem.rows : 0;
-  }
-
-  /** Raises a predictor by a constant, as nearly as its columns can. */
-  private addConstant(block: Block, value: f64): void {
-    const change = Vector.create(block.x.size);
-    this.work.fill(value, this.problem.rows);
-    block.basis.project(this.work, change);
-    addScaled(this.x.from(block.first), 1, change, block.x.size);
   }
 }

@@ -57,6 +57,20 @@ function markDiverging(fit: Fit, b: i32, separation: Separation, limits: Vector)
   }
 }
 
+/** A dispersion at a limit, which is the last coefficient, and those of the count part that have drifted with it. */
+function markLimit(fit: Fit, values: Vector, limits: Vector): void {
+  const problem = fit.problem;
+  const phi = problem.layout.coefficients - 1;
+  limits[phi] = values[phi] * Infinity;
+  if (values[phi] * problem.family.widens < 0 || problem.family.looseDrift == 0) return;
+  const block = problem.blocks[0];
+  const constant = Vector.create(block.x.size);
+  const shares = Vector.create(block.basis.columns.length);
+  block.addConstant(1, constant);
+  block.basis.toUser(constant, shares);
+  for (let j = 0; j < block.basis.columns.length; j++) if (nearest(shares[j]) == 1) limits.add(j, limits[phi]);
+}
+
 /** A model to refit, and optionally a test of it. */
 @final
 export class Analysis {
@@ -76,7 +90,7 @@ export class Analysis {
     private readonly size: i32,
     private readonly errors: bool,
   ) {
-    for (let p = 0; p < 1 + i32(input.twoPart); p++) this.aliased.push(aliasedIn(input.parts[p].columns, input.rows));
+    for (let p = 0; p < input.parts.length; p++) this.aliased.push(aliasedIn(input.parts[p].columns, input.rows));
   }
 
   get width(): i32 {
@@ -126,7 +140,7 @@ export class Analysis {
       for (let j = 0; j < basis.columns.length; j++) if (basis.aliased[j]) limits[first + j] = NaN;
       first += basis.columns.length;
     }
-    if (fit.atLimit) limits[first] = values[first] * Infinity;
+    if (fit.atLimit) markLimit(fit, values, limits);
   }
 
   private compare(fit: Fit, smaller: Analysis, record: Vector): void {

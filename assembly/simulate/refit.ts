@@ -42,8 +42,8 @@ export class Refit {
   outcome: Outcome = Outcome.Degenerate;
   /** Absent when the outcome is `Degenerate`. */
   fit: Fit | null = null;
-  /** For the count part and the zero part; null where that part has no loose rows. */
-  readonly separations: (Separation | null)[] = [null, null];
+  /** By part; null where that part has no loose rows. */
+  readonly separations: (Separation | null)[] = [null, null, null];
 
   /** `start` holds the user's parameters, or is absent. `errors`: whether the fit's covariance will be read. */
   constructor(input: Input, nodes: i32, start: Vector, errors: bool) {
@@ -73,10 +73,10 @@ export class Refit {
 
   private findsSeparation(fit: Fit): bool {
     const problem = fit.problem;
-    for (let b = 0; b < 1 + i32(problem.input.twoPart); b++) {
+    for (let b = 0; b < problem.blocks.length - i32(problem.phiIndex >= 0); b++) {
       const separation = new Separation(fit, problem.blocks[b]);
       for (let i = 0; i < problem.rows; i++) if (separation.loose[i]) this.separations[b] = separation;
     }
-    return this.separations[0] != null || this.separations[1] != null;
+    return this.separations.some((separation) => separation != null);
   }
 }

@@ -3,6 +3,8 @@ import type { Command } from "commander";
 import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
+import type { Link } from "../core/link.ts";
+import { LINKS } from "../core/link.ts";
 import type { Model, Quadrature } from "../core/model.ts";
 import { grouped, quote } from "../core/text.ts";
 import { readData } from "./data.ts";
@@ -11,11 +13,14 @@ import { addReadingFlags, listFlag, pairsFlag } from "./flags.ts";
 import type { ReadingFlags } from "./flags.ts";
 import { progressBar } from "./replicates.ts";
 import { print, warn } from "./terminal.ts";
+import { readDistribution } from "../design/distribution.ts";
 
 type Extra = "effects" | "data";
 
 interface FitFlags extends ReadingFlags {
   family: Family;
+  link?: Link;
+  dispersion?: string | number;
   zeroInflation?: string;
   quadrature?: Quadrature;
   weights?: string;
@@ -31,6 +36,10 @@ export function quadratureFlag(text: string): Quadrature {
   if (text === "auto" || text === "laplace") return text;
   if (/^\d+$/.test(text)) return Number(text);
   throw new InvalidArgumentError("Give auto, laplace or a number of nodes.");
+}
+
+export function dispersionFlag(text: string): string | number {
+  return Number.isNaN(Number(text)) ? text : Number(text);
 }
 
 function extraFlag(text: string): Extra {
@@ -57,7 +66,7 @@ export async function printModel(model: Model, json = false): Promise<void> {
 }
 
 async function run(path: string, formula: string, flags: FitFlags): Promise<void> {
-  const { family, zeroInflation, quadrature, weights, reference, save, include } = flags;
+  const { family, link, dispersion, zeroInflation, quadrature, weights, reference, save, include } = flags;
   if (include && save === undefined) {
     throw new CountmixError("invalid-option", "--include says what --save adds to its file, so give --save too.");
   }
@@ -71,10 +80,23 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
     throw new CountmixError("formula", "Give the data first, then the formula.");
   }
   const [{ usedColumns }, { fitSync }] = await Promise.all([import("../design/columns.ts"), import("../fit/run.ts")]);
-  const data = await readData(path, flags, usedColumns({ formula, family, zeroInflation, weights }));
+  const data = await readData(
+    path,
+    flags,
+    usedColumns({ formula, ...readDistribution({ family, link, dispersion }), zeroInflation, weights }),
+  );
   const structures = await (await import("./structures.ts")).readStructureFiles(flags, [formula, zeroInflation]);
   await checkOutputs(save, flags.report);
-  const model = fitSync(formula, data, { family, zeroInflation, quadrature, weights, reference, structures });
+  const model = fitSync(formula, data, {
+    family,
+    link,
+    dispersion,
+    zeroInflation,
+    quadrature,
+    weights,
+    reference,
+    structures,
+  });
   // Files come first, since a closed pipe ends the process.
   if (save !== undefined) {
     const { saveModel } = await import("../model/save.ts");
@@ -95,6 +117,12 @@ export function addFitCommand(program: Command): void {
     .argument("<data>", "a CSV, TSV, xlsx, Parquet or Arrow file, or - for standard input")
     .argument("<formula>", "in lme4's language, inside quotation marks")
     .addOption(new Option("--family <name>", "the distribution of the counts").choices(FAMILIES).default("poisson"))
+    .addOption(new Option("--link <name>", "for a family with trials (default: logit)").choices(LINKS))
+    .option(
+      "--dispersion <formula|number>",
+      'a formula for its log, such as "~ site", or its fixed value',
+      dispersionFlag,
+    )
     .option("--zero-inflation <formula>", 'add a zero part, such as "~ 1"; with a truncated family, a hurdle')
     .option("--quadrature <rule>", "auto (the default), laplace, or nodes per dimension", quadratureFlag)
     .option("--weights <column>", "the column of row weights")

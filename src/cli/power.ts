@@ -3,6 +3,7 @@ import { Option } from "commander";
 import type { Command } from "commander";
 import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
+import { LINKS } from "../core/link.ts";
 import type { Model } from "../core/model.ts";
 import { PLAIN_NUMBER } from "../data/numerals.ts";
 import { SCHEDULES } from "../simulate/layout.ts";
@@ -13,7 +14,7 @@ import type { StudyOptions } from "../simulate/study.ts";
 import type { SampleSizeOptions } from "../workers/power.ts";
 import { readData } from "./data.ts";
 import { checkOutputs } from "./files.ts";
-import { quadratureFlag } from "./fit.ts";
+import { dispersionFlag, quadratureFlag } from "./fit.ts";
 import { listFlag, numberFlag, pairsFlag, wholeFlag } from "./flags.ts";
 import { readModelFile } from "./model-file.ts";
 import { addReplicateFlags } from "./replicates.ts";
@@ -54,7 +55,15 @@ async function readPlanned(
     import("../simulate/planned.ts"),
     import("../simulate/rows.ts"),
   ]);
-  const analysis = { formula, family, zeroInflation: zeroInflation === "none" ? null : zeroInflation, quadrature };
+  const { link, dispersion } = flags;
+  const analysis = {
+    formula,
+    family,
+    link,
+    dispersion,
+    zeroInflation: zeroInflation === "none" ? null : zeroInflation,
+    quadrature,
+  };
   const used = simulationColumns(model.spec, readAnalysis(model, analysis).description);
   const data = dataPath === undefined ? undefined : await readData(dataPath, flags, used);
   const layout = {
@@ -152,6 +161,10 @@ function addPlannedFlags(command: Command): void {
   const analysis = [
     new Option("--formula <formula>", "another formula"),
     new Option("--family <name>", "another family").choices(FAMILIES),
+    new Option("--link <name>", "another link").choices(LINKS),
+    new Option("--dispersion <formula|number>", "another formula for the dispersion, or its fixed value").argParser(
+      dispersionFlag,
+    ),
     new Option("--zero-inflation <formula>", "another zero part, or none"),
     new Option("--quadrature <rule>", "auto, laplace, or nodes per dimension").argParser(quadratureFlag),
   ];

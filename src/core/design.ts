@@ -1,6 +1,7 @@
 import type { Family } from "./family.ts";
 import type { PartName, Parts } from "./parts.ts";
 import type { StructureName } from "./structures.ts";
+import type { Link } from "./link.ts";
 
 /** One table of the option `structures`: a map, or a covariance matrix. */
 export interface Relations {
@@ -16,7 +17,11 @@ export interface Relations {
 export interface ModelDescription {
   readonly formula: string;
   readonly family: Family;
+  /** Absent where it is the family's usual one. */
+  readonly link?: Link;
   readonly zeroInflation?: string;
+  /** A formula for its log, or its fixed value. Absent where it is one number to estimate, or there is none. */
+  readonly dispersion?: string | number;
   /** The name of the column of weights. */
   readonly weights?: string;
   readonly structures?: readonly Relations[];
@@ -103,6 +108,7 @@ export interface RandomTerm extends Labels {
 /** The complete rows of some data as numbers, in input order. Arrays may be shared with the frame: never write to them. */
 export interface Design {
   readonly family: Family;
+  readonly link?: Link;
   readonly rows: number;
   readonly inputRows: number;
   /** The input row of each design row; absent when none was left out. */

@@ -3,6 +3,7 @@ import type { Family } from "./family.ts";
 import type { Frame } from "./frame.ts";
 import type { PartName } from "./parts.ts";
 import type { StructureName } from "./structures.ts";
+import type { Link } from "./link.ts";
 
 export const SCOPES = ["conditional", "typical", "marginal", "posterior"] as const;
 
@@ -60,7 +61,7 @@ export interface Warning {
  * Every parameter in one vector, laid out by `parameterLayout`: the coefficients of each part, then the lower
  * triangle of each random term's covariance matrix. All values are finite, so that they can
  * be computed with: an aliased coefficient is 0 with no variance, a diverging one is large with a huge variance, and
- * a dispersion at its Poisson limit is extreme with no variance.
+ * a dispersion at a limit is extreme with no variance.
  */
 export interface Parameters {
   readonly values: Float64Array;
@@ -101,13 +102,17 @@ export interface GroupEffects {
 export interface Model {
   readonly formula: string;
   readonly family: Family;
+  /** Absent where it is the family's usual one: the log, or with trials the logit. */
+  readonly link?: Link;
   readonly zeroInflation?: string;
   readonly coefficients: readonly Estimate[];
   /** On the logit of the probability of the zero component. */
   readonly zeroCoefficients?: readonly Estimate[];
   readonly varianceComponents: readonly VarianceComponent[];
-  /** nbinom2: the variance is mu + mu^2 / dispersion. nbinom1: it is mu (1 + dispersion). */
+  /** As glmmTMB's `sigma`; `summary` gives the variance that it implies. */
   readonly dispersion?: number;
+  /** In its place under a formula: on the log of the dispersion. */
+  readonly dispersionCoefficients?: readonly Estimate[];
   /** Marginal, with every constant. NaN for a defined model, as are `aic` and `bic`. */
   readonly logLik: number;
   readonly aic: number;

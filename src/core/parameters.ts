@@ -27,9 +27,18 @@ function layoutOf(widths: readonly number[], terms: readonly (readonly [Structur
   return { count, zero, dispersion, coefficients, components, size };
 }
 
+/** Whether the dispersion is one number, and a parameter. */
+export function estimatesDispersion({ dispersion, spec }: Model): boolean {
+  return dispersion !== undefined && spec.dispersion === undefined;
+}
+
 export function parameterLayout(model: Model): Layout {
   return layoutOf(
-    [model.coefficients.length, model.zeroCoefficients?.length ?? 0, Number(model.dispersion !== undefined)],
+    [
+      model.coefficients.length,
+      model.zeroCoefficients?.length ?? 0,
+      model.dispersionCoefficients?.length ?? Number(estimatesDispersion(model)),
+    ],
     model.varianceComponents.map(({ structure, terms }) => [structure, terms.length]),
   );
 }

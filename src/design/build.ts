@@ -1,6 +1,7 @@
 // A model's description and a frame, to a design.
 import type { Design, DesignSpec, ModelDescription, Omitted, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
+import { hasTrials } from "../core/family.ts";
 import type { Frame } from "../core/frame.ts";
 import { checkDesignSize } from "../core/limits.ts";
 import { grouped, quote } from "../core/text.ts";
@@ -24,6 +25,7 @@ import { Rows } from "./rows.ts";
 import { predictorVariables, formulasOf } from "./formulas.ts";
 import type { Formulas } from "./formulas.ts";
 import { encodeVariable, learnVariable } from "./variables.ts";
+import { portable } from "../wasm/elementary.ts";
 
 /** What is settled before the predictors are read: the rows, and what each observed. */
 interface Selection {
@@ -42,12 +44,12 @@ function selectRows(spec: DesignSpec, frame: Frame, wanted: Wanted): Selection {
   checkDesignSize(frame.rows, formulas.parts[0].offsets.length, 0);
   const evaluator = new Evaluator(frame, new Map(spec.variables));
   const used = usedVariables(formulas, wanted);
-  const trials = wanted.response === false && spec.family === "binomial" ? trialVariables(spec, formulas) : undefined;
-  const hasTrials = trials !== undefined && columnsOf(trials).every((name) => frame.columns.has(name));
-  const rows = new Rows(evaluator, hasTrials ? [...used, ...trials] : used);
+  const trials = wanted.response === false && hasTrials(spec.family) ? trialVariables(spec, formulas) : undefined;
+  const found = trials !== undefined && columnsOf(trials).every((name) => frame.columns.has(name));
+  const rows = new Rows(evaluator, found ? [...used, ...trials] : used);
   let observed: Observed = {};
   if (wanted.response !== false) observed = readResponse(spec, formulas, evaluator, rows);
-  else if (hasTrials) observed = { trials: readTrials(trials, evaluator, rows) };
+  else if (found) observed = { trials: readTrials(trials, evaluator, rows) };
   const offsets = formulas.parts[0].offsets.map(({ expression }) => evaluator.numbers(expression));
   dropEmptyRows(spec, formulas, observed, offsets, rows);
   return { formulas, variables, evaluator, rows, observed, offsets, omitted: rows.close() };
@@ -101,6 +103,7 @@ function assemble(spec: DesignSpec, selection: Selection, wanted: Wanted): Desig
   }
   return {
     family: spec.family,
+    link: spec.link,
     rows: rows.count,
     inputRows: evaluator.frame.rows,
     kept: rows.kept,
@@ -113,7 +116,10 @@ function assemble(spec: DesignSpec, selection: Selection, wanted: Wanted): Desig
       return {
         name,
         columns: fixedColumns(coding.parts[k], values, rows),
-        offset: sumOffsets(terms, own, rows, isCount),
+        offset:
+          name === "dispersion" && typeof spec.dispersion === "number"
+            ? new Float64Array(rows.count).fill(portable("log", spec.dispersion))
+            : sumOffsets(terms, own, rows, isCount),
       };
     }),
     random: randomTerms(spec, selection, coding, values, wanted),
@@ -136,8 +142,8 @@ export function learnDesign(
   reference?: Reference,
   wanted: Wanted = {},
 ): { spec: DesignSpec; design: Design } {
-  const { formula, family, zeroInflation, weights, structures } = description;
-  const blank: DesignSpec = { formula, family, zeroInflation, weights, structures, variables: [] };
+  const { formula, family, link, zeroInflation, dispersion, weights, structures } = description;
+  const blank: DesignSpec = { formula, family, link, zeroInflation, dispersion, weights, structures, variables: [] };
   const selection = selectRows(blank, frame, wanted);
   const { variables, evaluator, rows, observed, omitted } = selection;
   if (rows.count === 0) throw noRows(omitted);
@@ -158,7 +164,9 @@ export function learnDesign(
   const spec: DesignSpec = {
     formula,
     family,
+    ...(link !== undefined && { link }),
     ...(zeroInflation !== undefined && { zeroInflation }),
+    ...(dispersion !== undefined && { dispersion }),
     ...(weights !== undefined && { weights }),
     ...(structures !== undefined && { structures }),
     ...(observed.weightsAreTrials !== undefined && { weightsAreTrials: observed.weightsAreTrials }),

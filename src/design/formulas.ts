@@ -1,5 +1,5 @@
 import type { ModelDescription } from "../core/design.ts";
-import { hasDispersion } from "../core/family.ts";
+import { hasDispersion, hasTrials } from "../core/family.ts";
 import { checkLimit, MAX_RANDOM_TERMS } from "../core/limits.ts";
 import { invalidOption } from "../core/options.ts";
 import type { PartName, Parts } from "../core/parts.ts";
@@ -37,20 +37,40 @@ function parseZeroPart(source: string): Formula {
   return { fixed, random };
 }
 
+/** A fixed dispersion has no terms: its log is the part's offset. */
+function parseDispersionPart(source: string | number = "~ 1"): Formula {
+  if (typeof source === "number") return parseFormula("~ 0");
+  const { response, fixed, random } = parseFormula(source);
+  if (response) throw formulaError(source, 0, 'The formula of the dispersion is one-sided: start it with "~".');
+  if (random.length > 0)
+    throw formulaError(
+      source,
+      0,
+      "The formula of the dispersion cannot hold random terms. Use the group as a fixed effect.",
+    );
+  if (!fixed.intercept && fixed.terms.length + fixed.offsets.length === 0)
+    throw formulaError(source, 0, "This formula has no terms. To fix the dispersion, give its value as a number.");
+  return { fixed, random };
+}
+
 function weightsVariable(name: string): Variable {
   if (typeof name !== "string") throw invalidOption("weights", "the name of a column", name);
   return variableOf(name, { kind: "column", text: name, name });
 }
 
-export function formulasOf({ formula, family, zeroInflation, weights }: ModelDescription): Formulas {
+export function formulasOf({ formula, family, zeroInflation, dispersion, weights }: ModelDescription): Formulas {
   const count = parseFormula(formula);
   const { response } = count;
-  if (response?.failures && family !== "binomial") {
-    throw formulaError(formula, formula.indexOf("cbind"), 'cbind(successes, failures) needs family: "binomial".');
+  if (response?.failures && !hasTrials(family)) {
+    throw formulaError(
+      formula,
+      formula.indexOf("cbind"),
+      'cbind(successes, failures) needs family: "binomial" or "betaBinomial".',
+    );
   }
   const parsed: [PartName, Formula][] = [["count", count]];
   if (zeroInflation !== undefined) parsed.push(["zero", parseZeroPart(zeroInflation)]);
-  if (hasDispersion(family)) parsed.push(["dispersion", parseFormula("~ 1")]);
+  if (hasDispersion(family)) parsed.push(["dispersion", parseDispersionPart(dispersion)]);
   const parts = parsed.map(([name, { fixed }]): PartFormula => ({ name, ...fixed }));
   const random = parsed.flatMap(([part, own]) => own.random.map((term) => ({ ...term, part })));
   checkLimit(random.length, MAX_RANDOM_TERMS, "random terms", "Use fewer.");

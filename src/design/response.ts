@@ -1,6 +1,6 @@
 // What a row observed: its count, trials, weight and exposure. All arrays here have every input row.
 import type { DesignSpec } from "../core/design.ts";
-import { isTruncated } from "../core/family.ts";
+import { hasTrials, isTruncated } from "../core/family.ts";
 import { formulaError } from "../formula/error.ts";
 import type { Variable } from "../formula/expression.ts";
 import { arithmetic } from "./evaluate.ts";
@@ -79,7 +79,7 @@ export function readResponse(spec: DesignSpec, formulas: Formulas, evaluator: Ev
   }
   const { count, failures } = formulas.response;
   const weights = formulas.weights && readWeights(formulas.weights, evaluator, rows);
-  if (spec.family !== "binomial") {
+  if (!hasTrials(spec.family)) {
     return { y: checkCounts(count, evaluator.numbers(count.expression), rows, FOR_RATES), weights };
   }
   if (failures) {

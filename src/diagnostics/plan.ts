@@ -1,6 +1,7 @@
 // Which checks a model allows, and what the engine must measure for them.
 import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
+import { hasTrials, isTruncated } from "../core/family.ts";
 import { scaledSource } from "../core/scaled.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
@@ -131,9 +132,9 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
     probes.push(probe);
     return { at: (width += probe.size) - probe.size, size: probe.size };
   }
-  const binary = family === "binomial" && !trials?.some((count) => count > 1);
+  const binary = hasTrials(family) && !trials?.some((count) => count > 1);
   const rigid = binary ? "An outcome of 0 or 1 has no freedom beyond its mean." : undefined;
-  const zeroless = family.startsWith("truncated") && !partOf(design, "zero") ? "The family has no zeros." : rigid;
+  const zeroless = isTruncated(family) && !partOf(design, "zero") ? "The family has no zeros." : rigid;
   const checks: PlannedCheck[] = [
     { kind: "dispersion", at: FIELD.dispersion, size: 1, obstacle: rigid },
     { kind: "zeros", at: FIELD.zeros, size: 3, obstacle: zeroless },

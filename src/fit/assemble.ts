@@ -13,6 +13,7 @@ import { likelihoodBounds, unboundedEstimate, waldEstimate } from "./estimates.t
 import { fingerprint } from "./fingerprint.ts";
 import { divergingColumns, divergingDirections, separationWarning } from "./separation.ts";
 import { aliasWarning, outcomeWarnings, TOO_LITTLE_DATA } from "./warnings.ts";
+import { constantColumns, improperWarnings, limitAt, limitWarning } from "./dispersion.ts";
 
 /** The model, without its frame. */
 export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, quadrature: Quadrature): Model {
@@ -32,6 +33,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
   const heading = new Float64Array(layout.size);
   const free: Float64Array[] = [];
   const bounds = likelihoodBounds(fit);
+  const reached = outcome.atLimit ? limitAt(design.family, values[layout.dispersion]) : undefined;
 
   function estimatesOf(part: LinearPart): Estimate[] {
     const first = layout[part.name];
@@ -46,13 +48,13 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
       directions.push(placed(own));
       limits.set(column, NaN);
     }
-    if (aliases.size > 0) warnings.push(aliasWarning(aliases, part, part.name === "zero"));
+    if (aliases.size > 0) warnings.push(aliasWarning(aliases, part));
     let bounded = true;
     if (outcome.drifting) {
       const separation = fit.separation(part);
       // Without a maximum, or rows to hold the random effects, a profile wanders for a long time to little purpose.
       const held = separation.loose.reduce((count, side) => count + Number(side === 0), 0);
-      bounded = outcome.converged && (design.random.length === 0 || part.name === "zero" || held > df);
+      bounded = outcome.converged && (design.random.length === 0 || part.name !== "count" || held > df);
       const diverging = divergingColumns(separation, aliases, part);
       for (const [column, limit] of diverging) limits.set(column, limit);
       if (diverging.size > 0) {
@@ -62,8 +64,10 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
         free.push(...others.map(placed));
       }
     }
+    const drifted = reached?.drifts && part.name === "count" ? constantColumns(part, design.rows) : [];
     return part.columns.map(({ name }, column) => {
       const j = first + column;
+      if (drifted.includes(column) && !limits.has(column)) return unboundedEstimate(name, -Infinity);
       const limit = limits.get(column);
       if (limit !== undefined) return unboundedEstimate(name, limit, bounded ? bounds(part, column, limit) : []);
       return waldEstimate(name, values[j], Math.sqrt(covariance[j * (layout.size + 1)]));
@@ -74,15 +78,22 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
   const zero = partOf(design, "zero");
   const zeroCoefficients = zero && estimatesOf(zero);
   const varianceComponents = design.random.map((term, k) => componentOf(term, values.subarray(layout.components[k])));
+  const spread = partOf(design, "dispersion");
+  const dispersionCoefficients = typeof spec.dispersion === "string" ? estimatesOf(spread!) : undefined;
   const phi = values[layout.dispersion];
+  const dispersion =
+    typeof spec.dispersion === "number" ? spec.dispersion : portable("exp", reached ? phi * Infinity : phi);
+  if (reached) warnings.push(limitWarning(reached));
+  if (spread) warnings.push(...improperWarnings(design, spread, values.subarray(Math.max(layout.dispersion, 0))));
   return {
     formula: spec.formula,
     family: spec.family,
+    ...(spec.link && { link: spec.link }),
     ...(zeroCoefficients && { zeroInflation: spec.zeroInflation }),
     coefficients,
     ...(zeroCoefficients && { zeroCoefficients }),
     varianceComponents,
-    ...(layout.dispersion >= 0 && { dispersion: portable("exp", outcome.atLimit ? phi * Infinity : phi) }),
+    ...(spread && (dispersionCoefficients ? { dispersionCoefficients } : { dispersion })),
     logLik,
     aic: 2 * df - 2 * logLik,
     bic: Math.log(design.rows) * df - 2 * logLik,

@@ -1,7 +1,7 @@
 // Designs that cannot be fitted, refused before the work starts.
 import type { Design, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import { isTruncated } from "../core/family.ts";
+import { hasTrials, isTruncated } from "../core/family.ts";
 import { checkLimit, MAX_DENSE_SITES } from "../core/limits.ts";
 import type { Quadrature } from "../core/model.ts";
 import { partOf } from "../core/parts.ts";
@@ -27,7 +27,7 @@ export function checkVariation(design: Design): void {
   const counts = y!;
   let found: string | undefined;
   if (counts.every((count) => count === 0)) found = "Every count is 0";
-  else if (family === "binomial" && counts.every((count, i) => count === (trials?.[i] ?? 1)))
+  else if (hasTrials(family) && counts.every((count, i) => count === (trials?.[i] ?? 1)))
     found = "Every trial is a success";
   else if (isTruncated(family) && !partOf(design, "zero") && counts.every((count) => count === 1))
     found = "Every count is 1, the least possible";
@@ -56,7 +56,13 @@ function checkSites({ structure, group, effects: [label], levels, sites }: Rando
 export function checkIdentified(design: Design): void {
   const { family, trials, weights, rows, random } = design;
   random.forEach(checkSites);
-  if (family !== "binomial" || trials?.some((count) => count > 1)) return;
+  if (!hasTrials(family) || trials?.some((count) => count > 1)) return;
+  if (partOf(design, "dispersion")?.columns.length) {
+    const message =
+      "Every row is a single trial, which cannot show any spread beyond the binomial's. " +
+      'Use family: "binomial", or add up the trials that belong together into cbind(successes, failures).';
+    throw new CountmixError("not-estimable", message, { option: "family" });
+  }
   if (partOf(design, "zero")) {
     const message =
       "Every row is a single trial, so an extra zero cannot be told from a failure. " +

@@ -1,13 +1,14 @@
 // What is done on the caller's thread before a fit: checking the options, and copying the columns that the model uses.
 import type { ModelDescription } from "../core/design.ts";
-import { FAMILIES } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Data, Frame } from "../core/frame.ts";
 import { checkLimit, MAX_NODES } from "../core/limits.ts";
+import type { Link } from "../core/link.ts";
 import type { Quadrature } from "../core/model.ts";
-import { checkChoice, checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
+import { checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
 import { columnNames, toFrame } from "../data/frame.ts";
 import { usedColumns } from "../design/columns.ts";
+import { readDistribution } from "../design/distribution.ts";
 import { withPiAsColumn } from "../design/pi.ts";
 import { readStructures } from "../design/dependence/option.ts";
 import type { Structures } from "../design/dependence/option.ts";
@@ -16,6 +17,10 @@ import type { Reference } from "../design/reference.ts";
 export interface FitOptions {
   /** By default `"poisson"`. */
   family?: Family;
+  /** For the families with trials: `"logit"`, the default, `"probit"` or `"cloglog"`. */
+  link?: Link;
+  /** A one-sided formula for the log of the dispersion, or a number that fixes it. By default `"~ 1"`. */
+  dispersion?: string | number;
   /** A one-sided formula for the zero component, such as `"~ mined"`. With a truncated family it makes a hurdle model. */
   zeroInflation?: string;
   /** By default `"auto"`, which integrates to tolerance. `"laplace"` matches lme4 and glmmTMB. */
@@ -36,7 +41,17 @@ export interface FitRequest {
   readonly frame: Frame;
 }
 
-const KEYS = ["family", "zeroInflation", "quadrature", "weights", "reference", "structures", ...RUN_OPTIONS];
+const KEYS = [
+  "family",
+  "link",
+  "dispersion",
+  "zeroInflation",
+  "quadrature",
+  "weights",
+  "reference",
+  "structures",
+  ...RUN_OPTIONS,
+];
 
 export function checkQuadrature(value: unknown = "auto"): Quadrature {
   if (value === "auto" || value === "laplace") return value;
@@ -51,12 +66,12 @@ export function checkQuadrature(value: unknown = "auto"): Quadrature {
 
 export function prepareFit(formula: string, data: Data, options: FitOptions = {}): FitRequest {
   checkKeys(options, KEYS);
-  const { family = "poisson", zeroInflation, weights } = options;
+  const { zeroInflation, weights } = options;
   // A worker reads the request later, by when the caller may have changed its own object.
   const isRecord = options.reference instanceof Object && !Array.isArray(options.reference);
   const reference = isRecord ? { ...options.reference } : options.reference;
   const structures = readStructures(options.structures);
-  const given = { formula, family: checkChoice("family", family, FAMILIES), zeroInflation, weights, structures };
+  const given = { formula, ...readDistribution(options), zeroInflation, weights, structures };
   const renamed = withPiAsColumn(given);
   const description = renamed !== given && columnNames(data).includes("pi") ? renamed : given;
   const quadrature = checkQuadrature(options.quadrature);

@@ -16,11 +16,11 @@ const NOTICEABLE_SHARE = 0.5;
 export const TOO_LITTLE_DATA =
   "The data may hold too little for this model: try fewer random effects or a simpler family.";
 
-export function aliasWarning(aliases: Aliases, { columns }: LinearPart, zero: boolean): Warning {
+export function aliasWarning(aliases: Aliases, { name, columns }: LinearPart): Warning {
   const names = [...aliases.keys()].map((column) => columns[column].name);
   const several = names.length > 1;
   const message =
-    `${zero ? "In the zero part, " : ""}${quoteList(names)} cannot be estimated: in these rows ` +
+    `${name === "count" ? "" : `In the ${name} part, `}${quoteList(names)} cannot be estimated: in these rows ` +
     `${several ? "each" : "it"} is constant, empty, or a combination of earlier columns. The model was fitted without ${several ? "them" : "it"}.`;
   return { code: "aliased", message };
 }
@@ -112,11 +112,6 @@ export function outcomeWarnings(
   if (!outcome.converged) warnings.push(notConvergedWarning(outcome, design, automatic));
   if (outcome.singular) warnings.push(singularWarning(components));
   warnings.push(...components.flatMap(edgeWarnings));
-  if (outcome.atLimit) {
-    const message =
-      "The counts vary no more than Poisson counts do, so the dispersion is at its Poisson limit. The Poisson family gives the same fit.";
-    warnings.push({ code: "boundary", message });
-  }
   if (outcome.unidentified || hasConfoundedVariances(design.random)) {
     const message =
       "The data cannot tell some of the variances apart: other values fit as well. Look for two terms with the same groups, " +

@@ -162,8 +162,8 @@ function averageChanges(
         levelChange(term, level, reference),
       ]);
     }
-    const links = toLink(target, stack(means));
-    const compared = raw ? fromLink(target, links) : links;
+    const links = toLink(target.scale, stack(means));
+    const compared = raw ? fromLink(model, target.scale, links) : links;
     return changes.map(([contrast, change], k) => {
       const pair = [k + 1, 0];
       const heading = (): number => headingOf(model, links, pair, [1, -1]);

@@ -3,6 +3,7 @@ import { CountmixError } from "../core/errors.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
+import { PARTS } from "../core/parts.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
 import { toFrame } from "../data/frame.ts";
 import { fittedDesign, fittedFrame } from "../fit/rows.ts";
@@ -12,7 +13,7 @@ import { EngineProfile, robustCovariance } from "../wasm/inference.ts";
 import { writeInput } from "../wasm/input.ts";
 import { clustersOf } from "./clusters.ts";
 import type { ClusterColumn } from "./clusters.ts";
-import { isShape, listParameters } from "./parameters.ts";
+import { COEFFICIENT_KINDS, isShape, listParameters } from "./parameters.ts";
 import type { Parameter } from "./parameters.ts";
 import { coefficientInterval, componentInterval, criticalValue, dispersionInterval, shapeInterval } from "./wald.ts";
 import type { WaldInterval } from "./wald.ts";
@@ -157,7 +158,13 @@ function profiler(fit: EngineFit, z: number): (parameter: Parameter) => readonly
     if (isShape(parameter)) return sd(first, 0)[0] === 0 ? edgesOf(kind) : profile.shape(first);
     if (kind === "correlation")
       return sd(first, a)[0] === 0 || sd(first, b)[0] === 0 ? [-1, 1] : profile.component(first, a, b);
-    return Number.isNaN(estimate) ? [NaN, NaN] : profile.coefficient(kind === "zero" ? kind : "count", first, estimate);
+    return Number.isNaN(estimate)
+      ? [NaN, NaN]
+      : profile.coefficient(
+          PARTS.find((part) => COEFFICIENT_KINDS[part] === kind)!,
+          first,
+          estimate,
+        );
   };
 }
 

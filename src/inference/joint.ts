@@ -2,6 +2,7 @@
 import { alongAlias } from "../core/estimable.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
+import type { PartName } from "../core/parts.ts";
 import type { CodedTerm, CodedVariable } from "../design/coding.ts";
 import { fittedFrame } from "../fit/rows.ts";
 import { chiSquaredUpper } from "../wasm/distributions.ts";
@@ -16,7 +17,7 @@ import { choosePart } from "./ratios.ts";
 export interface JointTestOptions {
   /** Where to hold numeric columns that interact with the term under test. By default at their means. */
   at?: At;
-  part?: "count" | "zero";
+  part?: PartName;
 }
 
 export interface JointTest {

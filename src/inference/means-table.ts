@@ -78,7 +78,7 @@ function weighCells(
   return { cells, weights, averagedOver: grid.map(({ name }) => name).filter(averaged) };
 }
 
-/** The log or logit of the mean in each cell of the `kept` columns, and tests of their linear combinations. */
+/** The link of the mean in each cell of the `kept` columns, and tests of their linear combinations. */
 export class MeansTable {
   /** Of each mean, the first column changing fastest. */
   readonly levels: readonly Cell[];
@@ -124,13 +124,14 @@ export class MeansTable {
     this.level = readLevel(options.level);
     this.levels = order.map((mean) => cellOf(axes, mean));
     this.description = { scope: target.scoping.scope, at: cellOf(held, 0), averagedOver };
-    this.links = byResponse ? toLink(target, sums) : sums;
-    this.means = fromLink(target, this.links);
-    this.cells = byResponse ? this.links : rows;
+    const links = byResponse ? toLink(target.link, sums) : sums;
+    this.means = fromLink(model, target.link, links);
+    this.links = target.scale === target.link ? links : toLink(target.scale, this.means);
+    this.cells = byResponse ? links : rows;
     this.averages = byResponse ? order.map((_, mean) => ({ rows: [mean], weights: [1] })) : averages;
   }
 
-  /** A combination of the means' logs or logits, or if `raw` of the means themselves. */
+  /** A combination of the means on the target's scale, or if `raw` of the means themselves. */
   combination(means: readonly number[], coefficients: readonly number[], raw = false): Linear {
     return combine(raw ? this.means : this.links, means, coefficients);
   }

@@ -5,8 +5,9 @@ import type { Scopes } from "../predict/scope.ts";
 import { PREDICTORS, unknownPredictor } from "./grid.ts";
 import type { At, Value } from "./grid.ts";
 import { MeansTable } from "./means-table.ts";
-import { inverseLink, meanSlope, readTarget } from "./target.ts";
+import { readTarget } from "./target.ts";
 import type { TargetOptions } from "./target.ts";
+import { linkValues } from "../wasm/links.ts";
 
 export interface MeansOptions extends TargetOptions {
   /** The column or columns of interest. */
@@ -55,11 +56,12 @@ export function readColumns(model: Model, option: string, given: unknown = []): 
 /** The mean at each level of some columns, with the other predictors held or averaged over. */
 export function marginalMeans(model: Model, options: MeansOptions): MarginalMeans {
   const target = readTarget(model, options, MEANS_OPTIONS);
-  const table = new MeansTable(target, readColumns(model, "by", options.by), options);
+  const table = new MeansTable({ ...target, scale: target.link }, readColumns(model, "by", options.by), options);
   const rows = table.levels.map((levels, cell) => {
     const { estimate, stdError, df, confLow: low, confHigh: high } = table.test([cell], [1]);
-    const [mean, confLow, confHigh] = [estimate, low, high].map((value) => inverseLink(target, value));
-    return { levels, mean, stdError: meanSlope(target, mean) * stdError, df, confLow, confHigh };
+    const links = Float64Array.of(estimate, low, high);
+    const [mean, confLow, confHigh] = linkValues(target.link, "inverse", links);
+    return { levels, mean, stdError: linkValues(target.link, "slope", links)[0] * stdError, df, confLow, confHigh };
   });
   return { ...table.description, quantity: target.mean, rows };
 }

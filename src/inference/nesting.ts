@@ -1,16 +1,10 @@
 // Whether one model is a special case of another. Columns are compared by what they span, never by their names.
 import type { Design, LinearPart } from "../core/design.ts";
-import { isTruncated } from "../core/family.ts";
-import type { Family } from "../core/family.ts";
+import { isTruncated, linkOf, traitsOf } from "../core/family.ts";
 import { partOf } from "../core/parts.ts";
 import { addedEffects } from "./nested-effects.ts";
 import { spans } from "./spans.ts";
-
-/** The families that reach each one at an extreme of their dispersion. */
-const LIMITS: Partial<Record<Family, readonly Family[]>> = {
-  poisson: ["nbinom1", "nbinom2"],
-  truncatedPoisson: ["truncatedNbinom2"],
-};
+import type { Entries } from "../wasm/inference.ts";
 
 /** An offset is a column whose coefficient is 1, so two offsets may differ by anything that the larger part can fit. */
 function containsPart(large: LinearPart, small: LinearPart, rows: number): boolean {
@@ -22,12 +16,31 @@ function containsPart(large: LinearPart, small: LinearPart, rows: number): boole
   return spans(large.columns, [...small.columns, ...(shift.some(Boolean) ? [{ values: shift }] : [])], rows);
 }
 
+/** If `large` can have the distribution of `small`: whether that takes its dispersion to a limit. Otherwise, what differs. */
+function nestDistribution(small: Design, large: Design, ones: Entries): boolean | string {
+  const { rows } = large;
+  const [own, other] = [small, large].map((design) => partOf(design, "dispersion"));
+  const { tight, atOne } = traitsOf(large.family).dispersion ?? {};
+  if (![large.family, tight?.family, atOne].includes(small.family)) return "family";
+  if (linkOf(small) !== linkOf(large)) return "link";
+  const edge = small.family === tight?.family;
+  // A part with no columns and no offset is a dispersion of 1.
+  const reached =
+    !other ||
+    (edge
+      ? spans(other.columns, [ones], rows)
+      : containsPart(other, own ?? { ...other, columns: [], offset: undefined }, rows));
+  return reached ? edge : "dispersion";
+}
+
 /** If `small` is a special case of `large`, how many parameters it holds at an edge. Otherwise, what `large` cannot reproduce. */
 export function nesting(small: Design, large: Design): number | string {
   const { rows } = large;
   const ones = { values: new Float64Array(rows).fill(1) };
-  let edges = Number(small.family !== large.family);
-  if (edges > 0 && !LIMITS[small.family]?.includes(large.family)) return "family";
+  const atLimit = nestDistribution(small, large, ones);
+  if (typeof atLimit === "string") return atLimit;
+  // At a limit, every coefficient of the dispersion is out of the data's sight.
+  let edges = atLimit ? partOf(large, "dispersion")!.columns.length : 0;
   if (!containsPart(large.parts[0], small.parts[0], rows)) return "fixed effects and offset";
   const [smallZero, largeZero] = [small, large].map((design) => partOf(design, "zero"));
   if (smallZero) {

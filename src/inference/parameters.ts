@@ -2,14 +2,14 @@
 import type { Model, VarianceComponent } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { triangleIndex } from "../core/arrays.ts";
-import { parameterLayout } from "../core/parameters.ts";
+import { estimatesDispersion, parameterLayout } from "../core/parameters.ts";
 import { STRUCTURES } from "../core/structures.ts";
 import { linearParts } from "./parts.ts";
 
 export interface Parameter {
-  /** Such as `age`, `zero~age`, `dispersion`, `sd(period | subject)`, `cor((Intercept), period | subject)` or `rho(ar1(period) | subject)`. */
+  /** Such as `age`, `zero~age`, `dispersion`, `dispersion~age`, `sd(period | subject)`, `cor((Intercept), period | subject)` or `rho(ar1(period) | subject)`. */
   readonly term: string;
-  readonly kind: "coefficient" | "zero" | "dispersion" | "sd" | "correlation" | "range";
+  readonly kind: "coefficient" | "zero" | "dispersion" | "dispersionCoefficient" | "sd" | "correlation" | "range";
   readonly estimate: number;
   /** The entry of `Parameters.values` behind it. */
   readonly place: number;
@@ -18,6 +18,8 @@ export interface Parameter {
   /** What the entry of `Parameters.values` is called, where that is a variance or covariance. */
   readonly stored?: string;
 }
+
+export const COEFFICIENT_KINDS = { count: "coefficient", zero: "zero", dispersion: "dispersionCoefficient" } as const;
 
 /** The pairs of effects whose correlation is a parameter. The two largest SDs show one that all pairs share. */
 function correlatedPairs({ structure, sd, correlated }: VarianceComponent): number[][] {
@@ -69,16 +71,14 @@ export function listParameters(model: Model): Parameter[] {
   const list = linearParts(model).flatMap(({ name, estimates, first }) =>
     estimates.map(({ term, estimate }, column): Parameter => {
       const located = { estimate, place: first + column, address: [column] };
-      return name === "zero"
-        ? { term: `zero~${term}`, kind: name, ...located }
-        : { term, kind: "coefficient", ...located };
+      return { term: name === "count" ? term : `${name}~${term}`, kind: COEFFICIENT_KINDS[name], ...located };
     }),
   );
-  if (model.dispersion !== undefined) {
+  if (estimatesDispersion(model)) {
     list.push({
       term: "dispersion",
       kind: "dispersion",
-      estimate: model.dispersion,
+      estimate: model.dispersion!,
       place: layout.dispersion,
       address: [],
     });

@@ -1,42 +1,50 @@
 // A model's linear predictors, and what exp(coefficient) means in each.
-import { isTruncated } from "../core/family.ts";
+import { isTruncated, linkOf } from "../core/family.ts";
+import { linkTraits } from "../core/link.ts";
+import type { Link, RatioName } from "../core/link.ts";
 import type { Estimate, Model } from "../core/model.ts";
+import type { PartName } from "../core/parts.ts";
 
 export interface Part {
-  readonly name: "count" | "zero";
+  readonly name: PartName;
   readonly estimates: readonly Estimate[];
   /** Where its coefficients start in `Parameters.values`. */
   readonly first: number;
-  readonly ratio: "Rate ratio" | "Odds ratio";
-  /** What exp(coefficient) multiplies. */
+  readonly link: Link;
+  /** What exp(coefficient) is called. Absent under a link where it is no ratio. */
+  readonly ratio?: RatioName | "Dispersion ratio";
+  /** What that multiplies, or else what the coefficient adds to. */
   readonly quantity: string;
   /** Whether it has random effects, which its ratios hold fixed. */
   readonly conditional: boolean;
 }
 
-function countQuantity({ family, zeroCoefficients }: Model): string {
-  if (isTruncated(family)) return "mean count before truncation";
-  return `${family === "binomial" ? "odds of success" : "mean count"}${zeroCoefficients ? " outside the extra zeros" : ""}`;
+/** Which of the counts the count part describes, as words to follow a quantity. */
+export function countedRows({ family, zeroCoefficients }: Model): string {
+  return isTruncated(family) ? " before truncation" : zeroCoefficients ? " outside the extra zeros" : "";
 }
 
+/** The parts that have coefficients to show. A dispersion with no formula is not among them. */
 export function linearParts(model: Model): Part[] {
-  const { family, coefficients, zeroCoefficients } = model;
-  const count: Part = {
-    name: "count",
-    estimates: coefficients,
-    first: 0,
-    ratio: family === "binomial" ? "Odds ratio" : "Rate ratio",
-    quantity: countQuantity(model),
-    conditional: model.varianceComponents.length > 0,
+  const { family, coefficients, zeroCoefficients, dispersionCoefficients } = model;
+  const link = linkOf(model);
+  const { scale, ratio } = linkTraits(link);
+  const counted = `${ratio?.quantity ?? `${scale} of the probability of success`}${countedRows(model)}`;
+  const zeros = isTruncated(family) ? "odds of a zero" : "odds of an extra zero";
+  const parts: Part[] = [];
+  let first = 0;
+  const add = (
+    name: PartName,
+    estimates: readonly Estimate[] | undefined,
+    words: Pick<Part, "link" | "ratio" | "quantity">,
+  ): void => {
+    if (!estimates) return;
+    const conditional = model.varianceComponents.some(({ part }) => part === name);
+    parts.push({ name, estimates, first, conditional, ...words });
+    first += estimates.length;
   };
-  if (!zeroCoefficients) return [count];
-  const zero: Part = {
-    name: "zero",
-    estimates: zeroCoefficients,
-    first: coefficients.length,
-    ratio: "Odds ratio",
-    quantity: isTruncated(family) ? "odds of a zero" : "odds of an extra zero",
-    conditional: false,
-  };
-  return [count, zero];
+  add("count", coefficients, { link, ratio: ratio?.name, quantity: counted });
+  add("zero", zeroCoefficients, { link: "logit", ratio: "Odds ratio", quantity: zeros });
+  add("dispersion", dispersionCoefficients, { link: "log", ratio: "Dispersion ratio", quantity: "dispersion" });
+  return parts;
 }

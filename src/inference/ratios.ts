@@ -2,6 +2,7 @@
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkKeys, invalidOption } from "../core/options.ts";
+import type { PartName } from "../core/parts.ts";
 import { printable, quote, suggest } from "../core/text.ts";
 import { codeSpec } from "../design/coding.ts";
 import type { CodedVariable, Coding } from "../design/coding.ts";
@@ -19,14 +20,14 @@ export interface RatioOptions {
   per?: Readonly<Record<string, number>>;
   /** By default 0.95. */
   level?: number;
-  /** `"zero"` gives the odds ratios of a two-part model's zero component. By default `"count"`. */
-  part?: "count" | "zero";
+  /** `"zero"` gives the odds ratios of a zero part, and `"dispersion"` those of its formula. By default `"count"`. */
+  part?: PartName;
 }
 
 export interface RateRatio extends Ratio {
   readonly term: string;
   readonly scope: "conditional";
-  readonly label: "Rate ratio" | "Odds ratio";
+  readonly label: NonNullable<Part["ratio"]>;
   /** What is compared, such as "mean count" or "odds of success". */
   readonly quantity: string;
   readonly sentence: string;
@@ -37,6 +38,15 @@ export function choosePart(model: Model, name: unknown = "count"): { part: Part;
   const names = parts.map((part) => part.name);
   const place = names.indexOf(checkChoice("part", name, names));
   return { part: parts[place], coding: codeSpec(model.spec).parts[place] };
+}
+
+/** Refuses a part whose exp(coefficient) is no ratio. */
+export function ratioName({ ratio, link }: Part): NonNullable<Part["ratio"]> {
+  if (ratio) return ratio;
+  const message =
+    `Under the ${link} link, exp(coefficient) is not a ratio of anything. ` +
+    "Compare probabilities with contrasts(), averageRatios() or averageDifferences().";
+  throw new CountmixError("unsupported", message);
 }
 
 /** The entries of the option `per`, each of which must be among the `known` names. */
@@ -98,6 +108,7 @@ export function rateRatios(model: Model, options: RatioOptions = {}): RateRatio[
   checkKeys(options, ["per", "level", "part"]);
   const level = readLevel(options.level);
   const { part, coding } = choosePart(model, options.part);
+  const label = ratioName(part);
   const step = stepsOf(options.per, [coding]);
   return coefficientRatios(model, { part, coding }, level, step).flatMap(({ ratio, column, baseline }, j) => {
     if (baseline) return [];
@@ -105,6 +116,6 @@ export function rateRatios(model: Model, options: RatioOptions = {}): RateRatio[
     const varies = slopes.map(({ group }) => group);
     const confounded = model.parameters.aliases.some((direction) => direction[part.first + j] !== 0);
     const sentence = printable(ratioSentence(column!, ratio.ratio, { part, coding, step, varies, confounded }));
-    return { ...ratio, scope: "conditional", label: part.ratio, quantity: part.quantity, sentence };
+    return { ...ratio, scope: "conditional", label, quantity: part.quantity, sentence };
   });
 }

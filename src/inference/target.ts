@@ -1,7 +1,10 @@
 // Which mean of a model is wanted, and its value and gradient in the rows of a design.
 import type { Design } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import { isTruncated } from "../core/family.ts";
+import type { Family } from "../core/family.ts";
+import { isTruncated, traitsOf } from "../core/family.ts";
+import type { Link, RatioName } from "../core/link.ts";
+import { linkTraits, ratioLink } from "../core/link.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice } from "../core/options.ts";
 import { partOf } from "../core/parts.ts";
@@ -12,7 +15,8 @@ import type { Entries } from "../wasm/inference.ts";
 import { sampleMean } from "./grid.ts";
 import { combine, limitOf } from "./linear.ts";
 import type { Linear, Linears } from "./linear.ts";
-import { linearParts } from "./parts.ts";
+import { countedRows, linearParts } from "./parts.ts";
+import { linkValues } from "../wasm/links.ts";
 
 export interface TargetOptions extends ScopeOptions {
   /** By default the mean of the observed counts. In a two-part or truncated model, also one part's own. */
@@ -25,12 +29,13 @@ export interface Target {
   readonly model: Model;
   readonly scoping: Scoping;
   readonly part: "overall" | "count" | "zero";
-  /** Whether the mean is a probability, and so is averaged and compared on the logit scale, not the log. */
-  readonly logit: boolean;
+  /** The scale on which means are averaged, and that on which they are compared. */
+  readonly link: Link;
+  readonly scale: Link;
   /** What a mean is, and what a ratio compares. */
   readonly mean: string;
   readonly quantity: string;
-  readonly label: "Rate ratio" | "Odds ratio";
+  readonly label: RatioName;
 }
 
 export function readTarget(model: Model, options: TargetOptions, keys: readonly string[]): Target {
@@ -41,13 +46,21 @@ export function readTarget(model: Model, options: TargetOptions, keys: readonly 
       '"conditional" with one set of effects for all rows. For a fitted group, use predict().';
     throw new CountmixError("invalid-option", message, { option: "scope" });
   }
-  const parts = linearParts(model);
-  const part = checkChoice("part", options.part ?? "overall", ["overall", ...parts.map(({ name }) => name)]);
+  const parts = linearParts(model).filter(({ name }) => name !== "dispersion");
+  const part = checkChoice("part", options.part ?? "overall", [
+    "overall",
+    ...parts.map(({ name }) => name),
+  ]) as Target["part"];
   const own = parts[Number(part === "zero")];
-  const logit = own.ratio === "Odds ratio";
-  const whole = logit ? "odds of success" : parts.length > 1 ? "overall mean count" : "mean count";
-  const quantity = part === "overall" ? whole : own.quantity;
-  return { model, scoping, part, logit, mean: quantity.replace("odds", "probability"), quantity, label: own.ratio };
+  const { link } = own;
+  const scale = ratioLink(link);
+  const { trials, ratio } = linkTraits(scale);
+  const target = { model, scoping, part, link, scale, label: ratio!.name };
+  if (part === "zero") return { ...target, mean: own.quantity.replace("odds", "probability"), quantity: own.quantity };
+  const before = part === "overall" && parts.length > 1 && !trials ? "overall " : "";
+  const after = part === "count" ? countedRows(model) : "";
+  const [mean, quantity] = [trials ? "probability of success" : ratio!.quantity, ratio!.quantity];
+  return { ...target, mean: before + mean + after, quantity: before + quantity + after };
 }
 
 /** A value for each row, with its gradient by the chain rule, so that a sparse column stays sparse. */
@@ -59,7 +72,7 @@ interface Chained {
   readonly rest: readonly Float64Array[];
 }
 
-/** The target's linear predictor, where that is its log or logit exactly. */
+/** The target's linear predictor, where that is its link exactly. */
 function exactLink({ model, scoping, part }: Target, design: Design): Chained | undefined {
   const plain = part === "count" || !(partOf(design, "zero") || isTruncated(model.family));
   if (part !== "zero" && !(plain && scoping.terms.every(({ scope }) => scope === "typical"))) return undefined;
@@ -81,8 +94,7 @@ function integratedMeans({ model, scoping, part }: Target, design: Design): Chai
     const parts = design.parts.map((own) =>
       own.name === "zero" ? { ...own, offset: new Float64Array(design.rows).fill(-Infinity) } : own,
     );
-    const family = { truncatedPoisson: "poisson", truncatedNbinom2: "nbinom2" } as const;
-    rows = { ...rows, parts, family: family[design.family as keyof typeof family] ?? design.family };
+    rows = { ...rows, parts, family: (traitsOf(design.family).untruncated as Family) ?? design.family };
   }
   const coefficients = design.parts[0].columns.length + (partOf(design, "zero")?.columns.length ?? 0);
   return forecast(unmarked, scoping, rows, {}, (engine) => {
@@ -94,8 +106,8 @@ function integratedMeans({ model, scoping, part }: Target, design: Design): Chai
 function chainedMeans(target: Target, design: Design): Chained {
   const link = exactLink(target, design);
   if (!link) return integratedMeans(target, design);
-  const values = link.values.map((value) => inverseLink(target, value));
-  const slope = target.logit ? link.values.map((value, i) => values[i] * inverseLink(target, -value)) : values;
+  const values = linkValues(target.link, "inverse", link.values);
+  const slope = linkValues(target.link, "slope", link.values);
   return { values, slopes: link.slopes.map((ones) => ones && slope), rest: [] };
 }
 
@@ -122,10 +134,6 @@ function byRow({ model }: Target, design: Design, chained: Chained): Linears {
   return { values: chained.values, gradient: Array.from(model.parameters.values, (_, j) => columns[j]) };
 }
 
-export function inverseLink({ logit }: Target, value: number): number {
-  return logit ? 1 / (1 + Math.exp(-value)) : Math.exp(value);
-}
-
 /** The chain rule, for a function of each row that has these `values` and `slopes`. */
 function transformed({ gradient }: Linears, values: Float64Array, slopes: Float64Array): Linears {
   const scaled = (column: Float64Array): Float64Array => {
@@ -136,31 +144,19 @@ function transformed({ gradient }: Linears, values: Float64Array, slopes: Float6
   return { values, gradient: gradient.map((column) => column && scaled(column)) };
 }
 
-/** The derivative of a mean in its log or logit. */
-export function meanSlope({ logit }: Target, mean: number): number {
-  return logit ? mean * (1 - mean) : mean;
-}
-
-export function toLink(target: Target, means: Linears): Linears {
-  const links = means.values.map((mean) => Math.log(target.logit ? mean / (1 - mean) : mean));
-  return transformed(
-    means,
-    links,
-    means.values.map((mean) => 1 / meanSlope(target, mean)),
-  );
+export function toLink(link: Link, means: Linears): Linears {
+  const links = linkValues(link, "apply", means.values);
+  const slopes = linkValues(link, "slope", links).map((slope) => 1 / slope);
+  return transformed(means, links, slopes);
 }
 
 /** A mean that is heading for a finite limit, as that of a level with no events is, is put there and has no error. */
-export function fromLink(target: Target, links: Linears): Linears {
-  const means = links.values.map((link, row) => {
-    const limit = inverseLink(target, link + limitOf(target.model, combine(links, [row], [1]).gradient));
-    return Number.isFinite(limit) ? limit : inverseLink(target, link);
-  });
-  return transformed(
-    links,
-    means,
-    means.map((mean) => meanSlope(target, mean)),
+export function fromLink(model: Model, link: Link, links: Linears): Linears {
+  const limits = links.values.map((value, row) => value + limitOf(model, combine(links, [row], [1]).gradient));
+  const reached = linkValues(link, "inverse", limits).map((mean, row) =>
+    Number.isFinite(mean) ? limits[row] : links.values[row],
   );
+  return transformed(links, linkValues(link, "inverse", reached), linkValues(link, "slope", reached));
 }
 
 /** Each row's mean. A binomial mean is per trial. */
@@ -168,10 +164,10 @@ export function rowMeans(target: Target, design: Design): Linears {
   return byRow(target, design, chainedMeans(target, design));
 }
 
-/** The log or logit of each row's mean. */
+/** The link of each row's mean. */
 export function rowLinks(target: Target, design: Design): Linears {
   const link = exactLink(target, design);
-  return link ? byRow(target, design, link) : toLink(target, rowMeans(target, design));
+  return link ? byRow(target, design, link) : toLink(target.link, rowMeans(target, design));
 }
 
 /** The average of `rowMeans` by the rows' `shares`, in time proportional to the design's entries. */

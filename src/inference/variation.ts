@@ -14,7 +14,9 @@ import { populationCovariance } from "../predict/scope.ts";
 import { groupsOf, liesWithin } from "../core/nesting.ts";
 import { sampleMean } from "./grid.ts";
 import type { Sample } from "./grid.ts";
+import { linearParts } from "./parts.ts";
 import { populationOf } from "./population.ts";
+import { ratioName } from "./ratios.ts";
 
 export interface VariationOptions {
   /** The rows to summarise over. By default the fitted rows. */
@@ -190,7 +192,7 @@ export function medianRateRatio(model: Model, options: VariationOptions = {}): M
           (sum, { sd, terms }, term) => sum + (own[term] ? sd[0] ** 2 * typicalVariance(states, terms[0]) : 0),
           0,
         );
-    const label = model.family === "binomial" ? "Median odds ratio" : "Median rate ratio";
+    const label = `Median ${ratioName(linearParts(model)[0]).toLowerCase()}` as MedianRatio["label"];
     return { group, label, ratio: Math.exp(QUARTILE * Math.sqrt(2 * variance)) };
   });
 }

@@ -2,7 +2,7 @@
 import type { Model, VarianceComponent } from "../core/model.ts";
 import { checkFraction } from "../core/options.ts";
 import { triangleIndex } from "../core/arrays.ts";
-import { parameterLayout } from "../core/parameters.ts";
+import { estimatesDispersion, parameterLayout } from "../core/parameters.ts";
 import { studentQuantile, twoSidedP } from "../wasm/distributions.ts";
 
 export interface WaldInterval {
@@ -76,7 +76,8 @@ export function coefficientInterval(
 }
 
 export function dispersionInterval(model: Model, covariance: Float64Array, z: number): WaldInterval {
-  return onLogScale(model.dispersion!, standardError(covariance, [parameterLayout(model).dispersion], [1]), z);
+  const places = estimatesDispersion(model) ? [parameterLayout(model).dispersion] : [];
+  return onLogScale(model.dispersion!, standardError(covariance, places, [1]), z);
 }
 
 /** The SD of effect `a` (log scale) if `b` is the same, and otherwise their correlation (Fisher's scale). NaN on an edge. */

@@ -11,6 +11,7 @@ import { quote } from "../core/text.ts";
 import { codeModel } from "../design/coding.ts";
 import { learnedCuts, scalesOf, usedColumns } from "../design/columns.ts";
 import { breaksKey } from "../design/cut.ts";
+import { readDistribution } from "../design/distribution.ts";
 import { predictorVariables, formulasOf } from "../design/formulas.ts";
 import type { Variable } from "../formula/expression.ts";
 import { damaged } from "./schema.ts";
@@ -38,8 +39,9 @@ function suits({ basis, expression }: Variable, state: VariableState | undefined
 
 function checkNames(model: Model): void {
   const { spec } = model;
-  const described = (["formula", "family", "zeroInflation"] as const).every((key) => model[key] === spec[key]);
+  const described = (["formula", "family", "link", "zeroInflation"] as const).every((key) => model[key] === spec[key]);
   ensure(described, "its spec describes another model");
+  readDistribution(spec);
   const formulas = formulasOf(spec);
   const states = new Map(spec.variables);
   for (const variable of predictorVariables(formulas)) {
@@ -49,9 +51,15 @@ function checkNames(model: Model): void {
     ensure(states.get(breaksKey(cut))?.kind === "cut", `${quote(cut.text)} has no breaks`);
   for (const { text } of scalesOf(formulas)) ensure(states.get(text)?.kind === "scale", `${quote(text)} has no state`);
   const coding = codeModel(formulas, states);
-  const terms = [model.coefficients, model.zeroCoefficients].map((estimates) => estimates?.map(({ term }) => term));
+  const terms = [model.coefficients, model.zeroCoefficients, model.dispersionCoefficients].map((estimates) =>
+    estimates?.map(({ term }) => term),
+  );
   ensure(
-    same(terms, [coding.parts[0].names, partOf(coding, "zero")?.names]),
+    same(terms, [
+      coding.parts[0].names,
+      partOf(coding, "zero")?.names,
+      typeof spec.dispersion === "string" ? partOf(coding, "dispersion")!.names : undefined,
+    ]),
     "its coefficients are not those of its formula",
   );
   const found = model.varianceComponents.map(({ part, structure, group, terms: effects }) => [
@@ -75,7 +83,8 @@ function checkSizes(model: Model): void {
     const sized = [sd, correlation, ...correlation].every(({ length }) => length === terms.length);
     ensure(sized, `the variance component of ${quote(group)} has the wrong size`);
   }
-  ensure(hasDispersion(model.family) === (model.dispersion !== undefined), "its dispersion does not suit its family");
+  const single = hasDispersion(model.family) && !model.dispersionCoefficients;
+  ensure(single === (model.dispersion !== undefined), "its dispersion does not suit its family");
   ensure(
     typeof quadrature === "string" || (quadrature >= 1 && quadrature <= MAX_NODES),
     "its quadrature is out of range",

@@ -1,9 +1,10 @@
 // A hypothetical model, from a formula and the values of its parameters.
 import { CountmixError } from "../core/errors.ts";
-import { FAMILIES, hasDispersion } from "../core/family.ts";
+import { hasDispersion } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
+import type { Link } from "../core/link.ts";
 import type { Estimate, Model } from "../core/model.ts";
-import { checkChoice, checkKeys, invalidOption } from "../core/options.ts";
+import { checkKeys, invalidOption } from "../core/options.ts";
 import { partOf } from "../core/parts.ts";
 import { STRUCTURES } from "../core/structures.ts";
 import { quote, quoteList, suggest } from "../core/text.ts";
@@ -11,6 +12,7 @@ import { codeModel } from "../design/coding.ts";
 import type { Coding } from "../design/coding.ts";
 import { readStructures } from "../design/dependence/option.ts";
 import type { Structures } from "../design/dependence/option.ts";
+import { readDistribution } from "../design/distribution.ts";
 import type { Reference } from "../design/reference.ts";
 import { formulasOf } from "../design/formulas.ts";
 import { portable } from "../wasm/elementary.ts";
@@ -22,13 +24,16 @@ import type { Levels } from "./assumed-spec.ts";
 type Coefficients = Readonly<Record<string, number>>;
 
 export interface ModelDefinition {
-  /** Every coefficient by its name, on the log scale (the logit for the binomial family). */
+  /** Every coefficient by its name, on the scale of the link. */
   coefficients: Coefficients;
   /** One for each random term of the formula. */
   varianceComponents?: readonly ComponentDefinition[];
   family?: Family;
-  /** For a negative binomial family. */
-  dispersion?: number;
+  link?: Link;
+  /** For a family that has one: its value, or a one-sided formula for its log. */
+  dispersion?: number | string;
+  /** The coefficients of that formula. */
+  dispersionCoefficients?: Coefficients;
   /** A one-sided formula, such as `"~ 1"`. */
   zeroInflation?: string;
   /** On the logit of the probability of the zero component. */
@@ -45,7 +50,9 @@ const KEYS = [
   "coefficients",
   "varianceComponents",
   "family",
+  "link",
   "dispersion",
+  "dispersionCoefficients",
   "zeroInflation",
   "zeroCoefficients",
   "levels",
@@ -87,21 +94,29 @@ function readCoefficients(option: string, given: Coefficients, coding: Coding): 
   });
 }
 
-function checkDispersion(family: Family, dispersion: number | undefined): void {
-  if (!hasDispersion(family)) {
-    if (dispersion !== undefined) throw invalidOption("dispersion", `left out for the family "${family}"`, dispersion);
-  } else if (typeof dispersion !== "number" || !(dispersion > 0 && dispersion < Infinity)) {
-    throw invalidOption("dispersion", `a positive number for the family "${family}"`, dispersion);
-  }
+/** The value of a dispersion that has no formula. It is a parameter, so a refit estimates it. */
+function readDispersion(family: Family, { dispersion, dispersionCoefficients }: ModelDefinition): number | undefined {
+  if (typeof dispersion === "string" && dispersionCoefficients !== undefined) return undefined;
+  if (dispersionCoefficients !== undefined)
+    throw invalidOption(
+      "dispersion",
+      'a one-sided formula, such as "~ site", to go with dispersionCoefficients',
+      dispersion,
+    );
+  if (typeof dispersion === "number" || !hasDispersion(family)) return dispersion as number | undefined;
+  const wanted = `a positive number for the family "${family}", or a formula with dispersionCoefficients`;
+  throw invalidOption("dispersion", wanted, dispersion);
 }
 
 /** A model with known parameters and no data, to predict, simulate and plan studies with. */
 export function defineModel(formula: string, definition: ModelDefinition): Model {
   checkKeys(definition, KEYS);
-  const { dispersion, zeroInflation, levels, reference } = definition;
-  const family = checkChoice("family", definition.family ?? "poisson", FAMILIES);
-  checkDispersion(family, dispersion);
-  const description = { formula, family, ...(zeroInflation !== undefined && { zeroInflation }) };
+  const { zeroInflation, levels, reference } = definition;
+  const { dispersion: _, ...distribution } = readDistribution(definition);
+  const dispersion = readDispersion(distribution.family, definition);
+  const varies = hasDispersion(distribution.family) && dispersion === undefined;
+  const shown = { formula, ...distribution, ...(zeroInflation !== undefined && { zeroInflation }) };
+  const description = { ...shown, ...(varies && { dispersion: definition.dispersion }) };
   const formulas = formulasOf(description);
 
   const names = namesIn("coefficients", definition.coefficients);
@@ -109,15 +124,21 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
   else if (definition.zeroCoefficients !== undefined) {
     throw invalidOption("zeroInflation", 'a one-sided formula, such as "~ 1", to go with zeroCoefficients', undefined);
   }
+  if (varies) names.push(...namesIn("dispersionCoefficients", definition.dispersionCoefficients));
   const structures = readStructures(definition.structures);
   const spec = assumeSpec({ ...description, ...(structures && { structures }) }, names, levels, reference);
   const coding = codeModel(formulas, new Map(spec.variables));
   const coefficients = readCoefficients("coefficients", definition.coefficients, coding.parts[0]);
   const zero = partOf(coding, "zero");
   const zeroCoefficients = zero && readCoefficients("zeroCoefficients", definition.zeroCoefficients!, zero);
+  const dispersionCoefficients = varies
+    ? readCoefficients("dispersionCoefficients", definition.dispersionCoefficients!, partOf(coding, "dispersion")!)
+    : undefined;
   const varianceComponents = assumeComponents(formulas.random, coding.random, definition.varianceComponents);
 
-  const leading = [...coefficients, ...(zeroCoefficients ?? [])].map(({ estimate }) => estimate);
+  const leading = [...coefficients, ...(zeroCoefficients ?? []), ...(dispersionCoefficients ?? [])].map(
+    ({ estimate }) => estimate,
+  );
   if (dispersion !== undefined) leading.push(portable("log", dispersion));
   const values = Float64Array.from([...leading, ...varianceComponents.flatMap(componentValues)]);
   const df = varianceComponents.reduce(
@@ -126,11 +147,12 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
     leading.length,
   );
   return {
-    ...description,
+    ...shown,
     coefficients,
     ...(zeroCoefficients && { zeroCoefficients }),
     varianceComponents,
     ...(dispersion !== undefined && { dispersion }),
+    ...(dispersionCoefficients && { dispersionCoefficients }),
     logLik: NaN,
     aic: NaN,
     bic: NaN,

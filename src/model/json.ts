@@ -41,9 +41,10 @@ export function writeJson(model: unknown): string {
 
 /** The results of a model as indented JSON text. NaN and the infinities are the strings "NaN", "Infinity", "-Infinity". */
 export function modelToJson(model: Model): string {
-  const { formula, family, zeroInflation, coefficients, zeroCoefficients, varianceComponents, dispersion } = model;
+  const { formula, family, link, zeroInflation, coefficients, zeroCoefficients, varianceComponents } = model;
+  const { dispersion, dispersionCoefficients } = model;
   const { logLik, aic, bic, nObs, omitted, converged, singular, integration, warnings } = model;
-  const estimates = { coefficients, zeroCoefficients, varianceComponents, dispersion };
+  const estimates = { coefficients, zeroCoefficients, varianceComponents, dispersion, dispersionCoefficients };
   const quality = { logLik, aic, bic, nObs, omitted, converged, singular, integration, warnings };
-  return JSON.stringify({ formula, family, zeroInflation, ...estimates, ...quality }, plain, 2);
+  return JSON.stringify({ formula, family, link, zeroInflation, ...estimates, ...quality }, plain, 2);
 }

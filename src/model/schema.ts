@@ -6,6 +6,7 @@ import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import type { Frame, FrameColumn } from "../core/frame.ts";
 import { MAX_LEVELS } from "../core/limits.ts";
+import { LINKS } from "../core/link.ts";
 import type { Estimate, GroupEffects, Integration, Model, Parameters, Scaled } from "../core/model.ts";
 import type { VarianceComponent, Warning } from "../core/model.ts";
 import { PARTS } from "../core/parts.ts";
@@ -48,6 +49,7 @@ const numbers = typed(Float64Array, isNumber);
 const finites = typed(Float64Array, isFinite);
 const codes = typed(Int32Array, isCode);
 const family = v.picklist(FAMILIES);
+const link = v.optional(v.picklist(LINKS));
 const labels = v.pipe(
   v.array(text),
   v.check((all) => all.length <= MAX_LEVELS && new Set(all).size === all.length),
@@ -98,7 +100,9 @@ const relations = v.pipe(
 const spec = record<DesignSpec>({
   formula: text,
   family,
+  link,
   zeroInflation: v.optional(text),
+  dispersion: v.optional(v.union([v.number(), text])),
   weights: v.optional(text),
   structures: v.optional(v.array(relations)),
   weightsAreTrials: v.optional(flag),
@@ -145,11 +149,13 @@ const effects = record<GroupEffects>({
 const model = record<Model>({
   formula: text,
   family,
+  link,
   zeroInflation: v.optional(text),
   coefficients: v.array(estimate),
   zeroCoefficients: v.optional(v.array(estimate)),
   varianceComponents: v.array(component),
   dispersion: v.optional(number),
+  dispersionCoefficients: v.optional(v.array(estimate)),
   logLik: number,
   aic: number,
   bic: number,

@@ -1,6 +1,8 @@
 // Each group's fitted effects, in rank order.
 import { dot, gridX, ruleX, ruleY } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
+import { linkOf } from "../core/family.ts";
+import { linkTraits } from "../core/link.ts";
 import type { GroupEffects, Model } from "../core/model.ts";
 import { checkChoice, checkModel } from "../core/options.ts";
 import { grouped } from "../core/text.ts";
@@ -92,7 +94,7 @@ export function plotRandomEffects(model: Model, options: EffectsPlotOptions = {}
   const thinned = [...sizes].flatMap(([group, size]) =>
     size > MOST_DRAWN ? `the ${grouped(size)} levels of ${brief(group)}` : [],
   );
-  const scale = model.family === "binomial" ? "log odds" : "log";
+  const { scale } = linkTraits(linkOf(model));
   return drawFigure(
     {
       title: "Random effects",

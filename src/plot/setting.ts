@@ -1,4 +1,5 @@
 // The values at which a plot holds the columns that it does not vary.
+import { hasTrials } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
 import { invalidOption } from "../core/options.ts";
 import { formatDate } from "../data/dates.ts";
@@ -63,7 +64,7 @@ export function responseName({ spec }: Model): string {
   const { response } = formulasOf(spec);
   return response && !spec.weightsAreTrials
     ? brief(response.count.text)
-    : spec.family === "binomial"
+    : hasTrials(spec.family)
       ? "successes"
       : "count";
 }

@@ -64,6 +64,13 @@ function ratioCell({ ratio, confLow, confHigh }: Ratio): string {
     : `${shown(ratio)} (${shown(confLow)} to ${shown(confHigh)})`;
 }
 
+function coefficientCell({ ratio, confLow, confHigh }: Ratio): string {
+  if (Number.isNaN(ratio)) return "not estimable";
+  const [value, low, high] = [ratio, confLow, confHigh].map(Math.log);
+  const shown = (each: number): string => figure(each, Math.min(1, high - low));
+  return Number.isNaN(low) && Number.isNaN(high) ? shown(value) : `${shown(value)} (${shown(low)} to ${shown(high)})`;
+}
+
 function pieceLabel(piece: Piece, { label, step }: Wording): string {
   const { variable, level, width, place } = piece;
   const name = label(variable.text) ?? variable.text;
@@ -75,10 +82,12 @@ function pieceLabel(piece: Piece, { label, step }: Wording): string {
 function coefficientEntries(model: Model, part: Part, wording: Wording): Entry[] {
   const { label, step, level, twoPart } = wording;
   const title = twoPart ? `${PART_NAMES[part.name]} part` : "Fixed effects";
-  const entries = [entry("", title, `${part.ratio} (${Number((100 * level).toPrecision(10))}% CI)`, "p", "section")];
+  const entries = [
+    entry("", title, `${part.ratio ?? "Coefficient"} (${Number((100 * level).toPrecision(10))}% CI)`, "p", "section"),
+  ];
   for (const { ratio, column, baseline } of coefficientRatios(model, choosePart(model, part.name), level, step)) {
     const pieces = column?.pieces ?? [];
-    const [value, p] = [ratioCell(ratio), baseline ? "" : pValueCell(ratio.pValue)];
+    const [value, p] = [(part.ratio ? ratioCell : coefficientCell)(ratio), baseline ? "" : pValueCell(ratio.pValue)];
     const suffix = baseline ? " (baseline)" : "";
     // In order of name, so that a:b and b:a are one row.
     const block = JSON.stringify(pieces.map(({ variable }) => variable.text).sort());
@@ -86,7 +95,8 @@ function coefficientEntries(model: Model, part: Part, wording: Wording): Entry[]
       const [{ variable, levels, skipped, level: own }] = pieces;
       const name = (each: string): string => label(variable.text + each) ?? label(each) ?? each;
       entries.push(entry(block, label(variable.text) ?? variable.text, "", "", undefined, ""));
-      if (skipped > 0) entries.push(entry(block, name(levels[0]), "1 (reference)", "", "level", `=${levels[0]}`));
+      if (skipped > 0)
+        entries.push(entry(block, name(levels[0]), `${part.ratio ? 1 : 0} (reference)`, "", "level", `=${levels[0]}`));
       entries.push(entry(block, name(own!), value + suffix, p, "level", `=${own}`));
     } else {
       const whole = pieces.length === 1 && pieces[0].width === 1 ? undefined : label(ratio.term);
@@ -126,7 +136,7 @@ function componentEntries(component: VarianceComponent, { label, twoPart }: Word
 
 function summaryEntries(model: Model, { label }: Wording): Entry[] {
   const { family, dispersion, nObs, varianceComponents, logLik, aic, converged } = model;
-  const entries = [entry("family", "Family", family)];
+  const entries = [entry("family", "Family", model.link ? `${family}, ${model.link} link` : family)];
   if (dispersion !== undefined) entries.push(entry("family", "Dispersion", figure(dispersion)));
   if (!converged) entries.push(entry("family", "Converged", "NO"));
   if (nObs === 0) return entries;
@@ -176,7 +186,7 @@ function notesOn(named: readonly (readonly [string, Model])[]): string[] {
   const parts = models.flatMap(linearParts);
   const notes = [...new Set(parts.map(({ ratio }) => ratio))].map((ratio) => {
     const quantities = new Set(parts.flatMap((part) => (part.ratio === ratio ? part.quantity : [])));
-    return `${ratio}s compare the ${[...quantities].join(", or the ")}.`;
+    return `${ratio ? `${ratio}s compare` : "Coefficients add to"} the ${[...quantities].join(", or the ")}.`;
   });
   if (parts.some(({ conditional }) => conditional)) notes.push("Ratios hold the random effects fixed.");
   if (parts.some(({ estimates }) => estimates.some(({ term }) => term.includes(":"))))

@@ -53,6 +53,7 @@ export function bootstrapText(result: Bootstrap): string {
     Coefficient: coefficients,
     "Ratio (conditional)": ratios,
     "Zero part": zeroCoefficients,
+    "Log dispersion": result.dispersionCoefficients ?? [],
     Spread: [...sds, ...correlations, ...ranges, ...(dispersion ? [dispersion] : [])],
     [`Mean (${scopes})`]: predictions?.means ?? [],
   };

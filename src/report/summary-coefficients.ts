@@ -1,4 +1,5 @@
 // The coefficient tables of a summary, each with a note on what its ratios are ratios of.
+import { linkTraits } from "../core/link.ts";
 import type { Estimate, Model } from "../core/model.ts";
 import { linearParts } from "../inference/parts.ts";
 import type { Part } from "../inference/parts.ts";
@@ -8,9 +9,11 @@ import type { TextColumn } from "./table.ts";
 
 const INTERCEPT = "(Intercept)";
 
-export function partTitle({ name, quantity }: Part, { family, zeroCoefficients }: Model): string {
-  if (name === "zero") return `Zero part (log ${quantity})`;
-  return `${zeroCoefficients ? "Count part" : "Fixed effects"} (log ${family === "binomial" ? "odds" : "scale"})`;
+export function partTitle({ name, link, quantity }: Part, model: Model): string {
+  if (name !== "count")
+    return `${name === "zero" ? "Zero part" : "Dispersion"} (log ${name === "zero" ? quantity : "scale"})`;
+  const { scale } = linkTraits(link);
+  return `${model.zeroCoefficients ? "Count part" : "Fixed effects"} (${scale}${scale.endsWith("odds") ? "" : " scale"})`;
 }
 
 function ratioCells({ estimate, confLow, confHigh }: Estimate): { ratio: string; interval: string } {
@@ -44,7 +47,8 @@ export function coefficientColumns({ estimates, ratio }: Part, fitted: boolean):
       ofFinite("p", (row) => formatPValue(row.pValue)),
     );
   }
-  if (estimates.some(({ term }) => term !== INTERCEPT)) {
+  if (!ratio && fitted) columns.push(column("95% interval", (row) => formatInterval(row.confLow, row.confHigh)));
+  if (ratio && estimates.some(({ term }) => term !== INTERCEPT)) {
     const hasIntercept = estimates.some(({ term }) => term === INTERCEPT);
     columns.push(ofRatio(hasIntercept ? ratio : "exp(coef)", "ratio"));
     if (fitted) columns.push(ofRatio("95% interval", "interval"));
@@ -54,9 +58,11 @@ export function coefficientColumns({ estimates, ratio }: Part, fitted: boolean):
 
 export function partNotes({ estimates, ratio, quantity, conditional }: Part, fitted: boolean): string[] {
   const intercept = estimates.find(({ term }) => term === INTERCEPT);
+  const held = conditional ? ", conditional on the random effects" : "";
+  if (!ratio)
+    return [`Estimates add to the ${quantity}${held}. They give no ratios: compare probabilities with contrasts.`];
   const sentences = [];
   if (estimates.length > Number(intercept !== undefined)) {
-    const held = conditional ? ", conditional on the random effects" : "";
     sentences.push(`${ratio}s multiply the ${quantity}${held}.`);
   }
   if (estimates.some(({ term }) => term.includes(":"))) sentences.push("For an interaction it is a ratio of ratios.");

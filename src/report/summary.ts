@@ -1,5 +1,4 @@
-import { isTruncated } from "../core/family.ts";
-import type { Family } from "../core/family.ts";
+import { hasDispersion, isTruncated, linkOf, traitsOf } from "../core/family.ts";
 import type { Integration, Model, VarianceComponent } from "../core/model.ts";
 import { checkModel } from "../core/options.ts";
 import { grouped } from "../core/text.ts";
@@ -9,15 +8,6 @@ import { formatFixed, formatInterval, formatNumber } from "./format.ts";
 import { coefficientSections } from "./summary-coefficients.ts";
 import { labelledLines, paragraph, textTable } from "./table.ts";
 import type { TextColumn } from "./table.ts";
-
-const DISTRIBUTIONS: Record<Family, string> = {
-  poisson: "Poisson",
-  nbinom2: "negative binomial",
-  nbinom1: "negative binomial",
-  binomial: "binomial",
-  truncatedPoisson: "Poisson",
-  truncatedNbinom2: "negative binomial",
-};
 
 const METHODS: Record<Integration["method"], string> = {
   none: "none needed",
@@ -29,7 +19,7 @@ const METHODS: Record<Integration["method"], string> = {
 };
 
 export function modelTitle({ family, zeroCoefficients, varianceComponents, nObs, converged }: Model): string {
-  const words = [DISTRIBUTIONS[family]];
+  const words = [traitsOf(family).title];
   if (isTruncated(family) && zeroCoefficients) words.push("hurdle");
   else if (isTruncated(family)) words.unshift("zero-truncated");
   else if (zeroCoefficients) words.unshift("zero-inflated");
@@ -58,7 +48,8 @@ function integrationUsed({ method, nodes, error }: Integration): string {
 export function overviewEntries(model: Model): [label: string, value: string][] {
   const entries: [string, string][] = [["Formula", model.formula]];
   if (model.zeroInflation) entries.push(["Zero part", model.zeroInflation]);
-  entries.push(["Family", `${model.family}, ${model.family === "binomial" ? "logit" : "log"} link`]);
+  if (typeof model.spec.dispersion === "string") entries.push(["Dispersion", model.spec.dispersion]);
+  entries.push(["Family", `${model.family}, ${linkOf(model)} link`]);
   if (model.spec.weights) entries.push(["Weights", model.spec.weights]);
   if (model.nObs > 0) {
     const criteria = `AIC ${formatFixed(model.aic, 2)}, BIC ${formatFixed(model.bic, 2)}`;
@@ -106,13 +97,18 @@ export function componentColumns(components: readonly VarianceComponent[], fitte
   return columns;
 }
 
-export function dispersionLines(model: Model, value: number): string[] {
-  const { confLow, confHigh } = dispersionInterval(model, model.parameters.covariance, Z_95);
+/** The dispersion, unless it has a formula, and the variance that it gives. Empty for a family with none. */
+export function dispersionLines(model: Model): string[] {
+  const { dispersion, family, parameters, spec } = model;
+  const variance = traitsOf(family).dispersion?.variance;
+  if (variance === undefined) return [];
+  const { confLow, confHigh } = dispersionInterval(model, parameters.covariance, Z_95);
   const interval = confHigh > confLow ? ` (95% interval ${formatInterval(confLow, confHigh)})` : "";
-  const variance = model.family === "nbinom1" ? "mean (1 + dispersion)" : "mean + mean^2 / dispersion";
+  const note = typeof spec.dispersion === "number" ? " (fixed)" : interval;
   const given = model.varianceComponents.length > 0 ? "Given the random effects, variance" : "Variance";
   const part = isTruncated(model.family) ? " before truncation" : model.zeroCoefficients ? " in the count part" : "";
-  return [`Dispersion: ${formatNumber(value)}${interval}`, `${given}${part} = ${variance}.`];
+  const value = dispersion === undefined ? [] : [`Dispersion: ${formatNumber(dispersion)}${note}`];
+  return [...value, `${given}${part} = ${variance}.`];
 }
 
 /** A fitted or defined model as plain text, aligned for a fixed-width font. */
@@ -122,7 +118,7 @@ export function summary(model: Model): string {
   if (model.varianceComponents.length > 0) {
     sections.push(`Random effects\n${textTable(componentColumns(model.varianceComponents, model.nObs > 0))}`);
   }
-  if (model.dispersion !== undefined) sections.push(dispersionLines(model, model.dispersion).join("\n"));
+  if (hasDispersion(model.family)) sections.push(dispersionLines(model).join("\n"));
   if (model.warnings.length > 0) {
     sections.push(["Warnings", ...model.warnings.map(({ message }) => paragraph(message, "- "))].join("\n"));
   }

@@ -61,6 +61,7 @@ export interface Bootstrap extends Refits {
   /** Those of `ou` and `matern` terms. */
   readonly ranges: readonly BootstrapEstimate[];
   readonly dispersion?: BootstrapEstimate;
+  readonly dispersionCoefficients?: readonly BootstrapEstimate[];
   /** With the option `predict`: the mean count of each row, all NaN where the row has none. */
   readonly predictions?: { readonly scope: Scopes; readonly means: readonly BootstrapEstimate[] };
 }
@@ -195,6 +196,7 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
         );
       const coefficients = ofKind("coefficient");
       const [dispersion] = ofKind("dispersion");
+      const dispersionCoefficients = ofKind("dispersionCoefficient");
       const ratios = coefficients.flatMap(({ term, estimate, draws, used, infinite }) => {
         const ratio = portable("exp", estimate);
         const own = used > infinite ? portableValues("exp", draws) : draws.map(() => NaN);
@@ -211,6 +213,7 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
         correlations: ofKind("correlation"),
         ranges: ofKind("range"),
         ...(dispersion && { dispersion }),
+        ...(dispersionCoefficients.length > 0 && { dispersionCoefficients }),
         ...(predicted && { predictions: summariseMeans(predicted, draws.slice(quantities.length), level) }),
       };
     },

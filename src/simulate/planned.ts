@@ -1,11 +1,12 @@
 // What power analyses and simulation studies share: the rows of the study, and the model that will be fitted to them.
 import type { Design, ModelDescription } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import { FAMILIES, isTruncated } from "../core/family.ts";
+import { FAMILIES, hasTrials, isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Quadrature } from "../core/model.ts";
 import { checkChoice, checkKeys } from "../core/options.ts";
 import { readStructures } from "../design/dependence/option.ts";
+import { readDistribution } from "../design/distribution.ts";
 import { checkGrid, checkIdentified } from "../fit/checks.ts";
 import { checkQuadrature } from "../fit/request.ts";
 import type { FitOptions } from "../fit/request.ts";
@@ -16,7 +17,10 @@ import type { ReplicateOptions } from "./options.ts";
 import { plannedDesigns, simulationFrame } from "./rows.ts";
 
 /** The model to fit to each replicate. What is left out is as in the true model; `zeroInflation: null` drops that. */
-export interface AnalysisOptions extends Pick<FitOptions, "family" | "quadrature" | "structures"> {
+export interface AnalysisOptions extends Pick<
+  FitOptions,
+  "family" | "link" | "dispersion" | "quadrature" | "structures"
+> {
   formula?: string;
   zeroInflation?: string | null;
 }
@@ -41,24 +45,32 @@ export function readAnalysis(
   model: Model,
   analysis: AnalysisOptions = {},
 ): { description?: ModelDescription; quadrature: Quadrature } {
-  checkKeys(analysis, ["formula", "family", "zeroInflation", "quadrature", "structures"]);
+  checkKeys(analysis, ["formula", "family", "link", "dispersion", "zeroInflation", "quadrature", "structures"]);
   const { formula = model.formula, family = model.family, zeroInflation = model.zeroInflation } = analysis;
+  // Another family starts from its own defaults, but keeps a link that it shares.
+  const { link = hasTrials(checkChoice("family", family, FAMILIES)) ? model.link : undefined } = analysis;
+  const { dispersion = family === model.family ? model.spec.dispersion : undefined } = analysis;
+  const distribution = readDistribution({ family, link, dispersion });
   const quadrature = checkQuadrature(analysis.quadrature ?? model.quadrature);
   if (
     formula === model.formula &&
     family === model.family &&
+    distribution.link === model.link &&
+    distribution.dispersion === model.spec.dispersion &&
     zeroInflation === model.zeroInflation &&
     !analysis.structures
   )
     return { quadrature };
-  checkChoice("family", family, FAMILIES);
   const hasZeros = !isTruncated(model.family) || model.zeroInflation !== undefined;
-  if ((family === "binomial" && model.family !== family) || (isTruncated(family) && !zeroInflation && hasZeros)) {
-    const message = `The family "${family}" cannot be fitted to this model's counts, which ${family === "binomial" ? "have no trials" : "include zeros"}.`;
+  if ((hasTrials(family) && !hasTrials(model.family)) || (isTruncated(family) && !zeroInflation && hasZeros)) {
+    const message = `The family "${family}" cannot be fitted to this model's counts, which ${hasTrials(family) ? "have no trials" : "include zeros"}.`;
     throw new CountmixError("invalid-option", message, { option: "analysis" });
   }
   const structures = readStructures(analysis.structures) ?? model.spec.structures;
-  return { description: { formula, family, zeroInflation: zeroInflation ?? undefined, structures }, quadrature };
+  return {
+    description: { formula, ...distribution, zeroInflation: zeroInflation ?? undefined, structures },
+    quadrature,
+  };
 }
 
 export function planStudyRows(model: Model, purpose: string, { data, design, analysis }: PlannedOptions): Planned {

@@ -15,13 +15,17 @@ function unknownEstimates({ columns }: LinearPart): Estimate[] {
 
 /** The parameters that a fit of this design will have, with no estimates yet. */
 export function designParameters(model: Model, design: Design): Parameter[] {
-  const zero = partOf(design, "zero");
+  const [zero, dispersion] = [partOf(design, "zero"), partOf(design, "dispersion")];
+  const single = dispersion?.columns.length === 1 && dispersion.columns[0].name === "(Intercept)" && !dispersion.offset;
   return listParameters({
     ...model,
     family: design.family,
+    link: design.link,
     coefficients: unknownEstimates(design.parts[0]),
     zeroCoefficients: zero && unknownEstimates(zero),
-    dispersion: partOf(design, "dispersion") && NaN,
+    spec: { ...model.spec, dispersion: undefined },
+    dispersion: single ? NaN : undefined,
+    dispersionCoefficients: dispersion && !single ? unknownEstimates(dispersion) : undefined,
     varianceComponents: design.random.map((term) => componentOf(term, [])),
   });
 }

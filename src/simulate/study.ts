@@ -1,4 +1,5 @@
 // A simulation study: how well a model's estimates and intervals recover a known truth.
+import { hasTrials, linkOf, traitsOf } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { listParameters } from "../inference/parameters.ts";
@@ -58,8 +59,17 @@ export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> 
   const { truth, refitted } = planStudyRows(model, "simulationStudy", options);
   const quantities = designParameters(model, refitted.design);
   const known = new Map(listParameters(model).map(({ term, estimate }) => [term, estimate]));
-  // The dispersions of nbinom1 and nbinom2 are on different scales.
-  if ((truth.family === "nbinom1") !== (refitted.design.family === "nbinom1")) known.delete("dispersion");
+  // A parameter has a true value only where both models put it on one scale.
+  const [own, other] = [truth, refitted.design].map(({ family }) => traitsOf(family).dispersion?.variance);
+  const relinked = linkOf(truth) !== linkOf(refitted.design);
+  for (const { term, kind } of quantities) {
+    if (
+      kind.startsWith("dispersion")
+        ? own !== other
+        : relinked && hasTrials(refitted.design.family) && !term.startsWith("zero~")
+    )
+      known.delete(term);
+  }
   checkKeys(
     given,
     quantities.map(({ term }) => term),

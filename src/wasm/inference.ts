@@ -47,8 +47,11 @@ export class EngineProfile {
   }
 
   dispersion(): Limits {
-    const [low, high] = this.limits(this.fit.engine.kernels.dispersionQuantity(this.fit.pointer));
-    return this.fit.design.family === "nbinom1" ? [low ** 2, high ** 2] : [high ** -2, low ** -2];
+    const { kernels } = this.fit.engine;
+    const quantity = kernels.dispersionQuantity(this.fit.pointer);
+    const power = 1 / kernels.dispersionPower(quantity);
+    const [low, high] = this.limits(quantity);
+    return power > 0 ? [low ** power, high ** power] : [high ** power, low ** power];
   }
 
   /** The SD of effect `a` if `b` is the same, and otherwise their correlation. */

@@ -1,5 +1,5 @@
 import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
-import { traitsOf } from "../core/family.ts";
+import { familyCode } from "../core/family.ts";
 import { PARTS } from "../core/parts.ts";
 import { STRUCTURE_NAMES } from "../core/structures.ts";
 import type { Engine, Pointer } from "./engine.ts";
@@ -30,7 +30,7 @@ function writeStructure(engine: Engine, { structure, levels, columns, dependence
 export function writeInput(engine: Engine, design: Design): Pointer {
   const { kernels } = engine;
   const [y, trials, weights] = [design.y, design.trials, design.weights].map((column) => engine.write(column));
-  const input = kernels.createInput(design.rows, traitsOf(design.family).engine, y, trials, weights);
+  const input = kernels.createInput(design.rows, familyCode(design), y, trials, weights);
   for (const part of design.parts) writePart(engine, input, part);
   const written = new Map<Int32Array, Pointer>();
   for (const random of design.random) {

@@ -13,18 +13,68 @@ function logRising(a, n) {
   return sum;
 }
 
-/** For `y ~ x + (1 | g)`, at [intercept, slope, SD] and, for the negative binomial, its log size. */
-function logLikelihood(groups, [intercept, slope, sd, logSize]) {
-  const size = Math.exp(logSize);
+const TRIALS = 12;
+
+/** By Simpson's rule from 0. */
+function normalCdf(z) {
+  const step = Math.min(Math.abs(z), 8) / 200;
+  let sum = 0;
+  for (let k = 0; k <= 200; k++) sum += (k % 200 === 0 ? 1 : 2 + 2 * (k % 2)) * Math.exp(-0.5 * (k * step) ** 2);
+  return Math.min(Math.max(0.5 + (Math.sign(z) * sum * step) / (3 * Math.sqrt(2 * Math.PI)), 1e-12), 1 - 1e-12);
+}
+
+const LOG_FACTORIALS = Array.from({ length: 400 }, (_, y) => logRising(1, y));
+
+/** The log of lambda and of the total, by Newton's method on the mean. */
+function comPoissonAt(mean, nu) {
+  for (let a = nu * Math.log(mean + 1) - Math.log1p(1 / mean); ;) {
+    let [total, first, second] = [0, 0, 0];
+    for (let y = 0; y < Math.min(4 * mean + 30, 400); y++) {
+      const term = Math.exp(a * y - nu * LOG_FACTORIALS[y]);
+      total += term;
+      first += y * term;
+      second += y * y * term;
+    }
+    const step = Math.log((mean * total) / first) / (second / first - first / total);
+    if (!(Math.abs(step) > 1e-11)) return [a, Math.log(total)];
+    a += step;
+  }
+}
+
+const nbinom = (y, mean, size) =>
+  logRising(size, y) - logRising(1, y) - size * Math.log1p(mean / size) - y * Math.log1p(size / mean);
+const choose = (y) => logRising(TRIALS - y + 1, y) - logRising(1, y);
+const binomial = (y, p) => choose(y) + y * Math.log(p) + (TRIALS - y) * Math.log1p(-p);
+
+/** The textbook log-probability of y, at a predictor and a dispersion. */
+const DENSITIES = {
+  poisson: (y, eta) => y * eta - Math.exp(eta) - logRising(1, y),
+  nbinom2: (y, eta, d) => nbinom(y, Math.exp(eta), d),
+  truncatedNbinom1: (y, eta, d) =>
+    nbinom(y, Math.exp(eta), Math.exp(eta) / d) - Math.log(-Math.expm1(nbinom(0, Math.exp(eta), Math.exp(eta) / d))),
+  genPoisson(y, eta, d) {
+    const theta = Math.exp(eta) / Math.sqrt(d);
+    const m = theta + (1 - 1 / Math.sqrt(d)) * y;
+    return Math.log(theta) + (y - 1) * Math.log(m) - m - logRising(1, y);
+  },
+  comPoisson(y, eta, d) {
+    const [a, logTotal] = comPoissonAt(Math.exp(Math.min(eta, 4)), 1 / d);
+    return a * y - LOG_FACTORIALS[y] / d - logTotal;
+  },
+  betaBinomial: (y, eta, d) =>
+    choose(y) + logRising(d * logistic(eta), y) + logRising(d * logistic(-eta), TRIALS - y) - logRising(d, TRIALS),
+  probit: (y, eta) => binomial(y, normalCdf(eta)),
+  cloglog: (y, eta) => binomial(y, Math.min(-Math.expm1(-Math.exp(eta)), 1 - 1e-12)),
+};
+
+/** For `y ~ x + (1 | g)`, at [intercept, slope, SD] and any intercept and slope in t of the log dispersion. */
+function logLikelihood(density, groups, [intercept, slope, sd, phi = 0, phiSlope = 0]) {
   let total = 0;
   for (const rows of groups) {
     const logs = NODES.map((u) => -0.5 * u * u);
-    for (const { x, y } of rows) {
-      total += (size ? logRising(size, y) + size * logSize : 0) - logRising(1, y);
-      for (let k = 0; k < NODES.length; k++) {
-        const eta = intercept + slope * x + sd * NODES[k];
-        logs[k] += y * eta - (size ? (y + size) * Math.log(size + Math.exp(eta)) : Math.exp(eta));
-      }
+    for (const { x, t, y } of rows) {
+      const dispersion = Math.exp(phi + phiSlope * t);
+      for (let k = 0; k < NODES.length; k++) logs[k] += density(y, intercept + slope * x + sd * NODES[k], dispersion);
     }
     const top = Math.max(...logs);
     total += top + Math.log((0.15 * logs.reduce((sum, log) => sum + Math.exp(log - top), 0)) / Math.sqrt(2 * Math.PI));
@@ -43,21 +93,26 @@ function inverse(matrix) {
   return rows.map((row) => row.slice(n));
 }
 
-function expectExactMaximum(rows, family) {
-  const model = fitSync("y ~ x + (1 | g)", rows, { family });
+function expectExactMaximum(rows, family, options = {}) {
+  const density = DENSITIES[options.link ?? family];
+  const response = /^(betaB|b)inomial$/.test(family) ? `cbind(y, ${TRIALS} - y)` : "y";
+  const model = fitSync(`${response} ~ x + (1 | g)`, rows, { family, ...options });
   expect(model.warnings).toEqual([]);
   const groups = [...new Set(rows.map(({ g }) => g))].map((g) => rows.filter((row) => row.g === g));
   const point = [...model.coefficients.map(({ estimate }) => estimate), model.varianceComponents[0].sd[0]];
   if (model.dispersion) point.push(Math.log(model.dispersion));
+  point.push(...(model.dispersionCoefficients ?? []).map(({ estimate }) => estimate));
   const at = (i, a, j, b) =>
     logLikelihood(
+      density,
       groups,
       point.map((value, k) => value + STEP * (a * Number(k === i) + b * Number(k === j))),
     );
   const curvature = (i, j) => (at(i, 1, j, -1) + at(i, -1, j, 1) - at(i, 1, j, 1) - at(i, -1, j, -1)) / (4 * STEP ** 2);
-  const covariance = inverse(point.map((_, i) => point.map((_, j) => curvature(i, j))));
+  const lower = point.map((_, i) => point.slice(0, i + 1).map((_, j) => curvature(i, j)));
+  const covariance = inverse(point.map((_, i) => point.map((_, j) => lower[Math.max(i, j)][Math.min(i, j)])));
   const gradient = point.map((_, i) => (at(i, 1, i, 0) - at(i, -1, i, 0)) / (2 * STEP));
-  expectWithin(model.logLik, logLikelihood(groups, point), 2e-3, "logLik");
+  expectWithin(model.logLik, logLikelihood(density, groups, point), 2e-3, "logLik");
   covariance.forEach((row, i) => {
     const stdError = Math.sqrt(row[i]);
     const step = row.reduce((sum, value, j) => sum + value * gradient[j], 0);
@@ -115,4 +170,23 @@ test.each(["binomial", "poisson"] as const)("an SD above 6 is integrated to tole
   expect(model.warnings).toEqual([]);
   expect(sd).toBeGreaterThan(6);
   expectWithin(model.logLik, exact, 1e-3, "logLik");
+});
+
+/** Successes among the trials, at these odds. */
+const successes = (random, odds) =>
+  Array.from({ length: TRIALS }).filter(() => random.uniform() < odds / (1 + odds)).length;
+const spread = (random, mean) => drawCount(random, mean * Math.exp(0.6 * random.normal()));
+
+test.each([
+  ["comPoisson", {}, (random, mean) => successes(random, mean / 3)],
+  ["comPoisson", { dispersion: "~ t" }, spread],
+  ["genPoisson", {}, spread],
+  ["truncatedNbinom1", {}, (random, mean) => 1 + spread(random, 2 * mean) * random.below(3)],
+  ["nbinom2", { dispersion: "~ t" }, spread],
+  ["betaBinomial", { dispersion: "~ t" }, (random, mean) => successes(random, 0.3 * mean * Math.exp(random.normal()))],
+  ["binomial", { link: "probit" }, (random, mean) => successes(random, 0.1 * mean)],
+  ["binomial", { link: "cloglog" }, (random, mean) => successes(random, 0.1 * mean)],
+])("%s with %o is at its exact maximum", (family, options, draw) => {
+  const groups = family === "comPoisson" ? 12 : 30;
+  expectExactMaximum(interceptRows({ groups, size: 4, intercept: 1, sd: 0.7, seed: 5 }, draw), family, options);
 });

@@ -1,4 +1,5 @@
 // The sections of a report that say what the model found.
+import { hasDispersion } from "../../core/family.ts";
 import type { Model } from "../../core/model.ts";
 import { grouped, quote } from "../../core/text.ts";
 import { fixedPart, usedColumns } from "../../design/columns.ts";
@@ -26,7 +27,7 @@ const MOST_SENTENCES = 40;
 const MOST_CURVES = 8;
 
 function ratiosInWords(model: Model, { name: part, ratio }: Part): Content {
-  const ratios = readableRatios(model, { part });
+  const ratios = ratio ? readableRatios(model, { part }) : [];
   if (ratios.length === 0) return false;
   const sentences = ratios
     .slice(0, MOST_SENTENCES)
@@ -35,7 +36,7 @@ function ratiosInWords(model: Model, { name: part, ratio }: Part): Content {
         markup`<div class="ratio"><p><span>${each.term}</span> <span>${ratioFigures(each)}</span></p><p>${each.sentence}</p></div>\n`,
     );
   return [
-    markup`<h2>${ratio}s${model.zeroCoefficients && ` of the ${part} part`}</h2>\n`,
+    markup`<h2>${ratio}s${model.zeroCoefficients && part !== "dispersion" && ` of the ${part} part`}</h2>\n`,
     wideFigure((width) => plotRateRatios(model, { part, width })),
     sentences,
     paragraphs(
@@ -62,7 +63,7 @@ export function coefficientSection(model: Model): Content {
         paragraphs(partNotes(part, fitted), "note"),
       ],
   );
-  const dispersion = model.dispersion !== undefined && [dispersionLines(model, model.dispersion).join(". ")];
+  const dispersion = hasDispersion(model.family) && [dispersionLines(model).join(". ")];
   return (
     (tables.some(Boolean) || dispersion) && [
       markup`<h2>Coefficients</h2>\n`,
