@@ -1,5 +1,6 @@
 // From a model, some data and a scope to the distribution of each row in the engine.
 import type { Design } from "../core/design.ts";
+import { hasTrials } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { groupsOf } from "../core/nesting.ts";
@@ -57,7 +58,7 @@ export function groupsAtHand({ spec, varianceComponents }: Model, data: Data, ne
 
 /** Unless `needsTrials`, a binomial row whose trials are not in the data is one trial. */
 export function designOf({ spec }: Model, data: Data, parts: Wanted, needsTrials = true): Design {
-  const trials = spec.family === "binomial" ? trialColumns(spec) : [];
+  const trials = hasTrials(spec.family) ? trialColumns(spec) : [];
   const names = new Set([...usedColumns(spec, parts), ...(needsTrials || hasColumns(data, trials) ? trials : [])]);
   return applyDesign(spec, toFrame(data, [...names]), parts);
 }

@@ -1,5 +1,6 @@
 // Means and variances of counts.
 import type { Design } from "../core/design.ts";
+import { hasTrials } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
@@ -52,7 +53,7 @@ export function predict(model: Model, data: Data, options: PredictOptions): Pred
   const scoping = readOptions(model, options, ["history", "level"]);
   const level = checkFraction("level", options.level ?? 0.95);
   const design = designOf(model, data, { response: false, groups: scoping.labelled }, false);
-  const perTrial = model.family === "binomial" && !design.trials;
+  const perTrial = hasTrials(model.family) && !design.trials;
   return forecast(model, scoping, design, { history: options.history, intervals: true }, (rows, newGroups) => {
     const [mean, variance, stdError, confLow, confHigh, df] = rows
       .intervals((1 - level) / 2)
