@@ -1,5 +1,5 @@
 // The changes to a model that a failed check suggests, in a form that a program can apply.
-import { FAMILIES, traitsOf } from "../core/family.ts";
+import { FAMILIES, hasDispersion, traitsOf } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
 import { writeBackquoted } from "../formula/deparse.ts";
@@ -20,6 +20,14 @@ export function withCurve(model: Model, column: string): Remedy[] {
   const square = `I(${name}^2)`;
   const states = new Map(model.spec.variables);
   return withTerm(model, states.get(name)?.kind === "numeric" && !states.has(square) ? square : undefined);
+}
+
+/** In the model's own family if that has a dispersion, and otherwise in the first wider one. */
+export function withDispersionOn({ family: own, spec }: Model, column: string): Remedy[] {
+  const family = hasDispersion(own) ? own : (traitsOf(own).wider[0] as Family);
+  const name = writeBackquoted(column);
+  const dispersion = typeof spec.dispersion === "string" ? `${spec.dispersion} + ${name}` : `~ ${name}`;
+  return [{ label: `Let the dispersion of ${family} depend on ${column}`, options: { family, dispersion } }];
 }
 
 export function withZeroPart({ zeroInflation }: Model): Remedy[] {

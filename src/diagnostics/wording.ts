@@ -1,8 +1,9 @@
 // What each check is called, and what it may mean.
+import { traitsOf } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
 import { quote } from "../core/text.ts";
 import type { PlannedCheck } from "./plan.ts";
-import { asHurdle, otherFamilies, withCurve, withTerm, withZeroPart } from "./remedies.ts";
+import { asHurdle, otherFamilies, withCurve, withDispersionOn, withTerm, withZeroPart } from "./remedies.ts";
 import type { Check, Remedy } from "./types.ts";
 
 interface Wording extends Pick<Check, "name" | "label" | "statistic"> {
@@ -16,11 +17,10 @@ const ALTERNATING =
   "Successive residuals alternate. A cycle may be missing, or counts may spill into the next window: try a term for the cycle, or longer windows.";
 const PATTERN = "Mean squared score of the residuals' totals in bins";
 
-function widerFamily({ family }: Model): string {
-  if (family === "poisson") return 'family "nbinom2" or "nbinom1"';
-  if (family === "truncatedPoisson") return 'family "truncatedNbinom2"';
-  if (family === "nbinom1" || family === "nbinom2") return `family "nbinom${family === "nbinom1" ? 2 : 1}"`;
-  return "a random intercept for each row";
+/** The families that spread more or less than the model's, in words; `otherwise` if there is none. */
+function familyAdvice({ family }: Model, direction: "wider" | "narrower", otherwise: string): string {
+  const families = traitsOf(family)[direction];
+  return families.length > 0 ? `family ${families.map(quote).join(" or ")}` : otherwise;
 }
 
 /** What to do about correlation in time. Robust intervals help only where there are many independent series. */
@@ -40,7 +40,7 @@ export function wordingOf(check: PlannedCheck, model: Model): Wording {
   const { kind, subject, modelled, addition } = check;
   const widening = otherFamilies(model, "wider");
   const name = quote(subject);
-  const wider = widerFamily(model);
+  const wider = familyAdvice(model, "wider", "a random intercept for each row");
   const labelled = (words: string, link: string): string =>
     subject === undefined ? words : `${words} ${link} ${subject}`;
   switch (kind) {
@@ -50,8 +50,7 @@ export function wordingOf(check: PlannedCheck, model: Model): Wording {
         label: "Dispersion",
         statistic: "Weighted mean square of the Pearson residuals, per degree of freedom",
         above: `The counts vary more than the model allows (overdispersion), so its intervals may be too narrow. The cause may be an omitted predictor, a missing random term, dependence or a wider distribution: look at the other checks, and try ${wider}.`,
-        below:
-          'The counts vary less than the model expects (underdispersion). They may be bounded, regular or repeated, or the model overfitted: counts out of known trials need family "binomial"; otherwise try robust intervals.',
+        below: `The counts vary less than the model expects (underdispersion). They may be bounded, regular or repeated, or the model overfitted: counts out of known trials need family "binomial"; otherwise try ${familyAdvice(model, "narrower", "fewer terms")}.`,
         remedies: { above: widening, below: otherFamilies(model, "narrower") },
       };
     case "zeros":
@@ -93,8 +92,8 @@ export function wordingOf(check: PlannedCheck, model: Model): Wording {
         name: "covariate",
         label: labelled("Spread", "by"),
         statistic: "Mean squared score of the residuals' spread at each level",
-        above: `The residuals spread more at some levels of ${name} than at others. An interaction or a random slope for it may be missing: try those, or ${wider}.`,
-        remedies: { above: widening },
+        above: `The residuals spread more at some levels of ${name} than at others. The dispersion may depend on it, or an interaction or a random slope for it may be missing: try the option dispersion: ${quote(`~ ${subject}`)}, in a family that has one, or such a term.`,
+        remedies: { above: withDispersionOn(model, subject!) },
       };
     case "serial":
       return {
@@ -117,7 +116,7 @@ export function wordingOf(check: PlannedCheck, model: Model): Wording {
         name: "spatialCorrelation",
         label: labelled("Spatial correlation", "of"),
         statistic: "Moran's I of the residuals of neighbours",
-        above: `Neighbours' residuals are alike, so intervals may be too narrow. ${modelled ? "The model's own spatial term does not take all of it: try a predictor that varies over the map, or another nu" : `Add ${addition ?? "matern(x, y)"}, or a predictor that varies over the map`}.`,
+        above: `Neighbours' residuals are alike, so intervals may be too narrow. ${modelled ? "The model's own spatial term does not take all of it: try a predictor that varies over the map" : `Add ${addition ?? "matern(x, y)"}, or a predictor that varies over the map`}.`,
         below:
           "Neighbours' residuals differ more than the model expects. Each place may have an effect of its own: try a random intercept for it.",
         remedies: { above: withTerm(model, addition) },

@@ -27,7 +27,7 @@ export interface PredictionPlotOptions extends PlotOptions, ScopeOptions {
   level?: number;
 }
 
-interface Point {
+export interface Point {
   readonly x: number;
   readonly mean: number;
   readonly low: number;

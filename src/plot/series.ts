@@ -15,6 +15,7 @@ import { designOf } from "../predict/forecast.ts";
 import { predict } from "../predict/predict.ts";
 import { predictionIntervals } from "../predict/probabilities.ts";
 import { takeRows } from "../simulate/rows.ts";
+import type { Point as CurvePoint } from "./curves.ts";
 import { BLUE, drawFigure, GUIDE, ORANGE, readLabels, readWidth } from "./figure.ts";
 import type { GroupPlotOptions, Key, Panel } from "./figure.ts";
 import { evenlySpaced, extent, linearScale, ticksAcross } from "./scales.ts";
@@ -31,13 +32,7 @@ export interface SeriesPlotOptions extends Omit<GroupPlotOptions, "group"> {
   level?: number;
 }
 
-interface Point {
-  readonly x: number;
-  readonly mean: number;
-  readonly low: number;
-  readonly high: number;
-  readonly count?: number;
-}
+type Point = CurvePoint & { readonly count?: number };
 
 const USUAL_SERIES = 6;
 const MOST_ROWS = 600;
@@ -79,7 +74,9 @@ function byTime(points: readonly Point[]): Point[] {
 function seriesPanel(past: readonly Point[], ahead: readonly Point[], width: number, height: number): Panel {
   const [fitted, forecast] = [past, ahead].map(byTime);
   const xs = [...past, ...ahead].map(({ x }) => x);
-  const [, most] = extent([...past, ...fitted, ...forecast].flatMap(({ mean, high, count }) => [mean, count ?? high]));
+  const [, most] = extent(
+    [...past, ...fitted, ...forecast].flatMap(({ mean, high, count }) => [mean, high, count ?? 0]),
+  );
   const curve = (points: Point[], colour: string): Panel["marks"] => [
     areaY(points, { x: "x", y1: "low", y2: "high", fill: colour, fillOpacity: 0.2 }),
     points.length === 1 ? ruleX(points, { x: "x", y1: "low", y2: "high", stroke: colour }) : null,

@@ -63,3 +63,28 @@ test("extra spread comes with the families to try", async () => {
   const [check] = await checksOf(fitSync("y ~ 1", squareMap(3, { sd: 0.8 }).data), {}, "dispersion");
   expect(check.remedies[0].options).toEqual({ family: "nbinom2" });
 });
+
+test("too little spread, and spread that follows a predictor, have remedies that fit better", async () => {
+  const random = createRandom(4);
+  const arm = column(200, (i) => (i % 2 ? "a" : "b"));
+  const tight = { y: arm.map((_, i) => 9 + (i % 3)), arm };
+  const uneven = { y: arm.map((each) => random.poisson(10 * (each === "a" ? 1 : random.gamma(2)))), arm };
+  for (const [data, name, options] of [
+    [tight, "dispersion", { family: "comPoisson" }],
+    [uneven, "covariate", { family: "nbinom2", dispersion: "~ arm" }],
+  ] as const) {
+    const model = fitSync("y ~ arm", data);
+    expect((await checksOf(model, {}, name))[0].remedies[0].options).toEqual(options);
+    expect(fitSync("y ~ arm", data, options).aic).toBeLessThan(model.aic - 10);
+  }
+});
+
+test("a model's own series sets the order, and passes when it is true", async () => {
+  const data = irregularVisits(2, { sd: 0, drift: 0.6 });
+  const reversed = Object.fromEntries(Object.entries(data).map(([name, values]) => [name, values.toReversed()]));
+  const [forward, backward] = await Promise.all(
+    [data, reversed].map(async (rows) => (await checksOf(fitSync("y ~ ou(day | g)", rows), {}, "timeCorrelation"))[0]),
+  );
+  expect(backward.observed).toBeCloseTo(forward.observed, 4);
+  expect(forward.flagged).toBe(false);
+});
