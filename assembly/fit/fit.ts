@@ -15,6 +15,7 @@ import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
 import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
+import { Rivals, Summit } from "./rivals";
 import { leaveEdges, reviveTerm, settleShapes } from "./shapes";
 import { Blame, startingValues } from "./start";
 import { Approximation, isSpike, usesLaplace } from "./trust";
@@ -27,6 +28,9 @@ const NEAR_ENOUGH = 1e-3;
 
 /** Laplace is unbounded where a mixture's two peaks merge. A search that takes longer than this is climbing there. */
 const MIXTURE_ITERATIONS = 30;
+
+/** Two searches that end this close in the log-likelihood have found one maximum. */
+const SAME_HEIGHT = 1e-4;
 
 /**
  * A maximum-likelihood fit. Making one costs about a pass over the rows, so a replicate loop makes a new one for each
@@ -47,6 +51,8 @@ export class Fit {
   /** Whether the dispersion is at the family's Poisson limit. */
   atLimit: bool = false;
   private modes: Effects | null = null;
+  /** The best maximum so far, while rivals are tried. */
+  private summit: Summit | null = null;
   /** The Laplace approximation, once a stage has needed it. */
   private byLaplace: CrossedLikelihood | null = null;
 
@@ -78,18 +84,42 @@ export class Fit {
     else startingValues(this.problem, this.x, Blame.Moments);
     this.search(start.exists);
     if (this.singular && reviveTerm(this.likelihood, this.x)) this.search(false);
-    if (start.exists || this.likelihood.exhausted) return;
-    const rival = this.rivalExplanation();
-    if (rival == Blame.Moments) return;
-    const first = Vector.create(this.problem.size);
-    const value = this.logLik;
+    if (!start.exists && !this.likelihood.exhausted) this.tryRivals();
+  }
+
+  /** Searches again from wherever a higher maximum may lie. */
+  private tryRivals(): void {
+    const problem = this.problem;
+    const blame = this.rivalExplanation();
+    const rivals = new Rivals(this.likelihood, this.x);
+    this.summit = new Summit(this.likelihood, this.maximiser, this.x);
+    if (blame != Blame.Moments) {
+      startingValues(problem, this.x, blame);
+      this.challenge();
+    }
+    if (problem.mixture && rivals.stepInZeros(this.summit!)) this.challenge();
+    for (let j = problem.coefficients; j < problem.size && this.converged; j++) {
+      if (rivals.acrossBoundary(this.summit!, j)) this.challenge();
+      if (rivals.withoutWeak(this.summit!, j)) this.challenge();
+    }
+    if (this.converged && rivals.withoutWeak(this.summit!, -1)) this.challenge();
+    this.summit!.restore(this.x);
+  }
+
+  /** Searches from x, and keeps the better of that and the summit. A settled search beats one that is not. */
+  private challenge(): void {
     const converged = this.converged;
-    first.copy(this.x, this.problem.size);
-    startingValues(this.problem, this.x, rival);
+    const singular = this.singular;
+    const atLimit = this.atLimit;
     this.search(false);
-    if (this.logLik > value + 1e-4 ? this.converged || !converged : this.converged && !converged) return;
-    this.x.copy(first, this.problem.size);
-    this.search(true);
+    const higher = this.logLik > this.summit!.value + SAME_HEIGHT;
+    if (higher ? this.converged || !converged : this.converged && !converged) {
+      this.summit = new Summit(this.likelihood, this.maximiser, this.x);
+      return;
+    }
+    this.converged = converged;
+    this.singular = singular;
+    this.atLimit = atLimit;
   }
 
   /**

@@ -8,7 +8,7 @@ import { addProduct } from "../linalg/product";
 
 /** No eigenvalue counts as smaller than this. */
 const FLOOR = 1e-10;
-/** The longest step along an eigenvector. */
+/** The longest step along an eigenvector, or half of how far out along it x stands: a step in a predictor is far away. */
 const RADIUS = 1.5;
 /** The shortest step along a direction of upward curvature, where the gradient may vanish by symmetry. */
 const ESCAPE = 0.2;
@@ -83,8 +83,8 @@ export class Curvature {
     return true;
   }
 
-  /** A step uphill: Newton's, where the function is concave and the step is not too long. */
-  step(gradient: Vector, step: Vector): void {
+  /** A step uphill from x: Newton's, where the function is concave and the step is not too long. */
+  step(x: Vector, gradient: Vector, step: Vector): void {
     const head = this.head;
     const tail = this.tail;
     const reduced = this.reduced;
@@ -95,7 +95,8 @@ export class Curvature {
     step.from(head).fill(0, tail);
     for (let k = 0; k < tail; k++) {
       const slope = dot(this.eigenvector(k), reduced, tail);
-      const length = min(abs(slope) / this.magnitude(k), RADIUS);
+      const radius = max(RADIUS, 0.5 * abs(dot(this.eigenvector(k), x.from(head), tail)));
+      const length = min(abs(slope) / this.magnitude(k), radius);
       decrement += abs(slope) * length;
       addScaled(
         step.from(head),

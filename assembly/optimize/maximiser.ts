@@ -65,7 +65,7 @@ export class Maximiser {
     let stuck = false;
     for (const last = this.iterations + this.limit; this.iterations < last && !objective.exhausted;) {
       if (!curvature.decompose(objective.information)) return false;
-      curvature.step(this.gradient, this.step);
+      curvature.step(x, this.gradient, this.step);
       if (differences) curvature.makePositive(objective.information);
       const decrement = curvature.decrement;
       if (!isFinite(decrement)) return false;

@@ -79,8 +79,12 @@ export function separationWarning(
 ): Warning {
   const zero = part.name === "zero";
   const names = [...columns].map((column) => part.columns[column].name);
+  // A zero part that is a step leaves no row in between, and is told by the rows that it takes.
+  const isStep = zero && loose.includes(1) && loose.includes(-1) && !loose.includes(0);
+  const named = isStep ? loose.map((side) => Math.max(side, 0)) : loose;
+  const elsewhere = isStep ? ", and the other rows need no zero part" : "";
   const message =
-    `${describeCause(design, zero, loose)} ${describeLooseRows(spec, frame, design, zero, loose)}, so ` +
+    `${describeCause(design, zero, named)} ${describeLooseRows(spec, frame, design, zero, named)}${elsewhere}, so ` +
     `${zero ? "in the zero part " : ""}${quoteList(names)} ${names.length > 1 ? "have" : "has"} no finite estimate. ` +
     describeRemedy(zero, loose);
   return { code: "separation", message };
