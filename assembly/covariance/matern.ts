@@ -15,6 +15,10 @@ const FAR = 60.0;
 @final
 export class Matern extends DenseDependence {
   private range: f64 = 1;
+  /** -dQ = Q dK Q on the pattern, and tr(Q dK), which is NaN until they are asked for at a shape. */
+  private readonly diagonalFalls: Vector;
+  private readonly linkFalls: Vector;
+  private trace: f64 = NaN;
 
   constructor(
     levels: i32,
@@ -22,6 +26,8 @@ export class Matern extends DenseDependence {
     private readonly nu: f64,
   ) {
     super(levels, true);
+    this.diagonalFalls = Vector.create(levels);
+    this.linkFalls = Vector.create((i64(levels) * levels) / 2);
   }
 
   get hasShape(): bool {
@@ -59,24 +65,35 @@ export class Matern extends DenseDependence {
 
   protected update(): void {
     this.range = Math.exp(this.shape);
+    this.trace = NaN;
     this.invertCovariance(NUGGET);
   }
 
-  /** As dQ = -Q dK Q, this is (tr(Q dK Q M) - tr(Q dK)) / 2. */
   pullBack(diagonal: Vector, linked: Vector): f64 {
+    if (isNaN(this.trace)) this.differentiatePrecision();
+    return (
+      0.5 * (dot(this.diagonalFalls, diagonal, this.levels) - this.trace) + dot(this.linkFalls, linked, this.links)
+    );
+  }
+
+  private differentiatePrecision(): void {
     const n = this.levels;
     const position = mark();
-    const slopes = Vector.create(this.links);
+    const slopes = this.linkFalls;
     for (let k = 0; k < this.links; k++)
       slopes[k] = this.slope(this.distance(this.coordinates.from(2 * this.left[k]), this.right[k]) / this.range);
+    this.trace = 2 * dot(this.couplings, slopes, this.links);
     const precision = asSquare(this.unpacked(this.diagonal, this.couplings), n);
-    const changes = Vector.create(i64(n) * n);
-    const moments = Vector.create(i64(n) * n);
-    addProduct(asSquare(changes, n), precision, asSquare(this.unpacked(Vector.create(n), slopes), n));
-    addProduct(asSquare(moments, n), asSquare(this.unpacked(diagonal, linked), n), precision);
-    const value = 0.5 * dot(changes, moments, n * n) - dot(this.couplings, slopes, this.links);
+    const half = asSquare(Vector.create(i64(n) * n), n);
+    const whole = this.unpacked(Vector.create(n), slopes);
+    addProduct(half, precision, asSquare(whole, n));
+    whole.fill(0, n * n);
+    addProduct(asSquare(whole, n), half, precision);
+    for (let j = 0; j < n; j++) this.diagonalFalls[j] = whole[j * (n + 1)];
+    // The rounding of the first product cancels only if both triangles count.
+    for (let k = 0; k < this.links; k++)
+      this.linkFalls[k] = 0.5 * (whole[this.left[k] + this.right[k] * n] + whole[this.right[k] + this.left[k] * n]);
     release(position);
-    return value;
   }
 
   conditional(coordinates: Vector, levels: Indices, weights: Vector): i32 {

@@ -108,6 +108,8 @@ export abstract class Likelihood extends Objective {
   correct(x: Vector): void {
     const point = Vector.create(this.size);
     const gradient = Vector.create(this.size);
+    // The slopes need only be rough.
+    this.aim(2);
     this.freeze(true);
     if (isFinite(this.evaluate(x, gradient))) {
       const correction = new Correction(this.problem, x, this.remainder());
@@ -119,6 +121,7 @@ export abstract class Likelihood extends Objective {
       this.correction = correction;
     }
     this.freeze(false);
+    this.aim(0);
   }
 
   aim(decrement: f64): void {

@@ -9,6 +9,8 @@ const INNER_SHARE = 1e-5;
 /** The inner decrement never has to be less than this, except for a difference, nor may it be more than that. */
 const FINE = 1e-9;
 const ROUGH = 1e-2;
+/** Far from the maximum, differences only steer, and may be a hundred times rougher. */
+const STEERING = 1e4;
 
 /**
  * Any sparse Gaussian effects. The posterior of u is replaced by a normal with mean u and precision H = Q + Z~' W Z~:
@@ -49,7 +51,7 @@ export abstract class LatentLikelihood extends Likelihood {
   }
 
   evaluate(x: Vector, gradient: Vector): f64 {
-    this.precision = this.accuracy.frozen ? this.finest : min(max(INNER_SHARE * this.remaining, FINE), ROUGH);
+    this.precision = this.accuracy.frozen ? this.forDifferences : min(max(INNER_SHARE * this.remaining, FINE), ROUGH);
     const value = super.evaluate(x, gradient);
     this.noise += this.precision;
     this.coarse = this.precision > 10 * FINE;
@@ -58,7 +60,11 @@ export abstract class LatentLikelihood extends Likelihood {
 
   freeze(frozen: bool): bool {
     super.freeze(frozen);
-    return this.precision > this.finest;
+    return this.precision > this.forDifferences;
+  }
+
+  private get forDifferences(): f64 {
+    return this.remaining > 1 ? STEERING * this.finest : this.finest;
   }
 
   /** X' W X - X' W Z~ C Z~' W X, for the coefficients of the count part. */

@@ -20,6 +20,8 @@ const ROUGH_MODE = 1e-2;
 const LINEAR = 0.5;
 /** A decrement that rounding may keep a search from passing. */
 const ROUNDING = 1e-6;
+/** One sweep seldom divides the decrement by more. */
+const NEARLY = 300.0;
 const MOST_SWEEPS = 200;
 /** A search that has not halved its decrement in this many sweeps has reached rounding, or is circling. */
 const PATIENCE = 15;
@@ -174,9 +176,11 @@ export class PropagationLikelihood extends LatentLikelihood {
     let retreats = 0;
     this.anderson.forget();
     for (let sweep = 0, progress = 0; sweep < MOST_SWEEPS; sweep++) {
+      // Scores cost a third of a sweep, and only the last one's are wanted.
+      const scored = sweep == 0 || last < NEARLY * this.precision;
       let decrement = NaN;
       if (this.marginalise()) {
-        tilted.sweep(this.rows.score, this.rowWeights);
+        tilted.sweep(scored ? this.rows.score : null, this.rowWeights);
         decrement = dot(tilted.residual, tilted.residual, length);
       }
       if (sweep == 0 && (isNaN(decrement) || largest(tilted.residual, length) > astray)) return false;
@@ -185,7 +189,10 @@ export class PropagationLikelihood extends LatentLikelihood {
         progress = sweep;
       }
       const enough = sweep > progress + PATIENCE ? max(ROUNDING, this.precision) : this.precision;
-      if (!tilted.grew && decrement < enough) return true;
+      if (!tilted.grew && decrement < enough) {
+        if (!scored) tilted.sweep(this.rows.score, this.rowWeights);
+        return true;
+      }
       if (sweep > progress + 3 * PATIENCE) break;
       if (isNaN(decrement) || (decrement > 4 * last && retreats < 3)) {
         addScaled(state, 1, this.previous, length);
