@@ -131,9 +131,8 @@ export class Differences {
     const length = this.objective.span / max(1, reach(this.objective, this.point));
     scale(this.point, length, size);
     addScaled(this.point, 1, x, size);
-    this.objective.nearby = rough;
-    this.objective.evaluate(this.point, target);
-    this.objective.nearby = false;
+    if (rough) this.objective.gradientNear(this.point, target);
+    else this.objective.evaluate(this.point, target);
     addScaled(target, -1, gradient, size);
     scale(target, -1 / length, size);
     return length;

@@ -16,8 +16,6 @@ export abstract class Objective {
   coarse: bool = false;
   /** Whether the last evaluation changed a rule of integration, which leaves earlier results slightly out of step. */
   revised: bool = false;
-  /** Set while a difference may be a little rough, and only its gradient is read. The point is next to the last exact one. */
-  nearby: bool = false;
 
   constructor(
     readonly size: i32,
@@ -33,6 +31,14 @@ export abstract class Objective {
 
   /** Returns the value, which is not finite where the function cannot be evaluated, and fills the gradient. */
   abstract evaluate(x: Vector, gradient: Vector): f64;
+
+  /**
+   * The gradient one difference away from the last point evaluated. Where only the `concave` parameters have moved, its
+   * change is right to a part in 1,000; otherwise it is good enough to steer by.
+   */
+  gradientNear(x: Vector, gradient: Vector): void {
+    this.evaluate(x, gradient);
+  }
 
   /** Says that about `decrement` / 2 is still to be gained, so that evaluations need be only so accurate. */
   aim(decrement: f64): void {}

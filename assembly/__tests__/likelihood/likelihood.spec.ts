@@ -5,13 +5,10 @@ import { toUser } from "../../design/scale";
 import { AUTOMATIC, LAPLACE } from "../../likelihood/accuracy";
 import { chooseLikelihood } from "../../likelihood/choose";
 import { hermiteLogWeights, hermiteNodes, MOST_NODES } from "../../likelihood/hermite";
-import { Likelihood } from "../../likelihood/likelihood";
 import { expectClose } from "../close";
 import { BruteForce } from "./brute";
+import { expectDerivatives, expectNear, somePoint } from "./derivatives";
 import { responses, Shape, simulatedInput } from "./inputs";
-
-/** Modes are found to a tolerance, which leaves about 1e-8 of noise in a value: a shorter step would measure that. */
-const STEP = 5e-4;
 
 /** Those that `BruteForce` can integrate. */
 function hierarchies(): Shape[] {
@@ -46,47 +43,6 @@ function structures(): Shape[] {
     new Shape("long groups", "g1", 2501, 2),
     new Shape("long groups, with a slope and extras", "g1t", 1301, 2).withExtras(),
   ]);
-}
-
-/** An ordinary point that is no maximum. */
-function somePoint(problem: Problem): Vector {
-  const x = Vector.create(problem.size);
-  for (let j = 0; j < problem.size; j++) x[j] = 0.15 * Math.sin(1 + 2 * j);
-  x[0] = 0.5;
-  if (problem.input.twoPart) x[problem.blocks[1].first] = -1;
-  for (let j = problem.coefficients; j < problem.size; j++) if (problem.isBoundary(j)) x.add(j, 0.4);
-  return x;
-}
-
-function expectNear(actual: f64, expected: f64, tolerance: f64, floor: f64, what: string): void {
-  const near = abs(actual - expected) <= tolerance * max(floor, abs(expected));
-  expect(near).toBe(true, `${what}: ${actual} against ${expected}`);
-}
-
-function expectDerivatives(likelihood: Likelihood, x: Vector, name: string): void {
-  const size = likelihood.size;
-  const gradient = Vector.create(size);
-  const above = Vector.create(size);
-  const below = Vector.create(size);
-  const information = Vector.create(size * size);
-  likelihood.evaluate(x, gradient);
-  likelihood.freeze(true);
-  likelihood.evaluate(x, gradient);
-  information.copy(likelihood.information, size * size);
-  const floor = max(1, 0.02 * likelihood.problem.rows);
-  for (let j = 0; j < size; j++) {
-    const centre = x[j];
-    x[j] = centre + STEP;
-    const high = likelihood.evaluate(x, above);
-    x[j] = centre - STEP;
-    const low = likelihood.evaluate(x, below);
-    x[j] = centre;
-    expectNear(gradient[j], (high - low) / (2 * STEP), 2e-5, floor, `${name}, gradient ${j}`);
-    for (let i = 0; likelihood.analytic && i < size; i++) {
-      const change = (below[i] - above[i]) / (2 * STEP);
-      expectNear(information[i + j * size], change, 2e-4, floor, `${name}, information ${i} ${j}`);
-    }
-  }
 }
 
 /** A few nodes are tried on one factor only: over several, their gradient is that of the exact integral. */

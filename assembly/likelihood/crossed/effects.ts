@@ -1,20 +1,17 @@
 import { mark, release } from "../../core/arena";
-import { Indices, Vector } from "../../core/vector";
-import { dependenceOf } from "../../covariance/dependence";
+import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Gaussian } from "../../latent/gaussian";
-import { dot, largest } from "../../linalg/level1";
 import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 
 /** The joint conditional mode of u, and each level's block of the inverse curvature there, factor by factor. */
 @final
 export class Effects {
+  /** Where they were read from, if it was the general engine. */
+  gaussian: Gaussian | null = null;
   private readonly modes: Vector[] = [];
   private readonly covariances: Vector[] = [];
-  /** The diagonal of C Z~' W Z~, in the order of u. It may be absent where levels are independent, as it is then that of I - C. */
-  private shares: Vector = Vector.none();
-  private firsts: Indices = Indices.none();
 
   /** Starts at the prior, where a level with no rows stays. */
   constructor(private readonly problem: Problem) {
@@ -57,53 +54,8 @@ export class Effects {
           this.covariance(f, level)[k] = solver.covariance(first + (k % q), first + k / q);
       }
     }
-    const sites = gaussian.sites;
-    this.firsts = sites.firsts;
-    this.shares = Vector.create(sites.size);
-    for (let k = 0; k < sites.count * sites.width; k++) {
-      const axis = sites.axisOf[k % sites.width];
-      for (let a = 0; a < sites.axes; a++)
-        this.shares.add(
-          sites.index[k],
-          sites.loadings[k] * gaussian.weights[axis + a][k / sites.width] * solver.responses[a][k],
-        );
-    }
+    this.gaussian = gaussian;
     return this;
-  }
-
-  /**
-   * About what Laplace's approximation leaves on a factor. With V the variance that a level's effects leave in the predictor,
-   * and s the data's share of their precision, the next term of its expansion is V s (1 / 8 - 5 s / 24) for Poisson counts.
-   * The derivatives of other families' log-densities are of that size too.
-   */
-  laplaceError(f: i32): f64 {
-    const factor = this.problem.factors[f];
-    const q = factor.q;
-    let total = 0.0;
-    for (let level = 0; level < factor.levels; level++) {
-      const covariance = this.covariance(f, level);
-      let term = 0.0;
-      for (let a = 0; a < q; a++) {
-        const own = covariance[a * (q + 1)];
-        const share = this.shares.exists ? this.shares[this.firsts[f] + level * q + a] : 1 - own;
-        const loading = factor.root.from(a * q);
-        term += own * dot(loading, loading, q) * share * (1.0 / 8 - (5.0 / 24) * share);
-      }
-      total += Math.log1p(abs(term));
-    }
-    return total;
-  }
-
-  /** The largest variance of an element of u in a factor, as a multiple of its prior's. */
-  widest(f: i32): f64 {
-    const factor = this.problem.factors[f];
-    const dependence = dependenceOf(factor.components[0].structure);
-    let widest = 0.0;
-    for (let level = 0; level < factor.levels; level++) {
-      const prior = dependence ? dependence.variance(level) : 1;
-      if (prior > 0) widest = max(widest, largest(this.covariance(f, level), factor.q * factor.q) / prior);
-    }
-    return widest;
   }
 
   /** Adds to zeroed arrays the effects b of one of the user's terms, and their covariances, level by level. */

@@ -21,7 +21,6 @@ export class JointMode {
   /** The gradient of J that is left. */
   readonly gradient: Vector;
   private readonly step: Vector;
-  private nearby: bool = false;
   private factored: bool = false;
   /** Whether the last factorisation was of S itself, which away from the mode of a mixture may not be positive definite. */
   private exact: bool = false;
@@ -41,10 +40,9 @@ export class JointMode {
   }
 
   /** Goes on until the Newton decrement is below `tolerance`, and leaves S factored there. Returns whether it got there. */
-  find(leading: Elimination, tolerance: f64, nearby: bool): bool {
+  find(leading: Elimination, tolerance: f64): bool {
     // An old factor is good enough to steer the first step by, and if costly, for as long as it gains a digit a step.
     const costly = this.remainder.precision.costly;
-    this.nearby = nearby;
     const size = this.remainder.size;
     this.remainder.prepare();
     let fresh = !this.factored;
@@ -106,7 +104,7 @@ export class JointMode {
     this.eta.copy(this.problem.eta, this.problem.rows);
     remainder.addTimes(this.v, this.eta);
     let value = leading.prepare(this.eta) - 0.5 * dot(this.v, this.v, size);
-    if (fresh) remainder.precision.reset(ridge, this.nearby);
+    if (fresh) remainder.precision.reset(ridge);
     this.error = 0;
     for (let g = 0, groups = this.problem.order.groups; g < groups; g++) {
       value += leading.integrate(g, Need.Mode);

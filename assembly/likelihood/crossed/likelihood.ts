@@ -75,6 +75,13 @@ export class CrossedLikelihood extends Likelihood {
     );
   }
 
+  gradientNear(x: Vector, gradient: Vector): void {
+    const joint = this.joint;
+    if (joint) joint.remainder.precision.followByScaling(true);
+    this.evaluate(x, gradient);
+    if (joint) joint.remainder.precision.followByScaling(false);
+  }
+
   /** The columns of the count coefficients, less what the log-determinants add to them. */
   approximate(): i32 {
     const x = this.problem.blocks[0].x;
@@ -117,7 +124,7 @@ export class CrossedLikelihood extends Likelihood {
   }
 
   private settle(joint: JointMode, precision: f64): bool {
-    if (!joint.find(this.leading, precision, this.nearby)) return false;
+    if (!joint.find(this.leading, precision)) return false;
     joint.remainder.precision.invert();
     return true;
   }

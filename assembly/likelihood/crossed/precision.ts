@@ -6,8 +6,6 @@ import { SparseCholesky } from "../../linalg/sparse/cholesky";
 const NEARLY_DIAGONAL = 1.1;
 /** Scaling is safe only where the data, not the prior, hold the effects: 1 / S_jj must average less than this. */
 const PRIOR_SHARE = 0.1;
-/** Below this size there is little to save. */
-const MANY_EFFECTS = 200;
 
 /**
  * The matrix S of a `Remainder`, built from blocks. Where factoring it is the main cost and it is nearly diagonal, a small
@@ -17,7 +15,7 @@ const MANY_EFFECTS = 200;
 @final
 export class Precision {
   /** Whether the last inverse may be scaled in this way. */
-  scalable: bool = false;
+  private scalable: bool = false;
   /** Whether it is being: then only the diagonal is built. */
   private scaled: bool = false;
   private readonly diagonal: Vector;
@@ -36,9 +34,13 @@ export class Precision {
     this.scales = Vector.create(size);
   }
 
-  /** Starts again from a multiple of the identity. `nearby`: the result need only serve a finite difference. */
-  reset(diagonal: f64, nearby: bool): void {
-    this.scaled = nearby && this.scalable;
+  /** Until it is turned off, follows S by scaling wherever that is safe. */
+  followByScaling(on: bool): void {
+    this.scaled = on && this.scalable;
+  }
+
+  /** Starts again from a multiple of the identity. */
+  reset(diagonal: f64): void {
     this.diagonal.fill(diagonal, this.size);
     if (!this.scaled) this.matrix.reset(diagonal);
   }
@@ -67,14 +69,11 @@ export class Precision {
   invert(): void {
     if (this.scaled) return;
     this.matrix.invert();
-    if (!this.costly || this.size < MANY_EFFECTS) return;
-    const index = changetype<Indices>(memory.data(4));
+    if (!this.costly) return;
     let total = 0.0;
     let prior = 0.0;
     for (let j = 0; j < this.size; j++) {
-      index[0] = j;
-      this.matrix.readInverse(index, 1, this.scales);
-      total += this.scales[0] * this.anchor[j];
+      total += this.matrix.inverseDiagonal(j) * this.anchor[j];
       prior += 1 / this.anchor[j];
     }
     this.scalable = total < NEARLY_DIAGONAL * this.size && prior < PRIOR_SHARE * this.size;

@@ -120,6 +120,10 @@ export class SparseCholesky {
     invertSupernodes(this.inverse, this.lower, this.scratch);
   }
 
+  inverseDiagonal(j: i32): f64 {
+    return this.inverseValues[this.lower.nodes.position(j, j)];
+  }
+
   /** Fills both triangles of an m x m block of the inverse, for a clique, a subset of one or a single index. */
   @inline readInverse(members: Indices, m: i32, block: Vector): void {
     this.inverse.gather(members, m, block);
