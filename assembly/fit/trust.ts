@@ -11,7 +11,7 @@ import { logFast } from "../math/log";
 /** Against quadrature, a `Correction` has mostly left less than this share of itself. */
 const LEFT_OF_CORRECTION = 0.25;
 /** The terms of Laplace's error have opposite signs, but cannot be trusted to cancel beyond this share. */
-const LEFT_OF_CANCELLING = 0.1;
+const LEFT_OF_CANCELLING = 0.2;
 /** Laplace has failed when it leaves this much for each effect. Sound fits with an SD of 4.5 leave 0.1, and runaways 0.2. */
 const FAILED = 0.15;
 /** No posterior that has one clear peak is this many times as wide, in variance, as its prior. */

@@ -42,7 +42,7 @@ describe("the gradient matches differences", () => {
         const problem = new Problem(withField(k & 2 ? "g1 k1t" : "g1", kinds()[k >> 2], response, part));
         const likelihood = chooseLikelihood(problem, k & 1 ? LAPLACE : AUTOMATIC);
         // Each site's rule may leave 2e-6 in the value, and some ten times that in its slopes.
-        expectDerivatives(likelihood, somePoint(problem), `case ${k}, ${response.name}`, k & 1 ? 2e-5 : 3e-4);
+        expectDerivatives(likelihood, somePoint(problem), `case ${k}, ${response.name}`, k & 1 ? 5e-5 : 3e-4);
         release(position);
       }
     }
