@@ -108,6 +108,31 @@ export function randomModel(seed) {
   };
 }
 
+/** The families and links that can be fitted to the same counts. */
+const RELATIVES = {
+  binomial: [
+    { link: "probit" },
+    { link: "cloglog" },
+    { family: "betaBinomial" },
+    { family: "betaBinomial", link: "cloglog" },
+  ],
+  truncated: [{ family: "truncatedNbinom1" }, { family: "truncatedNbinom2" }],
+  other: [{ family: "comPoisson" }, { family: "genPoisson" }, { family: "comPoisson" }, { family: "nbinom2" }],
+};
+
+/** The data of `randomModel(seed)` under a family that they were not drawn from, often with a formula for its dispersion. */
+export function relatedModel(seed) {
+  const model = randomModel(seed);
+  const random = createRandom(seed + 1);
+  const pick = (items) => items[random.below(items.length)];
+  const options = {
+    ...model.options,
+    ...pick(RELATIVES[/^binomial|^truncated/.exec(model.options.family) ?? "other"]),
+  };
+  if (options.family !== "binomial") options.dispersion = pick(["~ 1", "~ 1", "~ arm", "~ t"]);
+  return { ...model, options, design: { ...model.design, family: options.family } };
+}
+
 /**
  * What became of a fit: "converged", "named" when a warning or an error gives the cause of whatever is not finite, or a
  * kind of failure.

@@ -20,6 +20,9 @@ const LOOSE_PHI = 30.0;
 const MOST_NU = 403.4287934927351;
 const LEAST_NU = 9.357622968840175e-14;
 
+/** An interpolation, or a term of a sum, costs about as much as this many cells of a plain family. */
+const STEP_WORK = 5.0;
+
 function nuOf(dispersion: f64): f64 {
   return min(max(1 / dispersion, LEAST_NU), MOST_NU);
 }
@@ -53,6 +56,7 @@ export class ComPoisson extends Family {
   evaluate(cells: Cells, length: i32, need: Need): void {
     const varies = cells.dispersion.exists;
     const shared = nuOf(this.dispersion);
+    this.tilts.exact.terms = 0;
     for (let i = 0; i < length; i++) {
       const nu = varies ? nuOf(cells.dispersion[i]) : shared;
       const y = cells.y[i];
@@ -75,6 +79,7 @@ export class ComPoisson extends Family {
       cells.d3[i] = x * at[Tilted.A2] - mean * (2 * at[Tilted.A1] + a);
       cells.d2p[i] = slope * (x * at[Tilted.A1Nu] - mean * at[Tilted.ANu]);
     }
+    this.extraWork = STEP_WORK * (length + this.tilts.exact.terms);
   }
 
   private solved(eta: f64): Vector {

@@ -47,6 +47,8 @@ export abstract class Family {
   /** The first two derivatives in phi of the last `constant`. */
   constantDp: f64 = 0;
   constantDpp: f64 = 0;
+  /** What the last `evaluate` cost beyond its cells, in cells. */
+  extraWork: f64 = 0;
   private readonly tails: Tails = new Tails();
   private knownPhi: f64 = 0;
   private knownDispersion: f64 = 1;

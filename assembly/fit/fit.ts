@@ -15,6 +15,7 @@ import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
 import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
+import { leaveLimits, settleDispersion } from "./dispersion";
 import { Rivals, Summit } from "./rivals";
 import { leaveEdges, reviveTerm, settleShapes } from "./shapes";
 import { Blame, startingValues } from "./start";
@@ -48,7 +49,7 @@ export class Fit {
   converged: bool = false;
   /** Whether a variance is 0, or some effects are perfectly correlated. */
   singular: bool = false;
-  /** Whether the dispersion is at the family's Poisson limit. */
+  /** Whether the dispersion is at one of its family's limits. */
   atLimit: bool = false;
   private modes: Effects | null = null;
   /** The best maximum so far, while rivals are tried. */
@@ -146,7 +147,7 @@ export class Fit {
     this.converged = this.maximiser.run(this.x, informed) && !isSpike(likelihood);
     if (!isFinite(this.logLik)) return;
     this.capLooseVariances();
-    this.settleDispersion();
+    this.atLimit = settleDispersion(likelihood, this.maximiser, this.x);
     this.settleVariances();
     this.maximiser.value = settleShapes(likelihood, this.x, this.logLik);
   }
@@ -173,14 +174,14 @@ export class Fit {
     const position = mark();
     const change = Vector.create(problem.rows);
     let drifting = this.maximiser.curvature.ridge > 0;
-    for (let b = 0; b < 1 + i32(problem.input.twoPart); b++) {
+    for (let b = 0; b < problem.blocks.length - i32(problem.phiIndex >= 0); b++) {
       problem.blocks[b].x.addTimes(this.maximiser.step.from(problem.blocks[b].first), change);
       drifting = drifting || largest(change, problem.rows) > 0.02;
       change.fill(0, problem.rows);
       // Beside huge counts, the last step is lost in rounding.
-      const eta = b == 0 ? problem.eta : problem.zeta;
       const block = problem.blocks[b];
-      if (!drifting && largest(eta, problem.rows) > FAR) {
+      const eta = b == 0 ? problem.eta : block.part == Part.Zero ? problem.zeta : problem.phi;
+      if (!drifting && eta.exists && largest(eta, problem.rows) > FAR) {
         for (let i = 0; i < problem.rows && !drifting; i++) drifting = this.isFar(block, eta[i]);
       }
     }
@@ -190,7 +191,7 @@ export class Fit {
 
   /** Whether a value of a block's predictor is all but at an infinity that the data could favour. */
   @inline isFar(block: Block, eta: f64): bool {
-    return block.part == Part.Zero ? abs(eta) > FAR : this.problem.family.isFar(eta);
+    return block.part != Part.Count ? abs(eta) > FAR : this.problem.family.isFar(eta);
   }
 
   /** Whether the likelihood is flat along a direction that changes the variances. */
@@ -299,8 +300,7 @@ export class Fit {
     const x = this.x;
     fromUser(problem, start, x);
     leaveEdges(problem, x, 1);
-    const phi = problem.phiIndex;
-    if (phi >= 0 && abs(x[phi] - problem.family.tightPhi) < 1) x[phi] = copysign(3.0, x[phi]);
+    leaveLimits(problem, x);
     for (let j = problem.coefficients; j < problem.size; j++) {
       const edge = problem.nearestEdge(x, j);
       if (problem.isBoundary(j) && abs(x[j] - edge) < 1e-3) x[j] = edge + 0.1;
@@ -323,19 +323,6 @@ export class Fit {
     for (let j = 0; j < likelihood.concave; j++)
       information.add(j * diagonal, ridge * likelihood.units[j] * likelihood.units[j]);
     this.maximiser.curvature.decompose(information);
-  }
-
-  /** A dispersion that is on its way to the Poisson limit is put there. */
-  private settleDispersion(): void {
-    const problem = this.problem;
-    const phi = problem.phiIndex;
-    if (phi < 0 || this.likelihood.information[phi * (problem.size + 1)] > 1e-2) return;
-    const found = this.x[phi];
-    this.x[phi] = problem.family.tightPhi;
-    const value = this.likelihood.evaluate(this.x, Vector.create(problem.size));
-    this.atLimit = value > this.logLik - 1e-6 - this.likelihood.noise;
-    if (this.atLimit) this.maximiser.value = value;
-    else this.x[phi] = found;
   }
 
   /** A parameter that is a thousandth of its standard error from an edge is there: Newton's method only gets close. */

@@ -50,6 +50,7 @@ export class Densities {
     // A call costs as much as some twenty cells.
     problem.work += length + 20;
     problem.family.evaluate(this.cells, length, need);
+    problem.work += problem.family.extraWork;
     if (problem.zeta.exists) mixZeros(this.cells, length, need);
     if (this.addsNotZero)
       addNotZero(length, this.cells.zeta, Vector.none(), this.cells.value, this.cells.dz, this.cells.dzz, -1);

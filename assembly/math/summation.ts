@@ -44,6 +44,14 @@ export abstract class Summation {
     return this.sum;
   }
 
+  /** The sum of at most `count` terms `stride` apart, which is all that a wide and smooth bell needs. */
+  protected stroll(from: f64, stride: f64, count: f64): f64 {
+    this.direction = stride;
+    this.sum = 0;
+    this.addTerms(from, count);
+    return this.sum;
+  }
+
   private add(y: f64, weight: f64): f64 {
     const log = this.logTerm(y);
     const term = log < -708 ? 0 : weight * expFast(log);

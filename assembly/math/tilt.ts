@@ -33,12 +33,22 @@ const MODE_FIELDS = 4;
 const ASYMPTOTIC_MEAN = 1e6;
 /** Below this mean, y eta - log y! keeps 13 digits. */
 const PLAIN_MEAN = 50.0;
+/** Where nu passes this many times the mean, nearly all counts are one of the two beside it. */
+const TWO_VALUES = 6.0;
+/** The mean is matched when it misses by the first of these, or by the second and gets no closer. */
+const EXACT = 3e-14;
+const NEAR = 1e-8;
+/** Where mu nu passes the first, terms the second many SDs apart give every sum to rounding. */
+const BELL = 100.0;
+const STRIDE = 0.6;
 const MOST_STEPS = 200;
 
 /** The fields at one eta and nu, from sums over the counts. */
 @final
 export class Tilt extends Summation {
   mean: f64 = 0;
+  /** How many terms have been summed. */
+  terms: f64 = 0;
   private readonly fields: Vector = Vector.create(FIELDS);
   private eta: f64 = NaN;
   private nu: f64 = NaN;
@@ -62,6 +72,7 @@ export class Tilt extends Summation {
   }
 
   protected logTerm(y: f64): f64 {
+    this.terms++;
     this.s = this.poisson(y) - this.centreS;
     return this.nu * this.s + this.alpha * (y - this.centre);
   }
@@ -96,12 +107,16 @@ export class Tilt extends Summation {
     this.centreS = this.poisson(centre);
     let low = nu < 1 ? (nu - 1) * Math.log(2 + 1 / mean) : max(0, (1 - nu) * this.eta);
     let high = nu < 1 ? min(0, (1 - nu) * this.eta) : nu * Math.log1p(2 / mean);
-    // Exact for a geometric or a Poisson count, and as the mean goes to 0 or to infinity.
-    this.alpha = (nu - 1) * Math.log1p((0.5 + 0.5 / (1 + nu * mean)) / mean);
+    this.alpha = min(max(this.guess(), low), high);
+    const stride = mean * nu > BELL ? max(floor(STRIDE * sqrt(mean / nu)), 1) : 1;
     let rest = 0.0;
-    for (let steps = 0; ; steps++) {
+    for (let steps = 0, previous = Infinity; ; steps++) {
       sums.fill(0, 11);
-      rest = this.walk(centre + 1, Infinity) + (centre > 0 ? this.walk(centre - 1, 0) : 0);
+      if (stride > 1)
+        rest =
+          this.stroll(centre + stride, stride, Infinity) +
+          this.stroll(centre - stride, -stride, floor(centre / stride));
+      else rest = this.walk(centre + 1, Infinity) + (centre > 0 ? this.walk(centre - 1, 0) : 0);
       this.s = 0;
       this.note(centre, 1);
       for (let k = 1; k < 11; k++) sums[k] /= 1 + rest;
@@ -110,14 +125,30 @@ export class Tilt extends Summation {
       const slope = variance / (mean + shift);
       const newton = -Math.log1p(shift / mean) / slope;
       const bend = (sums[3] - shift * (3 * variance + shift * shift)) / variance - slope;
-      const tolerance = 1e-14 / sqrt(1 + variance) + 2 * f64.EPSILON * abs(this.alpha);
-      if (abs(newton) <= tolerance || !(high - low > tolerance) || steps == MOST_STEPS) break;
+      // In standard deviations. Rounding may stop it from shrinking.
+      const miss = abs(newton) * sqrt(1 + variance);
+      if (miss < EXACT || (miss < NEAR && miss > 0.1 * previous) || !(high > low) || steps == MOST_STEPS) break;
+      previous = miss;
       if (shift < 0) low = this.alpha;
       else high = this.alpha;
       const next = this.alpha + newton / max(1 + 0.5 * newton * bend, 0.5);
-      this.alpha = next > low && next < high ? next : 0.5 * (low + high);
+      this.alpha = next >= low && next <= high ? next : 0.5 * (low + high);
     }
-    return Math.log1p(rest);
+    return Math.log1p(rest) + Math.log(stride);
+  }
+
+  private guess(): f64 {
+    const nu = this.nu;
+    const mean = this.mean;
+    const next = this.centre + 1;
+    // Exact for a geometric or a Poisson count, and as the mean goes to 0 or to infinity.
+    if (nu < TWO_VALUES * next) return (nu - 1) * Math.log1p((0.5 + 0.5 / (1 + nu * mean)) / mean);
+    // The odds of the count above the mean against that below, until a third count matters as much.
+    const odds = Math.log((mean - this.centre) / (next - mean));
+    return (
+      nu * (Math.log(next) - this.eta) +
+      min(max(odds, 0.5 * nu * Math.log1p(-1 / next)), 0.5 * nu * Math.log1p(1 / next))
+    );
   }
 
   private differentiate(logTotal: f64): void {
@@ -186,7 +217,7 @@ const PANEL_SIZE = HEADER + TERMS * FIELDS;
 /** The fields for many cells. They are interpolated within panels of eta, each at one nu. */
 @final
 export class Tilts {
-  private readonly exact: Tilt = new Tilt();
+  readonly exact: Tilt = new Tilt();
   private readonly fields: Vector = Vector.create(FIELDS);
   private readonly panels: Vector = Vector.create(PANELS * PANEL_SIZE);
   private readonly basis: Vector = Vector.create(TERMS);

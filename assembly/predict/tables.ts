@@ -16,6 +16,8 @@ const MOST_SLOTS = 16384;
 const POINTS = 10;
 /** The barycentric weights of ten equally spaced points. */
 const WEIGHTS = memory.data<f64>([1, -9, 36, -84, 126, -126, 84, -36, 9, -1]);
+/** A ninth difference above this share of the values marks a cliff, such as the end of a family's support. */
+const ROUGH = 1e-4;
 
 export function createSlots(): Vector {
   return Vector.create(2 * FIRST_SLOTS);
@@ -56,6 +58,8 @@ export abstract class Table extends Curve {
     let point = floor(position) - f64(POINTS / 2 - 1);
     let total = 0.0;
     let norm = 0.0;
+    let difference = 0.0;
+    let smallest = Infinity;
     if (this.computed > this.size && this.grows && this.size < MOST_SLOTS) this.grow();
     for (let k = 0; k < POINTS; k++, point++) {
       const slot = this.slots.from(2 * (i32(point) & (this.size - 1)));
@@ -68,7 +72,10 @@ export abstract class Table extends Curve {
       const weight = changetype<Vector>(WEIGHTS)[k] / (position - point);
       total += weight * slot[1];
       norm += weight;
+      difference += changetype<Vector>(WEIGHTS)[k] * slot[1];
+      smallest = min(smallest, abs(slot[1]));
     }
+    if (abs(difference) > ROUGH * (1 + smallest)) return this.compute(t);
     return isNaN(total) ? -Infinity : total / norm;
   }
 

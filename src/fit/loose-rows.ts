@@ -2,6 +2,7 @@
 import type { Design, DesignSpec } from "../core/design.ts";
 import { isTruncated } from "../core/family.ts";
 import type { Frame, FrameColumn } from "../core/frame.ts";
+import type { PartName } from "../core/parts.ts";
 import { grouped, quote } from "../core/text.ts";
 import { fixedPart } from "../design/columns.ts";
 
@@ -80,17 +81,17 @@ export function describeLooseRows(
   spec: DesignSpec,
   frame: Frame,
   { rows, kept, y, family }: Design,
-  zero: boolean,
+  part: PartName,
   loose: Int32Array,
 ): string {
   const states = new Uint8Array(frame.rows);
   // The zeros of a hurdle model have no bearing on its count part.
-  const skipsZeros = !zero && isTruncated(family);
+  const skipsZeros = part !== "zero" && isTruncated(family);
   for (let row = 0; row < rows; row++) {
     if (!skipsZeros || y![row] > 0) states[kept?.[row] ?? row] = loose[row] ? LOOSE : HELD;
   }
   if (!states.includes(HELD)) return "in all rows";
-  const { variables, terms } = fixedPart(spec, zero ? "zero" : "count");
+  const { variables, terms } = fixedPart(spec, part);
   const places = terms.flatMap((term) => {
     const names = new Set(variables.flatMap(({ text, columns }) => (term.variables.includes(text) ? columns : [])));
     return states.includes(LOOSE) ? takePlaces([...names], frame, states) : [];

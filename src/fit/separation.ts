@@ -1,7 +1,7 @@
 // Coefficients whose maximum is at infinity, and the rows responsible.
 import type { Design, DesignSpec, LinearPart } from "../core/design.ts";
 import { rowMovement } from "../core/estimable.ts";
-import { isTruncated } from "../core/family.ts";
+import { hasTrials, isTruncated } from "../core/family.ts";
 import type { Frame } from "../core/frame.ts";
 import type { Warning } from "../core/model.ts";
 import { partOf } from "../core/parts.ts";
@@ -9,6 +9,7 @@ import { quoteList } from "../core/text.ts";
 import type { Aliases, Separation } from "../wasm/fit.ts";
 import { cleanAliases, columnNorms } from "./aliases.ts";
 import { describeLooseRows } from "./loose-rows.ts";
+import { limitAt } from "./dispersion.ts";
 
 /** By column, where each diverging coefficient goes: an infinity, or NaN if it is a difference of two that diverge. */
 export function divergingColumns(
@@ -56,8 +57,10 @@ function describeCause(design: Design, zero: boolean, loose: Int32Array): string
     return loose.includes(1)
       ? "The zeros are predicted perfectly"
       : "There are no more zeros than the count part explains";
-  if (family === "binomial") return someZeros ? "The outcome is predicted perfectly" : "Every trial is a success";
+  if (hasTrials(family)) return someZeros ? "The outcome is predicted perfectly" : "Every trial is a success";
   if (!isTruncated(family)) return "The counts are too few to hold the mean in place";
+  if (counts.some((count) => count > 1))
+    return "The positive counts follow a logarithmic series, the limit as the mean before truncation goes to 0,";
   return partOf(design, "zero") ? "Every positive count is 1" : "Every count is 1, the least possible,";
 }
 
@@ -83,9 +86,19 @@ export function separationWarning(
   const isStep = zero && loose.includes(1) && loose.includes(-1) && !loose.includes(0);
   const named = isStep ? loose.map((side) => Math.max(side, 0)) : loose;
   const elsewhere = isStep ? ", and the other rows need no zero part" : "";
-  const message =
-    `${describeCause(design, zero, named)} ${describeLooseRows(spec, frame, design, zero, named)}${elsewhere}, so ` +
-    `${zero ? "in the zero part " : ""}${quoteList(names)} ${names.length > 1 ? "have" : "has"} no finite estimate. ` +
-    describeRemedy(zero, loose);
+  const where = describeLooseRows(spec, frame, design, part.name, named);
+  const result = `${quoteList(names)} ${names.length > 1 ? "have" : "has"} no finite estimate`;
+  if (part.name === "dispersion") {
+    const limits = [-1, 1].flatMap((side) => (loose.includes(side) && limitAt(design.family, side)) || []);
+    const limit =
+      limits.length > 0 ? `its ${limits.map(({ name }) => name).join(" or ")} limit` : "an end of its range";
+    const rest = limits.some(({ drifts }) => drifts)
+      ? "There the mean before truncation goes to 0 with it, so read predicted counts and not the count part's coefficients."
+      : "The other estimates are valid.";
+    const message = `The dispersion is at ${limit} ${where}, so in its formula ${result}. ${rest}`;
+    return { code: "boundary", message };
+  }
+  const cause = describeCause(design, zero, named);
+  const message = `${cause} ${where}${elsewhere}, so ${zero ? "in the zero part " : ""}${result}. ${describeRemedy(zero, loose)}`;
   return { code: "separation", message };
 }
