@@ -8,6 +8,10 @@ import { Likelihood } from "../likelihood/likelihood";
 
 /** A shape with more information than this is well inside its range. */
 const FLAT = 1e-2;
+/** This far from its usual start, rounding may pass for information. */
+const REMOTE = 6.0;
+/** A loss of log-likelihood that is within what integration may leave. */
+const SLIGHT_LOSS = 2e-4;
 /** An SD at which the slope of the likelihood is still that at 0. */
 const SLIGHT_SD = 0.02;
 /** The shapes tried for a term that has vanished lie within this of the usual start. */
@@ -43,11 +47,13 @@ export function settleShapes(likelihood: Likelihood, x: Vector, value: f64): f64
     if (!component.structure.hasShape) continue;
     // Effects that do not vary are reported as uncorrelated.
     if (x[j - 1] == 0) x[j] = component.structure.shapeFromUser(0);
-    if (x[j - 1] == 0 || likelihood.information[j * (problem.size + 1)] > FLAT) continue;
+    if (x[j - 1] == 0) continue;
     const found = x[j];
-    x[j] = copysign(EDGE_SHAPE, found - startingShape(component));
+    const travelled = found - startingShape(component);
+    if (abs(travelled) < REMOTE && likelihood.information[j * (problem.size + 1)] > FLAT) continue;
+    x[j] = copysign(EDGE_SHAPE, travelled);
     const atEdge = likelihood.evaluate(x, Vector.create(problem.size));
-    if (atEdge > value - 1e-5 - likelihood.noise) value = max(value, atEdge);
+    if (atEdge > value - SLIGHT_LOSS - likelihood.noise) value = max(value, atEdge);
     else x[j] = found;
   }
   return value;

@@ -1,4 +1,5 @@
 import { Vector } from "../core/vector";
+import { dependenceOf } from "../covariance/dependence";
 import { Problem } from "../design/problem";
 import { logistic } from "../math/exp";
 
@@ -7,13 +8,15 @@ const SMALL_SD = 0.1;
 
 /**
  * A small term of the log-likelihood that has no gradient of its own, carried from the point where it was measured to the
- * points around. It follows its measured slopes, in the log of each SD and in the other parameters as they are, and levels
- * off at 0 and at twice its value, so that it can lead no search far.
+ * points around. It follows its measured slopes, in the log of each SD, in a bounded image of each shape and in the other
+ * parameters as they are. It levels off at 0 and at twice its value, so that it can lead no search far.
  */
 @final
 export class Correction {
   private readonly origin: Vector;
   private readonly slopes: Vector;
+  /** The usual start of each parameter that is a shape, and NaN for the others. */
+  private readonly starts: Vector;
 
   constructor(
     private readonly problem: Problem,
@@ -22,7 +25,14 @@ export class Correction {
   ) {
     this.origin = Vector.create(problem.size);
     this.slopes = Vector.create(problem.size);
+    this.starts = Vector.create(problem.size);
     this.origin.copy(x, problem.size);
+    this.starts.fill(NaN, problem.size);
+    for (let c = 0; c < problem.components.length; c++) {
+      const structure = problem.components[c].structure;
+      if (structure.hasShape)
+        this.starts[problem.components[c].first + structure.roots] = dependenceOf(structure)!.startingShape;
+    }
   }
 
   /** Takes its `value` at an x that differs from the origin in parameter j. */
@@ -39,16 +49,24 @@ export class Correction {
     const share = logistic(2 * change);
     for (let j = 0; j < size; j++) {
       const sd = this.sd(x, j);
-      const rate = isNaN(sd) ? 1 : sd / (sd * sd + SMALL_SD * SMALL_SD);
+      const image = this.image(x, j);
+      let rate = isNaN(sd) ? 1 : sd / (sd * sd + SMALL_SD * SMALL_SD);
+      if (!isNaN(image)) rate = image * (1 - image);
       gradient.add(j, 4 * this.value * share * (1 - share) * this.slopes[j] * rate);
     }
     return 2 * this.value * share;
   }
 
   private distance(x: Vector, j: i32): f64 {
+    if (!isNaN(this.starts[j])) return this.image(x, j) - this.image(this.origin, j);
     const sd = this.sd(x, j);
     if (isNaN(sd)) return x[j] - this.origin[j];
     return Math.log(Math.hypot(sd, SMALL_SD) / Math.hypot(this.sd(this.origin, j), SMALL_SD));
+  }
+
+  /** The likelihood is flat toward the edges of a shape, where any lasting slope would draw a search on. NaN for others. */
+  private image(x: Vector, j: i32): f64 {
+    return isNaN(this.starts[j]) ? NaN : logistic(x[j] - this.starts[j]);
   }
 
   /** Parameter j from its boundary, about which the likelihood is even. NaN if it has none. */

@@ -63,3 +63,13 @@ it("finds a negative correlation, where positive ones give an SD of 0", () => {
   expect(sd[0]).toBeGreaterThan(0.1);
   expect(rho).toBe(-1);
 });
+
+it("settles by default where the truth is an edge, and is never worse than the model there", async () => {
+  for (let seed = 1; seed <= 12; seed++) {
+    const data = await countsFrom("(1 | g)", { sd: [1] }, seed);
+    // A second term keeps the fit on the general integrator.
+    const [series, edge] = ["ar1(t | g)", "(1 | g)"].map((term) => fitSync(`y ~ ${term} + (1 | t)`, data));
+    expect(series.converged).toBe(true);
+    expect(series.logLik).toBeGreaterThan(edge.logLik - 0.1);
+  }
+});
