@@ -3,7 +3,16 @@ export type { ErrorCode, ErrorDetails } from "./core/errors.ts";
 export type { Family } from "./core/family.ts";
 export type { Link } from "./core/link.ts";
 export type { Data, Table, TableColumn, TableRow } from "./core/frame.ts";
-export type { Estimate, Integration, Model, Quadrature, Scope, VarianceComponent, Warning } from "./core/model.ts";
+export type {
+  Estimate,
+  Inference,
+  Integration,
+  Model,
+  Quadrature,
+  Scope,
+  VarianceComponent,
+  Warning,
+} from "./core/model.ts";
 export type { RunOptions } from "./core/options.ts";
 export { inspectTable, readTable } from "./workers/read.ts";
 export type { TableSource } from "./workers/read.ts";
@@ -55,6 +64,8 @@ export { studyDesign } from "./simulate/layout.ts";
 export type { StudyLayout } from "./simulate/layout.ts";
 export { confint } from "./workers/confint.ts";
 export type { ConfintOptions, ConfintProgress, Interval, LimitStatus } from "./inference/confint.ts";
+export { robust } from "./inference/robust.ts";
+export type { ClusterOptions } from "./inference/clusters.ts";
 export { vcov } from "./inference/parameters.ts";
 export type { Covariance } from "./inference/parameters.ts";
 export type { Effects, ScopeOptions, Scopes } from "./predict/scope.ts";

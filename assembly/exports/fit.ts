@@ -4,6 +4,7 @@ import { Basis } from "../design/basis";
 import { coefficientBasis, covarianceToUser, toUser } from "../design/scale";
 import { Fit } from "../fit/fit";
 import { Separation } from "../fit/separation";
+import { Adjustment } from "../inference/adjustment";
 import { Effects } from "../likelihood/crossed/effects";
 import { Input } from "../model/input";
 
@@ -34,18 +35,26 @@ export function fitOutcome(fit: Fit, target: Vector): void {
   target[13] = f64(approximation.failed);
 }
 
-export function fitParameters(fit: Fit, values: Vector, covariance: Vector): void {
+export function fitParameters(fit: Fit, adjustment: Adjustment | null, values: Vector, covariance: Vector): void {
   fit.values(values);
-  fit.covariance(covariance);
+  if (adjustment) adjustment.toUser(covariance);
+  else fit.covariance(covariance);
 }
 
 /** As `Scaled` in `src/core/model.ts`. */
-export function scaledParameters(fit: Fit, basis: Vector, values: Vector, covariance: Vector): void {
+export function scaledParameters(
+  fit: Fit,
+  adjustment: Adjustment | null,
+  basis: Vector,
+  values: Vector,
+  covariance: Vector,
+): void {
   const problem = fit.problem;
-  const own = Vector.create(problem.size * problem.size);
-  fit.engineCovariance(own);
   coefficientBasis(problem, basis);
   toUser(problem, fit.x, values, true);
+  if (adjustment) return adjustment.toUser(covariance, true);
+  const own = Vector.create(problem.size * problem.size);
+  fit.engineCovariance(own);
   covarianceToUser(problem, fit.x, own, covariance, true);
 }
 

@@ -9,8 +9,6 @@ import { factorSemidefinite, forwardSolve } from "../linalg/cholesky";
 import { dot } from "../linalg/level1";
 import { Input } from "../model/input";
 
-export { robustCovariance } from "../fit/robust";
-
 /** How many of the input's fixed columns are linearly independent. */
 export function columnRank(input: Input): i32 {
   return new Basis(input.parts[0].columns, new RowOrder(input.rows, Indices.none(), 0), Vector.none(), false).x.size;

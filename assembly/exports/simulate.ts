@@ -69,7 +69,16 @@ export function createAnalysis(input: Input, nodes: i32, start: Vector, size: i3
   return new Analysis(input, nodes, start, size, errors);
 }
 
-export function setTest(analysis: Analysis, smaller: Analysis | null, tested: Indices, count: i32): void {
+export function setTest(
+  analysis: Analysis,
+  adjusted: bool,
+  smaller: Analysis | null,
+  tested: Indices,
+  count: i32,
+  byWald: bool,
+): void {
+  analysis.adjusted = adjusted;
+  analysis.byWald = byWald;
   analysis.smaller = smaller;
   analysis.tested = tested;
   analysis.testedCount = count;

@@ -4,16 +4,22 @@ import { Basis } from "../design/basis";
 import { RowOrder } from "../design/order";
 import { Fit } from "../fit/fit";
 import { Separation } from "../fit/separation";
+import { Adjustment } from "../inference/adjustment";
+import { coefficientGradients } from "../inference/gradients";
+import { Pivot, Pivots } from "../inference/pivots";
+import { JointTest } from "../inference/uncertainty";
 import { factor, forwardSolve } from "../linalg/cholesky";
 import { dot } from "../linalg/level1";
 import { Column, Input } from "../model/input";
 import { Outcome, Refit } from "./refit";
 
-/** The start of a record. Then come the values, limits and variances of the user's parameters (`src/simulate/records.ts`). */
+/** The start of a record. Then come the values, limits, variances and any pivots of the user's parameters. */
 const enum Field {
   Outcome,
   Singular,
   Statistic,
+  /** The F distribution's second degrees of freedom. The statistic is then F times the first. */
+  DenominatorDf,
   Values,
 }
 
@@ -76,9 +82,12 @@ function markLimit(fit: Fit, values: Vector, limits: Vector): void {
 export class Analysis {
   /** A smaller model on the same rows, for a likelihood-ratio test. That stands in for a Wald test of an infinite estimate. */
   smaller: Analysis | null = null;
-  /** The parameters of a Wald test. */
+  /** The coefficients under test, and whether the test is Wald's. */
   tested: Indices = Indices.none();
   testedCount: i32 = 0;
+  byWald: bool = false;
+  /** Whether errors and tests allow for the variances being estimated. */
+  adjusted: bool = false;
   /** By part, the columns that are aliased whatever the counts. */
   private readonly aliased: Indices[] = [];
 
@@ -94,7 +103,11 @@ export class Analysis {
   }
 
   get width(): i32 {
-    return Field.Values + 3 * this.size;
+    return Field.Values + (3 + (this.pivots ? Pivot.Count : 0)) * this.size;
+  }
+
+  private get pivots(): bool {
+    return this.adjusted && this.testedCount == 0;
   }
 
   /** Makes both models read their counts from one vector, and returns it. */
@@ -110,6 +123,7 @@ export class Analysis {
     const refit = new Refit(input, this.nodes, this.start, this.errors);
     record[Field.Outcome] = refit.outcome;
     record[Field.Statistic] = NaN;
+    record[Field.DenominatorDf] = Infinity;
     if (refit.outcome > Outcome.Separated) return;
     const fit = refit.fit!;
     const size = this.size;
@@ -118,14 +132,35 @@ export class Analysis {
     record[Field.Singular] = f64(fit.singular);
     fit.values(values);
     this.findLimits(refit, values, limits);
-    if (this.smaller && this.testedCount == 0) this.compare(fit, this.smaller!, record);
+    // The adjustment comes first: it needs the problem as the fit left it.
+    const adjustment = this.adjusted ? new Adjustment(fit, input.terms.length > 0 ? fit.effects() : null) : null;
+    if (this.smaller && !this.byWald) this.compare(fit, this.smaller!, record);
     if (!this.errors) return;
     const covariance = Vector.create(size * size);
-    fit.covariance(covariance);
+    if (adjustment) adjustment.toUser(covariance);
+    else fit.covariance(covariance);
     for (let j = 0; j < size; j++) limits[size + j] = covariance[j * (size + 1)];
+    if (this.pivots) new Pivots(adjustment!, limits.from(2 * size)).fill();
     if (this.testedCount == 0) return;
-    record[Field.Statistic] = this.wald(values, limits, covariance);
-    if (refit.outcome == Outcome.Separated && isNaN(record[Field.Statistic])) this.compare(fit, this.smaller!, record);
+    if (this.byWald) record[Field.Statistic] = this.wald(values, limits, covariance);
+    const standsIn = this.byWald && refit.outcome == Outcome.Separated && isNaN(record[Field.Statistic]);
+    if (standsIn) this.compare(fit, this.smaller!, record);
+    if (adjustment) this.adjustTest(adjustment, this.byWald && !standsIn, record);
+  }
+
+  private adjustTest(adjustment: Adjustment, isWald: bool, record: Vector): void {
+    const n = adjustment.problem.coefficients;
+    const all = coefficientGradients(adjustment.problem);
+    const gradients = Vector.create(n * this.testedCount);
+    let count = 0;
+    for (let k = 0; k < this.testedCount; k++) {
+      const own = all.from(this.tested[k] * n);
+      if (dot(own, own, n) > 0) gradients.from(n * count++).copy(own, n);
+    }
+    const test = new JointTest(adjustment.uncertainty.along(gradients, count));
+    const statistic = record[Field.Statistic];
+    record[Field.Statistic] = test.fValue(isWald ? statistic : test.fromDeviance(statistic), 1);
+    record[Field.DenominatorDf] = test.denominatorDf;
   }
 
   /** What must be added to each finite value to make it the estimate: 0, an infinity, or NaN where there is none. */
@@ -147,7 +182,7 @@ export class Analysis {
     const refit = new Refit(smaller.input, smaller.nodes, smaller.start, false);
     const statistic = refit.outcome > Outcome.Separated ? NaN : 2 * (fit.logLik - refit.fit!.logLik);
     if (statistic > -MISSED) record[Field.Statistic] = max(statistic, 0);
-    else if (this.testedCount == 0) record[Field.Outcome] = max(refit.outcome, Outcome.NotConverged);
+    else if (!this.byWald) record[Field.Outcome] = max(refit.outcome, Outcome.NotConverged);
   }
 
   /** b' V^-1 b over the tested parameters; NaN if one of them has no finite estimate. */

@@ -1,11 +1,12 @@
 import { InvalidArgumentError, Option } from "commander";
 import type { Command } from "commander";
+import { INFERENCES } from "../core/adjustment.ts";
 import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Link } from "../core/link.ts";
 import { LINKS } from "../core/link.ts";
-import type { Model, Quadrature } from "../core/model.ts";
+import type { Inference, Model, Quadrature } from "../core/model.ts";
 import { grouped, quote } from "../core/text.ts";
 import { readData } from "./data.ts";
 import { checkOutputs, writeOutput } from "./files.ts";
@@ -23,6 +24,8 @@ interface FitFlags extends ReadingFlags {
   dispersion?: string | number;
   zeroInflation?: string;
   quadrature?: Quadrature;
+  inference?: Inference;
+  robust?: true | string;
   weights?: string;
   reference?: Record<string, string>;
   json?: boolean;
@@ -66,7 +69,7 @@ export async function printModel(model: Model, json = false): Promise<void> {
 }
 
 async function run(path: string, formula: string, flags: FitFlags): Promise<void> {
-  const { family, link, dispersion, zeroInflation, quadrature, weights, reference, save, include } = flags;
+  const { family, link, dispersion, zeroInflation, quadrature, inference, weights, reference, save, include } = flags;
   if (include && save === undefined) {
     throw new CountmixError("invalid-option", "--include says what --save adds to its file, so give --save too.");
   }
@@ -80,23 +83,26 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
     throw new CountmixError("formula", "Give the data first, then the formula.");
   }
   const [{ usedColumns }, { fitSync }] = await Promise.all([import("../design/columns.ts"), import("../fit/run.ts")]);
-  const data = await readData(
-    path,
-    flags,
-    usedColumns({ formula, ...readDistribution({ family, link, dispersion }), zeroInflation, weights }),
-  );
+  const cluster = typeof flags.robust === "string" ? flags.robust : undefined;
+  const used = usedColumns({ formula, ...readDistribution({ family, link, dispersion }), zeroInflation, weights });
+  const data = await readData(path, flags, cluster === undefined ? used : [...new Set([...used, cluster])]);
   const structures = await (await import("./structures.ts")).readStructureFiles(flags, [formula, zeroInflation]);
   await checkOutputs(save, flags.report);
-  const model = fitSync(formula, data, {
+  let model = fitSync(formula, data, {
     family,
     link,
     dispersion,
     zeroInflation,
     quadrature,
+    inference,
     weights,
     reference,
     structures,
   });
+  if (flags.robust) {
+    const { robust } = await import("../inference/robust.ts");
+    model = robust(model, cluster === undefined ? {} : { cluster, data });
+  }
   // Files come first, since a closed pipe ends the process.
   if (save !== undefined) {
     const { saveModel } = await import("../model/save.ts");
@@ -125,6 +131,12 @@ export function addFitCommand(program: Command): void {
     )
     .option("--zero-inflation <formula>", 'add a zero part, such as "~ 1"; with a truncated family, a hurdle')
     .option("--quadrature <rule>", "auto (the default), laplace, or nodes per dimension", quadratureFlag)
+    .addOption(
+      new Option("--inference <kind>", "adjusted (the default) holds with few groups; asymptotic matches R").choices(
+        INFERENCES,
+      ),
+    )
+    .option("--robust [column]", "cluster-robust errors, by this column or the outermost grouping factor")
     .option("--weights <column>", "the column of row weights")
     .option("--reference <column=level>", "the level to compare with; may be repeated", pairsFlag(String))
     .option("--json", "print JSON instead of the summary")

@@ -1,6 +1,7 @@
 // The commands power and study, which share their flags for the rows and for the model that is fitted.
 import { Option } from "commander";
 import type { Command } from "commander";
+import { INFERENCES } from "../core/adjustment.ts";
 import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import { LINKS } from "../core/link.ts";
@@ -55,7 +56,7 @@ async function readPlanned(
     import("../simulate/planned.ts"),
     import("../simulate/rows.ts"),
   ]);
-  const { link, dispersion } = flags;
+  const { link, dispersion, inference } = flags;
   const analysis = {
     formula,
     family,
@@ -63,6 +64,7 @@ async function readPlanned(
     dispersion,
     zeroInflation: zeroInflation === "none" ? null : zeroInflation,
     quadrature,
+    inference,
   };
   const used = simulationColumns(model.spec, readAnalysis(model, analysis).description);
   const data = dataPath === undefined ? undefined : await readData(dataPath, flags, used);
@@ -167,6 +169,7 @@ function addPlannedFlags(command: Command): void {
     ),
     new Option("--zero-inflation <formula>", "another zero part, or none"),
     new Option("--quadrature <rule>", "auto, laplace, or nodes per dimension").argParser(quadratureFlag),
+    new Option("--inference <kind>", "another kind of test and interval").choices(INFERENCES),
   ];
   command
     .argument("<model>", "the true model: a saved fit, or a saved defined model")

@@ -13,11 +13,16 @@ export type Scope = (typeof SCOPES)[number];
 /** `"auto"` integrates to tolerance; a number is the nodes per dimension. */
 export type Quadrature = "auto" | "laplace" | number;
 
+/** `"adjusted"` allows for the variances being estimated. `"asymptotic"` is the normal theory of maximum likelihood. */
+export type Inference = "adjusted" | "asymptotic";
+
 /** A coefficient with its Wald test and 95% interval. Aliased: NaN. Diverging: an infinite estimate. */
 export interface Estimate {
   readonly term: string;
   readonly estimate: number;
   readonly stdError: number;
+  /** Of the t distribution behind the test and the limits. Infinity is the normal distribution. */
+  readonly df: number;
   readonly statistic: number;
   readonly pValue: number;
   readonly confLow: number;
@@ -75,6 +80,26 @@ export interface Parameters {
   readonly diverging: readonly Float64Array[];
   /** Absent from a defined model, and from one that release 0.1.0 saved. */
   readonly scaled?: Scaled;
+  /** Absent where every test is by the normal distribution. */
+  readonly adjustment?: Adjustment;
+}
+
+/** How well the covariance matrix is itself known. `assembly/inference/` has the mathematics. */
+export interface Adjustment {
+  /** Square over the scaled coefficients. A gradient g has 2 (g' reference g)^2 / sum (g' spread g)^2 degrees of freedom. */
+  readonly reference: Float64Array;
+  readonly spreads: readonly Float64Array[];
+  /** What the restricted variances add to `reference`, and to the covariance matrix. */
+  readonly increase: Float64Array;
+  /** These four are laid out like `values`. This has the restricted variances, shapes and dispersion in place of the fitted. */
+  readonly restricted: Float64Array;
+  /** A restricted variance plus its noise varies as chi-squared on its `df`. */
+  readonly noise: Float64Array;
+  readonly df: Float64Array;
+  /** How many independent units the parameter in effect rests on: its `df`, and those that the coefficients take. */
+  readonly units: Float64Array;
+  /** `restricted` as `Scaled.values` has it. */
+  readonly scaledRestricted: Float64Array;
 }
 
 /** The parameters, in the same layout, on the well-scaled columns that the engine fitted. See `scaled.ts`. */
@@ -117,6 +142,8 @@ export interface Model {
   readonly logLik: number;
   readonly aic: number;
   readonly bic: number;
+  /** How many parameters were estimated: what `aic` and `bic` count. */
+  readonly nParameters: number;
   /** 0 for a defined model. */
   readonly nObs: number;
   readonly omitted: Omitted;
@@ -125,6 +152,9 @@ export interface Model {
   /** What was asked for. `integration` says what was used. */
   readonly quadrature: Quadrature;
   readonly integration: Integration;
+  readonly inference: Inference;
+  /** Set by `robust`: the clusters behind its errors. With no `cluster` they are single rows. */
+  readonly robust?: { readonly cluster?: string; readonly clusters: number };
   readonly warnings: readonly Warning[];
 
   readonly spec: DesignSpec;

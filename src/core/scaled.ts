@@ -16,6 +16,17 @@ export function workingValues({ parameters: { values, scaled } }: Pick<Model, "p
   return working;
 }
 
+/** The model with its restricted variances, where it has them. Those of maximum likelihood are too small to draw from. */
+export function restrictedModel(model: Model): Model {
+  const { adjustment, scaled } = model.parameters;
+  if (!adjustment || !scaled) return model;
+  const values = adjustment.restricted;
+  return {
+    ...model,
+    parameters: { ...model.parameters, values, scaled: { ...scaled, values: adjustment.scaledRestricted } },
+  };
+}
+
 /** The design with each random term's columns Z replaced by Z T. */
 export function scaleTerms({ parameters: { scaled } }: Model, design: Design): Design {
   if (!scaled) return design;

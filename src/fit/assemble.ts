@@ -1,22 +1,24 @@
 // From the engine's numbers to a `Model`.
+import { pivotAt } from "../core/adjustment.ts";
 import type { DesignSpec, LinearPart } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import type { Frame } from "../core/frame.ts";
-import type { Estimate, Model, Quadrature, Warning } from "../core/model.ts";
+import type { Estimate, Model, Warning } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
 import { partOf } from "../core/parts.ts";
+import { readAdjustment } from "../wasm/adjustment.ts";
 import { portable } from "../wasm/elementary.ts";
 import type { EngineFit } from "../wasm/fit.ts";
 import { cleanAliases } from "./aliases.ts";
 import { componentOf } from "./components.ts";
 import { likelihoodBounds, unboundedEstimate, waldEstimate } from "./estimates.ts";
 import { fingerprint } from "./fingerprint.ts";
+import type { FitRequest } from "./request.ts";
 import { divergingColumns, divergingDirections, separationWarning } from "./separation.ts";
 import { aliasWarning, outcomeWarnings, TOO_LITTLE_DATA } from "./warnings.ts";
 import { constantColumns, improperWarnings, limitAt, limitWarning } from "./dispersion.ts";
 
 /** The model, without its frame. */
-export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, quadrature: Quadrature): Model {
+export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrature, inference }: FitRequest): Model {
   const { design, outcome } = fit;
   const { logLik, df } = outcome;
   if (!Number.isFinite(logLik)) {
@@ -27,7 +29,9 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     throw new CountmixError("not-estimable", message);
   }
   const layout = designLayout(design);
-  const { values, covariance } = fit.parameters();
+  const pointer = inference === "adjusted" && design.random.length > 0 ? fit.adjust() : 0;
+  const adjustment = pointer ? readAdjustment(fit, pointer) : undefined;
+  const { values, covariance } = fit.parameters(pointer);
   const warnings: Warning[] = [];
   const directions: Float64Array[] = [];
   const heading = new Float64Array(layout.size);
@@ -70,7 +74,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
       if (drifted.includes(column) && !limits.has(column)) return unboundedEstimate(name, -Infinity);
       const limit = limits.get(column);
       if (limit !== undefined) return unboundedEstimate(name, limit, bounded ? bounds(part, column, limit) : []);
-      return waldEstimate(name, values[j], Math.sqrt(covariance[j * (layout.size + 1)]));
+      return waldEstimate(name, values[j], Math.sqrt(covariance[j * (layout.size + 1)]), pivotAt(adjustment, j).df);
     });
   }
 
@@ -97,12 +101,14 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
     logLik,
     aic: 2 * df - 2 * logLik,
     bic: Math.log(design.rows) * df - 2 * logLik,
+    nParameters: df,
     nObs: design.rows,
     omitted: design.omitted,
     converged: outcome.converged,
     singular: outcome.singular,
     quadrature,
     integration: outcome.integration,
+    inference,
     warnings: [...warnings, ...outcomeWarnings(outcome, design, varianceComponents, quadrature === "auto")],
     spec,
     parameters: {
@@ -111,7 +117,8 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, frame: Frame, qu
       df,
       aliases: directions,
       diverging: free.length > 0 ? [heading, ...free] : [],
-      scaled: fit.scaled(),
+      scaled: fit.scaled(pointer),
+      ...(adjustment && { adjustment }),
     },
     fingerprint: fingerprint(design),
     effects: fit.effects(),

@@ -1,25 +1,26 @@
 import type { LinearPart } from "../core/design.ts";
 import type { Estimate } from "../core/model.ts";
-import { twoSidedP } from "../wasm/distributions.ts";
+import { studentQuantile, twoSidedP } from "../wasm/distributions.ts";
 import type { EngineFit } from "../wasm/fit.ts";
 import { EngineProfile } from "../wasm/inference.ts";
 
 /** The standard normal's 97.5% point. */
-export const Z_95 = 1.959963984540054;
+const Z_95 = 1.959963984540054;
 
 const FEWEST_BOUNDS = 20;
 /** In rows, summed over the bounds. */
 const BOUND_WORK = 2e6;
 
-export function waldEstimate(term: string, estimate: number, stdError: number): Estimate {
+export function waldEstimate(term: string, estimate: number, stdError: number, df: number): Estimate {
   const statistic = estimate / stdError;
-  const margin = Z_95 * stdError;
+  const margin = -studentQuantile(0.025, df) * stdError;
   return {
     term,
     estimate,
     stdError,
+    df,
     statistic,
-    pValue: twoSidedP(statistic),
+    pValue: twoSidedP(statistic, df),
     confLow: estimate - margin,
     confHigh: estimate + margin,
   };
@@ -29,7 +30,7 @@ export function waldEstimate(term: string, estimate: number, stdError: number): 
 export function unboundedEstimate(term: string, estimate: number, [low, high]: readonly number[] = []): Estimate {
   const width = Math.abs(estimate);
   const [confLow, confHigh] = [Number.isFinite(low) ? low : -width, Number.isFinite(high) ? high : width];
-  return { term, estimate, stdError: width, statistic: NaN, pValue: NaN, confLow, confHigh };
+  return { term, estimate, stdError: width, df: Infinity, statistic: NaN, pValue: NaN, confLow, confHigh };
 }
 
 /**
@@ -42,7 +43,7 @@ export function likelihoodBounds(fit: EngineFit): (part: LinearPart, column: num
   let profile: EngineProfile | undefined;
   return (part, column, estimate) => {
     if (Number.isNaN(estimate) || --allowed < 0) return [];
-    profile ??= new EngineProfile(fit, Z_95, true);
-    return profile.coefficient(part.name, column, estimate);
+    profile ??= new EngineProfile(fit, true);
+    return profile.coefficient(part.name, column, estimate, [Z_95, Z_95]);
   };
 }

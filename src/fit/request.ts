@@ -1,11 +1,12 @@
 // What is done on the caller's thread before a fit: checking the options, and copying the columns that the model uses.
+import { INFERENCES } from "../core/adjustment.ts";
 import type { ModelDescription } from "../core/design.ts";
 import type { Family } from "../core/family.ts";
 import type { Data, Frame } from "../core/frame.ts";
 import { checkLimit, MAX_NODES } from "../core/limits.ts";
 import type { Link } from "../core/link.ts";
-import type { Quadrature } from "../core/model.ts";
-import { checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
+import type { Inference, Quadrature } from "../core/model.ts";
+import { checkChoice, checkKeys, invalidOption, RUN_OPTIONS } from "../core/options.ts";
 import { columnNames, toFrame } from "../data/frame.ts";
 import { usedColumns } from "../design/columns.ts";
 import { readDistribution } from "../design/distribution.ts";
@@ -25,6 +26,8 @@ export interface FitOptions {
   zeroInflation?: string;
   /** By default `"auto"`, which integrates to tolerance. `"laplace"` matches lme4 and glmmTMB. */
   quadrature?: Quadrature;
+  /** By default `"adjusted"`, which holds with few groups. `"asymptotic"` matches lme4 and glmmTMB. */
+  inference?: Inference;
   /** The column whose values multiply each row's log-likelihood. */
   weights?: string;
   /** The reference level of some factors, by column. */
@@ -37,6 +40,7 @@ export interface FitOptions {
 export interface FitRequest {
   readonly description: ModelDescription;
   readonly quadrature: Quadrature;
+  readonly inference: Inference;
   readonly reference?: Reference;
   readonly frame: Frame;
 }
@@ -47,6 +51,7 @@ const KEYS = [
   "dispersion",
   "zeroInflation",
   "quadrature",
+  "inference",
   "weights",
   "reference",
   "structures",
@@ -64,6 +69,10 @@ export function checkQuadrature(value: unknown = "auto"): Quadrature {
   return value;
 }
 
+export function checkInference(value: unknown = "adjusted"): Inference {
+  return checkChoice("inference", value, INFERENCES);
+}
+
 export function prepareFit(formula: string, data: Data, options: FitOptions = {}): FitRequest {
   checkKeys(options, KEYS);
   const { zeroInflation, weights } = options;
@@ -75,5 +84,11 @@ export function prepareFit(formula: string, data: Data, options: FitOptions = {}
   const renamed = withPiAsColumn(given);
   const description = renamed !== given && columnNames(data).includes("pi") ? renamed : given;
   const quadrature = checkQuadrature(options.quadrature);
-  return { description, quadrature, reference, frame: toFrame(data, usedColumns(description)) };
+  return {
+    description,
+    quadrature,
+    inference: checkInference(options.inference),
+    reference,
+    frame: toFrame(data, usedColumns(description)),
+  };
 }

@@ -21,10 +21,8 @@ function levelsIn(frame: Frame, { varianceComponents }: Model, term: number): re
 }
 
 /** The fitted model, without its frame or any list of labels that is in it: whoever asked has those already. */
-export function runFit(
-  { description, quadrature, reference, frame }: FitRequest,
-  report?: (progress: FitProgress) => void,
-): Model {
+export function runFit(request: FitRequest, report?: (progress: FitProgress) => void): Model {
+  const { description, quadrature, reference, frame } = request;
   const { spec, design } = learnDesign(description, frame, reference);
   checkGrid(design, quadrature);
   checkVariation(design);
@@ -32,7 +30,7 @@ export function runFit(
   const model = withEngine((engine) => {
     engine.onIteration = report && ((iteration, logLik) => report({ iteration, logLik }));
     const fit = new EngineFit(engine, design, writeInput(engine, design), quadrature);
-    return assembleModel(fit, spec, frame, quadrature);
+    return assembleModel(fit, spec, request);
   });
   const effects = model.effects!.map((own, term) =>
     own.labels === levelsIn(frame, model, term) ? { ...own, labels: [] } : own,

@@ -5,15 +5,17 @@ import { checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote } from "../core/text.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { runFit } from "../fit/run.ts";
+import { constraintsOf } from "../wasm/adjustment.ts";
 import { chiSquaredUpper } from "../wasm/distributions.ts";
+import { chiSquaredTest, fTest } from "./f-test.ts";
+import type { FTest } from "./f-test.ts";
 import { nesting } from "./nesting.ts";
 
-export interface Comparison {
+export interface Comparison extends FTest {
   /** Twice the larger model's gain in log-likelihood. NaN, as is `pValue`, when there is no valid test. */
   readonly statistic: number;
   /** How many more parameters the larger model has. */
   readonly df: number;
-  readonly pValue: number;
   /** Whether one model was found to be a special case of the other. */
   readonly nested: boolean;
   /** Whether the smaller model lies on the edge of the larger, so that `pValue` comes from a mixture. */
@@ -63,15 +65,19 @@ function checkComparable(a: Model, b: Model, subject = "The models"): void {
 }
 
 function untested(reason: string, nested = false): Test {
-  return { statistic: NaN, pValue: NaN, nested, boundary: false, message: `No test: ${reason}` };
+  return { statistic: NaN, ...chiSquaredTest(NaN, 1), nested, boundary: false, message: `No test: ${reason}` };
 }
 
 function byLaplace({ integration, logLik, spec, frame }: Model): number {
   if (integration.method === "laplace" || integration.method === "none") return logLik;
-  return runFit({ description: spec, quadrature: "laplace", frame: frame! }).logLik;
+  return runFit({ description: spec, quadrature: "laplace", inference: "asymptotic", frame: frame! }).logLik;
 }
 
-function describeTest(df: number, edges: number): string {
+function describeTest(df: number, edges: number, { denominatorDf }: FTest): string {
+  if (denominatorDf < Infinity) {
+    const both = `${df} and ${denominatorDf.toFixed(1)}`;
+    return `Likelihood-ratio test, referred to F on ${both} df because the variances are estimated.`;
+  }
   if (edges === 0) return `Likelihood-ratio test against chi-squared on ${df} df.`;
   return (
     `Likelihood-ratio test against an equal mixture of chi-squared on ${df - 1} and ${df} df, because the smaller model ` +
@@ -83,7 +89,11 @@ function test(small: Model, large: Model, df: number): Test {
   if (!small.frame || !large.frame) {
     return untested('nesting is judged on the fitted rows. Save both models with include: ["data"].');
   }
-  const edges = nesting(fittedDesign(small, "compare"), fittedDesign(large, "compare"));
+  if (small.robust || large.robust) {
+    return untested("a likelihood ratio cannot use robust errors. Use jointTests, or compare the models as fitted.");
+  }
+  const [inner, outer] = [small, large].map((model) => fittedDesign(model, "compare"));
+  const edges = nesting(inner, outer);
   if (typeof edges === "string") {
     return untested(`the models are not nested, since one cannot reproduce the other's ${edges}. Use AIC or BIC.`);
   }
@@ -95,14 +105,16 @@ function test(small: Model, large: Model, df: number): Test {
   const gain = 2 * (mixed ? byLaplace(large) - byLaplace(small) : large.logLik - small.logLik);
   if (!(gain > -MISSED)) return untested("the larger model fits worse, so its fit missed the maximum.", true);
   const statistic = gain > SAME_FIT ? gain : 0;
-  const tail = chiSquaredUpper(statistic, df);
+  const constraints = large.parameters.adjustment && edges === 0 ? constraintsOf(outer, inner) : [];
+  const plain = constraints.length === df ? fTest(large, constraints, statistic, true) : chiSquaredTest(statistic, df);
   const refitted = mixed ? " One model was fitted by Laplace, so the other was refitted that way for the test." : "";
   return {
     statistic,
-    pValue: edges > 0 ? (tail + chiSquaredUpper(statistic, df - 1)) / 2 : tail,
+    ...plain,
+    ...(edges > 0 && { pValue: (plain.pValue + chiSquaredUpper(statistic, df - 1)) / 2 }),
     nested: true,
     boundary: edges > 0,
-    message: describeTest(df, edges) + refitted,
+    message: describeTest(df, edges, plain) + refitted,
   };
 }
 

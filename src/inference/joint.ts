@@ -5,11 +5,12 @@ import { checkKeys } from "../core/options.ts";
 import type { PartName } from "../core/parts.ts";
 import type { CodedTerm, CodedVariable } from "../design/coding.ts";
 import { fittedFrame } from "../fit/rows.ts";
-import { chiSquaredUpper } from "../wasm/distributions.ts";
 import { waldStatistic } from "../wasm/inference.ts";
+import { fTest } from "./f-test.ts";
+import type { FTest } from "./f-test.ts";
 import { axesOf, fittedSample, gridDesign, gridFrame } from "./grid.ts";
 import type { At, Cell, Sample } from "./grid.ts";
-import { combine, covarianceOf, dot, limitOf, orthogonalised, stack } from "./linear.ts";
+import { combine, covarianceOf, dot, limitOf, orthogonalised, scaledGradient, stack } from "./linear.ts";
 import { keyOf, nestedFactors, possibleCells, tiedColumns } from "./nested-factors.ts";
 import type { NestedFactor } from "./nested-factors.ts";
 import { choosePart } from "./ratios.ts";
@@ -20,9 +21,9 @@ export interface JointTestOptions {
   part?: PartName;
 }
 
-export interface JointTest {
+export interface JointTest extends FTest {
   readonly term: string;
-  /** Chi-squared. NaN, as is `pValue`, if nothing of the term can be estimated or if it diverges. */
+  /** Wald's. NaN, as is `pValue`, if nothing of the term can be estimated or if it diverges. */
   readonly statistic: number;
   readonly df: number;
   readonly pValue: number;
@@ -224,6 +225,7 @@ export function jointTests(model: Model, options: JointTestOptions = {}): JointT
           Float64Array.from(covarianceOf(model, rows).flat()),
         )
       : NaN;
-    return { term: term.label, statistic, df, pValue: chiSquaredUpper(statistic, df) };
+    const gradients = rows.map((row) => scaledGradient(model, row));
+    return { term: term.label, statistic, df, ...fTest(model, gradients, statistic) };
   });
 }

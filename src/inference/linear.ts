@@ -1,4 +1,5 @@
 // Functions of the parameters, linearised at the estimates, on the log scale (the logit, for probabilities).
+import { degreesOfFreedom } from "../core/adjustment.ts";
 import { alongAlias, gradientMovement, limitsOf } from "../core/estimable.ts";
 import type { Model } from "../core/model.ts";
 import { scaledCovariance } from "../core/scaled.ts";
@@ -75,7 +76,8 @@ export function covarianceOf(model: Model, gradients: readonly Float64Array[]): 
 
 /** The variance of a function's estimate, and the degrees of freedom of that variance. */
 export function uncertainty(model: Model, gradient: Float64Array): { variance: number; df: number } {
-  return { variance: Math.max(0, covarianceOf(model, [gradient])[0][0]), df: Infinity };
+  const df = degreesOfFreedom(model.parameters, scaledGradient(model, gradient));
+  return { variance: Math.max(0, covarianceOf(model, [gradient])[0][0]), df };
 }
 
 /**

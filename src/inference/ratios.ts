@@ -83,10 +83,10 @@ export function coefficientRatios(
   step: (piece: Piece) => number,
 ): { ratio: Ratio & { term: string }; column?: RatioColumn; baseline: boolean }[] {
   const columns = coding.terms.flatMap(columnsOfTerm);
-  return part.estimates.map(({ term, estimate, stdError, confLow, confHigh }, j) => {
+  return part.estimates.map(({ term, estimate, stdError, df, confLow, confHigh }, j) => {
     const column: RatioColumn | undefined = columns[j - Number(coding.intercept)];
     const change = column?.pieces.reduce((product, piece) => product * step(piece), 1) ?? 1;
-    const scaled = { estimate: change * estimate, stdError: Math.abs(change) * stdError, df: Infinity };
+    const scaled = { estimate: change * estimate, stdError: Math.abs(change) * stdError, df };
     let test = waldInference(scaled, level);
     if (!Number.isFinite(estimate)) {
       // A diverging coefficient has only the 95% likelihood bound that the fit found.

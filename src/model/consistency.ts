@@ -1,4 +1,5 @@
 // Checks that the parts of a loaded model fit one another, so that no size from a file reaches the engine unchecked.
+import { PIVOTS } from "../core/adjustment.ts";
 import type { VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { hasDispersion } from "../core/family.ts";
@@ -90,13 +91,22 @@ function checkSizes(model: Model): void {
     "its quadrature is out of range",
   );
   const { size, coefficients } = parameterLayout(model);
-  const { values, covariance, aliases, diverging, df, scaled } = parameters;
+  const { values, covariance, aliases, diverging, df, scaled, adjustment } = parameters;
   const vectors = [values, scaled?.values ?? values, ...aliases, ...diverging].every(({ length }) => length === size);
   const squares = [covariance, scaled?.covariance ?? covariance].every(({ length }) => length === size * size);
   ensure(vectors && squares && aliases.length <= size && df <= size, "its parameters have the wrong size");
   const bases = scaled && [scaled.basis, ...scaled.terms].map(({ length }) => Math.sqrt(length));
   const widths = [coefficients, ...varianceComponents.map(({ terms }) => terms.length)];
   ensure(same(bases ?? widths, widths), "its basis has the wrong size");
+  if (adjustment) {
+    const matrices = [adjustment.reference, adjustment.increase, ...adjustment.spreads].every(
+      ({ length }) => length === coefficients ** 2,
+    );
+    ensure(
+      matrices && [...PIVOTS, "scaledRestricted" as const].every((key) => adjustment[key].length === size),
+      "its adjustment has the wrong size",
+    );
+  }
   if (effects === undefined) return;
   ensure(effects.length === varianceComponents.length, "it has effects for other random terms");
   effects.forEach(({ labels, modes, covariances, scaledCovariances = covariances }, k) => {

@@ -3,7 +3,7 @@ import { CountmixError } from "../core/errors.ts";
 import { hasDispersion } from "../core/family.ts";
 import type { Family } from "../core/family.ts";
 import type { Link } from "../core/link.ts";
-import type { Estimate, Model } from "../core/model.ts";
+import type { Estimate, Inference, Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { partOf } from "../core/parts.ts";
 import { STRUCTURES } from "../core/structures.ts";
@@ -15,6 +15,7 @@ import type { Structures } from "../design/dependence/option.ts";
 import { readDistribution } from "../design/distribution.ts";
 import type { Reference } from "../design/reference.ts";
 import { formulasOf } from "../design/formulas.ts";
+import { checkInference } from "../fit/request.ts";
 import { portable } from "../wasm/elementary.ts";
 import { assumeComponents, componentValues, isSingular } from "./assumed-components.ts";
 import type { ComponentDefinition } from "./assumed-components.ts";
@@ -24,6 +25,8 @@ import type { Levels } from "./assumed-spec.ts";
 type Coefficients = Readonly<Record<string, number>>;
 
 export interface ModelDefinition {
+  /** How the studies that are simulated from it are analysed, as in `fit`. */
+  inference?: Inference;
   /** Every coefficient by its name, on the scale of the link. */
   coefficients: Coefficients;
   /** One for each random term of the formula. */
@@ -47,6 +50,7 @@ export interface ModelDefinition {
 }
 
 const KEYS = [
+  "inference",
   "coefficients",
   "varianceComponents",
   "family",
@@ -87,7 +91,7 @@ function readCoefficients(option: string, given: Coefficients, coding: Coding): 
   return coding.names.map((term) => {
     const estimate = given[term];
     if (Number.isFinite(estimate)) {
-      return { term, estimate, stdError: NaN, statistic: NaN, pValue: NaN, confLow: NaN, confHigh: NaN };
+      return { term, estimate, stdError: NaN, df: Infinity, statistic: NaN, pValue: NaN, confLow: NaN, confHigh: NaN };
     }
     const message = `The coefficient ${quote(term)} must be a finite number; got ${quote(estimate)}.`;
     throw new CountmixError("invalid-option", message, { option });
@@ -156,12 +160,14 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
     logLik: NaN,
     aic: NaN,
     bic: NaN,
+    nParameters: df,
     nObs: 0,
     omitted: { rows: 0, missing: [], empty: 0 },
     converged: true,
     singular: varianceComponents.some(isSingular),
     quadrature: "auto",
     integration: { method: "none" },
+    inference: checkInference(definition.inference),
     warnings: [],
     spec,
     parameters: { values, covariance: new Float64Array(values.length ** 2), df, aliases: [], diverging: [] },

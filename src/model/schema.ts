@@ -1,6 +1,7 @@
 // The shape of a saved model. Saving and loading both pass through it, so nothing else is ever written.
 // A new field is one line: `v.optional(schema)`, or `v.optional(schema, value)` with the value that older files imply.
 import * as v from "valibot";
+import { INFERENCES } from "../core/adjustment.ts";
 import type { DesignSpec, Omitted, Relations, VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
@@ -8,7 +9,7 @@ import type { Frame, FrameColumn } from "../core/frame.ts";
 import { MAX_LEVELS } from "../core/limits.ts";
 import { LINKS } from "../core/link.ts";
 import type { Estimate, GroupEffects, Integration, Model, Parameters, Scaled } from "../core/model.ts";
-import type { VarianceComponent, Warning } from "../core/model.ts";
+import type { Adjustment, VarianceComponent, Warning } from "../core/model.ts";
 import { PARTS } from "../core/parts.ts";
 import { STRUCTURE_NAMES } from "../core/structures.ts";
 import { SPECIAL_NUMBERS } from "./json.ts";
@@ -59,6 +60,7 @@ const estimate = record<Estimate>({
   term: text,
   estimate: number,
   stdError: number,
+  df: v.optional(number, Infinity),
   statistic: number,
   pValue: number,
   confLow: number,
@@ -130,6 +132,17 @@ const frame = record<Frame>({
   ),
 });
 
+const adjustment = record<Adjustment>({
+  reference: numbers,
+  spreads: v.array(numbers),
+  increase: numbers,
+  restricted: numbers,
+  noise: numbers,
+  df: numbers,
+  units: numbers,
+  scaledRestricted: numbers,
+});
+
 const parameters = record<Parameters>({
   values: finites,
   covariance: numbers,
@@ -137,6 +150,7 @@ const parameters = record<Parameters>({
   aliases: v.array(finites),
   diverging: v.optional(v.array(finites), []),
   scaled: v.optional(record<Scaled>({ basis: finites, terms: v.array(finites), values: finites, covariance: numbers })),
+  adjustment: v.optional(adjustment),
 });
 
 const effects = record<GroupEffects>({
@@ -159,6 +173,7 @@ const model = record<Model>({
   logLik: number,
   aic: number,
   bic: number,
+  nParameters: v.optional(count, 0),
   nObs: count,
   omitted: record<Omitted>({ rows: count, missing: v.array(v.object({ column: text, rows: count })), empty: count }),
   converged: flag,
@@ -170,6 +185,8 @@ const model = record<Model>({
     nodes: v.optional(count),
     error: v.optional(number),
   }),
+  inference: v.optional(v.picklist(INFERENCES), "asymptotic"),
+  robust: v.optional(v.object({ cluster: v.optional(text), clusters: count })),
   warnings: v.array(record<Warning>({ code: text as Schema<Warning["code"]>, message: text })),
   spec,
   parameters,

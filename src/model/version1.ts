@@ -40,6 +40,7 @@ function divergingDirections({ coefficients, zeroCoefficients = [], parameters, 
 export function fromVersion1(model: Model): Model {
   return {
     ...model,
+    nParameters: model.parameters.df,
     varianceComponents: model.varianceComponents.map((each) => ({
       ...each,
       structure: each.correlated ? "us" : "diag",

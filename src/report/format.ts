@@ -30,3 +30,8 @@ export function decimalsToSeparate(low: number, high: number): number {
   const needed = 1 - Math.floor(Math.log10(high - low));
   return high > low && needed > 3 ? Math.min(needed, 8) : 3;
 }
+
+/** Past a thousand degrees of freedom, t is normal to the digits that are shown. */
+export function formatDf(df: number): string {
+  return df >= 999.5 ? ">999" : df.toFixed(df < 99.95 ? 1 : 0);
+}

@@ -3,7 +3,7 @@ import { linkTraits } from "../core/link.ts";
 import type { Estimate, Model } from "../core/model.ts";
 import { linearParts } from "../inference/parts.ts";
 import type { Part } from "../inference/parts.ts";
-import { decimalsToSeparate, formatFixed, formatInterval, formatNumber, formatPValue } from "./format.ts";
+import { decimalsToSeparate, formatDf, formatFixed, formatInterval, formatNumber, formatPValue } from "./format.ts";
 import { paragraph, textTable } from "./table.ts";
 import type { TextColumn } from "./table.ts";
 
@@ -41,9 +41,11 @@ export function coefficientColumns({ estimates, ratio }: Part, fitted: boolean):
     },
   ];
   if (fitted) {
+    const byT = estimates.some(({ df }) => df < Infinity);
     columns.push(
       ofFinite("Std. error", (row) => formatNumber(row.stdError, 4)),
-      ofFinite("z", (row) => formatFixed(row.statistic, 2)),
+      ...(byT ? [ofFinite("df", (row) => formatDf(row.df))] : []),
+      ofFinite(byT ? "t" : "z", (row) => formatFixed(row.statistic, 2)),
       ofFinite("p", (row) => formatPValue(row.pValue)),
     );
   }

@@ -2,8 +2,8 @@ import { hasDispersion, isTruncated, linkOf, traitsOf } from "../core/family.ts"
 import type { Integration, Model, VarianceComponent } from "../core/model.ts";
 import { checkModel } from "../core/options.ts";
 import { grouped } from "../core/text.ts";
-import { Z_95 } from "../fit/estimates.ts";
-import { dispersionInterval } from "../inference/wald.ts";
+import { parameterInterval } from "../inference/intervals.ts";
+import { listParameters } from "../inference/parameters.ts";
 import { formatFixed, formatInterval, formatNumber } from "./format.ts";
 import { coefficientSections } from "./summary-coefficients.ts";
 import { labelledLines, paragraph, textTable } from "./table.ts";
@@ -45,6 +45,12 @@ function integrationUsed({ method, nodes, error }: Integration): string {
   return parts.join(", ");
 }
 
+function inferenceUsed({ inference, robust }: Model): string {
+  const tests = inference === "adjusted" ? "t tests" : "z tests";
+  if (!robust) return inference === "adjusted" ? `adjusted for estimated variances, ${tests}` : `asymptotic, ${tests}`;
+  return `robust to ${grouped(robust.clusters)} ${robust.cluster ? `clusters of ${robust.cluster}` : "rows"}, ${tests}`;
+}
+
 export function overviewEntries(model: Model): [label: string, value: string][] {
   const entries: [string, string][] = [["Formula", model.formula]];
   if (model.zeroInflation) entries.push(["Zero part", model.zeroInflation]);
@@ -56,6 +62,7 @@ export function overviewEntries(model: Model): [label: string, value: string][] 
     const parameters = `${grouped(model.parameters.df)} parameter${model.parameters.df === 1 ? "" : "s"}`;
     entries.push(["Rows", rowsUsed(model)]);
     if (model.varianceComponents.length > 0) entries.push(["Integration", integrationUsed(model.integration)]);
+    if (model.varianceComponents.length > 0 || model.robust) entries.push(["Inference", inferenceUsed(model)]);
     entries.push(["Log-likelihood", `${formatFixed(model.logLik, 2)} (${parameters}), ${criteria}`]);
   }
   return entries.map(([label, value]) => [label, value.replace(/\s+/g, " ")]);
@@ -72,7 +79,29 @@ function sharedCorrelation({ sd, rho, range }: VarianceComponent): string | unde
   return rho === undefined ? `range ${formatNumber(range!)}` : `rho ${formatFixed(rho, 3)}`;
 }
 
-export function componentColumns(components: readonly VarianceComponent[], fitted: boolean): TextColumn[] {
+/** The restricted SDs are shown if one is this far from the fitted, as a share of the larger. */
+const NOTABLE = 0.05;
+
+/** Each effect's restricted SD, if they differ much from the fitted ones. */
+function restrictedSds(model: Model): number[] | undefined {
+  const { adjustment } = model.parameters;
+  const sds = listParameters(model).filter(({ kind }) => kind === "sd");
+  const restricted = adjustment && sds.map(({ place }) => Math.sqrt(adjustment.restricted[place]));
+  const differs = (sd: number, k: number): boolean =>
+    Math.abs(sd - sds[k].estimate) > NOTABLE * Math.max(sd, sds[k].estimate, NOTABLE);
+  return restricted?.some(differs) ? restricted : undefined;
+}
+
+export function componentNotes(model: Model): string[] {
+  const note =
+    "With few groups maximum likelihood makes an SD too small. The restricted SD corrects that, and the model's standard errors use it.";
+  return restrictedSds(model) && !model.robust ? [note] : [];
+}
+
+export function componentColumns(model: Model): TextColumn[] {
+  const components = model.varianceComponents;
+  const fitted = model.nObs > 0;
+  const restricted = restrictedSds(model);
   const column = (heading: string, cell: (component: VarianceComponent, effect: number) => string): TextColumn => ({
     heading,
     cells: components.flatMap((component) => component.terms.map((_, effect) => cell(component, effect))),
@@ -83,6 +112,7 @@ export function componentColumns(components: readonly VarianceComponent[], fitte
     { ...column("Term", ({ terms }, effect) => terms[effect]), align: "left" },
     column("SD", ({ sd }, effect) => formatNumber(sd[effect])),
     column("Variance", ({ sd }, effect) => formatNumber(sd[effect] ** 2)),
+    ...(restricted ? [{ heading: "Restricted SD", cells: restricted.map((sd) => formatNumber(sd)) }] : []),
   ];
   const widths = components.map((each) => (sharedCorrelation(each) === undefined ? each.terms.length - 1 : 1));
   for (let other = 0; other < Math.max(...widths); other++) {
@@ -99,10 +129,11 @@ export function componentColumns(components: readonly VarianceComponent[], fitte
 
 /** The dispersion, unless it has a formula, and the variance that it gives. Empty for a family with none. */
 export function dispersionLines(model: Model): string[] {
-  const { dispersion, family, parameters, spec } = model;
+  const { dispersion, family, spec } = model;
   const variance = traitsOf(family).dispersion?.variance;
   if (variance === undefined) return [];
-  const { confLow, confHigh } = dispersionInterval(model, parameters.covariance, Z_95);
+  const estimated = listParameters(model).find(({ kind }) => kind === "dispersion");
+  const { confLow = NaN, confHigh = NaN } = estimated ? parameterInterval(model, estimated) : {};
   const interval = confHigh > confLow ? ` (95% interval ${formatInterval(confLow, confHigh)})` : "";
   const note = typeof spec.dispersion === "number" ? " (fixed)" : interval;
   const given = model.varianceComponents.length > 0 ? "Given the random effects, variance" : "Variance";
@@ -116,7 +147,8 @@ export function summary(model: Model): string {
   checkModel(model, "summary");
   const sections = [`${modelTitle(model)}\n${labelledLines(overviewEntries(model))}`, ...coefficientSections(model)];
   if (model.varianceComponents.length > 0) {
-    sections.push(`Random effects\n${textTable(componentColumns(model.varianceComponents, model.nObs > 0))}`);
+    const notes = componentNotes(model).map((text) => paragraph(text));
+    sections.push(`Random effects\n${textTable(componentColumns(model))}`, ...notes);
   }
   if (hasDispersion(model.family)) sections.push(dispersionLines(model).join("\n"));
   if (model.warnings.length > 0) {

@@ -1,4 +1,6 @@
 // The bootstrap of a fitted model.
+import { pivotAt } from "../core/adjustment.ts";
+import type { Pivot } from "../core/adjustment.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkFraction, checkKeys, invalidOption } from "../core/options.ts";
@@ -8,6 +10,8 @@ import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import type { Scopes } from "../predict/scope.ts";
 import { portable, portableValues } from "../wasm/elementary.ts";
+import { adjustedRule, expandedRule, onRatios, plainRule } from "./bootstrap-limits.ts";
+import type { Rule, Setting } from "./bootstrap-limits.ts";
 import { Moments, shareError } from "./moments.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
@@ -30,7 +34,7 @@ export interface BootstrapOptions extends ReplicateOptions {
   predict?: PredictedOptions;
 }
 
-/** An estimate with its percentile interval. */
+/** An estimate with its percentile interval, which an adjusted model widens for the variances being estimated. */
 export interface BootstrapEstimate {
   readonly term: string;
   readonly estimate: number;
@@ -70,8 +74,12 @@ export interface BootstrapProgress extends ReplicateProgress, Refits {
   readonly coefficients: readonly Pick<BootstrapEstimate, "term" | "estimate" | "bias" | "stdError">[];
 }
 
-export interface BootstrapHead extends Replicates, Pick<Bootstrap, "method" | "level"> {
-  readonly quantities: readonly Pick<Parameter, "term" | "kind" | "estimate">[];
+interface Quantity extends Parameter {
+  readonly pivot?: Pivot;
+}
+
+export interface BootstrapHead extends Replicates, Setting, Pick<Bootstrap, "method"> {
+  readonly quantities: readonly Quantity[];
   readonly predicted?: PredictedHead;
 }
 
@@ -88,7 +96,13 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
   const design = parametric
     ? unweightedDesign(model, "bootstrap", 'Use method: "groups".')
     : fittedDesign(model, "bootstrap");
-  const quantities = listParameters(model);
+  const { adjustment } = model.parameters;
+  const quantities = listParameters(model).map((own): Quantity => ({
+    ...own,
+    pivot: adjustment && pivotAt(adjustment, own.place),
+  }));
+  const groups = parametric ? undefined : wholeGroups(design, options.group);
+  const resampled = groups && { groups: groups.count, coefficients: model.coefficients.length };
   const [predictedHead, predicted] = options.predict === undefined ? [] : planPredicted(model, options.predict);
   checkLimit(
     replicates * (quantities.length + (predicted?.design.rows ?? 0)),
@@ -101,14 +115,14 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
   );
   const parameters = model.parameters.values;
   return {
-    head: { seed, replicates, method, level, quantities, predicted: predictedHead },
+    head: { seed, replicates, method, level, family: model.family, resampled, quantities, predicted: predictedHead },
     job: {
       seed,
       refitted: { design, quadrature: model.quadrature, start: parameters },
       errors: false,
       quantities,
       predicted,
-      ...(parametric ? { source: scaledSource(model, design) } : { groups: wholeGroups(design, options.group) }),
+      ...(parametric ? { source: scaledSource(model, design) } : { groups }),
     },
   };
 }
@@ -121,7 +135,7 @@ export function percentile(sorted: Float64Array, p: number): number {
   return Number.isFinite(above - below) ? below + (place % 1) * (above - below) : p < 0.5 ? below : above;
 }
 
-function summarise(term: string, estimate: number, draws: Float64Array, level: number): BootstrapEstimate {
+function summarise(term: string, estimate: number, draws: Float64Array, rule: Rule): BootstrapEstimate {
   const moments = new Moments();
   for (let r = 0; r < draws.length; r++) moments.add(draws[r]);
   const { mean, meanError, sd, sdError } = moments.summary();
@@ -132,17 +146,19 @@ function summarise(term: string, estimate: number, draws: Float64Array, level: n
     .slice()
     .sort()
     .subarray(0, count > 0 ? used : 0);
-  const tail = (1 - level) / 2;
-  const spread = shareError(tail, used);
-  const errorAt = (p: number): number => (percentile(sorted, p + spread) - percentile(sorted, p - spread)) / 2;
+  const spread = shareError(rule.tail, used);
+  const limitsAt = (tail: number): readonly number[] =>
+    rule.limits([percentile(sorted, tail), percentile(sorted, 1 - tail)]);
+  const [[confLow, confHigh], inner, outer] = [0, spread, -spread].map((shift) => limitsAt(rule.tail + shift));
+  const errors = { confLow: Math.abs(inner[0] - outer[0]) / 2, confHigh: Math.abs(outer[1] - inner[1]) / 2 };
   return {
     term,
     estimate,
     bias: mean - estimate,
     stdError: sd,
-    confLow: percentile(sorted, tail),
-    confHigh: percentile(sorted, 1 - tail),
-    mcError: { bias: meanError, stdError: sdError, confLow: errorAt(tail), confHigh: errorAt(1 - tail) },
+    confLow,
+    confHigh,
+    mcError: { bias: meanError, stdError: sdError, ...errors },
     used,
     infinite,
     draws,
@@ -152,7 +168,7 @@ function summarise(term: string, estimate: number, draws: Float64Array, level: n
 function summariseMeans(
   { scope, inputRows, kept, means, stuck }: PredictedHead,
   draws: Float64Array[],
-  level: number,
+  rule: Rule,
 ): Bootstrap["predictions"] {
   const places = new Int32Array(inputRows).fill(-1);
   kept.forEach((row, k) => (places[row] = k));
@@ -160,7 +176,7 @@ function summariseMeans(
   return {
     scope,
     means: Array.from(places, (k, row) =>
-      summarise(`row ${row + 1}`, means[k] ?? NaN, k < 0 || stuck[k] ? none : draws[k], level),
+      summarise(`row ${row + 1}`, means[k] ?? NaN, k < 0 || stuck[k] ? none : draws[k], rule),
     ),
   };
 }
@@ -190,18 +206,23 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
       }),
     }),
     result(tally) {
+      const rules = quantities.map((own) => (own.pivot ? adjustedRule(own, own.pivot, head) : plainRule(level)));
       const ofKind = (wanted: Parameter["kind"]): BootstrapEstimate[] =>
         quantities.flatMap(({ term, kind, estimate }, j) =>
-          kind === wanted ? summarise(term, estimate, draws[j], level) : [],
+          kind === wanted ? summarise(term, estimate, draws[j], rules[j]) : [],
         );
       const coefficients = ofKind("coefficient");
       const [dispersion] = ofKind("dispersion");
       const dispersionCoefficients = ofKind("dispersionCoefficient");
-      const ratios = coefficients.flatMap(({ term, estimate, draws, used, infinite }) => {
+      const ratios = coefficients.flatMap(({ term, estimate, draws, used, infinite }, j) => {
         const ratio = portable("exp", estimate);
         const own = used > infinite ? portableValues("exp", draws) : draws.map(() => NaN);
-        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, own, level) };
+        const rule = quantities[j].pivot ? onRatios(rules[j]) : rules[j];
+        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, own, rule) };
       });
+      // A mean rests on every coefficient, and so on the least well known.
+      const [weakest] = coefficients.flatMap((_, j) => quantities[j].pivot ?? []).toSorted((a, b) => a.df - b.df);
+      const ofMeans = weakest ? expandedRule(weakest, head) : plainRule(level);
       return {
         ...describeRefits(seed, tally, LEFT_OUT),
         method,
@@ -214,7 +235,7 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
         ranges: ofKind("range"),
         ...(dispersion && { dispersion }),
         ...(dispersionCoefficients.length > 0 && { dispersionCoefficients }),
-        ...(predicted && { predictions: summariseMeans(predicted, draws.slice(quantities.length), level) }),
+        ...(predicted && { predictions: summariseMeans(predicted, draws.slice(quantities.length), ofMeans) }),
       };
     },
   };

@@ -8,7 +8,7 @@ import { checkChoice, checkKeys } from "../core/options.ts";
 import { readStructures } from "../design/dependence/option.ts";
 import { readDistribution } from "../design/distribution.ts";
 import { checkGrid, checkIdentified } from "../fit/checks.ts";
-import { checkQuadrature } from "../fit/request.ts";
+import { checkInference, checkQuadrature } from "../fit/request.ts";
 import type { FitOptions } from "../fit/request.ts";
 import type { Refitted } from "../wasm/simulate.ts";
 import { studyDesign } from "./layout.ts";
@@ -19,7 +19,7 @@ import { plannedDesigns, simulationFrame } from "./rows.ts";
 /** The model to fit to each replicate. What is left out is as in the true model; `zeroInflation: null` drops that. */
 export interface AnalysisOptions extends Pick<
   FitOptions,
-  "family" | "link" | "dispersion" | "quadrature" | "structures"
+  "family" | "link" | "dispersion" | "quadrature" | "inference" | "structures"
 > {
   formula?: string;
   zeroInflation?: string | null;
@@ -39,13 +39,24 @@ export const PLANNED_OPTIONS = ["data", "design", "analysis"];
 export interface Planned {
   readonly truth: Design;
   readonly refitted: Refitted;
+  /** Whether its errors and tests have variances to allow for. */
+  readonly adjusted: boolean;
 }
 
 export function readAnalysis(
   model: Model,
   analysis: AnalysisOptions = {},
 ): { description?: ModelDescription; quadrature: Quadrature } {
-  checkKeys(analysis, ["formula", "family", "link", "dispersion", "zeroInflation", "quadrature", "structures"]);
+  checkKeys(analysis, [
+    "formula",
+    "family",
+    "link",
+    "dispersion",
+    "zeroInflation",
+    "quadrature",
+    "inference",
+    "structures",
+  ]);
   const { formula = model.formula, family = model.family, zeroInflation = model.zeroInflation } = analysis;
   // Another family starts from its own defaults, but keeps a link that it shares.
   const { link = hasTrials(checkChoice("family", family, FAMILIES)) ? model.link : undefined } = analysis;
@@ -83,5 +94,10 @@ export function planStudyRows(model: Model, purpose: string, { data, design, ana
   const { truth, fitted } = plannedDesigns(model, purpose, frame, description);
   checkGrid(fitted, quadrature);
   checkIdentified(fitted);
-  return { truth, refitted: { design: fitted, quadrature, start: description ? undefined : model.parameters.values } };
+  const adjusted = checkInference(analysis?.inference ?? model.inference) === "adjusted" && fitted.random.length > 0;
+  return {
+    truth,
+    adjusted,
+    refitted: { design: fitted, quadrature, start: description ? undefined : model.parameters.values },
+  };
 }

@@ -109,6 +109,7 @@ function testOf(
   { term, margin }: Pick<PowerOptions, "term" | "margin">,
   name: PartName,
   wald: boolean,
+  adjusted: boolean,
 ): [Omit<RefitJob, "seed">, number] {
   const { design } = given;
   const part = partOf(design, name);
@@ -139,7 +140,7 @@ function testOf(
   const start = refitted.start?.filter((_, j) => !tested.includes(j));
   const smaller = { ...refitted, design: { ...refitted.design, parts }, start };
   const side = margin === undefined ? undefined : { place: tested[0], sign: Math.sign(1 - margin) };
-  return [{ refitted, smaller, side, errors: wald, ...(wald && { tested }) }, df];
+  return [{ refitted, smaller, side, errors: wald || adjusted, adjusted, tested, byWald: wald }, df];
 }
 
 export function preparePower(
@@ -176,7 +177,7 @@ export function preparePower(
   };
 
   const at: PowerPlanner["at"] = (count = layout?.groups, ratio) => {
-    const { truth, refitted } =
+    const { truth, refitted, adjusted } =
       given ?? planStudyRows(model, "power", { data, analysis, design: { ...layout, groups: count } });
     const own = columnsCalled(term, partOf(truth, part)).map((j) => designLayout(truth)[part] + j);
     const parameters = model.parameters.values.slice();
@@ -184,7 +185,13 @@ export function preparePower(
       if (!(Number.isFinite(ratio) && ratio > 0)) throw invalidOption("ratio", "a positive number", ratio);
       for (const j of own) parameters[j] = portable("log", ratio);
     }
-    const [testing, df] = testOf({ ...refitted, start: refitted.start && parameters }, options, part, test === "wald");
+    const [testing, df] = testOf(
+      { ...refitted, start: refitted.start && parameters },
+      options,
+      part,
+      test === "wald",
+      adjusted,
+    );
     if (ratio !== undefined && ratio !== 1 && own.length !== 1) {
       throw invalidOption(
         "ratio",
@@ -205,6 +212,7 @@ export function preparePower(
         seed,
         source: { design: truth, parameters },
         critical: chiSquaredQuantile(1 - alpha, df),
+        test: { df, alpha },
         ...testing,
         ...(picks && { groups, picks }),
       },

@@ -42,10 +42,3 @@ export function valueOf(parameter: Parameter, values: Float64Array, first: numbe
   const correlation = value / Math.sqrt(values[start + triangleIndex(a, a)] * values[start + triangleIndex(b, b)]);
   return Math.max(-1, Math.min(1, correlation));
 }
-
-/** The delta method, from the variance of the parameter behind a value. A correlation within a level gets NaN. */
-export function errorOf(parameter: Parameter, value: number, variance: number): number {
-  const kind = isShape(parameter) ? undefined : parameter.kind;
-  const slope = kind === "sd" ? 0.5 / value : kind === "dispersion" ? value : kind === "correlation" ? NaN : 1;
-  return slope * Math.sqrt(variance);
-}

@@ -1,20 +1,27 @@
 // The job behind every bootstrap, power analysis and simulation study, and the count of how its refits ended.
+import { pivotAt } from "../core/adjustment.ts";
 import { join } from "../core/arrays.ts";
 import { designLayout } from "../core/parameters.ts";
 import { grouped } from "../core/text.ts";
+import { errorOf, waldLimits } from "../inference/intervals.ts";
 import type { Parameter } from "../inference/parameters.ts";
-import { FIELD, OUTCOME, refitRecords, replicateMeans } from "../wasm/simulate.ts";
+import { splitPivots } from "../wasm/adjustment.ts";
+import { fUpper } from "../wasm/distributions.ts";
+import { FIELD, OUTCOME, recordWidth, refitRecords, replicateMeans } from "../wasm/simulate.ts";
 import type { Predicted, Refitting } from "../wasm/simulate.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
-import { errorOf, valueOf } from "./quantities.ts";
+import { valueOf } from "./quantities.ts";
 
 export interface RefitJob extends Refitting {
   /** For a test: the least statistic that counts as a rejection. */
   readonly critical?: number;
+  /** What stands in for it where the statistic is referred to F. */
+  readonly test?: { readonly df: number; readonly alpha: number };
   /** For a one-sided test: the sign that this parameter must have. */
   readonly side?: { readonly place: number; readonly sign: number };
-  /** What is kept of each replicate: these, each followed by its standard error if the job finds `errors`. */
+  /** What is kept of each replicate: these, each followed by its standard error and limits if the job has a `level`. */
   readonly quantities?: readonly Parameter[];
+  readonly level?: number;
   /** The means of these rows come after them. */
   readonly predicted?: Predicted;
 }
@@ -108,12 +115,19 @@ export function tallyCollector<Result>(
 }
 
 /** The numbers that are kept of each replicate. */
-export function rowWidth({ quantities = [], errors, predicted }: RefitJob): number {
-  return quantities.length * (errors ? 2 : 1) + (predicted?.design.rows ?? 0);
+export function rowWidth({ quantities = [], level, predicted }: RefitJob): number {
+  return quantities.length * (level ? 4 : 1) + (predicted?.design.rows ?? 0);
+}
+
+function isSignificant({ critical, test }: RefitJob, statistic: number, denominatorDf: number): boolean {
+  if (!test || denominatorDf === Infinity) return statistic >= critical!;
+  return fUpper(statistic / test.df, test.df, denominatorDf) <= test.alpha;
 }
 
 export function refitJob(job: RefitJob): (first: number, count: number) => Batch {
-  const { critical, side, errors, quantities = [], predicted } = job;
+  const { critical, side, adjusted, level, quantities = [], predicted } = job;
+  const { family } = job.refitted.design;
+  const length = recordWidth(job);
   const { size } = designLayout(job.refitted.design);
   const width = rowWidth(job);
   return (first, count) => {
@@ -122,7 +136,7 @@ export function refitJob(job: RefitJob): (first: number, count: number) => Batch
     const rows = new Float64Array(count * width).fill(NaN);
     /** Each refit's parameters, by where its means go. */
     const fitted = new Map<number, Float64Array>();
-    for (let r = 0, at = 0; r < count; r++, at += FIELD.values + 3 * size) {
+    for (let r = 0, at = 0; r < count; r++, at += length) {
       const outcome = records[at + FIELD.outcome];
       const statistic = records[at + FIELD.statistic];
       const separated = outcome === OUTCOME.separated;
@@ -133,7 +147,10 @@ export function refitJob(job: RefitJob): (first: number, count: number) => Batch
       tally.singular += records[at + FIELD.singular];
       tally.separated += Number(separated);
       const values = at + FIELD.values;
-      tally.rejected += Number(statistic >= critical! && !(side && side.sign * records[values + side.place] <= 0));
+      tally.rejected += Number(
+        isSignificant(job, statistic, records[at + FIELD.denominatorDf]) &&
+          !(side && side.sign * records[values + side.place] <= 0),
+      );
       let next = r * width;
       if (predicted) {
         // A huge value gives the right means where an infinite one would not. One that only this refit lacks gives none.
@@ -144,16 +161,27 @@ export function refitJob(job: RefitJob): (first: number, count: number) => Batch
         fitted.set(next + width - predicted.design.rows, own);
       }
       for (let j = values; j < values + size; j++) records[j] += records[j + size];
+      const pivots = adjusted && level ? splitPivots(records.subarray(values + 3 * size), size) : undefined;
       for (const quantity of quantities) {
         const value = valueOf(quantity, records, values);
         rows[next++] = value;
-        if (errors) rows[next++] = errorOf(quantity, value, records[values + 2 * size + quantity.place]);
+        if (!level) continue;
+        const error = errorOf(quantity, value, records[values + 2 * size + quantity.place]);
+        const limits = waldLimits(
+          { ...quantity, estimate: value },
+          error,
+          pivotAt(pivots, quantity.place),
+          family,
+          level,
+        );
+        rows.set([error, ...limits], next);
+        next += 3;
       }
     }
     if (predicted) {
       const means = replicateMeans(predicted, join(Float64Array, [...fitted.values()]));
-      const length = predicted.design.rows;
-      [...fitted.keys()].forEach((at, k) => rows.set(means.subarray(k * length, (k + 1) * length), at));
+      const each = predicted.design.rows;
+      [...fitted.keys()].forEach((at, k) => rows.set(means.subarray(k * each, (k + 1) * each), at));
     }
     return { tally, rows };
   };

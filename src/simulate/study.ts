@@ -4,8 +4,7 @@ import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
-import { criticalValue } from "../inference/wald.ts";
-import { portable } from "../wasm/elementary.ts";
+import { readLevel } from "../inference/wald.ts";
 import { Moments, shareError } from "./moments.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
@@ -54,9 +53,9 @@ export interface StudyHead extends Replicates {
 export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> {
   checkKeys(options, ["level", "truth", ...PLANNED_OPTIONS, ...REPLICATE_OPTIONS]);
   const { seed, replicates } = readReplicates(options);
-  const { level = 0.95, truth: given = {} } = options;
-  criticalValue(level);
-  const { truth, refitted } = planStudyRows(model, "simulationStudy", options);
+  const { truth: given = {} } = options;
+  const level = readLevel(options.level);
+  const { truth, refitted, adjusted } = planStudyRows(model, "simulationStudy", options);
   const quantities = designParameters(model, refitted.design);
   const known = new Map(listParameters(model).map(({ term, estimate }) => [term, estimate]));
   // A parameter has a true value only where both models put it on one scale.
@@ -85,20 +84,20 @@ export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> 
   }));
   return {
     head: { seed, replicates, level, parameters },
-    job: { seed, source: { design: truth, parameters: model.parameters.values }, refitted, errors: true, quantities },
+    job: {
+      seed,
+      source: { design: truth, parameters: model.parameters.values },
+      refitted,
+      errors: true,
+      adjusted,
+      quantities,
+      level,
+    },
   };
-}
-
-/** How far an estimate is from the truth on the scale of its Wald interval, in the estimate's own units. */
-function waldGap(kind: Parameter["kind"], estimate: number, truth: number): number {
-  if (kind === "sd" || kind === "dispersion" || kind === "range") return estimate * portable("log", estimate / truth);
-  if (kind !== "correlation") return estimate - truth;
-  return ((1 - estimate ** 2) / 2) * portable("log", ((1 + estimate) * (1 - truth)) / ((1 - estimate) * (1 + truth)));
 }
 
 export function collectStudy(head: StudyHead): Collector<Study, Study & ReplicateProgress> {
   const { seed, level, parameters } = head;
-  const critical = criticalValue(level);
   const sums = parameters.map(({ truth }) => ({ estimates: new Moments(truth), errors: new Moments(), covered: 0 }));
 
   function performance({ term, kind, truth }: StudyHead["parameters"][number], j: number): Performance {
@@ -137,15 +136,12 @@ export function collectStudy(head: StudyHead): Collector<Study, Study & Replicat
     })),
     add(rows) {
       for (let at = 0; at < rows.length;) {
-        for (let j = 0; j < sums.length; j++, at += 2) {
-          const { kind, truth } = parameters[j];
-          const estimate = rows[at];
-          const gap = waldGap(kind, estimate, truth);
+        for (let j = 0; j < sums.length; j++, at += 4) {
+          const { truth } = parameters[j];
+          const [estimate, error, low, high] = rows.subarray(at, at + 4);
           sums[j].estimates.add(estimate);
-          if (Number.isFinite(estimate)) sums[j].errors.add(rows[at + 1]);
-          sums[j].covered += Number(
-            estimate === truth || (Math.abs(gap) <= critical * rows[at + 1] && Number.isFinite(gap)),
-          );
+          if (Number.isFinite(estimate)) sums[j].errors.add(error);
+          sums[j].covered += Number(estimate === truth || (low <= truth && truth <= high));
         }
       }
     },

@@ -54,6 +54,7 @@ export class EngineFit {
   readonly design: Design;
   readonly pointer: Pointer;
   readonly outcome: Outcome;
+  private modes: Pointer = 0;
 
   /** `input` is the design as `writeInput` wrote it; `start` holds the parameters of a similar fit. */
   constructor(engine: Engine, design: Design, input: Pointer, quadrature: Quadrature, start?: Float64Array) {
@@ -64,21 +65,29 @@ export class EngineFit {
     this.outcome = this.readOutcome();
   }
 
-  parameters(): { values: Float64Array; covariance: Float64Array } {
+  /** The engine's adjustment, which must be made before the fit is profiled. Unless `adjusted` it changes nothing. */
+  adjust(adjusted = true): Pointer {
+    return this.engine.kernels.createAdjustment(
+      this.pointer,
+      adjusted && this.design.random.length > 0 ? this.findModes() : 0,
+    );
+  }
+
+  parameters(adjustment: Pointer = 0): { values: Float64Array; covariance: Float64Array } {
     const { engine } = this;
     const { size } = designLayout(this.design);
     const values = engine.kernels.createVector(size);
     const covariance = engine.kernels.createVector(size * size);
-    engine.kernels.fitParameters(this.pointer, values, covariance);
+    engine.kernels.fitParameters(this.pointer, adjustment, values, covariance);
     return { values: engine.read(values, size), covariance: engine.read(covariance, size * size) };
   }
 
-  scaled(): Scaled {
+  scaled(adjustment: Pointer = 0): Scaled {
     const { engine, pointer } = this;
     const { size, coefficients } = designLayout(this.design);
     const lengths = [coefficients ** 2, size, size ** 2];
     const targets = lengths.map((length) => engine.kernels.createVector(length));
-    engine.kernels.scaledParameters(pointer, targets[0], targets[1], targets[2]);
+    engine.kernels.scaledParameters(pointer, adjustment, targets[0], targets[1], targets[2]);
     const [basis, values, covariance] = targets.map((target, k) => engine.read(target, lengths[k]));
     const terms = this.design.random.map(({ columns }, term) =>
       engine.read(engine.kernels.termBasis(pointer, term), columns.length ** 2),
@@ -90,7 +99,7 @@ export class EngineFit {
     const { engine } = this;
     const { kernels } = engine;
     if (this.design.random.length === 0) return [];
-    const effects = kernels.fitEffects(this.pointer);
+    const effects = this.findModes();
     return this.design.random.map(({ levels, columns }, term) => {
       const count = levels.length * columns.length;
       const read = (scaled: boolean): Omit<GroupEffects, "labels"> => {
@@ -125,6 +134,10 @@ export class EngineFit {
 
   placeOf(part: PartName): number {
     return this.design.parts.findIndex(({ name }) => name === part);
+  }
+
+  private findModes(): Pointer {
+    return (this.modes ||= this.engine.kernels.fitEffects(this.pointer));
   }
 
   private readAliases(basis: Pointer, { columns }: LinearPart): Aliases {

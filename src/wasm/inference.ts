@@ -1,6 +1,5 @@
 // The engine's part in intervals and tests.
 import type { DesignColumn } from "../core/design.ts";
-import { designLayout } from "../core/parameters.ts";
 import type { PartName } from "../core/parts.ts";
 import { withEngine } from "./engine.ts";
 import type { Pointer } from "./engine.ts";
@@ -22,70 +21,59 @@ export function columnRank(columns: readonly Entries[], rowCount: number): numbe
 }
 
 type Limits = [low: number, high: number];
+type Roots = readonly number[];
 
 /**
- * Profile-likelihood limits, where the root of the deviance is `z`. A limit is the edge of the parameter's range if the
+ * Profile-likelihood limits, where the root of the deviance is each of two `roots`. A limit is the edge of the parameter's range if the
  * deviance never gets that high, and NaN if the search fails. Valid for as long as the fit.
  */
 export class EngineProfile {
   private readonly fit: EngineFit;
-  private readonly z: number;
   private readonly pointer: Pointer;
 
   /** `incidental`: nobody asked for these limits, so the search gives up early. */
-  constructor(fit: EngineFit, z: number, incidental = false) {
+  constructor(fit: EngineFit, incidental = false) {
     this.fit = fit;
-    this.z = z;
     this.pointer = fit.engine.kernels.createProfile(fit.pointer, incidental);
   }
 
   /** `estimate` matters only if it is infinite, when one limit is too. */
-  coefficient(part: PartName, column: number, estimate: number): Limits {
+  coefficient(part: PartName, column: number, estimate: number, roots: Roots): Limits {
     const quantity = this.fit.engine.kernels.coefficientQuantity(this.fit.pointer, this.fit.placeOf(part), column);
-    if (Number.isFinite(estimate)) return this.limits(quantity);
-    return estimate < 0 ? [estimate, this.limit(quantity, 1, true)] : [this.limit(quantity, -1, true), estimate];
+    if (Number.isFinite(estimate)) return this.limits(quantity, roots);
+    return estimate < 0
+      ? [estimate, this.limit(quantity, 1, roots, true)]
+      : [this.limit(quantity, -1, roots, true), estimate];
   }
 
-  dispersion(): Limits {
+  dispersion(roots: Roots): Limits {
     const { kernels } = this.fit.engine;
     const quantity = kernels.dispersionQuantity(this.fit.pointer);
     const power = 1 / kernels.dispersionPower(quantity);
-    const [low, high] = this.limits(quantity);
+    const [low, high] = this.limits(quantity, roots);
     return power > 0 ? [low ** power, high ** power] : [high ** power, low ** power];
   }
 
   /** The SD of effect `a` if `b` is the same, and otherwise their correlation. */
-  component(term: number, a: number, b: number): Limits {
-    const [low, high] = this.limits(this.fit.engine.kernels.componentQuantity(this.fit.pointer, term, a, b));
+  component(term: number, a: number, b: number, roots: Roots): Limits {
+    const [low, high] = this.limits(this.fit.engine.kernels.componentQuantity(this.fit.pointer, term, a, b), roots);
     return a === b ? [low, high] : [Math.cos(high), Math.cos(low)];
   }
 
   /** A term's rho or range. */
-  shape(term: number): Limits {
+  shape(term: number, roots: Roots): Limits {
     const { kernels } = this.fit.engine;
     const quantity = kernels.shapeQuantity(this.fit.pointer, term);
-    return this.limits(quantity).map((angle) => kernels.shapeOfAngle(quantity, angle)) as Limits;
+    return this.limits(quantity, roots).map((angle) => kernels.shapeOfAngle(quantity, angle)) as Limits;
   }
 
-  private limits(quantity: Pointer): Limits {
-    return [this.limit(quantity, -1), this.limit(quantity, 1)];
+  private limits(quantity: Pointer, roots: Roots): Limits {
+    return [this.limit(quantity, -1, roots), this.limit(quantity, 1, roots)];
   }
 
-  private limit(quantity: Pointer, side: number, diverges = false): number {
-    return this.fit.engine.kernels.profileLimit(this.pointer, quantity, side, this.z, diverges);
+  private limit(quantity: Pointer, side: number, roots: Roots, diverges = false): number {
+    return this.fit.engine.kernels.profileLimit(this.pointer, quantity, side, roots[Number(side > 0)], diverges);
   }
-}
-
-/** The sandwich covariance matrix of the parameters. `codes` gives each design row's cluster. */
-export function robustCovariance(
-  { engine, design, pointer }: EngineFit,
-  codes: Int32Array,
-  clusters: number,
-): Float64Array {
-  const length = designLayout(design).size ** 2;
-  const target = engine.kernels.createVector(length);
-  engine.kernels.robustCovariance(pointer, engine.writeIndices(codes), clusters, target);
-  return engine.read(target, length);
 }
 
 /** v' C^-1 v for estimates v with covariance matrix C; NaN if that is singular. */

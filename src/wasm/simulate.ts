@@ -1,4 +1,5 @@
 // Ranges of replicates in the engine. Each call starts afresh, so no replicate can depend on what ran before it.
+import { PIVOTS } from "../core/adjustment.ts";
 import type { Design } from "../core/design.ts";
 import type { Quadrature } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
@@ -50,15 +51,22 @@ export interface Refitting {
   readonly errors: boolean;
   /** For a likelihood-ratio test. */
   readonly smaller?: Refitted;
-  /** The parameters of a Wald test. */
+  /** Whether errors and tests allow for the variances being estimated. It needs `errors`. */
+  readonly adjusted?: boolean;
+  /** The coefficients under test, and whether the test is Wald's. */
   readonly tested?: readonly number[];
+  readonly byWald?: boolean;
   readonly groups?: Groups;
   /** The `groups` that stand in for the rows of every design. */
   readonly picks?: Int32Array;
 }
 
-/** Places in a record, as in `assembly/simulate/analysis.ts`. The values are followed by their limits and variances. */
-export const FIELD = { outcome: 0, singular: 1, statistic: 2, values: 3 } as const;
+/** Places in a record, as in `assembly/simulate/analysis.ts`. The values are followed by their limits, variances and any pivots. */
+export const FIELD = { outcome: 0, singular: 1, statistic: 2, denominatorDf: 3, values: 4 } as const;
+
+export function recordWidth({ refitted, adjusted, tested }: Refitting): number {
+  return FIELD.values + (3 + (adjusted && !tested ? PIVOTS.length : 0)) * designLayout(refitted.design).size;
+}
 
 /** As in `assembly/simulate/refit.ts`. */
 export const OUTCOME = { separated: 2, notConverged: 3, degenerate: 4 } as const;
@@ -87,7 +95,7 @@ export function drawCounts({ seed, source, posterior }: Drawing, first: number, 
 
 /** The record of each replicate in turn. */
 export function refitRecords(job: Refitting, first: number, count: number): Float64Array {
-  const { seed, source, refitted, smaller, tested, groups, picks } = job;
+  const { seed, source, refitted, smaller, adjusted = false, tested, byWald = false, groups, picks } = job;
   return withEngine((engine) => {
     const { kernels } = engine;
     function resamplerOf(design: Design, input: Pointer): Pointer {
@@ -115,8 +123,8 @@ export function refitRecords(job: Refitting, first: number, count: number): Floa
     const input = inputOf(refitted.design);
     const analysis = analysisOf(refitted, input);
     const rival = smaller ? analysisOf(smaller, inputOf(smaller.design)) : 0;
-    kernels.setTest(analysis, rival, engine.writeIndices(tested), tested?.length ?? 0);
-    const length = count * (FIELD.values + 3 * designLayout(refitted.design).size);
+    kernels.setTest(analysis, adjusted, rival, engine.writeIndices(tested), tested?.length ?? 0, byWald);
+    const length = count * recordWidth(job);
     const target = kernels.createVector(length);
     if (source) {
       const simulator = writeSimulator(

@@ -18,7 +18,7 @@ it.each([
   ["ou", "range", 2.74769, 1.56361, 5.09538],
 ])("the profile interval of %s's %s is glmmTMB's", async (name, parameter, ...expected) => {
   const formula = `seizures ~ treatment + log(baseline / 4) + ${name}(period | subject)`;
-  const model = fitSync(formula, epilepsy, { quadrature: "laplace" });
+  const model = fitSync(formula, epilepsy, { quadrature: "laplace", inference: "asymptotic" });
   const terms = [`${parameter}(${name}(period) | subject)`];
   const [{ estimate, confLow, confHigh }] = await confint(model, { terms, workers: 0 });
   [estimate, confLow, confHigh].forEach((value, k) => expect(value / expected[k]).toBeCloseTo(1, 3));

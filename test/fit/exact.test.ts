@@ -96,7 +96,7 @@ function inverse(matrix) {
 function expectExactMaximum(rows, family, options = {}) {
   const density = DENSITIES[options.link ?? family];
   const response = /^(betaB|b)inomial$/.test(family) ? `cbind(y, ${TRIALS} - y)` : "y";
-  const model = fitSync(`${response} ~ x + (1 | g)`, rows, { family, ...options });
+  const model = fitSync(`${response} ~ x + (1 | g)`, rows, { family, inference: "asymptotic", ...options });
   expect(model.warnings).toEqual([]);
   const groups = [...new Set(rows.map(({ g }) => g))].map((g) => rows.filter((row) => row.g === g));
   const point = [...model.coefficients.map(({ estimate }) => estimate), model.varianceComponents[0].sd[0]];
@@ -157,7 +157,7 @@ test.each(["binomial", "poisson"] as const)("an SD above 6 is integrated to tole
   const rows = simulatedRows({ groups: 400, size: 5 }, ({ g }, random) => ({
     y: draw(random, intercept + (effects[g] ??= 14 * random.normal())),
   }));
-  const model = fitSync("y ~ 1 + (1 | g)", rows, { family });
+  const model = fitSync("y ~ 1 + (1 | g)", rows, { family, inference: "asymptotic" });
   const [centre, sd] = [model.coefficients[0].estimate, model.varianceComponents[0].sd[0]];
   const grid = Array.from({ length: 8001 }, (_, k) => 0.002 * (k - 4000));
   let exact = -rows.reduce((sum, { y }) => sum + logRising(1, y), 0);

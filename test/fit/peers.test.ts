@@ -18,7 +18,7 @@ function expectEstimates(actual, { term, estimate, stdError }, tolerance) {
 test.each(fits.map((peer) => [peer.peer, peer.formula, peer.options, peer]))(
   "%s: %s, %j",
   (name, formula, options, peer) => {
-    const model = fitSync(formula, data, options);
+    const model = fitSync(formula, data, { ...options, inference: "asymptotic" });
     const tolerance = name === "glm" ? 1e-5 : 2e-3;
     expect(codesOf(model)).toEqual(warningsFor(peer));
     expectWithin(model.logLik, peer.logLik, 1e-4, "logLik");

@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { compare, defineModel, fitSync, loadModel, saveModel } from "../../src/index.ts";
 import { refusal } from "../support/refusal.ts";
-import { expectNear, laplace, R } from "./support.ts";
+import { expectNear, fitAsR, laplace, R } from "./support.ts";
 
 const data = { ...R.data, patient: R.data.g.map((g) => `p${99 - g}`) };
-const fitted = (formula, options = {}) => fitSync(formula, data, options);
+const fitted = (formula, options = {}) => fitAsR(formula, data, options);
 
 test("matches R's anova, in either order", () => {
   const [small, large] = [laplace("y ~ x + (1 | g)"), laplace("y ~ x + f + (1 | g)")];

@@ -9,7 +9,8 @@ import { expectNear } from "./support.ts";
 
 const { data } = R;
 const scope = "typical";
-const asR = (formula, options = {}) => fitSync(formula, data, { quadrature: "laplace", ...options });
+const asR = (formula, options = {}) =>
+  fitSync(formula, data, { quadrature: "laplace", inference: "asymptotic", ...options });
 
 function expectRows(rows, expected, key, tolerance = 3e-4) {
   expect(rows).toHaveLength(expected.length);

@@ -1,6 +1,6 @@
 import { afterAll, describe, expect, test } from "vitest";
-import { confint, defineModel, fitSync, loadModel, saveModel, shutdown, simulate, vcov } from "../../src/index.ts";
-import { expectNear, laplace, R } from "./support.ts";
+import { confint, defineModel, loadModel, saveModel, shutdown, simulate, vcov } from "../../src/index.ts";
+import { expectNear, fitAsR, laplace, R } from "./support.ts";
 
 const { data } = R;
 const CUT = 3.841458820694124;
@@ -11,7 +11,7 @@ afterAll(shutdown);
 
 describe.each(R.cases as { formula; options }[])("$formula, $options", (expected) => {
   test.each(["profile", "wald", "robust"].filter((method) => expected[method]))("%s limits match R", async (method) => {
-    const intervals = await here(fitSync(expected.formula, data, expected.options), { method });
+    const intervals = await here(fitAsR(expected.formula, data, expected.options), { method });
     expect(intervals).toHaveLength(expected[method].length);
     intervals.forEach(({ term, confLow, confHigh }, j) => {
       const [low, high] = expected[method][j];
@@ -23,7 +23,7 @@ describe.each(R.cases as { formula; options }[])("$formula, $options", (expected
 
 describe("profiles", () => {
   test("name every parameter, and run in a worker with progress", async () => {
-    const model = fitSync("zi ~ x + (1 + x | g)", data, { family: "nbinom2", zeroInflation: "~ 1" });
+    const model = fitAsR("zi ~ x + (1 + x | g)", data, { family: "nbinom2", zeroInflation: "~ 1" });
     const seen: number[] = [];
     const terms = ["sd(x | g)", "zero~(Intercept)"];
     const some = await confint(model, { terms, onProgress: ({ completed }) => seen.push(completed) });
@@ -41,10 +41,10 @@ describe("profiles", () => {
     ["y ~ z + (1 + x | g)", "poisson"],
     ["nb ~ z + (1 | clinic/g)", "nbinom2"],
   ] as const)("with quadrature, a refit at each limit of %s loses the right deviance", async (formula, family) => {
-    const model = fitSync(formula, { ...data, z: data.x }, { family });
+    const model = fitAsR(formula, { ...data, z: data.x }, { family });
     const [{ confLow, confHigh }] = await here(model, { terms: ["z"] });
     for (const limit of [confLow, confHigh]) {
-      const held = fitSync(formula.replace("z", "offset(z)"), { ...data, z: data.x.map((x) => limit * x) }, { family });
+      const held = fitAsR(formula.replace("z", "offset(z)"), { ...data, z: data.x.map((x) => limit * x) }, { family });
       expectNear(2 * (model.logLik - held.logLik), CUT, 0.005);
     }
   });
@@ -60,7 +60,7 @@ describe("profiles", () => {
   });
 
   test("of a Poisson mean are the roots of its deviance, at any level", async () => {
-    const [{ confLow, confHigh }] = await here(fitSync("y ~ 1", { y: [1, 0, 2] }), { level: 0.99 });
+    const [{ confLow, confHigh }] = await here(fitAsR("y ~ 1", { y: [1, 0, 2] }), { level: 0.99 });
     for (const limit of [confLow, confHigh]) expectNear(6 * (Math.exp(limit) - 1 - limit), 6.634897, 1e-3);
   });
 });
@@ -69,7 +69,7 @@ describe("at a boundary", () => {
   const rows = Array.from({ length: 240 }, (_, i) => ({ g: i >> 3, x: i % 8, y: [2, 3, 2, 4, 3, 4, 5, 4][i % 8] }));
 
   test.each(["profile", "wald"])("an SD of 0 has a %s interval from 0", async (method) => {
-    const sd = (await here(fitSync("y ~ x + (1 | g)", rows), { method }))[2];
+    const sd = (await here(fitAsR("y ~ x + (1 | g)", rows), { method }))[2];
     expect(sd).toMatchObject({
       estimate: 0,
       confLow: 0,
@@ -85,18 +85,18 @@ describe("at a boundary", () => {
     ["nbinom2", { confHigh: Infinity, highStatus: "boundary", lowStatus: "found" }],
     ["nbinom1", { confLow: 0, lowStatus: "boundary", highStatus: "found" }],
   ] as const)("%s at its Poisson limit has a one-sided interval", async (family, expected) => {
-    expect(row(await here(fitSync("y ~ x", rows, { family })), "dispersion")).toMatchObject(expected);
+    expect(row(await here(fitAsR("y ~ x", rows, { family })), "dispersion")).toMatchObject(expected);
   });
 
   test.each(["auto", "laplace"] as const)(
     "a correlation reaches its bound without failing, by %s",
     async (quadrature) => {
-      const faint = await here(fitSync("s ~ x + (1 + x | clinic)", data, { quadrature }));
+      const faint = await here(fitAsR("s ~ x + (1 + x | clinic)", data, { quadrature }));
       expect(row(faint, "sd(x | clinic)")).toMatchObject({ confLow: 0, lowStatus: "boundary", highStatus: "found" });
       expect(faint.at(-1)).toMatchObject({ confLow: -1, confHigh: 1, lowStatus: "boundary", highStatus: "boundary" });
 
       const tied = rows.map(({ g, x }) => ({ g, x, y: Math.round(8 * Math.exp(Math.sin(g) * (0.5 + 0.1 * x))) }));
-      const correlation = (await here(fitSync("y ~ x + (1 + x | g)", tied, { quadrature }))).at(-1)!;
+      const correlation = (await here(fitAsR("y ~ x + (1 + x | g)", tied, { quadrature }))).at(-1)!;
       expect(correlation).toMatchObject({ confHigh: 1, highStatus: "boundary", lowStatus: "found" });
       expect(correlation.confLow).toBeGreaterThan(0.8);
     },
@@ -110,7 +110,7 @@ describe("at a boundary", () => {
     });
     const { counts } = await simulate(truth, { scope: "marginal", replicates: 40, seed: 1, data: design, workers: 0 });
     for (const y of counts) {
-      const model = fitSync("y ~ x + (1 + x | g)", { y, g: design.g, x: design.x.map((x) => origin + x) });
+      const model = fitAsR("y ~ x + (1 + x | g)", { y, g: design.g, x: design.x.map((x) => origin + x) });
       for (const { term, estimate, confLow, confHigh } of await here(model)) {
         expect(confLow <= estimate && estimate <= confHigh, term).toBe(true);
       }
@@ -131,14 +131,14 @@ describe("at a boundary", () => {
   });
 
   test("an aliased coefficient has no interval, and does not disturb the others", async () => {
-    const aliased = await here(fitSync("y ~ x + I(2 * x) + (1 | g)", data));
+    const aliased = await here(fitAsR("y ~ x + I(2 * x) + (1 | g)", data));
     expect(aliased[2]).toMatchObject({ estimate: NaN, confLow: NaN, confHigh: NaN });
-    expectNear(aliased[1].confLow, (await here(fitSync("y ~ x + (1 | g)", data)))[1].confLow, 1e-8);
+    expectNear(aliased[1].confLow, (await here(fitAsR("y ~ x + (1 | g)", data)))[1].confLow, 1e-8);
   });
 });
 
 describe("robust errors", () => {
-  const plain = () => fitSync("y ~ x + factor(clinic)", data);
+  const plain = () => fitAsR("y ~ x + factor(clinic)", data);
 
   test("of a GLM match sandwich, by row and by a named column", async () => {
     const byRow = await here(plain(), { method: "robust" });
@@ -151,7 +151,7 @@ describe("robust errors", () => {
     const moved = data.x.map((x, i) => ({ x: 2e6 + x, y: data.y[i], g: data.g[i], clinic: data.clinic[i] }));
     const [a, b] = await Promise.all(
       [data, moved.toSorted((p, q) => p.x - q.x)].map((rows) =>
-        here(fitSync("y ~ x + (1 | clinic/g)", rows), { method: "robust" }),
+        here(fitAsR("y ~ x + (1 | clinic/g)", rows), { method: "robust" }),
       ),
     );
     for (const j of [1, 2, 3]) expectNear(a[j].stdError / b[j].stdError, 1, 1e-4);

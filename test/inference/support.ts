@@ -5,9 +5,14 @@ import { fitSync } from "../../src/index.ts";
 /** Made by test/fixtures/scripts/inference.R. */
 export const R = JSON.parse(readFileSync(new URL("../fixtures/inference.json", import.meta.url), "utf8"));
 
+/** With the tests and intervals that R gives. */
+export function fitAsR(formula, data, options = {}) {
+  return fitSync(formula, data, { inference: "asymptotic", ...options });
+}
+
 /** As glmmTMB fits it. */
 export function laplace(formula, options = {}, data = R.data) {
-  return fitSync(formula, data, { quadrature: "laplace", ...options });
+  return fitAsR(formula, data, { quadrature: "laplace", ...options });
 }
 
 export function expectNear(actual, expected, tolerance, label = "") {

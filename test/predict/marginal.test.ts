@@ -135,7 +135,12 @@ test("a binomial interval is the logit's, and a mean without trials is a probabi
 
 test.each(fixture.models)("conditional means and errors of $formula, $family agree with glmmTMB", (peer) => {
   const { formula, family, zeroInflation } = peer;
-  const model = fitSync(formula, fixture.data, { family, zeroInflation, quadrature: "laplace" });
+  const model = fitSync(formula, fixture.data, {
+    family,
+    zeroInflation,
+    quadrature: "laplace",
+    inference: "asymptotic",
+  });
   const { mean, stdError, approximation } = predict(model, fixture.data, { scope: "conditional" });
   expect(approximation).toBeUndefined();
   fixture.rows.forEach((row, k) => {

@@ -104,7 +104,9 @@ describe.each(SCOPES)("%s", (scope) => {
 
   test("with no variance, or no random term, every scope is the same", () => {
     const same = range(80).map((i) => ({ ...rows[i % 8], g: Math.floor(i / 8) }));
-    const [singular, plain] = ["y ~ x + (1 | g)", "y ~ x"].map((formula) => fitSync(formula, same));
+    const [singular, plain] = ["y ~ x + (1 | g)", "y ~ x"].map((formula) =>
+      fitSync(formula, same, { inference: "asymptotic" }),
+    );
     expect(singular.singular).toBe(true);
     expectRelative(predict(singular, same, { scope }).confLow[3], predict(plain, same, { scope }).confLow[3], 1e-5);
     expectRelative(logLikelihood(singular, same, { scope }).value, plain.logLik, 1e-9);

@@ -26,7 +26,7 @@ describe.each(readCases("cases.json"))(
   ({ data, formula, family, zeroInflation, nObs, laplace, exact, crossed }) => {
     async function fitCleanly(options) {
       const table = await readData(data);
-      const model = await fit(formula, table, { family, zeroInflation, ...options });
+      const model = await fit(formula, table, { family, zeroInflation, inference: "asymptotic", ...options });
       const { converged, warnings } = model;
       expect({ nObs: model.nObs, converged, warnings }).toEqual({ nObs, converged: true, warnings: [] });
       return model;

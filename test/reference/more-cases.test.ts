@@ -50,7 +50,7 @@ describe.each(cases)("$stage $id", (item) => {
 
   async function fitCleanly(more) {
     const given = structures && { structures: await readStructures(structures) };
-    const model = await fit(formula, await readData(data), { ...options, ...given, ...more });
+    const model = await fit(formula, await readData(data), { inference: "asymptotic", ...options, ...given, ...more });
     expect({ converged: model.converged, warnings: model.warnings }).toEqual({ converged: true, warnings: [] });
     return model;
   }

@@ -14,6 +14,7 @@ const estimate = (term, value, stdError, pValue = 0.5) => ({
 
 const define = (definition = {}) =>
   defineModel("y ~ x + (1 + x | g)", {
+    inference: "asymptotic",
     coefficients: { "(Intercept)": Math.log(2), x: Math.log(1.5) },
     varianceComponents: [
       {
@@ -60,6 +61,7 @@ Formula:         y ~ x + (1 + x | g)
 Family:          poisson, log link
 Rows:            19,609 used, 4 left out (1 missing y, 3 missing x)
 Integration:     adaptive Gauss-Hermite quadrature, up to 25 nodes, estimated error 3e-5
+Inference:       asymptotic, z tests
 Log-likelihood:  -6973.08 (5 parameters), AIC 13956.16, BIC 13995.58
 
 Fixed effects (log scale)

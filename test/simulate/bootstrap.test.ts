@@ -54,7 +54,8 @@ describe("the parametric bootstrap", () => {
   });
 
   test("summarises its draws, and uses the exposure", async () => {
-    const { coefficients, ratios, sds } = await bootstrap(model, { replicates: 1999, seed: 1, ...HERE });
+    const plain = fitSync(FORMULA, data, { inference: "asymptotic" });
+    const { coefficients, ratios, sds } = await bootstrap(plain, { replicates: 1999, seed: 1, ...HERE });
     for (const [j, { draws, estimate, bias, stdError, confLow, confHigh }] of coefficients.entries()) {
       const sorted = draws.toSorted();
       expect(bias).toBeCloseTo(mean(draws) - estimate, 10);

@@ -25,7 +25,11 @@ function coefficientTable(label: string, estimates: readonly Estimate[]): HTMLEl
     { heading: "Coefficient", cell: ({ term }) => term },
     { heading: "Estimate", numeric: true, cell: ({ estimate }) => number(estimate) },
     { heading: "Std. error", numeric: true, cell: ({ stdError }) => number(stdError) },
-    { heading: "z", numeric: true, cell: ({ statistic }) => number(statistic) },
+    {
+      heading: estimates.some(({ df }) => df < Infinity) ? "t" : "z",
+      numeric: true,
+      cell: ({ statistic }) => number(statistic),
+    },
     { heading: "p", numeric: true, cell: (row) => pValue(row.pValue) },
   ]);
 }

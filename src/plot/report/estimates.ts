@@ -3,16 +3,15 @@ import { hasDispersion } from "../../core/family.ts";
 import type { Model } from "../../core/model.ts";
 import { grouped, quote } from "../../core/text.ts";
 import { fixedPart, usedColumns } from "../../design/columns.ts";
-import { Z_95 } from "../../fit/estimates.ts";
 import { PREDICTORS } from "../../inference/grid.ts";
+import { parameterInterval } from "../../inference/intervals.ts";
 import { isShape, listParameters } from "../../inference/parameters.ts";
 import { linearParts } from "../../inference/parts.ts";
 import type { Part } from "../../inference/parts.ts";
 import { medianRateRatio } from "../../inference/variation.ts";
-import { componentInterval, shapeInterval } from "../../inference/wald.ts";
 import { formatInterval } from "../../report/format.ts";
 import { coefficientColumns, partNotes, partTitle } from "../../report/summary-coefficients.ts";
-import { componentColumns, dispersionLines } from "../../report/summary.ts";
+import { componentColumns, componentNotes, dispersionLines } from "../../report/summary.ts";
 import { plotPredictions } from "../curves.ts";
 import { plotDistributions } from "../distributions.ts";
 import { plotRandomEffects } from "../effects.ts";
@@ -87,10 +86,11 @@ function medianSentences(model: Model): Content {
 function shapeSentences(model: Model): string[] {
   return listParameters(model)
     .filter(isShape)
-    .flatMap(({ kind, estimate, place, address: [term] }) => {
-      const component = model.varianceComponents[term];
+    .flatMap((parameter) => {
+      const { kind, estimate, address } = parameter;
+      const component = model.varianceComponents[address[0]];
       if (component.sd[0] === 0) return [];
-      const { confLow, confHigh } = shapeInterval(component, place, model.parameters.covariance, Z_95);
+      const { confLow, confHigh } = parameterInterval(model, parameter);
       const interval = confHigh > confLow ? ` (95% Wald interval ${formatInterval(confLow, confHigh)})` : "";
       const what =
         kind === "range" ? "the correlation fades over a range of" : "effects one step apart have a correlation of";
@@ -99,20 +99,19 @@ function shapeSentences(model: Model): string[] {
 }
 
 export function variationSection(model: Model, labels: boolean): Content {
-  const { varianceComponents: components, parameters, nObs } = model;
+  const { varianceComponents: components, nObs } = model;
   if (components.length === 0) return false;
-  const columns = componentColumns(components, nObs > 0);
-  const intervals = components.flatMap(({ terms }, term) =>
-    terms.map((_, effect) => {
-      const { confLow, confHigh } = componentInterval(model, [term, effect, effect], parameters.covariance, Z_95);
-      return confHigh > confLow ? formatInterval(confLow, confHigh) : "";
-    }),
-  );
+  const columns = componentColumns(model);
+  const intervals = listParameters(model).flatMap((parameter) => {
+    if (parameter.kind !== "sd") return [];
+    const { confLow, confHigh } = parameterInterval(model, parameter);
+    return confHigh > confLow ? formatInterval(confLow, confHigh) : "";
+  });
   const sd = columns.findIndex(({ heading }) => heading === "SD");
   return [
     markup`<h2>Variation between groups</h2>\n`,
     table(nObs > 0 ? columns.toSpliced(sd + 1, 0, { heading: "95% Wald interval", cells: intervals }) : columns),
-    paragraphs(shapeSentences(model)),
+    paragraphs([...componentNotes(model), ...shapeSentences(model)]),
     wherePossible("The median ratio", () => medianSentences(model)),
     model.effects && wideFigure((width) => plotRandomEffects(model, { labels, width })),
     seriesTerm(model) >= 0 &&

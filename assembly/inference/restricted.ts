@@ -1,0 +1,144 @@
+// From the variances of maximum likelihood to the restricted ones.
+import { Vector } from "../core/vector";
+import { Fit } from "../fit/fit";
+import { mirror } from "../linalg/eigen";
+import { addScaled, dot, scale } from "../linalg/level1";
+import { VarianceSpace } from "./variances";
+import { Traces, WorkingModel } from "./working";
+
+/** A step is damped in a direction that has less than this share of its information left, where its score is mostly error. */
+const STEP_FLOOR = 1e-2;
+/** Rounds of the search for the best step that stays in bounds. Each gains about a third of a digit. */
+const ROUNDS = 40;
+
+/**
+ * The restricted likelihood is the profile likelihood less half the log-determinant of the coefficients' information (Cox
+ * and Reid). One step of Fisher scoring goes to its maximum: exactly so in a balanced normal model, and in any other it is
+ * the least-variance unbiased step for the weights that the fit used (Rao's MINQUE).
+ */
+@final
+export class Restricted {
+  /** The expected information of the likelihood, and of the restricted likelihood. */
+  readonly full: Vector;
+  readonly information: Vector;
+  readonly step: Vector;
+  /** tr(V^-1 V_k). */
+  readonly expected: Vector;
+  private readonly score: Vector;
+
+  /** `shares` holds C X' V^-1 V_k V^-1 X for each k. */
+  constructor(
+    fit: Fit,
+    private readonly model: WorkingModel,
+    private readonly space: VarianceSpace,
+    traces: Traces,
+    shares: Vector,
+  ) {
+    const size = space.size;
+    const p = model.coefficients;
+    this.full = traces.products;
+    this.expected = traces.expected;
+    this.information = Vector.create(size * size);
+    this.step = Vector.create(size);
+    this.score = Vector.create(size);
+    if (model.widening.exists) this.completeDispersion(traces);
+    scale(this.full, 0.5, size * size);
+    for (let k = 0; k < size; k++) {
+      for (let l = 0; l <= k; l++) {
+        const at = k + l * size;
+        const twice = traceOfProduct(shares.from(k * p * p), shares.from(l * p * p), p);
+        this.information[at] = this.full[at] - traces.absorbed[at] + 0.5 * twice;
+      }
+    }
+    mirror(this.full, size);
+    mirror(this.information, size);
+    this.findSlope(fit, traces);
+    for (let k = 0; k < size; k++) this.score.add(k, 0.5 * dot(traces.loss(k), model.covariance, p * p));
+    this.climb();
+  }
+
+  /** Adds what needs no solving. A row of weight w counts as w rows. */
+  private completeDispersion(traces: Traces): void {
+    const model = this.model;
+    const problem = model.problem;
+    const last = model.parameters - 1;
+    for (let i = 0; i < problem.rows; i++) {
+      const widening = model.widening[i];
+      if (widening == 0) continue;
+      const more = problem.weightOf(i) - 1;
+      traces.observed.add(last, (widening * model.scores[0][i] * model.scores[0][i]) / model.weight(0, 0)[i]);
+      traces.expected.add(last, more * widening);
+      traces.products.add(last * (last + 2), max(more, 0) * widening * widening);
+    }
+  }
+
+  /** The slope of the likelihood itself. It is 0 except across a boundary, where the working model supplies it. */
+  private findSlope(fit: Fit, traces: Traces): void {
+    const space = this.space;
+    const score = this.score;
+    if (!fit.singular && !fit.atLimit) return;
+    for (let k = 0; k < space.size; k++) score[k] = 0.5 * (traces.observed[k] - traces.expected[k]);
+    for (let t = 0; t < space.terms.length; t++) space.terms[t].keepOutward(score);
+    const last = space.size - 1;
+    if (this.model.widening.exists) score[last] = fit.atLimit && this.model.spread < 1 ? min(score[last], 0) : 0;
+  }
+
+  /** Maximises score' x - x' information x / 2 within bounds, by alternating directions if the free maximum is outside. */
+  private climb(): void {
+    const space = this.space;
+    const size = space.size;
+    const step = this.step;
+    const free = Vector.create(size);
+    this.solve(space.inverseRoot(this.information, this.full, STEP_FLOOR), this.score, free);
+    step.copy(free, size);
+    space.restrain(step);
+    addScaled(free, -1, step, size);
+    if (size == 1 || dot(free, free, size) == 0) return;
+
+    const stiffness = this.stiffness();
+    const stiffer = Vector.create(size * size);
+    stiffer.copy(this.information, size * size);
+    for (let k = 0; k < size; k++) stiffer.add(k * (size + 1), stiffness[k]);
+    const root = space.inverseRoot(stiffer, this.full, STEP_FLOOR);
+    const owed = Vector.create(size);
+    const pull = Vector.create(size);
+    for (let round = 0; round < ROUNDS; round++) {
+      for (let k = 0; k < size; k++) pull[k] = this.score[k] + stiffness[k] * (step[k] - owed[k]);
+      this.solve(root, pull, free);
+      addScaled(owed, 1, free, size);
+      step.copy(owed, size);
+      space.restrain(step);
+      addScaled(owed, -1, step, size);
+    }
+  }
+
+  /** A diagonal metric near the information, in which `restrain` gives the nearest point: Frobenius's within a term. */
+  private stiffness(): Vector {
+    const size = this.space.size;
+    const stiffness = Vector.create(size);
+    for (let k = 0; k < size; k++) stiffness[k] = 0.5 * this.full[k * (size + 1)];
+    for (let t = 0; t < this.space.terms.length; t++) {
+      const term = this.space.terms[t];
+      const own = term.matrix(stiffness);
+      let logs = 0.0;
+      for (let a = 0; a < term.size; a++) logs += Math.log(own[a * (term.size + 1)]);
+      own.fill(Math.exp(logs / term.size), term.size * term.size);
+      term.write(own, stiffness, 2);
+    }
+    return stiffness;
+  }
+
+  /** target = R R' source. */
+  private solve(root: Vector, source: Vector, target: Vector): void {
+    const size = this.space.size;
+    target.fill(0, size);
+    for (let at = 0; at < size * this.space.free; at += size)
+      addScaled(target, dot(root.from(at), source, size), root.from(at), size);
+  }
+}
+
+function traceOfProduct(a: Vector, b: Vector, n: i32): f64 {
+  let total = 0.0;
+  for (let j = 0; j < n; j++) for (let i = 0; i < n; i++) total += a[i + j * n] * b[j + i * n];
+  return total;
+}
