@@ -6,4 +6,6 @@ export const enum Status {
   FactorTooLarge = 2,
   /** A given covariance matrix is not positive semi-definite. Detail: its levels. */
   NotSemidefinite = 3,
+  /** Detail: how many times its limit a step of expectation propagation would cost. */
+  TooMuchWork = 4,
 }

@@ -9,10 +9,7 @@ import { ENTRY_LIMIT } from "../linalg/sparse/cliques";
 import { Random } from "../math/random";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
-import { Solver } from "./solver";
-
-/** A solve and a pass over the rows cost about this many of a factorisation's operations, for each site. */
-const OPERATIONS_PER_SITE = 200.0;
+import { OPERATIONS_PER_SITE, Solver } from "./solver";
 
 /**
  * H by a sparse Cholesky factor, and its inverse on that factor's pattern. The constraints A u = 0 are imposed afterwards:
@@ -40,7 +37,7 @@ export class CholeskySolver extends Solver {
     this.linkPlaces = Indices.create(prior.links);
     this.sitePlaces = Indices.create(sites.count * triangle(sites.width));
     this.work = Vector.create(sites.size);
-    this.costly = matrix.flops > OPERATIONS_PER_SITE * sites.count;
+    this.operations = matrix.flops + f64(prior.constraints) * prior.constraints * sites.size;
     this.findPlaces();
     const entries = f64(prior.constraints) * sites.size;
     if (entries > ENTRY_LIMIT / 3) fail(Status.FactorTooLarge, 3 * entries);

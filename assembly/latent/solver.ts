@@ -4,6 +4,9 @@ import { Random } from "../math/random";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
 
+/** A solve and a pass over the rows cost about this many of a factorisation's operations, for each site. */
+export const OPERATIONS_PER_SITE = 200.0;
+
 /**
  * Linear algebra with the precision H = Q + Z~' W Z~, among the effects that keep the prior's constraints. C is its inverse
  * there. Vectors are in the order of u. Nothing that a method allocates outlives it.
@@ -18,8 +21,8 @@ export abstract class Solver {
   readonly diagonal: Vector;
   readonly linked: Vector;
 
-  /** Whether `factor` costs much more than a solve and a pass over the rows, so that an old one is worth keeping. */
-  costly: bool = false;
+  /** About how many `factor` takes. */
+  operations: f64 = 0;
 
   constructor(
     readonly sites: Sites,
@@ -29,6 +32,11 @@ export abstract class Solver {
     this.diagonal = Vector.create(sites.size);
     this.linked = Vector.create(prior.links);
     for (let a = 0; a < sites.axes; a++) this.responses.push(Vector.create(sites.count * sites.width));
+  }
+
+  /** Whether `factor` costs much more than a solve and a pass over the rows, so that an old one is worth keeping. */
+  get costly(): bool {
+    return this.operations > OPERATIONS_PER_SITE * this.sites.count;
   }
 
   /** Takes W by site and pair of axes, and the current loadings and prior. False if H is not positive definite. */

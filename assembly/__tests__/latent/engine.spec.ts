@@ -41,8 +41,11 @@ describe("the gradient matches differences", () => {
         const part = k & 2 && response.twoPart ? Part.Zero : Part.Count;
         const problem = new Problem(withField(k & 2 ? "g1 k1t" : "g1", kinds()[k >> 2], response, part));
         const likelihood = chooseLikelihood(problem, k & 1 ? LAPLACE : AUTOMATIC);
+        const x = somePoint(problem);
+        // At a small SD of few levels, the differences themselves are off by more than the tolerance.
+        for (let j = problem.coefficients; j < problem.size; j++) if (problem.isBoundary(j)) x[j] = max(x[j], 0.5);
         // Each site's rule may leave 2e-6 in the value, and some ten times that in its slopes.
-        expectDerivatives(likelihood, somePoint(problem), `case ${k}, ${response.name}`, k & 1 ? 5e-5 : 3e-4);
+        expectDerivatives(likelihood, x, `case ${k}, ${response.name}`, k & 1 ? 2e-5 : 3e-4);
         release(position);
       }
     }

@@ -1,4 +1,6 @@
 import { mark, release } from "../../core/arena";
+import { fail } from "../../core/host";
+import { Status } from "../../core/status";
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
 import { addScaled, dot, largest, scale } from "../../linalg/level1";
@@ -7,7 +9,7 @@ import { Accuracy, AUTOMATIC } from "../accuracy";
 import { Method } from "../likelihood";
 import { LatentLikelihood } from "./likelihood";
 import { Pairs } from "./pairs";
-import { SITE_ERROR, Tilted } from "./tilted";
+import { Tilted } from "./tilted";
 
 /** A difference spans this many standard errors, and the sites settle to this decrement: a part in 1,000 of its effect. */
 const SPAN = 5e-3;
@@ -22,6 +24,10 @@ const LINEAR = 0.5;
 const ROUNDING = 1e-6;
 /** One sweep seldom divides the decrement by more. */
 const NEARLY = 300.0;
+/** Rules that can grow no further may leave this much for each site, and the search need not give up. */
+const HARMLESS_ERROR = 5e-5;
+/** In one factorisation. A fit takes about a hundred, each with its inverse: some ten minutes. */
+const MOST_OPERATIONS = 3e10;
 const MOST_SWEEPS = 200;
 /** A search that has not halved its decrement in this many sweeps has reached rounding, or is circling. */
 const PATIENCE = 15;
@@ -64,13 +70,15 @@ export class PropagationLikelihood extends LatentLikelihood {
     this.tilted = new Tilted(sites, state, means, gaussian.solver.variances, this.accuracy);
     this.anderson = new Anderson(length);
     this.span = SPAN;
+    if (gaussian.solver.operations > MOST_OPERATIONS)
+      fail(Status.TooMuchWork, gaussian.solver.operations / MOST_OPERATIONS);
     for (let a = 0; a < sites.axes; a++) this.linear.push(state.from(a * sites.count));
     for (let p = 0; p < sites.pairs; p++) this.weights.push(state.from((sites.axes + p) * sites.count));
   }
 
   protected integrate(gradient: Vector, information: Vector): f64 {
     const sites = this.gaussian.sites;
-    this.accuracy.budget = max(this.accuracy.budget, SITE_ERROR * sites.count * sites.axes);
+    this.accuracy.budget = max(this.accuracy.budget, HARMLESS_ERROR * sites.count);
     this.gaussian.update();
     this.followPredictors();
     this.warm = (this.warm && this.settle(ASTRAY)) || (this.startAtMode() && this.settle(Infinity));

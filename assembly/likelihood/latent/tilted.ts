@@ -9,7 +9,7 @@ import { EVEN_NODES } from "../hermite";
 import { MOST_PAIRED_NODES, SiteNodes } from "./nodes";
 
 /** What one site's rule may leave in the log-likelihood: far less than the approximation does. */
-export const SITE_ERROR = 2e-6;
+const SITE_ERROR = 2e-6;
 /** A tilted variance below this share of the marginal's is not resolved by the nodes, and is approached in steps. */
 const LEAST_SHARE = 0.1;
 /** Rules grow only where the tilted distribution is this near the marginal on which they lie. */
