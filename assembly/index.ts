@@ -5,6 +5,7 @@ export * from "./exports/loops";
 export * from "./exports/inference";
 export * from "./exports/adjustment";
 export * from "./exports/simulate";
+export * from "./exports/smooths";
 export * from "./exports/predict";
 export * from "./exports/elementary";
 export * from "./exports/diagnose";

@@ -10,6 +10,7 @@ export type {
   Model,
   Quadrature,
   Scope,
+  Smooth,
   VarianceComponent,
   Warning,
 } from "./core/model.ts";

@@ -12,7 +12,7 @@ const DEPENDENT = 1e-9;
 
 /**
  * The columns that the engine fits in place of the user's: the dense ones orthonormal, the sparse ones as they are, and
- * none that depends on those before it.
+ * none that depends on those before it. Penalised columns stay as they are, and all stay: the penalty tells them apart.
  */
 export class Basis {
   x!: Predictors;
@@ -20,6 +20,8 @@ export class Basis {
   readonly source: Indices;
   /** 1 for each of the user's columns that was left out. */
   readonly aliased: Indices;
+  /** Whether any column is penalised. */
+  penalised: bool = false;
   private dense!: Orthonormal;
   /** With sparse columns, the Cholesky factor of X'X, in the user's order. */
   private gram: Vector = Vector.none();
@@ -71,11 +73,17 @@ export class Basis {
     for (let j = dense.size; j < this.x.size; j++) beta[j] = user[this.source[j]];
   }
 
-  /** The least-squares coefficients of a column that is in the engine's row order. */
+  /** The weight of coefficient j in a smooth's penalty. */
+  penalty(j: i32): f64 {
+    return this.columns[this.source[j]].penalty;
+  }
+
+  /** The least-squares coefficients, on the unpenalised columns, of one that is in the engine's row order. */
   project(target: Vector, beta: Vector): void {
     const size = this.x.size;
     beta.fill(0, size);
     this.x.addTransposed(target, beta);
+    for (let j = 0; j < size; j++) if (this.penalty(j) > 0) beta[j] = 0;
     if (this.x.sparse == 0) return scale(beta, 1 / f64(this.x.rows), size);
     const count = this.columns.length;
     const position = mark();
@@ -110,12 +118,16 @@ export class Basis {
     for (let j = 0; j < columns.length; j++) capacity += i32(!columns[j].rows.exists);
     const stride = columnStride(rows);
     const dense = new Orthonormal(Vector.create(i64(stride) * capacity), stride, rows, capacity);
-    for (let j = 0; j < columns.length; j++) {
-      if (columns[j].rows.exists || this.aliased[j]) continue;
+    for (let j = 0; j < columns.length; j++) this.penalised = this.penalised || columns[j].penalty > 0;
+    // The penalised columns come second, so that no other is made orthogonal to them.
+    for (let turn = 0; turn < 2 * columns.length; turn++) {
+      const j = turn % columns.length;
+      const penalised = !raw && columns[j].penalty > 0;
+      if (columns[j].rows.exists || this.aliased[j] || penalised != turn > j) continue;
       this.order.gather(columns[j].values, dense.next);
       if (this.mask.exists) multiply(dense.next, dense.next, this.mask, rows);
       this.source[dense.size] = j;
-      this.aliased[j] = i32(!dense.append(raw ? Treatment.None : Treatment.Orthogonalise));
+      this.aliased[j] = i32(!dense.append(raw || penalised ? Treatment.None : Treatment.Orthogonalise));
     }
     this.dense = dense;
     const x = new Predictors(rows, dense.matrix, stride, dense.size);
@@ -166,7 +178,7 @@ export class Basis {
       for (let i = j; i < x.size; i++) {
         const a = this.source[i];
         const b = this.source[j];
-        gram[max(a, b) + min(a, b) * count] = own[i + j * x.size];
+        if (this.penalty(i) + this.penalty(j) == 0) gram[max(a, b) + min(a, b) * count] = own[i + j * x.size];
       }
     }
     release(position);

@@ -195,6 +195,8 @@ class ColumnPicker {
           ? new Column(Vector.create(lengths[j]), Indices.create(lengths[j]), lengths[j])
           : new Column(gather(source[j].values, rows, count), Indices.none(), count),
       );
+      target[j].smooth = source[j].smooth;
+      target[j].penalty = source[j].penalty;
       lengths[j] = 0;
     }
     for (let k = 0; k < count; k++) {

@@ -9,6 +9,7 @@ import { Layout } from "../model/layout";
 import { Basis } from "./basis";
 import { Component, Factor } from "./factor";
 import { RowOrder } from "./order";
+import { Penalty } from "./penalty";
 import { Predictors } from "./predictors";
 
 /** One linear predictor, whose coefficients are parameters `first` onwards. */
@@ -105,6 +106,8 @@ export class Problem {
   dispersion: Vector = Vector.none();
   /** The parameter that is phi itself, or -1 if phi is fixed, has a formula or does not exist. */
   phiIndex: i32 = -1;
+  /** Absent without smooths, and from a raw problem. */
+  penalty: Penalty | null = null;
 
   /** `raw` leaves the columns unscaled and keeps aliased ones: for evaluating a known model on any rows. */
   constructor(
@@ -136,6 +139,7 @@ export class Problem {
     this.components.length = input.terms.length;
     for (let f = 0; f < grouped.length; f++) this.addFactor(new Factor(grouped[f], order, raw));
     this.x = Vector.create(this.size);
+    if (!raw && this.blocks.some((block) => block.basis.penalised)) this.penalty = new Penalty(this.blocks, this.size);
   }
 
 

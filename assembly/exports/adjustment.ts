@@ -3,7 +3,7 @@ import { Indices, Vector } from "../core/vector";
 import { Problem } from "../design/problem";
 import { Fit } from "../fit/fit";
 import { Adjustment } from "../inference/adjustment";
-import { Constraints } from "../inference/gradients";
+import { Constraints, userPlaces } from "../inference/gradients";
 import { Pivots } from "../inference/pivots";
 import { Sandwich } from "../inference/robust";
 import { JointTest, Uncertainty } from "../inference/uncertainty";
@@ -67,13 +67,4 @@ export function referToF(
   const test = new JointTest(uncertainty.along(gradients, rank));
   target[0] = test.fValue(isDeviance ? test.fromDeviance(statistic) : statistic, rank);
   target[1] = test.denominatorDf;
-}
-
-function userPlaces(problem: Problem): Indices {
-  const places = Indices.create(problem.coefficients);
-  for (let b = 0; b < problem.blocks.length; b++) {
-    const block = problem.blocks[b];
-    for (let j = 0; j < block.x.size; j++) places[block.first + j] = problem.layout.parts[b] + block.basis.source[j];
-  }
-  return places;
 }

@@ -29,7 +29,8 @@ export function fitOutcome(fit: Fit, target: Vector): void {
   target[7] = accuracy.mostNodes;
   target[8] = accuracy.error;
   target[9] = fit.maximiser.iterations;
-  target[10] = fit.problem.size;
+  const penalty = fit.problem.penalty;
+  target[10] = fit.problem.size + (penalty ? penalty.smooths - penalty.count : 0);
   target[11] = approximation.error;
   target[12] = approximation.levels;
   target[13] = f64(approximation.failed);

@@ -18,6 +18,7 @@ import { Maximiser } from "../optimize/maximiser";
 import { leaveLimits, settleDispersion } from "./dispersion";
 import { Rivals, Summit } from "./rivals";
 import { leaveEdges, reviveTerm, settleShapes } from "./shapes";
+import { Smoothing } from "./smoothing";
 import { Blame, startingValues } from "./start";
 import { Approximation, isSpike, usesLaplace } from "./trust";
 
@@ -42,6 +43,7 @@ export class Fit {
   readonly problem: Problem;
   readonly likelihood: Likelihood;
   readonly maximiser: Maximiser;
+  private readonly smoothing: Smoothing | null;
   /** The engine's parameters. */
   readonly x: Vector;
   /** The mean weight, or 1 if that is less. Small weights shrink the likelihood, and with it what counts as flat. */
@@ -72,6 +74,7 @@ export class Fit {
     maximiser.tolerance *= weightScale;
     this.weightScale = weightScale;
     this.maximiser = maximiser;
+    this.smoothing = problem.penalty ? new Smoothing(likelihood, maximiser) : null;
     this.x = Vector.create(problem.size);
   }
 
@@ -140,16 +143,20 @@ export class Fit {
     const likelihood = this.likelihood;
     this.singular = this.atLimit = false;
     likelihood.aim(warm ? 0 : 10.0 + this.problem.order.groups);
-    const informed =
-      likelihood.method == Method.Propagation
-        ? this.searchUncorrected()
-        : likelihood.method == Method.NestedQuadrature && this.approach();
-    this.converged = this.maximiser.run(this.x, informed) && !isSpike(likelihood);
+    const smoothing = this.smoothing;
+    this.converged = (smoothing ? smoothing.run(this.x) : this.climb()) && !isSpike(likelihood);
     if (!isFinite(this.logLik)) return;
     this.capLooseVariances();
     this.atLimit = settleDispersion(likelihood, this.maximiser, this.x);
     this.settleVariances();
     this.maximiser.value = settleShapes(likelihood, this.x, this.logLik);
+  }
+
+  private climb(): bool {
+    const method = this.likelihood.method;
+    const informed =
+      method == Method.Propagation ? this.searchUncorrected() : method == Method.NestedQuadrature && this.approach();
+    return this.maximiser.run(this.x, informed);
   }
 
   /** Finds the maximum without the likelihood's remainder, and measures that there. Returns whether it got that far. */

@@ -33,6 +33,7 @@ export class Summit {
   private readonly correction: Correction | null;
   private readonly information: Vector;
   private readonly step: Vector;
+  private readonly smoothness: Vector;
   private readonly error: f64;
   private readonly mostNodes: i32;
 
@@ -51,6 +52,8 @@ export class Summit {
     this.correction = likelihood.correction;
     this.information = copyOf(likelihood.information, size * size);
     this.step = copyOf(maximiser.step, size);
+    const penalty = likelihood.problem.penalty;
+    this.smoothness = penalty ? copyOf(penalty.state, penalty.stateSize) : Vector.none();
     this.error = likelihood.accuracy.error;
     this.mostNodes = likelihood.accuracy.mostNodes;
   }
@@ -62,6 +65,8 @@ export class Summit {
     x.copy(this.x, size);
     if (likelihood.problem.work == this.work) return;
     likelihood.correction = this.correction;
+    const penalty = likelihood.problem.penalty;
+    if (penalty) penalty.state.copy(this.smoothness, penalty.stateSize);
     likelihood.problem.setParameters(x);
     likelihood.information.copy(this.information, size * size);
     likelihood.accuracy.error = this.error;

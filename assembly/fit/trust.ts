@@ -121,7 +121,8 @@ export function isSpike(likelihood: Likelihood): bool {
   for (let i = 0; i < problem.rows; i++) most += problem.weightOf(i) * (1 + problem.y[i]);
   for (let j = 0; j < problem.size; j++) {
     const unit = likelihood.units[j];
-    if (abs(likelihood.information[j * (problem.size + 1)]) > SHARP_PEAK * most * unit * unit) return true;
+    const penalty = problem.penalty ? problem.penalty!.diagonal[j] : 0;
+    if (abs(likelihood.information[j * (problem.size + 1)] - penalty) > SHARP_PEAK * most * unit * unit) return true;
   }
   return false;
 }

@@ -1,5 +1,5 @@
 // The gradients, in the engine's coefficients, of what is estimated or tested. Each function returns them as new columns.
-import { Vector } from "../core/vector";
+import { Indices, Vector } from "../core/vector";
 import { Basis } from "../design/basis";
 import { Orthonormal, Treatment } from "../design/orthonormal";
 import { Problem } from "../design/problem";
@@ -25,6 +25,16 @@ export function coefficientGradients(problem: Problem): Vector {
   return gradients;
 }
 
+/** Where each of the engine's coefficients lies among the user's. */
+export function userPlaces(problem: Problem): Indices {
+  const places = Indices.create(problem.coefficients);
+  for (let b = 0; b < problem.blocks.length; b++) {
+    const block = problem.blocks[b];
+    for (let j = 0; j < block.x.size; j++) places[block.first + j] = problem.layout.parts[b] + block.basis.source[j];
+  }
+  return places;
+}
+
 /** The functions of the mean's coefficients that are 0 in a smaller model, whose columns the problem's span. */
 @final
 export class Constraints {
@@ -39,8 +49,10 @@ export class Constraints {
     const column = Vector.create(problem.rows);
     for (let b = 0; b <= i32(smaller.twoPart); b++) {
       const block = problem.blocks[b];
-      const x = new Basis(smaller.parts[b].columns, problem.order, Vector.none(), false).x;
+      const basis = new Basis(smaller.parts[b].columns, problem.order, Vector.none(), false);
+      const x = basis.x;
       for (let j = 0; j < min(x.size, n); j++) {
+        if (basis.penalty(j) > 0) continue;
         unit[j] = 1;
         column.fill(0, problem.rows);
         x.addTimes(unit, column);
@@ -52,6 +64,7 @@ export class Constraints {
     }
     const kept = spanned.size;
     for (let j = 0; j < size && spanned.size < size; j++) {
+      if (problem.penalty && problem.penalty!.weights[j] > 0) continue;
       spanned.next.fill(0, n);
       spanned.next[j] = 1;
       spanned.append(Treatment.Orthogonalise);

@@ -1,10 +1,11 @@
 // From the variances of maximum likelihood to the restricted ones.
 import { Vector } from "../core/vector";
 import { Fit } from "../fit/fit";
+import { invert } from "../linalg/cholesky";
 import { mirror } from "../linalg/eigen";
 import { addScaled, dot, scale } from "../linalg/level1";
 import { VarianceSpace } from "./variances";
-import { Traces, WorkingModel } from "./working";
+import { factorCorner, Traces, WorkingModel } from "./working";
 
 /** A step is damped in a direction that has less than this share of its information left, where its score is mostly error. */
 const STEP_FLOOR = 1e-2;
@@ -52,8 +53,12 @@ export class Restricted {
     }
     mirror(this.full, size);
     mirror(this.information, size);
-    this.findSlope(fit, traces);
-    for (let k = 0; k < size; k++) this.score.add(k, 0.5 * dot(traces.loss(k), model.covariance, p * p));
+    // The fit has already allowed for the smooths' penalised coefficients, which it integrates out.
+    const integrated = Vector.create(size);
+    if (fit.problem.penalty) this.findIntegrated(fit, traces, integrated);
+    this.findSlope(fit, traces, integrated);
+    for (let k = 0; k < size; k++)
+      this.score.add(k, 0.5 * dot(traces.loss(k), model.covariance, p * p) - integrated[k]);
     this.climb();
   }
 
@@ -72,12 +77,29 @@ export class Restricted {
     }
   }
 
+  /** The slope of half the log-determinant of the penalised coefficients' covariance, given the other coefficients. */
+  private findIntegrated(fit: Fit, traces: Traces, target: Vector): void {
+    const p = this.model.coefficients;
+    const weights = fit.problem.penalty!.weights;
+    const information = Vector.create(p * p);
+    for (let j = 0; j < p; j++) {
+      for (let i = 0; i < p; i++)
+        information[i + j * p] =
+          weights[i] * weights[j] > 0 ? fit.likelihood.information[i + j * fit.problem.size] : f64(i == j);
+    }
+    const covariance = Vector.create(p * p);
+    factorCorner(information, p, p, covariance);
+    invert(covariance, p, p);
+    for (let j = 0; j < p; j++) if (weights[j] == 0) covariance[j * (p + 1)] = 0;
+    for (let k = 0; k < this.space.size; k++) target[k] = 0.5 * dot(traces.loss(k), covariance, p * p);
+  }
+
   /** The slope of the likelihood itself. It is 0 except across a boundary, where the working model supplies it. */
-  private findSlope(fit: Fit, traces: Traces): void {
+  private findSlope(fit: Fit, traces: Traces, integrated: Vector): void {
     const space = this.space;
     const score = this.score;
     if (!fit.singular && !fit.atLimit) return;
-    for (let k = 0; k < space.size; k++) score[k] = 0.5 * (traces.observed[k] - traces.expected[k]);
+    for (let k = 0; k < space.size; k++) score[k] = 0.5 * (traces.observed[k] - traces.expected[k]) + integrated[k];
     for (let t = 0; t < space.terms.length; t++) space.terms[t].keepOutward(score);
     const last = space.size - 1;
     if (this.model.widening.exists) score[last] = fit.atLimit && this.model.spread < 1 ? min(score[last], 0) : 0;

@@ -75,6 +75,8 @@ export class Sandwich {
       scatter(outer, own.size, own.places, this.corrected ? 1 : this.clusters / (this.clusters - 1.0), this.meat, size);
       release(position);
     }
+    // A penalty stands for one more cluster, which keeps the bias of smoothing within the errors.
+    for (let j = 0; problem.penalty && j < size; j++) this.meat.add(j * (size + 1), problem.penalty!.diagonal[j]);
     adjustment.covariance.copy(sandwiched(adjustment.fitted, this.meat, size), size * size);
     if (this.informations.exists) this.addPairs();
     adjustment.uncertainty = this.uncertainty();

@@ -20,7 +20,7 @@ export const enum Method {
   Propagation,
 }
 
-/** The marginal log-likelihood of a problem, with every constant, as a function of the engine's parameters. */
+/** The marginal log-likelihood of a problem, with every constant, as a function of the engine's parameters. It includes any `Penalty`. */
 export abstract class Likelihood extends Objective {
   /** The error that quadrature may leave in the final value, beside 5e-8 of that value. */
   tolerance: f64 = 1e-3;
@@ -74,6 +74,8 @@ export abstract class Likelihood extends Objective {
     this.problem.setParameters(x);
     let value = this.differentiate(x, gradient);
     if (this.correction) value += this.correction!.evaluate(x, gradient);
+    const penalty = this.problem.penalty;
+    if (penalty) value += penalty.add(x, gradient, this.analytic ? this.information : Vector.none());
     if (isFinite(value)) this.magnitude = min(abs(value), 10.0 * this.problem.rows);
     this.noise = this.rounding + 1e-13 * abs(value) + accuracy.error;
     // Variances that head for infinity soon need more than the largest rules, and each step then takes very long.

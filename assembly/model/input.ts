@@ -5,6 +5,10 @@ import { Part } from "../families/cells";
 
 /** A column of a design matrix. It is dense when `rows` is absent; otherwise it lists its non-zeros in row order. */
 export class Column {
+  /** A number that the columns of one smooth share, or -1; and the weight of this one's coefficient in its penalty. */
+  smooth: i32 = -1;
+  penalty: f64 = 0;
+
   constructor(
     readonly values: Vector,
     readonly rows: Indices,

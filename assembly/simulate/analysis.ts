@@ -7,9 +7,11 @@ import { Separation } from "../fit/separation";
 import { Adjustment } from "../inference/adjustment";
 import { coefficientGradients } from "../inference/gradients";
 import { Pivot, Pivots } from "../inference/pivots";
+import { SmoothTests } from "../inference/smooth-test";
 import { JointTest } from "../inference/uncertainty";
 import { factor, forwardSolve } from "../linalg/cholesky";
 import { dot } from "../linalg/level1";
+import { normalQuantile } from "../math/normal";
 import { Column, Input } from "../model/input";
 import { Outcome, Refit } from "./refit";
 
@@ -86,6 +88,8 @@ export class Analysis {
   tested: Indices = Indices.none();
   testedCount: i32 = 0;
   byWald: bool = false;
+  /** The smooth under test in their place, or -1. */
+  smooth: i32 = -1;
   /** Whether errors and tests allow for the variances being estimated. */
   adjusted: bool = false;
   /** By part, the columns that are aliased whatever the counts. */
@@ -142,6 +146,11 @@ export class Analysis {
     for (let j = 0; j < size; j++) limits[size + j] = covariance[j * (size + 1)];
     if (this.pivots) new Pivots(adjustment!, limits.from(2 * size)).fill();
     if (this.testedCount == 0) return;
+    if (this.smooth >= 0) {
+      const z = normalQuantile(0.5 * new SmoothTests(fit, adjustment).pValue(this.smooth));
+      record[Field.Statistic] = z * z;
+      return;
+    }
     if (this.byWald) record[Field.Statistic] = this.wald(values, limits, covariance);
     const standsIn = this.byWald && refit.outcome == Outcome.Separated && isNaN(record[Field.Statistic]);
     if (standsIn) this.compare(fit, this.smaller!, record);

@@ -34,6 +34,8 @@ export type VariableState =
   | { readonly kind: "scale"; readonly center: number; readonly scale: number }
   | { readonly kind: "cut"; readonly breaks: readonly number[] }
   | { readonly kind: "poly"; readonly alpha: readonly number[]; readonly norm: readonly number[] }
+  /** `means`: the weight, in the mean over the fitted rows, of a spline's value at each knot, then of its second derivative. */
+  | { readonly kind: "smooth"; readonly knots: readonly number[]; readonly means: readonly number[] }
   | { readonly kind: "ns"; readonly knots: readonly number[]; readonly boundary: readonly number[] };
 
 /** Enough to build the same columns from any data. It holds no rows, and group labels only in `structures`. */
@@ -51,6 +53,8 @@ export interface DesignColumn {
   readonly term: string;
   readonly values: Float64Array;
   readonly rows?: Int32Array;
+  /** Present in the columns of a smooth: the weight of its squared coefficient in the penalty, which may be 0. */
+  readonly penalty?: number;
 }
 
 /** The fixed effects of one part's predictor. */

@@ -35,6 +35,8 @@ export const MAX_NESTING = 50;
 export const MAX_INTERACTION = 20;
 export const MAX_POLY_DEGREE = 20;
 export const MAX_SPLINE_DF = 100;
+/** Each step in the smoothing parameters inverts a dense matrix of this order. */
+export const MAX_SMOOTH_COEFFICIENTS = 600;
 /** The part of the engine's 4 GB that may grow with the rows. */
 export const MAX_DESIGN_BYTES = 3_500_000_000;
 

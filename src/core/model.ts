@@ -48,6 +48,19 @@ export interface VarianceComponent {
   readonly range?: number;
 }
 
+/** A penalised curve: an `s()`, or its curve in one level of `by`. */
+export interface Smooth {
+  /** Such as `s(age)` or `s(age):sexF`. */
+  readonly term: string;
+  readonly part: PartName;
+  /** The effective degrees of freedom: 1 for a straight line, and more the more it bends. */
+  readonly edf: number;
+  /** Of the test that it is flat. */
+  readonly pValue: number;
+  /** How many coefficients it has, which is the most that `edf` can be. */
+  readonly basisSize: number;
+}
+
 export interface Integration {
   readonly method:
     "none" | "laplace" | "adaptive-quadrature" | "nested-quadrature" | "quadrature-laplace" | "expectation-propagation";
@@ -63,7 +76,7 @@ export interface Warning {
 }
 
 /**
- * Every parameter in one vector, laid out by `parameterLayout`: the coefficients of each part, then the lower
+ * Every parameter in one vector, laid out by `parameterLayout`: the coefficients of each part, its smooths' last, then the lower
  * triangle of each random term's covariance matrix. All values are finite, so that they can
  * be computed with: an aliased coefficient is 0 with no variance, a diverging one is large with a huge variance, and
  * a dispersion at a limit is extreme with no variance.
@@ -133,6 +146,7 @@ export interface Model {
   readonly coefficients: readonly Estimate[];
   /** On the logit of the probability of the zero component. */
   readonly zeroCoefficients?: readonly Estimate[];
+  readonly smooths: readonly Smooth[];
   readonly varianceComponents: readonly VarianceComponent[];
   /** As glmmTMB's `sigma`; `summary` gives the variance that it implies. */
   readonly dispersion?: number;

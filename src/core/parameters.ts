@@ -33,12 +33,14 @@ export function estimatesDispersion({ dispersion, spec }: Model): boolean {
 }
 
 export function parameterLayout(model: Model): Layout {
+  const widths = [
+    model.coefficients.length,
+    model.zeroCoefficients?.length ?? 0,
+    model.dispersionCoefficients?.length ?? Number(estimatesDispersion(model)),
+  ];
+  for (const { part, basisSize } of model.smooths) widths[PARTS.indexOf(part)] += basisSize;
   return layoutOf(
-    [
-      model.coefficients.length,
-      model.zeroCoefficients?.length ?? 0,
-      model.dispersionCoefficients?.length ?? Number(estimatesDispersion(model)),
-    ],
+    widths,
     model.varianceComponents.map(({ structure, terms }) => [structure, terms.length]),
   );
 }

@@ -1,14 +1,16 @@
 // Which columns each term has, and their names: R's treatment contrasts. No rows are needed for this.
 import type { DesignSpec, VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import { MAX_COEFFICIENTS, MAX_COVARIANCES, MAX_EFFECTS, checkLimit } from "../core/limits.ts";
+import { MAX_COEFFICIENTS, MAX_COVARIANCES, MAX_EFFECTS, MAX_SMOOTH_COEFFICIENTS, checkLimit } from "../core/limits.ts";
 import { triangleIndex } from "../core/arrays.ts";
 import type { PartName, Parts } from "../core/parts.ts";
 import { quote } from "../core/text.ts";
-import type { Variable } from "../formula/expression.ts";
+import type { SmoothBasis, Variable } from "../formula/expression.ts";
 import type { Predictor, Term } from "../formula/terms.ts";
 import { formulasOf } from "./formulas.ts";
 import type { Formulas } from "./formulas.ts";
+import { smoothWidth } from "./smooth.ts";
+import type { SmoothState } from "./smooth.ts";
 
 export const INTERCEPT = "(Intercept)";
 
@@ -28,10 +30,21 @@ export interface CodedTerm {
   readonly width: number;
 }
 
+/** An `s()`: one curve, or one for each level of its `by`, which is then the second variable. */
+export interface CodedSmooth extends CodedTerm {
+  readonly curves: readonly string[];
+  /** Whether each curve starts with a constant column, as a numeric `by` needs unless it is a term too. */
+  readonly constant: boolean;
+  readonly state: SmoothState;
+  readonly basis: SmoothBasis;
+}
+
 export interface Coding {
   readonly intercept: boolean;
   readonly terms: readonly CodedTerm[];
-  /** Of every column, the intercept first. */
+  /** Their columns follow those of the terms. */
+  readonly smooths: readonly CodedSmooth[];
+  /** Of every column outside the smooths, the intercept first. */
   readonly names: readonly string[];
 }
 
@@ -52,7 +65,7 @@ function hasMargin(term: Term, factor: Variable, earlier: ReadonlyMap<Variable, 
 
 function basisWidth({ basis }: Variable): number {
   if (basis === undefined) return 1;
-  return basis.kind === "poly" ? basis.degree : basis.df;
+  return basis.kind === "poly" ? basis.degree : basis.kind === "ns" ? basis.df : smoothWidth(basis);
 }
 
 function codeTerms({ intercept, terms }: Predictor, states: States): CodedTerm[] {
@@ -79,6 +92,27 @@ function codeTerms({ intercept, terms }: Predictor, states: States): CodedTerm[]
   });
 }
 
+function codeSmooths({ smooths, terms }: Predictor, states: States): CodedSmooth[] {
+  return smooths.map(({ label: short, variable, by }) => {
+    const twins = smooths.filter((other) => other.label === short && other.by?.text === by?.text);
+    const stem = twins.length > 1 ? variable.text : short;
+    const label = by ? `${stem}:${by.text}` : stem;
+    const other = by && states.get(by.text);
+    const levels = other?.kind === "factor" ? other.levels : undefined;
+    const constant = by !== undefined && !levels && !terms.some((term) => term.label === by.text);
+    const width = basisWidth(variable) + Number(constant);
+    const curves = levels?.map((level) => label + level) ?? [label];
+    const variables: CodedVariable[] = [{ variable, skipped: 0, width }];
+    if (by) variables.push({ variable: by, levels, skipped: 0, width: curves.length });
+    const state = states.get(variable.text) as SmoothState;
+    return { label, variables, width: width * curves.length, curves, constant, state, basis: variable.basis };
+  });
+}
+
+function widthOf({ intercept, terms, smooths }: Omit<Coding, "names">): number {
+  return [...terms, ...smooths].reduce((sum, term) => sum + term.width, Number(intercept));
+}
+
 function variableNames({ variable: { text }, levels, skipped, width }: CodedVariable): string[] {
   if (levels) return levels.slice(skipped).map((level) => text + level);
   return width === 1 ? [text] : Array.from({ length: width }, (_, k) => `${text}${k + 1}`);
@@ -87,9 +121,10 @@ function variableNames({ variable: { text }, levels, skipped, width }: CodedVari
 function code(predictor: Predictor, states: States, limit: number, what: string): Coding {
   const { intercept } = predictor;
   const terms = codeTerms(predictor, states);
-  const width = terms.reduce((sum, term) => sum + term.width, Number(intercept));
+  const smooths = codeSmooths(predictor, states);
+  const width = widthOf({ intercept, terms, smooths });
   if (width > limit) {
-    const { label } = terms.reduce((widest, term) => (term.width > widest.width ? term : widest));
+    const { label } = [...terms, ...smooths].reduce((widest, term) => (term.width > widest.width ? term : widest));
     checkLimit(
       width,
       limit,
@@ -112,7 +147,7 @@ function code(predictor: Predictor, states: States, limit: number, what: string)
       names.add(name);
     }
   }
-  return { intercept, terms, names: [...names] };
+  return { intercept, terms, smooths, names: [...names] };
 }
 
 /** Refuses a model with too many coefficients or effects, before naming them. */
@@ -121,8 +156,11 @@ export function codeModel(formulas: Formulas, states: States): ModelCoding {
     name: part.name,
     ...code(part, states, MAX_COEFFICIENTS, "coefficients"),
   }));
-  const total = parts.reduce((sum, { names }) => sum + names.length, 0);
+  const total = parts.reduce((sum, part) => sum + widthOf(part), 0);
   checkLimit(total, MAX_COEFFICIENTS, "coefficients in all parts together", "Use fewer terms.");
+  const smooths = parts.flatMap((part) => part.smooths).reduce((sum, { width }) => sum + width, 0);
+  const remedy = "Lower k, or for a curve in each of many groups write (ns(x, 3) | group).";
+  checkLimit(smooths, MAX_SMOOTH_COEFFICIENTS, "coefficients in smooths", remedy);
   const random = formulas.random.map(({ effects, sited }) => ({
     ...code(effects, states, MAX_EFFECTS, "effects in one random term"),
     ...(sited && { names: [sited.label] }),

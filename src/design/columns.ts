@@ -22,7 +22,7 @@ export interface FixedPart {
     readonly columns: readonly string[];
     readonly state: VariableState;
   }[];
-  /** `label` is the `term` of its design columns; `variables` are texts. The intercept is not listed. */
+  /** `variables` are texts. The smooths are listed last, and the intercept not at all. */
   readonly terms: readonly { readonly label: string; readonly variables: readonly string[] }[];
   readonly offsetColumns: readonly string[];
 }
@@ -80,11 +80,15 @@ export function trialColumns(spec: DesignSpec): string[] {
 
 /** The variables and terms of the fixed effects of one part. A logical is a factor of FALSE and TRUE. */
 export function fixedPart(spec: DesignSpec, part: PartName = "count"): FixedPart {
-  const { variables = [], terms = [], offsets = [] } = partOf(formulasOf(spec), part) ?? {};
+  const { variables = [], terms = [], smooths = [], offsets = [] } = partOf(formulasOf(spec), part) ?? {};
   const states = new Map(spec.variables);
+  const curves = smooths.map(({ label, variable, by }) => ({ label, variables: by ? [variable, by] : [variable] }));
   return {
     variables: variables.map(({ text, columns }) => ({ text, columns, state: states.get(text)! })),
-    terms: terms.map((term) => ({ label: term.label, variables: term.variables.map(({ text }) => text) })),
+    terms: [...terms, ...curves].map((term) => ({
+      label: term.label,
+      variables: term.variables.map(({ text }) => text),
+    })),
     offsetColumns: columnsOf(offsets),
   };
 }

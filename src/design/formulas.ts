@@ -31,7 +31,7 @@ function parseZeroPart(source: string): Formula {
   if (typeof source !== "string") throw invalidOption("zeroInflation", 'a one-sided formula, such as "~ 1"', source);
   const { response, fixed, random } = parseFormula(source);
   if (response) throw formulaError(source, 0, 'zeroInflation is one-sided: start it with "~".');
-  if (!fixed.intercept && fixed.terms.length + fixed.offsets.length + random.length === 0) {
+  if (!fixed.intercept && fixed.variables.length + fixed.offsets.length + random.length === 0) {
     throw formulaError(source, 0, "This zeroInflation has no terms. For a model without one, leave out the option.");
   }
   return { fixed, random };
@@ -48,7 +48,7 @@ function parseDispersionPart(source: string | number = "~ 1"): Formula {
       0,
       "The formula of the dispersion cannot hold random terms. Use the group as a fixed effect.",
     );
-  if (!fixed.intercept && fixed.terms.length + fixed.offsets.length === 0)
+  if (!fixed.intercept && fixed.variables.length + fixed.offsets.length === 0)
     throw formulaError(source, 0, "This formula has no terms. To fix the dispersion, give its value as a number.");
   return { fixed, random };
 }

@@ -3,9 +3,10 @@ import type { DesignColumn } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import { INTERCEPT } from "./coding.ts";
-import type { CodedTerm, Coding } from "./coding.ts";
+import type { CodedSmooth, CodedTerm, Coding } from "./coding.ts";
 import { arithmetic } from "./evaluate.ts";
 import type { Rows } from "./rows.ts";
+import { smoothPenalties } from "./smooth.ts";
 
 /** By the variable's text: a factor's level in each row, or the columns of anything else. */
 export type Values = ReadonlyMap<string, Int32Array | readonly Float64Array[]>;
@@ -25,9 +26,9 @@ function isSparse(term: CodedTerm): boolean {
 }
 
 /** How many numbers each row adds to the dense columns and to the sparse ones. */
-export function numbersPerRow({ intercept, terms }: Coding): [dense: number, sparse: number] {
+export function numbersPerRow({ intercept, terms, smooths }: Coding): [dense: number, sparse: number] {
   let [dense, sparse] = [Number(intercept), 0];
-  for (const term of terms) {
+  for (const term of [...terms, ...smooths]) {
     if (isSparse(term)) sparse += term.variables.reduce((count, { levels, width }) => count * (levels ? 1 : width), 1);
     else dense += term.width;
   }
@@ -108,7 +109,21 @@ function termEntries(term: CodedTerm, values: Values, rows: Rows, sparse: boolea
   return columns;
 }
 
-export function fixedColumns({ intercept, terms, names }: Coding, values: Values, rows: Rows): DesignColumn[] {
+function curveColumns(smooth: CodedSmooth, values: Values, rows: Rows): DesignColumn[] {
+  const { text } = smooth.variables[0].variable;
+  const penalties = smoothPenalties(smooth.state, smooth.basis);
+  if (smooth.constant) {
+    penalties.unshift(0);
+    values = new Map(values).set(text, [new Float64Array(rows.count).fill(1), ...(values.get(text) as Float64Array[])]);
+  }
+  return termEntries(smooth, values, rows, isSparse(smooth)).map((entries, j) => {
+    const term = smooth.curves[Math.floor(j / penalties.length)];
+    const place = j % penalties.length;
+    return { name: `${term}.${place + 1}`, term, ...entries, penalty: penalties[place] };
+  });
+}
+
+export function fixedColumns({ intercept, terms, smooths, names }: Coding, values: Values, rows: Rows): DesignColumn[] {
   const columns: DesignColumn[] = [];
   if (intercept) columns.push({ name: INTERCEPT, term: INTERCEPT, values: new Float64Array(rows.count).fill(1) });
   for (const term of terms) {
@@ -117,7 +132,7 @@ export function fixedColumns({ intercept, terms, names }: Coding, values: Values
       columns.push(entries.rows ? { ...column, rows: entries.rows } : column);
     }
   }
-  return columns;
+  return [...columns, ...smooths.flatMap((smooth) => curveColumns(smooth, values, rows))];
 }
 
 /** Always dense; `null` is the intercept. */

@@ -4,13 +4,14 @@ import { CountmixError } from "../core/errors.ts";
 import type { FrameColumn } from "../core/frame.ts";
 import { MAX_COEFFICIENTS, checkLimit } from "../core/limits.ts";
 import { quote, suggest } from "../core/text.ts";
-import type { Variable } from "../formula/expression.ts";
+import type { SmoothBasis, Variable } from "../formula/expression.ts";
 import { nameOf } from "./evaluate.ts";
 import { exactLabels, numberLabel, recode, sortLevels } from "./labels.ts";
 import type { Labels } from "./labels.ts";
 import { asNumbers, isCategories } from "./numbers.ts";
 import { learnPoly, polyColumns, powerColumns } from "./poly.ts";
 import type { Rows } from "./rows.ts";
+import { learnSmooth, smoothColumns } from "./smooth.ts";
 import { learnSpline, splineColumns } from "./spline.ts";
 
 export const NUMERIC: VariableState = { kind: "numeric" };
@@ -34,16 +35,24 @@ function learnFactor(variable: Variable, values: FrameColumn, rows: Rows): Varia
 
 export function learnBasis({ text, basis }: Variable, x: Float64Array): VariableState {
   if (basis?.kind === "ns") return learnSpline(text, basis, x);
-  return basis && !basis.raw ? learnPoly(text, basis.degree, x) : NUMERIC;
+  return basis?.kind === "poly" && !basis.raw ? learnPoly(text, basis.degree, x) : NUMERIC;
 }
 
 /** `column` is the value of the variable's expression in every input row. */
 export function learnVariable(variable: Variable, column: FrameColumn, rows: Rows): VariableState {
   const { expression, basis } = variable;
   if (basis) {
-    const x = asNumbers(column, nameOf(expression));
-    rows.takeFinite(variable, x);
-    return learnBasis(variable, x);
+    const name = nameOf(expression);
+    if (
+      basis.kind === "smooth" &&
+      (expression.kind === "factor" || (column.kind !== "numeric" && isCategories(column, name)))
+    ) {
+      const message = `${quote(variable.text)} needs numbers, but ${quote(name)} is a factor. Add it as a plain term, or as a group: (1 | group).`;
+      throw new CountmixError("invalid-data", message, { column: name });
+    }
+    const x = asNumbers(column, name);
+    const fitted = rows.takeFinite(variable, x);
+    return basis.kind === "smooth" ? learnSmooth(variable.text, name, basis, fitted) : learnBasis(variable, x);
   }
   if (expression.kind === "factor") return learnFactor(variable, column, rows);
   if (column.kind === "numeric" || !isCategories(column, nameOf(expression))) return NUMERIC;
@@ -90,6 +99,7 @@ export function encodeVariable(
   let columns: Float64Array[];
   if (state.kind === "poly") columns = polyColumns(state, x);
   else if (state.kind === "ns") columns = splineColumns(state, x);
+  else if (state.kind === "smooth") columns = smoothColumns(state, variable.basis as SmoothBasis, x);
   else if (variable.basis?.kind === "poly") columns = powerColumns(variable.basis.degree, x);
   else return [x];
   return columns.map((values) => rows.checkFinite(variable, values));

@@ -5,9 +5,11 @@ import { CountmixError } from "../core/errors.ts";
 import type { Estimate, Model, Warning } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
 import { partOf } from "../core/parts.ts";
+import { ordinaryColumns } from "../core/smooths.ts";
 import { readAdjustment } from "../wasm/adjustment.ts";
 import { portable } from "../wasm/elementary.ts";
 import type { EngineFit } from "../wasm/fit.ts";
+import { readSmooths } from "../wasm/smooths.ts";
 import { cleanAliases } from "./aliases.ts";
 import { componentOf } from "./components.ts";
 import { likelihoodBounds, unboundedEstimate, waldEstimate } from "./estimates.ts";
@@ -32,6 +34,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
   const pointer = inference === "adjusted" && design.random.length > 0 ? fit.adjust() : 0;
   const adjustment = pointer ? readAdjustment(fit, pointer) : undefined;
   const { values, covariance } = fit.parameters(pointer);
+  const smooths = readSmooths(fit, pointer);
   const warnings: Warning[] = [];
   const directions: Float64Array[] = [];
   const heading = new Float64Array(layout.size);
@@ -69,7 +72,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
       }
     }
     const drifted = reached?.drifts && part.name === "count" ? constantColumns(part, design.rows) : [];
-    return part.columns.map(({ name }, column) => {
+    return ordinaryColumns(part).map(({ name }, column) => {
       const j = first + column;
       if (drifted.includes(column) && !limits.has(column)) return unboundedEstimate(name, -Infinity);
       const limit = limits.get(column);
@@ -96,6 +99,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
     ...(zeroCoefficients && { zeroInflation: spec.zeroInflation }),
     coefficients,
     ...(zeroCoefficients && { zeroCoefficients }),
+    smooths,
     varianceComponents,
     ...(spread && (dispersionCoefficients ? { dispersionCoefficients } : { dispersion })),
     logLik,

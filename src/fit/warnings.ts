@@ -17,7 +17,10 @@ export const TOO_LITTLE_DATA =
   "The data may hold too little for this model: try fewer random effects or a simpler family.";
 
 export function aliasWarning(aliases: Aliases, { name, columns }: LinearPart): Warning {
-  const names = [...aliases.keys()].map((column) => columns[column].name);
+  const names = [...aliases.keys()].map((column) => {
+    const own = columns[column];
+    return own.penalty === undefined ? own.name : `the straight line in ${own.term}`;
+  });
   const several = names.length > 1;
   const message =
     `${name === "count" ? "" : `In the ${name} part, `}${quoteList(names)} cannot be estimated: in these rows ` +

@@ -15,6 +15,7 @@ const FUNCTIONS = [
   "scale",
   "poly",
   "ns",
+  "s",
   "offset",
   "cbind",
   "cut",
@@ -80,11 +81,19 @@ export interface Spline {
   readonly boundary?: readonly number[];
 }
 
+export interface SmoothBasis {
+  readonly kind: "smooth";
+  readonly knots: number;
+  readonly cyclic: boolean;
+  /** Without one, a cycle runs from the least value to the greatest. */
+  readonly period?: number;
+}
+
 /** One value per row, such as `log(age)`, which a `basis` then spreads over several columns. */
 export interface Variable {
   readonly text: string;
   readonly expression: Expression;
-  readonly basis?: Poly | Spline;
+  readonly basis?: Poly | Spline | SmoothBasis;
   /** The columns of the data that it reads. */
   readonly columns: readonly string[];
 }
@@ -92,6 +101,7 @@ export interface Variable {
 const MISPLACED = new Map([
   ["poly", "poly() makes several columns, so it cannot be used inside arithmetic or another function."],
   ["ns", "ns() makes several columns, so it cannot be used inside arithmetic or another function."],
+  ["s", "s() must be a term of its own. For a curve of a transformed column, write s(log(x))."],
   ["offset", "offset() must be a term of its own, added to the fixed effects."],
   ["cbind", "cbind(successes, failures) can only be the whole response."],
 ]);

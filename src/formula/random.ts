@@ -33,7 +33,7 @@ export interface RandomFormula {
 
 type Group = Pick<RandomFormula, "group" | "factors">;
 
-const INTERCEPT_ONLY: Predictor = { intercept: true, terms: [], variables: [], offsets: [] };
+const INTERCEPT_ONLY: Predictor = { intercept: true, terms: [], smooths: [], variables: [], offsets: [] };
 const SMOOTHNESSES: readonly unknown[] = [0.5, 1.5, 2.5];
 
 function groupName(variables: readonly Variable[]): string {
@@ -69,6 +69,8 @@ export class RandomReader {
 
   private side(node: Syntax): Predictor {
     const { predictor, bars } = this.expander.expand(node);
+    if (predictor.smooths.length > 0)
+      throw this.error(node, "A random term cannot hold a smooth. Write s(x, by = group), or (ns(x, 3) | group).");
     if (bars.length === 0 && predictor.offsets.length === 0) return predictor;
     throw this.error(node, "A random term cannot hold an offset or another random term.");
   }

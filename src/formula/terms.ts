@@ -6,6 +6,8 @@ import { matchArguments, wholeNumber } from "./arguments.ts";
 import { formulaError } from "./error.ts";
 import { readPredictor, readVariable } from "./expression.ts";
 import type { Variable } from "./expression.ts";
+import { readSmooth } from "./smooth.ts";
+import type { SmoothTerm } from "./smooth.ts";
 import type { Call, Chain, Syntax } from "./syntax.ts";
 
 export interface Term {
@@ -20,6 +22,8 @@ export interface Predictor {
   readonly intercept: boolean;
   /** Main effects first, then by the number of variables. */
   readonly terms: readonly Term[];
+  readonly smooths: readonly SmoothTerm[];
+  /** Those of the terms, and of the smooths. */
   readonly variables: readonly Variable[];
   readonly offsets: readonly Variable[];
 }
@@ -61,6 +65,7 @@ export class Expander {
   private numbers = new Map<string, number>();
   private variables: Variable[] = [];
   private offsets = new Map<string, Variable>();
+  private smooths = new Map<string, SmoothTerm>();
   private bars: (Chain | Call)[] = [];
 
   constructor(source: string) {
@@ -70,13 +75,19 @@ export class Expander {
   /** The predictor, and the random terms found in it. */
   expand(node: Syntax): { predictor: Predictor; bars: (Chain | Call)[] } {
     [this.intercept, this.numbers, this.variables, this.offsets, this.bars] = [true, new Map(), [], new Map(), []];
+    this.smooths = new Map();
     const terms = [...this.terms(node, "added")]
       .toSorted((a, b) => a.length - b.length)
       .map((term) => numbersOf(term).map((number) => this.variables[number]))
       .map((variables) => ({ label: variables.map(({ text }) => text).join(":"), variables }));
     const variables = [...new Set(terms.flatMap((term) => term.variables))];
+    const smooths = [...this.smooths.values()];
+    for (const { variable, by } of smooths) {
+      variables.push(variable);
+      if (by && !variables.some(({ text }) => text === by.text)) variables.push(by);
+    }
     const offsets = [...this.offsets.values()];
-    return { predictor: { intercept: this.intercept, terms, variables, offsets }, bars: this.bars };
+    return { predictor: { intercept: this.intercept, terms, smooths, variables, offsets }, bars: this.bars };
   }
 
   private terms(node: Syntax, role: Role, negated = false): TermSet {
@@ -99,6 +110,9 @@ export class Expander {
     } else if (node.kind === "call" && Object.hasOwn(STRUCTURES, node.name)) {
       this.requireAdded(node, role, "A random term");
       this.bars.push(node);
+    } else if (node.kind === "call" && node.name === "s") {
+      this.requireAdded(node, role, "A smooth", " For a curve in each level of f, write f + s(x, by = f).");
+      this.smooths.set(node.text, readSmooth(this.source, node));
     } else if (node.kind === "call" && node.name === "offset") {
       this.requireAdded(node, role, "An offset");
       this.offsets.set(node.text, readVariable(this.source, matchArguments(this.source, node, ["object"])[0]));
@@ -111,8 +125,8 @@ export class Expander {
     return new Set();
   }
 
-  private requireAdded(node: Syntax, role: Role, what: string): void {
-    if (role !== "added") throw formulaError(this.source, node.position, `${what} can only be added, with +.`);
+  private requireAdded(node: Syntax, role: Role, what: string, advice = ""): void {
+    if (role !== "added") throw formulaError(this.source, node.position, `${what} can only be added, with +.${advice}`);
   }
 
   /** An operand of `: * / ^`. */

@@ -1,10 +1,18 @@
 // Whether one model is a special case of another. Columns are compared by what they span, never by their names.
-import type { Design, LinearPart } from "../core/design.ts";
+import type { Design, DesignColumn, LinearPart } from "../core/design.ts";
 import { isTruncated, linkOf, traitsOf } from "../core/family.ts";
 import { partOf } from "../core/parts.ts";
+import { smoothColumnsOf, smoothsOf } from "../core/smooths.ts";
 import { addedEffects } from "./nested-effects.ts";
 import { spans } from "./spans.ts";
 import type { Entries } from "../wasm/inference.ts";
+
+const unpenalised = ({ columns }: LinearPart): DesignColumn[] => columns.filter(({ penalty }) => !penalty);
+
+/** The penalised columns of each smooth. They vanish at an edge, as a random term does, and can stand in for no others. */
+function curvesOf(part: LinearPart): DesignColumn[][] {
+  return Array.from(smoothColumnsOf(part).values(), (columns) => columns.filter(({ penalty }) => penalty));
+}
 
 /** An offset is a column whose coefficient is 1, so two offsets may differ by anything that the larger part can fit. */
 function containsPart(large: LinearPart, small: LinearPart, rows: number): boolean {
@@ -13,7 +21,11 @@ function containsPart(large: LinearPart, small: LinearPart, rows: number): boole
     const [a, b] = [small.offset?.[i] ?? 0, large.offset?.[i] ?? 0];
     shift[i] = Math.abs(a - b) > 1e-12 ? a - b : 0;
   }
-  return spans(large.columns, [...small.columns, ...(shift.some(Boolean) ? [{ values: shift }] : [])], rows);
+  const moved = shift.some(Boolean) ? [{ values: shift }] : [];
+  const curves = curvesOf(large);
+  const matched = (own: readonly DesignColumn[]): boolean =>
+    curves.some((other) => other.length === own.length && spans(other, own, rows));
+  return spans(unpenalised(large), [...unpenalised(small), ...moved], rows) && curvesOf(small).every(matched);
 }
 
 /** If `large` can have the distribution of `small`: whether that takes its dispersion to a limit. Otherwise, what differs. */
@@ -49,6 +61,7 @@ export function nesting(small: Design, large: Design): number | string {
     if (isTruncated(large.family) || !spans(largeZero.columns, [ones], rows)) return "lack of a zero part";
     edges++;
   }
+  edges += smoothsOf(large).length - smoothsOf(small).length;
   const added = addedEffects(large, small, ones);
   return added === undefined ? "random effects" : edges + added;
 }

@@ -3,6 +3,7 @@ import { isTruncated, linkOf } from "../core/family.ts";
 import { linkTraits } from "../core/link.ts";
 import type { Link, RatioName } from "../core/link.ts";
 import type { Estimate, Model } from "../core/model.ts";
+import { parameterLayout } from "../core/parameters.ts";
 import type { PartName } from "../core/parts.ts";
 
 export interface Part {
@@ -32,7 +33,7 @@ export function linearParts(model: Model): Part[] {
   const counted = `${ratio?.quantity ?? `${scale} of the probability of success`}${countedRows(model)}`;
   const zeros = isTruncated(family) ? "odds of a zero" : "odds of an extra zero";
   const parts: Part[] = [];
-  let first = 0;
+  const layout = parameterLayout(model);
   const add = (
     name: PartName,
     estimates: readonly Estimate[] | undefined,
@@ -40,8 +41,7 @@ export function linearParts(model: Model): Part[] {
   ): void => {
     if (!estimates) return;
     const conditional = model.varianceComponents.some(({ part }) => part === name);
-    parts.push({ name, estimates, first, conditional, ...words });
-    first += estimates.length;
+    parts.push({ name, estimates, first: layout[name], conditional, ...words });
   };
   add("count", coefficients, { link, ratio: ratio?.name, quantity: counted });
   add("zero", zeroCoefficients, { link: "logit", ratio: "Odds ratio", quantity: zeros });

@@ -7,6 +7,7 @@ import { waldEstimate } from "../fit/estimates.ts";
 import { withRefit } from "../fit/refit.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { readAdjustment } from "../wasm/adjustment.ts";
+import { readSmooths } from "../wasm/smooths.ts";
 import { clustersOf, readCluster } from "./clusters.ts";
 import type { ClusterColumn, ClusterOptions } from "./clusters.ts";
 
@@ -14,9 +15,11 @@ export function robustModel(model: Model, cluster: ClusterColumn | undefined, pu
   const design = fittedDesign(model, purpose);
   const { name, codes, count } = clustersOf(design, cluster);
   const adjusted = model.inference === "adjusted";
+  let { smooths } = model;
   const parameters = withRefit(model, design, (fit) => {
     const pointer = fit.adjust(adjusted);
     fit.engine.kernels.makeRobust(pointer, fit.engine.writeIndices(codes), count, adjusted);
+    smooths = readSmooths(fit, pointer).map(({ pValue }, k) => ({ ...model.smooths[k], pValue }));
     return {
       ...model.parameters,
       covariance: fit.parameters(pointer).covariance,
@@ -39,6 +42,7 @@ export function robustModel(model: Model, cluster: ClusterColumn | undefined, pu
     ...(model.dispersionCoefficients && {
       dispersionCoefficients: retested(model.dispersionCoefficients, layout.dispersion),
     }),
+    smooths,
     robust: { ...(name !== undefined && { cluster: name }), clusters: count },
     parameters,
   };

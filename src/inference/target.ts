@@ -77,7 +77,7 @@ function exactLink({ model, scoping, part }: Target, design: Design): Chained | 
   const plain = part === "count" || !(partOf(design, "zero") || isTruncated(model.family));
   if (part !== "zero" && !(plain && scoping.terms.every(({ scope }) => scope === "typical"))) return undefined;
   const { columns, offset } = partOf(design, part === "zero" ? part : "count")!;
-  const coefficients = model.parameters.values.subarray(part === "zero" ? model.coefficients.length : 0);
+  const coefficients = model.parameters.values.subarray(part === "zero" ? design.parts[0].columns.length : 0);
   const values = offset?.slice() ?? new Float64Array(design.rows);
   columns.forEach(({ values: entries, rows }, j) => {
     for (let k = 0; k < entries.length; k++) values[rows ? rows[k] : k] += entries[k] * coefficients[j];

@@ -53,7 +53,7 @@ function setLevels(levels: Levels, variables: readonly Variable[], states: State
 function assumeState(variable: Variable, names: readonly string[]): VariableState {
   const { text, expression, basis } = variable;
   if (basis?.kind === "poly" && !basis.raw) throw needsData(text, "poly(x, 2, raw = TRUE)");
-  if (basis?.kind === "ns" && !(basis.boundary && (basis.knots || basis.df === 1))) {
+  if (basis?.kind === "smooth" || (basis?.kind === "ns" && !(basis.boundary && (basis.knots || basis.df === 1)))) {
     throw needsData(text, "ns(x, knots = c(3, 6), Boundary.knots = c(0, 10))");
   }
   if (basis) return learnBasis(variable, new Float64Array(0));

@@ -31,6 +31,10 @@ function suits({ basis, expression }: Variable, state: VariableState | undefined
     const [low, high] = state.boundary;
     return low < high && state.knots.every((knot, k) => knot > low && knot < high && !(knot < state.knots[k - 1]));
   }
+  if (basis?.kind === "smooth") {
+    if (state?.kind !== "smooth" || state.knots.length !== basis.knots) return false;
+    return state.means.length === 2 * basis.knots && state.knots.every((knot, k) => !(knot <= state.knots[k - 1]));
+  }
   if (basis?.raw) return state?.kind === "numeric";
   if (basis)
     return state?.kind === "poly" && state.alpha.length === basis.degree && state.norm.length === basis.degree + 2;
@@ -63,6 +67,11 @@ function checkNames(model: Model): void {
     ]),
     "its coefficients are not those of its formula",
   );
+  const curves = coding.parts.flatMap(({ name, smooths }) =>
+    smooths.flatMap((smooth) => smooth.curves.map((term) => [name, term, smooth.variables[0].width])),
+  );
+  const smooths = model.smooths.map(({ part, term, basisSize }) => [part, term, basisSize]);
+  ensure(same(smooths, curves), "its smooths are not those of its formula");
   const found = model.varianceComponents.map(({ part, structure, group, terms: effects }) => [
     part,
     structure,

@@ -154,6 +154,7 @@ export function defineModel(formula: string, definition: ModelDefinition): Model
     ...shown,
     coefficients,
     ...(zeroCoefficients && { zeroCoefficients }),
+    smooths: [],
     varianceComponents,
     ...(dispersion !== undefined && { dispersion }),
     ...(dispersionCoefficients && { dispersionCoefficients }),

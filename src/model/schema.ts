@@ -9,7 +9,7 @@ import type { Frame, FrameColumn } from "../core/frame.ts";
 import { MAX_LEVELS } from "../core/limits.ts";
 import { LINKS } from "../core/link.ts";
 import type { Estimate, GroupEffects, Integration, Model, Parameters, Scaled } from "../core/model.ts";
-import type { Adjustment, VarianceComponent, Warning } from "../core/model.ts";
+import type { Adjustment, Smooth, VarianceComponent, Warning } from "../core/model.ts";
 import { PARTS } from "../core/parts.ts";
 import { STRUCTURE_NAMES } from "../core/structures.ts";
 import { SPECIAL_NUMBERS } from "./json.ts";
@@ -67,6 +67,8 @@ const estimate = record<Estimate>({
   confHigh: number,
 });
 
+const smooth = record<Smooth>({ term: text, part: v.picklist(PARTS), edf: number, pValue: number, basisSize: count });
+
 const component = record<VarianceComponent>({
   part: v.optional(v.picklist(PARTS), "count"),
   structure: v.optional(v.picklist(STRUCTURE_NAMES), "us"),
@@ -87,6 +89,7 @@ const state: Schema<VariableState> = v.variant("kind", [
   v.object({ kind: v.literal("scale"), center: finite, scale: positive }),
   v.object({ kind: v.literal("cut"), breaks: v.array(finite) }),
   v.object({ kind: v.literal("poly"), alpha: v.array(finite), norm: v.array(positive) }),
+  v.object({ kind: v.literal("smooth"), knots: v.array(finite), means: v.array(finite) }),
   v.object({ kind: v.literal("ns"), knots: v.array(finite), boundary: v.array(finite) }),
 ]);
 
@@ -167,6 +170,7 @@ const model = record<Model>({
   zeroInflation: v.optional(text),
   coefficients: v.array(estimate),
   zeroCoefficients: v.optional(v.array(estimate)),
+  smooths: v.optional(v.array(smooth), []),
   varianceComponents: v.array(component),
   dispersion: v.optional(number),
   dispersionCoefficients: v.optional(v.array(estimate)),

@@ -12,6 +12,8 @@ export { plotPower } from "./power.ts";
 export type { PowerPlotOptions, PowerPoints } from "./power.ts";
 export { plotSeries } from "./series.ts";
 export type { SeriesPlotOptions } from "./series.ts";
+export { plotSmooths } from "./smooths.ts";
+export type { SmoothPlotOptions } from "./smooths.ts";
 export { plotTrajectories } from "./trajectories.ts";
 export type { TrajectoryPlotOptions } from "./trajectories.ts";
 export { plotQQ, plotRootogram } from "./envelopes.ts";

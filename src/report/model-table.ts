@@ -11,6 +11,7 @@ import type { Piece } from "../inference/ratio-sentences.ts";
 import { choosePart, coefficientRatios, stepsOf } from "../inference/ratios.ts";
 import { readLevel } from "../inference/wald.ts";
 import { formatFixed } from "./format.ts";
+import { smoothName } from "./summary-smooths.ts";
 import { TABLE_FORMATS } from "./table-formats.ts";
 import type { PaperRow } from "./table-formats.ts";
 
@@ -155,10 +156,10 @@ function summaryEntries(model: Model, { label }: Wording): Entry[] {
 function sectionsOf(model: Model, wording: Wording): Map<string, Entry[]> {
   const titled = (title: string, entries: Entry[], value = "", p = ""): Entry[] =>
     entries.length > 0 ? [entry("", title, value, p, "section"), ...entries] : [];
-  const { smooths = [] } = model as { smooths?: readonly { term: string; edf: number; pValue: number }[] };
-  const curves = smooths.map(({ term, edf, pValue }) =>
-    entry(term, wording.label(term) ?? term, figure(edf), pValueCell(pValue)),
-  );
+  const curves = model.smooths.map((smooth) => {
+    const name = smoothName(smooth, wording.label(smooth.term));
+    return entry(name, name, figure(smooth.edf), pValueCell(smooth.pValue));
+  });
   const components = model.varianceComponents.flatMap((component) => componentEntries(component, wording));
   return new Map([
     ...linearParts(model).map((part) => [part.name, coefficientEntries(model, part, wording)] as const),

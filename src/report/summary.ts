@@ -6,6 +6,7 @@ import { parameterInterval } from "../inference/intervals.ts";
 import { listParameters } from "../inference/parameters.ts";
 import { formatFixed, formatInterval, formatNumber } from "./format.ts";
 import { coefficientSections } from "./summary-coefficients.ts";
+import { smoothNotes, smoothTable } from "./summary-smooths.ts";
 import { labelledLines, paragraph, textTable } from "./table.ts";
 import type { TextColumn } from "./table.ts";
 
@@ -146,6 +147,8 @@ export function dispersionLines(model: Model): string[] {
 export function summary(model: Model): string {
   checkModel(model, "summary");
   const sections = [`${modelTitle(model)}\n${labelledLines(overviewEntries(model))}`, ...coefficientSections(model)];
+  if (model.smooths.length > 0)
+    sections.push(`Smooth terms\n${textTable(smoothTable(model))}`, paragraph(smoothNotes(model).join(" ")));
   if (model.varianceComponents.length > 0) {
     const notes = componentNotes(model).map((text) => paragraph(text));
     sections.push(`Random effects\n${textTable(componentColumns(model))}`, ...notes);

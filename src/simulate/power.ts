@@ -1,5 +1,5 @@
 // The power of a test of one term.
-import type { LinearPart } from "../core/design.ts";
+import type { DesignColumn, LinearPart } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { checkLimit, MAX_ROWS } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
@@ -7,6 +7,7 @@ import { checkChoice, checkFraction, checkInteger, checkKeys, invalidOption } fr
 import { designLayout } from "../core/parameters.ts";
 import { partOf } from "../core/parts.ts";
 import type { PartName } from "../core/parts.ts";
+import { smoothsOf } from "../core/smooths.ts";
 import { quote, suggest } from "../core/text.ts";
 import { betaQuantile, chiSquaredQuantile } from "../wasm/distributions.ts";
 import { portable } from "../wasm/elementary.ts";
@@ -83,7 +84,7 @@ export interface PowerPlanner {
 
 function columnsCalled(term: string, part?: LinearPart): number[] {
   const columns = part?.columns ?? [];
-  const named = columns.findIndex(({ name }) => name === term);
+  const named = columns.findIndex(({ name, penalty }) => name === term && penalty === undefined);
   return named >= 0 ? [named] : columns.flatMap((column, j) => (column.term === term ? j : []));
 }
 
@@ -115,14 +116,30 @@ function testOf(
   const part = partOf(design, name);
   const columns = columnsCalled(term, part);
   if (!part || columns.length === 0) {
-    const known = new Set(part?.columns.flatMap((column) => [column.name, column.term]));
+    const known = new Set(
+      part?.columns.flatMap((own) => (own.penalty === undefined ? [own.name, own.term] : own.term)),
+    );
     throw new CountmixError("unknown-term", `The model has no term ${quote(term)}. ${suggest(term, [...known])}`, {
       option: "term",
       value: term,
     });
   }
+  const tested = columns.map((j) => designLayout(design)[name] + j);
+  const smooth = smoothsOf(design).findIndex((own) => own.part === name && own.term === term);
+  if (smooth >= 0) {
+    if (margin !== undefined || !wald) {
+      const what = `left out, since the smooth ${quote(term)} has a test of its own`;
+      throw wald ? invalidOption("margin", what, margin) : invalidOption("test", what, "lr");
+    }
+    return [{ refitted: given, errors: true, adjusted, tested, smooth }, 1];
+  }
   const others = part.columns.filter((_, j) => !columns.includes(j));
-  const df = columnRank(part.columns, design.rows) - columnRank(others, design.rows);
+  const rank = (all: readonly DesignColumn[]): number =>
+    columnRank(
+      all.filter(({ penalty }) => !penalty),
+      design.rows,
+    );
+  const df = rank(part.columns) - rank(others);
   if (df === 0 || (wald && df < columns.length)) {
     const remedy =
       df === 0 ? "Check that it varies, and not in step with another term." : 'Use test: "lr" for those that can.';
@@ -132,7 +149,6 @@ function testOf(
       { option: "term" },
     );
   }
-  const tested = columns.map((j) => designLayout(design)[name] + j);
   if (margin !== undefined && columns.length > 1)
     throw invalidOption("term", "one coefficient for a margin, such as " + quote(part.columns[columns[0]].name), term);
   const refitted = margin === undefined ? given : shifted(given, part, columns[0], margin);

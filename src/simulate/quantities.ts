@@ -3,14 +3,15 @@ import type { Design, LinearPart } from "../core/design.ts";
 import type { Estimate, Model } from "../core/model.ts";
 import { triangleIndex } from "../core/arrays.ts";
 import { partOf } from "../core/parts.ts";
+import { ordinaryColumns, smoothsOf } from "../core/smooths.ts";
 import { componentOf, shapeOf } from "../fit/components.ts";
 import { unboundedEstimate } from "../fit/estimates.ts";
 import { isShape, listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import { portable } from "../wasm/elementary.ts";
 
-function unknownEstimates({ columns }: LinearPart): Estimate[] {
-  return columns.map(({ name }) => unboundedEstimate(name, NaN));
+function unknownEstimates(part: LinearPart): Estimate[] {
+  return ordinaryColumns(part).map(({ name }) => unboundedEstimate(name, NaN));
 }
 
 /** The parameters that a fit of this design will have, with no estimates yet. */
@@ -26,6 +27,7 @@ export function designParameters(model: Model, design: Design): Parameter[] {
     spec: { ...model.spec, dispersion: undefined },
     dispersion: single ? NaN : undefined,
     dispersionCoefficients: dispersion && !single ? unknownEstimates(dispersion) : undefined,
+    smooths: smoothsOf(design),
     varianceComponents: design.random.map((term) => componentOf(term, [])),
   });
 }

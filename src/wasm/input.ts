@@ -6,8 +6,11 @@ import type { Engine, Pointer } from "./engine.ts";
 
 function writePart(engine: Engine, input: Pointer, { name, columns, offset }: LinearPart): void {
   const linear = engine.kernels.addPart(input, PARTS.indexOf(name), engine.write(offset));
-  for (const { values, rows } of columns) {
+  for (const { values, rows, term, penalty } of columns) {
     engine.kernels.addColumn(linear, engine.write(values), engine.writeIndices(rows), values.length);
+    if (penalty === undefined) continue;
+    const first = columns.findIndex((column) => column.term === term);
+    engine.kernels.markSmooth(linear, first, penalty);
   }
 }
 

@@ -56,6 +56,8 @@ export interface Refitting {
   /** The coefficients under test, and whether the test is Wald's. */
   readonly tested?: readonly number[];
   readonly byWald?: boolean;
+  /** Where those are a smooth's, its place among the smooths. It has a test of its own. */
+  readonly smooth?: number;
   readonly groups?: Groups;
   /** The `groups` that stand in for the rows of every design. */
   readonly picks?: Int32Array;
@@ -124,6 +126,7 @@ export function refitRecords(job: Refitting, first: number, count: number): Floa
     const analysis = analysisOf(refitted, input);
     const rival = smaller ? analysisOf(smaller, inputOf(smaller.design)) : 0;
     kernels.setTest(analysis, adjusted, rival, engine.writeIndices(tested), tested?.length ?? 0, byWald);
+    kernels.testSmooth(analysis, job.smooth ?? -1);
     const length = count * recordWidth(job);
     const target = kernels.createVector(length);
     if (source) {

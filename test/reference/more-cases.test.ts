@@ -12,7 +12,15 @@ const EXACT = {
 const CURVE = { estimate: 0.3, spread: 0.15, edf: 0.7 };
 
 /** The cases that can be fitted, by stage or by name. */
-const BUILT = ["parts", "space", "epilepsy-ar1", "van-deaths-series", "doctor-visits-ar1-intercept", "epilepsy-cs"];
+const BUILT = [
+  "parts",
+  "smooth",
+  "space",
+  "epilepsy-ar1",
+  "van-deaths-series",
+  "doctor-visits-ar1-intercept",
+  "epilepsy-cs",
+];
 const cases = readCases("more-cases.json").filter(({ stage, id }) => BUILT.includes(stage) || BUILT.includes(id));
 
 function expectAgreement(model, reference, tolerance) {

@@ -11,12 +11,14 @@ import type { Part } from "../../inference/parts.ts";
 import { medianRateRatio } from "../../inference/variation.ts";
 import { formatInterval } from "../../report/format.ts";
 import { coefficientColumns, partNotes, partTitle } from "../../report/summary-coefficients.ts";
+import { smoothNotes, smoothTable } from "../../report/summary-smooths.ts";
 import { componentColumns, componentNotes, dispersionLines } from "../../report/summary.ts";
 import { plotPredictions } from "../curves.ts";
 import { plotDistributions } from "../distributions.ts";
 import { plotRandomEffects } from "../effects.ts";
 import { plotSeries, seriesTerm } from "../series.ts";
 import { plotRateRatios, ratioFigures, readableRatios } from "../forest.ts";
+import { plotSmooths } from "../smooths.ts";
 import { plain } from "../text.ts";
 import { figureGrid, markup, paragraphs, smallFigure, table, wideFigure } from "./html.ts";
 import type { Content } from "./html.ts";
@@ -68,6 +70,17 @@ export function coefficientSection(model: Model): Content {
       markup`<h2>Coefficients</h2>\n`,
       tables,
       dispersion && paragraphs(dispersion),
+    ]
+  );
+}
+
+export function smoothSection(model: Model): Content {
+  return (
+    model.smooths.length > 0 && [
+      markup`<h2>Smooth terms</h2>\n`,
+      table(smoothTable(model)),
+      paragraphs(smoothNotes(model), "note"),
+      wideFigure((width) => plotSmooths(model, { width })),
     ]
   );
 }

@@ -14,7 +14,7 @@ import { checkDiagnosis } from "../envelopes.ts";
 import { readLabels } from "../figure.ts";
 import { responseName } from "../setting.ts";
 import { checkSection, residualSection, verdict } from "./checks.ts";
-import { coefficientSection, predictionSection, ratioSections, variationSection } from "./estimates.ts";
+import { coefficientSection, predictionSection, ratioSections, smoothSection, variationSection } from "./estimates.ts";
 import { Markup, markup, paragraphs } from "./html.ts";
 import type { Content } from "./html.ts";
 import { obstacleIn } from "./optional.ts";
@@ -87,6 +87,7 @@ export async function report(model: Model, options: ReportOptions = {}): Promise
     opening(model, title, diagnosis),
     ratioSections(model),
     coefficientSection(model),
+    smoothSection(model),
     variationSection(model, labels),
     predictionSection(model),
     typeof diagnosis !== "string" && [markup`<h2>Checks of the fit</h2>\n`, checkSection(diagnosis, labels)],
