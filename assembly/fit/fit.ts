@@ -106,6 +106,10 @@ export class Fit {
       if (rivals.acrossBoundary(this.summit!, j)) this.challenge();
       if (rivals.withoutWeak(this.summit!, j)) this.challenge();
     }
+    for (let c = 0; c < problem.components.length; c++) {
+      for (let trial = -1; trial <= 1 && this.converged; trial++)
+        if (rivals.otherShape(this.summit!, problem.components[c], trial)) this.challenge();
+    }
     if (this.converged && rivals.withoutWeak(this.summit!, -1)) this.challenge();
     this.summit!.restore(this.x);
   }

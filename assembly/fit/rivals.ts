@@ -1,16 +1,21 @@
 // A likelihood can have several maxima. These are the places where another tends to lie, each tried by one evaluation.
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
+import { Component } from "../design/factor";
 import { Correction } from "../likelihood/correction";
 import { Likelihood } from "../likelihood/likelihood";
 import { addScaled, dot } from "../linalg/level1";
 import { Curvature } from "../optimize/curvature";
 import { Maximiser } from "../optimize/maximiser";
+import { shapeIndex, startingShape } from "./shapes";
 
 /** Where a variance at its boundary is tried, as SDs of a predictor: a large one and a small one. */
 const TRIAL_SDS = changetype<Vector>(memory.data<f64>([1, 0.3]));
 /** A variance within this many standard errors of its boundary is tried there. */
 const WEAK = 2.5;
+/** A term within this many is tried at its usual starting shape, and this far to each side of that. */
+const WEAK_FOR_SHAPE = 5.0;
+const SHAPE_REACH = 3.0;
 /** The gradient vanishes on the boundary itself, so that trial stops this share of the way from it. */
 const NEAR_EDGE = 0.05;
 /** A trial that promises to come within this of the maximum is worth a search: the promise is rough. */
@@ -145,10 +150,23 @@ export class Rivals {
     return moved > i32(heir < 0) && this.promise(-1) > summit.value;
   }
 
-  private isWeak(summit: Summit, j: i32): bool {
+  /** Where the SD of a term is weakly determined, its correlation may have a maximum toward each edge, and one between. */
+  otherShape(summit: Summit, component: Component, trial: i32): bool {
+    const j = shapeIndex(component);
+    if (!component.structure.hasShape || summit.x[j - 1] == 0 || !this.isWeak(summit, j - 1, WEAK_FOR_SHAPE))
+      return false;
+    const start = startingShape(component);
+    const travelled = min(max(summit.x[j] - start, -SHAPE_REACH), SHAPE_REACH);
+    if (abs(travelled - trial * SHAPE_REACH) < 1) return false;
+    this.x.copy(summit.x, this.likelihood.size);
+    this.x[j] = start + trial * SHAPE_REACH;
+    return this.promise(j) > summit.value - 2 * MARGIN;
+  }
+
+  private isWeak(summit: Summit, j: i32, errors: f64 = WEAK): bool {
     const problem = this.likelihood.problem;
     const gap = summit.x[j] - problem.nearestEdge(summit.x, j);
-    return problem.isBoundary(j) && gap * gap < WEAK * WEAK * summit.covariance[j * (problem.size + 1)];
+    return problem.isBoundary(j) && gap * gap < errors * errors * summit.covariance[j * (problem.size + 1)];
   }
 
   /**

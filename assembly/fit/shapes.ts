@@ -15,7 +15,7 @@ const SLIGHT_LOSS = 2e-4;
 /** An SD at which the slope of the likelihood is still that at 0. */
 const SLIGHT_SD = 0.02;
 /** The shapes tried for a term that has vanished lie within this of the usual start. */
-const SCAN = 2;
+const SCAN = 3;
 
 /** The place of a term's shape among the parameters. Its SD comes just before. */
 @inline

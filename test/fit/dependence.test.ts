@@ -64,12 +64,19 @@ it("finds a negative correlation, where positive ones give an SD of 0", () => {
   expect(rho).toBe(-1);
 });
 
-it("settles by default where the truth is an edge, and is never worse than the model there", async () => {
+it("settles by default where the truth is a correlation of 1", async () => {
   for (let seed = 1; seed <= 12; seed++) {
-    const data = await countsFrom("(1 | g)", { sd: [1] }, seed);
-    // A second term keeps the fit on the general integrator.
-    const [series, edge] = ["ar1(t | g)", "(1 | g)"].map((term) => fitSync(`y ~ ${term} + (1 | t)`, data));
-    expect(series.converged).toBe(true);
-    expect(series.logLik).toBeGreaterThan(edge.logLik - 0.1);
+    const model = fitSync("y ~ ar1(t | g)", await countsFrom("(1 | g)", { sd: [1] }, seed));
+    expect(model.converged).toBe(true);
+  }
+});
+
+it("a weak series is never worse than the models at its edges", async () => {
+  for (let seed = 1; seed <= 30; seed++) {
+    const data = await countsFrom("(1 | g)", { sd: [0.1] }, seed);
+    const [series, ...edges] = ["ar1(t | g)", "(1 | g)", "(0 + I(2 * (t %% 2) - 1) | g)"].map(
+      (term) => fitSync(`y ~ ${term}`, data, { quadrature: "laplace" }).logLik,
+    );
+    expect(series).toBeGreaterThan(Math.max(...edges) - 0.002);
   }
 });
