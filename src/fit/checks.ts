@@ -1,7 +1,7 @@
 // Designs that cannot be fitted, refused before the work starts.
 import type { Design, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
-import { hasTrials, isTruncated } from "../core/family.ts";
+import { hasTrials, isTruncated, traitsOf } from "../core/family.ts";
 import { checkLimit, MAX_DENSE_SITES } from "../core/limits.ts";
 import type { Quadrature } from "../core/model.ts";
 import { partOf } from "../core/parts.ts";
@@ -21,6 +21,15 @@ export function checkGrid(design: Design, quadrature: Quadrature): void {
   checkLimit(quadrature ** dimensions, MAX_GRID, "nodes", remedy, { option: "quadrature" });
 }
 
+/** A family that can spread less than the Poisson would spend its dispersion on ruling out a count of 2. */
+function checkSpread(design: Design): void {
+  const { family, y } = design;
+  const free = traitsOf(family).dispersion?.atOne && partOf(design, "dispersion")!.columns.length > 0;
+  if (!free || y!.some((count) => count > 1)) return;
+  const message = `No count is above 1, so the dispersion of "${family}" cannot be estimated. Use family: "binomial" or "poisson".`;
+  throw new CountmixError("not-estimable", message, { option: "family" });
+}
+
 /** Counts that are all at the edge of what the family allows say nothing about any predictor. */
 export function checkVariation(design: Design): void {
   const { y, trials, family } = design;
@@ -31,7 +40,7 @@ export function checkVariation(design: Design): void {
     found = "Every trial is a success";
   else if (isTruncated(family) && !partOf(design, "zero") && counts.every((count) => count === 1))
     found = "Every count is 1, the least possible";
-  if (found === undefined) return;
+  if (found === undefined) return checkSpread(design);
   throw new CountmixError(
     "not-estimable",
     `${found}, so no effect can be estimated. Check that the formula names the right response.`,

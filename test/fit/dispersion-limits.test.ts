@@ -2,6 +2,7 @@
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { bootstrap, confint, fitSync, loadModel, predict, readTable, saveModel, toRows } from "../../src/index.ts";
+import { refusal } from "../support/refusal.ts";
 import { codesOf, coefficient, expectSameFit, expectWithin, messageOf, simulatedRows } from "./support.ts";
 
 const series = toRows(await readTable(readFileSync("test/fixtures/files/log-series.csv"), { workers: 0 }));
@@ -54,15 +55,16 @@ test("trials that always agree are one trial", () => {
   expectSameFit(model, fitSync("y ~ x + (1 | g)", rows, { family: "binomial" }));
 });
 
-test("comPoisson ends at the geometric distribution, and at counts of 0 and 1", () => {
+test("comPoisson ends at the geometric distribution, and at two neighbouring counts", () => {
   const wide = simulatedRows({}, (_, random) => ({ y: random.poisson(Math.exp(1.5 * random.normal())) }));
   const model = fitSync("y ~ x + (1 | g)", wide, { family: "comPoisson" });
   expect(messageOf(model, "boundary")).toMatch(/geometric/);
   expectSameFit(model, fitSync("y ~ x + (1 | g)", wide, { family: "nbinom2", dispersion: 1 }));
   const binary = even.map(({ y }) => ({ y: y % 2 }));
-  const tight = fitSync("y ~ 1", binary, { family: "comPoisson" });
+  const tight = fitSync("I(y + 2) ~ 1", binary, { family: "comPoisson" });
   expect(codesOf(tight)).toEqual(["boundary"]);
   expectWithin(tight.logLik, fitSync("y ~ 1", binary, { family: "binomial" }).logLik, 1e-6);
+  expect(refusal(() => fitSync("y ~ 1", binary, { family: "comPoisson" })).message).toMatch(/No count is above 1/);
 });
 
 test("one level's dispersion can be at the limit alone", () => {
