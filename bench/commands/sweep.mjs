@@ -4,7 +4,7 @@ import { positive } from "../harness/options.mjs";
 import { runBatchInR, rVersion } from "../harness/peers.mjs";
 import { count, duration, printSetting, printTable, progress, verdict, wrong } from "../harness/report.mjs";
 import { median } from "../harness/timing.mjs";
-import { classify, randomModel } from "../random-models.mjs";
+import { classify, randomModel, relatedModel } from "../random-models.mjs";
 
 const OUTCOMES = ["converged", "named", "not converged", "NaN", "crashed"];
 const SHORTFALL = 1e-3;
@@ -12,11 +12,11 @@ const SHORTFALL = 1e-3;
 const attempt = ({ formula, data, options }, quadrature) =>
   classify(() => fitSync(formula, data, { ...options, quadrature }));
 
-function tally(seeds, quadrature) {
+function tally(seeds, quadrature, modelOf) {
   const found = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, []]));
   const times = seeds.map((seed) => {
     if (seed % 1000 === 0) progress(`${quadrature}: seed ${seed}`);
-    const model = randomModel(seed);
+    const model = modelOf(seed);
     const start = performance.now();
     found[attempt(model, quadrature).outcome].push(seed);
     return (performance.now() - start) / 1000;
@@ -69,9 +69,9 @@ function againstPeer(seeds) {
   );
 }
 
-function sweep({ models, compare, seed }) {
+function sweep({ models, compare, seed, related }) {
   const seeds = Array.from({ length: models }, (_, k) => seed + k);
-  const rows = ["auto", "laplace"].map((quadrature) => tally(seeds, quadrature));
+  const rows = ["auto", "laplace"].map((quadrature) => tally(seeds, quadrature, related ? relatedModel : randomModel));
   printTable(
     "Random models",
     [
@@ -88,7 +88,7 @@ function sweep({ models, compare, seed }) {
     ],
     rows,
   );
-  if (compare > 0 && rVersion("glmmTMB")) againstPeer(seeds.slice(0, compare));
+  if (compare > 0 && !related && rVersion("glmmTMB")) againstPeer(seeds.slice(0, compare));
   printSetting();
 }
 
@@ -99,5 +99,6 @@ export default function (program) {
     .option("--models <count>", "how many to fit", positive, 10_000)
     .option("--compare <count>", "how many of them to fit with glmmTMB too", Number, 300)
     .option("--seed <number>", "the first model's seed", positive, 1)
+    .option("--related", "fit the same data with the other families, links and formulas for the dispersion")
     .action(sweep);
 }

@@ -1,7 +1,9 @@
 // The bootstrap of a fitted model.
 import { pivotAt } from "../core/adjustment.ts";
 import type { Pivot } from "../core/adjustment.ts";
+import { linkOf } from "../core/family.ts";
 import { checkLimit } from "../core/limits.ts";
+import { linkTraits } from "../core/link.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkFraction, checkKeys, invalidOption } from "../core/options.ts";
 import { scaledSource } from "../core/scaled.ts";
@@ -58,7 +60,7 @@ export interface Bootstrap extends Refits {
   readonly level: number;
   readonly coefficients: readonly BootstrapEstimate[];
   readonly zeroCoefficients: readonly BootstrapEstimate[];
-  /** exp(coefficient), without the intercept. Conditional on the random effects. */
+  /** exp(coefficient), without the intercept; none under the probit link. Conditional on the random effects. */
   readonly ratios: readonly (BootstrapEstimate & { readonly ratio: number })[];
   readonly sds: readonly BootstrapEstimate[];
   readonly correlations: readonly BootstrapEstimate[];
@@ -79,6 +81,8 @@ interface Quantity extends Parameter {
 }
 
 export interface BootstrapHead extends Replicates, Setting, Pick<Bootstrap, "method"> {
+  /** Whether exp(coefficient) is a ratio. */
+  readonly multiplies: boolean;
   readonly quantities: readonly Quantity[];
   readonly predicted?: PredictedHead;
 }
@@ -115,7 +119,17 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
   );
   const parameters = model.parameters.values;
   return {
-    head: { seed, replicates, method, level, family: model.family, resampled, quantities, predicted: predictedHead },
+    head: {
+      seed,
+      replicates,
+      method,
+      level,
+      family: model.family,
+      multiplies: linkTraits(linkOf(model)).ratio !== undefined,
+      resampled,
+      quantities,
+      predicted: predictedHead,
+    },
     job: {
       seed,
       refitted: { design, quadrature: model.quadrature, start: parameters },
@@ -218,7 +232,7 @@ export function collectBootstrap(head: BootstrapHead): Collector<Bootstrap, Boot
         const ratio = portable("exp", estimate);
         const own = used > infinite ? portableValues("exp", draws) : draws.map(() => NaN);
         const rule = quantities[j].pivot ? onRatios(rules[j]) : rules[j];
-        return term === "(Intercept)" ? [] : { ratio, ...summarise(term, ratio, own, rule) };
+        return term === "(Intercept)" || !head.multiplies ? [] : { ratio, ...summarise(term, ratio, own, rule) };
       });
       // A mean rests on every coefficient, and so on the least well known.
       const [weakest] = coefficients.flatMap((_, j) => quantities[j].pivot ?? []).toSorted((a, b) => a.df - b.df);

@@ -201,10 +201,11 @@ describe("links", () => {
     expect(summary(model)).not.toMatch(/odds/i);
   });
 
-  test("probit claims no ratios", () => {
+  test("probit claims no ratios", async () => {
     const model = fitSync("any ~ x", rows, { family: "binomial", link: "probit" });
     expect(refusal(() => countmix.rateRatios(model)).message).toMatch(/not a ratio.*contrasts/);
     expect(summary(model) + countmix.modelTable(model)).not.toMatch(/(Rate|Odds) ratio/);
+    expect((await countmix.bootstrap(model, { replicates: 20, ...HERE })).ratios).toEqual([]);
   });
 
   test("single trials cannot show a beta-binomial's spread", () => {
