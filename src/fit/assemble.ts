@@ -34,7 +34,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
   const pointer = inference === "adjusted" && design.random.length > 0 ? fit.adjust() : 0;
   const adjustment = pointer ? readAdjustment(fit, pointer) : undefined;
   const { values, covariance } = fit.parameters(pointer);
-  const smooths = readSmooths(fit, pointer);
+  let smooths = readSmooths(fit, pointer);
   const warnings: Warning[] = [];
   const directions: Float64Array[] = [];
   const heading = new Float64Array(layout.size);
@@ -65,6 +65,10 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
       const diverging = divergingColumns(separation, aliases, part);
       for (const [column, limit] of diverging) limits.set(column, limit);
       if (diverging.size > 0) {
+        const terms = Array.from(diverging.keys(), (column) => part.columns[column].term);
+        smooths = smooths.map((own) =>
+          own.part === part.name && terms.includes(own.term) ? { ...own, pValue: NaN } : own,
+        );
         warnings.push(separationWarning(spec, frame, design, part, separation.loose, diverging.keys()));
         const [way, ...others] = divergingDirections(separation, aliases, part, design.rows);
         heading.set(way, first);

@@ -1,9 +1,13 @@
 // A model's smooths as curves.
+import type { Design, DesignColumn } from "../core/design.ts";
 import type { Model, Smooth } from "../core/model.ts";
 import { parameterLayout } from "../core/parameters.ts";
+import { partOf } from "../core/parts.ts";
 import { codeSpec } from "../design/coding.ts";
-import { nameOf } from "../design/evaluate.ts";
+import { Evaluator, nameOf } from "../design/evaluate.ts";
 import { smoothColumns } from "../design/smooth.ts";
+import { fittedDesign } from "../fit/rows.ts";
+import type { Variable } from "../formula/expression.ts";
 import { dot, uncertainty } from "./linear.ts";
 import { waldInference } from "./wald.ts";
 import type { WaldTest } from "./wald.ts";
@@ -13,27 +17,45 @@ export interface SmoothCurve extends Smooth {
   readonly variable: string;
   /** The numeric variable that it multiplies, if any. */
   readonly times?: string;
-  /** Its part of the linear predictor at even steps, from the first knot to the last. */
+  /** The first knot and the last. */
+  readonly range: readonly number[];
+  /** Its part of the linear predictor at even steps over that range, or over the part where its level has rows. */
   points(steps: number, level: number): (WaldTest & { readonly x: number })[];
+}
+
+/** The least and greatest value of a variable in the fitted rows of a column of its smooth. */
+function reachOf(model: Model, design: Design, { expression }: Variable, { values, rows }: DesignColumn): number[] {
+  const x = new Evaluator(model.frame!, new Map(model.spec.variables)).numbers(expression);
+  let [low, high] = [Infinity, -Infinity];
+  values.forEach((value, k) => {
+    const row = rows ? rows[k] : k;
+    const own = x[design.kept?.[row] ?? row];
+    if (value !== 0) [low, high] = [Math.min(low, own), Math.max(high, own)];
+  });
+  return [low, high];
 }
 
 /** In the order of `Model.smooths`. */
 export function smoothCurves(model: Model): SmoothCurve[] {
   const layout = parameterLayout(model);
   const { values } = model.parameters;
+  const design = model.frame && fittedDesign(model, "plotSmooths");
   let count = 0;
   return codeSpec(model.spec).parts.flatMap(({ name, names, smooths }) => {
     let next = layout[name] + names.length;
     return smooths.flatMap(({ curves, variables: [own, by], constant, state, basis }) =>
       curves.map((): SmoothCurve => {
         const first = (next += own.width) - own.width;
-        const [low, high] = [state.knots[0], state.knots.at(-1)!];
+        const range = [state.knots[0], state.knots.at(-1)!];
         const points: SmoothCurve["points"] = (steps, level) => {
+          const column = by?.levels && design && partOf(design, name)!.columns[first - layout[name]];
+          const reach = column ? reachOf(model, design, own.variable, column) : range;
+          const [low, high] = reach[0] < reach[1] && !basis.cyclic ? reach : range;
           const xs = new Float64Array(steps + 1).map((_, k) => low + ((high - low) * k) / steps);
           const columns = smoothColumns(state, basis, xs);
           return Array.from(xs, (x, k) => {
             const gradient = new Float64Array(values.length);
-            gradient.set([...(constant ? [1] : []), ...columns.map((column) => column[k])], first);
+            gradient.set([...(constant ? [1] : []), ...columns.map((each) => each[k])], first);
             const { variance, df } = uncertainty(model, gradient);
             return {
               x,
@@ -42,7 +64,7 @@ export function smoothCurves(model: Model): SmoothCurve[] {
           });
         };
         const times = by && !by.levels ? by.variable.text : undefined;
-        return { ...model.smooths[count++], variable: nameOf(own.variable.expression), times, points };
+        return { ...model.smooths[count++], variable: nameOf(own.variable.expression), times, range, points };
       }),
     );
   });

@@ -62,7 +62,7 @@ export function plotSmooths(model: Model, options: SmoothPlotOptions = {}): SVGS
     return {
       heading: `${smoothName(curves[k])}, ${curves[k].edf.toFixed(1)} df`,
       height: panelHeight(width / columns),
-      x: { ...linearScale([points[0].x, points[STEPS].x], ticksAcross(width / columns)), inset: 4 },
+      x: { ...linearScale(extent(curves[k].range), ticksAcross(width / columns)), inset: 4 },
       y,
       marks: [
         gridY(y.ticks),
@@ -78,7 +78,7 @@ export function plotSmooths(model: Model, options: SmoothPlotOptions = {}): SVGS
   return drawFigure(
     {
       title: curves.length > 1 ? "Smooth terms" : `The smooth in ${brief(curves[0].variable)}`,
-      scope: "With all else held fixed. 0 is a curve's average over the fitted rows.",
+      scope: "With all else held fixed. A curve averages 0 over all the fitted rows.",
       xLabel: variables.size === 1 ? curves[0].variable : "The variable in each smooth",
       yLabel: `Effect on the ${onLogMean ? "log mean" : "linear predictor"}`,
       panels,

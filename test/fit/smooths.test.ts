@@ -86,6 +86,12 @@ test("a curve that dives over a run of zeros converges, and is no separation", (
   }
 });
 
+test("the curve of a level with no counts has no test", () => {
+  const { smooths, warnings } = fitSync('I(plain * (f != "a")) ~ f + s(x, by = f)', data);
+  expect(warnings.map(({ code }) => code)).toEqual(["separation"]);
+  expect(smooths.map(({ pValue }) => Number.isNaN(pValue))).toEqual([true, false, false]);
+});
+
 test("an integrator without an exact information reaches the same fit", () => {
   const named = { ...data, g: data.g.map((level) => `g${level}`) };
   const labels = [...new Set(named.g)];

@@ -1,6 +1,7 @@
 // What reads a model, on models with smooths.
 import { describe, expect, test } from "vitest";
 import * as countmix from "../../src/index.ts";
+import { smoothCurves } from "../../src/inference/smooths.ts";
 import { plotSmooths, report, svgText } from "../../src/plot/node.ts";
 import { data } from "../support/smooths.ts";
 
@@ -97,6 +98,16 @@ test.each([
 test("power finds a smooth, and a term beside one", async () => {
   for (const term of ["s(x)", "z"])
     expect((await countmix.power(model, { term, replicates: 20, ...RUN })).power).toBeGreaterThan(0.9);
+});
+
+test("a level's curve is the change in its predictions, and stops where its rows do", () => {
+  const curves = fitSync("plain ~ early + s(x, by = early)", data);
+  const [first, last] = smoothCurves(curves)[1].points(1, 0.95);
+  const own = data.x.filter((_, i) => String(data.early[i]) === "yes");
+  expect(first.x).toBe(Math.min(...own));
+  expect(last.x).toBeCloseTo(Math.max(...own), 10);
+  const [low, high] = means(curves, { x: [first.x, last.x], early: ["yes", "yes"] });
+  expect(last.estimate - first.estimate).toBeCloseTo(Math.log(high / low), 8);
 });
 
 test("plotSmooths draws a panel for each curve", () => {
