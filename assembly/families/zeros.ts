@@ -78,14 +78,24 @@ export function addNotZero(
   second: Vector,
   sign: f64,
 ): void {
+  let zeta = splat(NaN);
+  let value = zeta;
+  let slope = zeta;
+  let bend = zeta;
   for (let i = 0; i < length; i += 2) {
-    const zeta = zetas.pair(i);
+    // Neighbours often share their zeta.
+    if (v128.any_true(f64x2.ne(zetas.pair(i), zeta))) {
+      zeta = zetas.pair(i);
+      const odds = expLanes(neg(f64x2.abs(zeta)));
+      const larger = div(one(), add(one(), odds));
+      const smaller = mul(odds, larger);
+      value = neg(add(atLeast(zeta, zero()), log1pLanes(odds)));
+      slope = neg(choose(f64x2.gt(zeta, zero()), larger, smaller));
+      bend = mul(splat(sign), mul(larger, smaller));
+    }
     const weight = weights.exists ? weights.pair(i) : one();
-    const odds = expLanes(neg(f64x2.abs(zeta)));
-    const larger = div(one(), add(one(), odds));
-    const smaller = mul(odds, larger);
-    values.addPair(i, neg(mul(weight, add(atLeast(zeta, zero()), log1pLanes(odds)))));
-    first.addPair(i, neg(mul(weight, choose(f64x2.gt(zeta, zero()), larger, smaller))));
-    if (second.exists) second.addPair(i, mul(mul(weight, splat(sign)), mul(larger, smaller)));
+    values.addPair(i, mul(weight, value));
+    first.addPair(i, mul(weight, slope));
+    if (second.exists) second.addPair(i, mul(weight, bend));
   }
 }

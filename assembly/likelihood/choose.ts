@@ -34,7 +34,10 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
   const single = factors.length == 1;
   const accuracy = new Accuracy(nodes);
   if (factors.length == 0) return new FixedLikelihood(problem, accuracy);
-  if (!isPlain(problem)) return latentLikelihood(problem, nodes);
+  if (!isPlain(problem))
+    return nodes == AUTOMATIC && isOneBlock(problem)
+      ? new GroupedLikelihood(problem, accuracy)
+      : latentLikelihood(problem, nodes);
   if (nodes == AUTOMATIC && factors[0].q > (single ? MOST_EFFECTS : MOST_LEADING_EFFECTS)) {
     if (laplaceBias(problem, 0) > NEGLIGIBLE_BIAS) return latentLikelihood(problem, nodes);
     return chooseLikelihood(problem, LAPLACE);
@@ -91,4 +94,14 @@ function laplaceBias(problem: Problem, first: i32): f64 {
   }
   release(position);
   return worst;
+}
+
+/** Whether all effects, in either part, belong to the same independent groups, and are few enough for a grid. */
+function isOneBlock(problem: Problem): bool {
+  const factors = problem.factors;
+  for (let c = 0; c < problem.components.length; c++) if (dependenceOf(problem.components[c].structure)) return false;
+  if (factors.length == 1) return factors[0].q <= MOST_EFFECTS;
+  if (factors.length > 2 || factors[0].part != Part.Count || factors[1].part != Part.Zero) return false;
+  for (let i = 0; i < problem.rows; i++) if (factors[0].codes[i] != factors[1].codes[i]) return false;
+  return factors[0].q + factors[1].q <= MOST_EFFECTS;
 }

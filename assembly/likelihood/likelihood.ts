@@ -3,12 +3,17 @@ import { Problem } from "../design/problem";
 import { pullBack, pullBackInformation } from "../design/slots";
 import { dot, sum } from "../linalg/level1";
 import { Objective } from "../optimize/objective";
-import { Accuracy, AUTOMATIC } from "./accuracy";
+import { Accuracy, AUTOMATIC, shareOf } from "./accuracy";
 import { Correction } from "./correction";
 import { RowTerms } from "./rows";
 
 /** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
 const SLIGHT_REMAINDER = 0.02;
+
+/** A tenth of a standard error, squared. */
+const LAST_DECREMENT = 0.01;
+/** Rules that are rougher than this give too poor a Hessian to lead a search. */
+const MOST_GROUP_ERROR = 0.01;
 
 /** In the order of `METHODS` in `src/wasm/fit.ts`. */
 export const enum Method {
@@ -29,6 +34,10 @@ export abstract class Likelihood extends Objective {
   protected readonly rows: RowTerms;
   /** The last argument of `aim`. */
   protected remaining: f64 = 0;
+  /** Whether fine rules cost so much more than rough ones that they wait for the last steps. */
+  protected thrifty: bool = false;
+  /** Whether the current evaluation is to full accuracy. */
+  protected exact: bool = true;
   /** Derivatives in the slots, where those are not the parameters. */
   protected readonly slotGradient: Vector;
   private readonly slotInformation: Vector;
@@ -67,9 +76,8 @@ export abstract class Likelihood extends Objective {
   evaluate(x: Vector, gradient: Vector): f64 {
     const accuracy = this.accuracy;
     const finest = this.tolerance * (1 + 5e-5 * this.magnitude);
-    // A rough evaluation may have to be repeated, so it is worth making only far from the maximum.
-    const rough = 0.01 * this.remaining;
-    accuracy.begin(rough > 20 * finest ? rough : finest);
+    accuracy.begin(max(finest, this.roughBudget(finest)));
+    this.exact = accuracy.budget == finest;
     const work = this.problem.work;
     this.problem.setParameters(x);
     let value = this.differentiate(x, gradient);
@@ -83,9 +91,19 @@ export abstract class Likelihood extends Objective {
       this.patience -= this.problem.work - work;
       this.exhausted = this.patience < 0;
     }
-    this.coarse = accuracy.nodes == AUTOMATIC && accuracy.budget > finest && accuracy.error > 0;
+    this.coarse = accuracy.nodes == AUTOMATIC && !this.exact && accuracy.error > 0;
     this.revised = accuracy.changed;
     return value;
+  }
+
+  /** A rough evaluation may have to be repeated, so it is worth making only some way from the maximum. */
+  private roughBudget(finest: f64): f64 {
+    const far = 0.01 * this.remaining;
+    if (!this.thrifty) return far > 20 * finest ? far : 0;
+    if (!(this.remaining > LAST_DECREMENT)) return 0;
+    // An error of e in each group moves the maximum by a few times e sqrt(groups) standard errors: a tenth of the last step.
+    const groups = this.problem.order.groups;
+    return min(0.03 * sqrt(this.remaining / groups), MOST_GROUP_ERROR) / shareOf(groups);
   }
 
   private differentiate(x: Vector, gradient: Vector): f64 {

@@ -1,5 +1,6 @@
 // The marginal likelihood by the trapezoid rule, from the user's columns and the families' probabilities alone.
 import { Vector } from "../../core/vector";
+import { Part } from "../../families/cells";
 import { Family } from "../../families/family";
 import { createFamily } from "../../families/index";
 import { Column, Input } from "../../model/input";
@@ -78,6 +79,7 @@ export class BruteForce {
     }
     const term = this.input.terms[this.axes[a].term];
     const loadings = this.axes[a].loadings;
+    const moved = term.part == Part.Zero ? this.zeta : this.eta;
     for (let level = 0; level < term.levels; level++) {
       const own: i32[] = [];
       for (let e = 0; e < rows.length; e++) if (term.codes[rows[e]] == level) own.push(rows[e]);
@@ -85,9 +87,9 @@ export class BruteForce {
       let sum = 0.0;
       for (let k = -HALF_WIDTH; k <= HALF_WIDTH; k++) {
         const u = SPACING * k;
-        for (let e = 0; e < own.length; e++) this.eta.add(own[e], u * loadings[own[e]]);
+        for (let e = 0; e < own.length; e++) moved.add(own[e], u * loadings[own[e]]);
         sum += Math.exp(this.integrate(a - 1, own) - 0.5 * u * u);
-        for (let e = 0; e < own.length; e++) this.eta.add(own[e], -u * loadings[own[e]]);
+        for (let e = 0; e < own.length; e++) moved.add(own[e], -u * loadings[own[e]]);
       }
       total += Math.log((sum * SPACING) / sqrt(2 * Math.PI));
     }

@@ -9,7 +9,8 @@ import { Column, Input, Term } from "../../model/input";
 /**
  * `terms` has a word for each random term: its factor, then its effects, then "|" if they are uncorrelated, or "="
  * if they share one correlation. Factor g has
- * `groups` levels; h holds g, and i holds h; k and m cross them. An effect is 1, or the column t or u.
+ * `groups` levels; h holds g, and i holds h; k and m cross them. An effect is 1, or the column t or u. A term
+ * that ends in 0 is in the zero part, and is left out where there is none.
  */
 export class Shape {
   sparse: bool = false;
@@ -126,7 +127,13 @@ export function simulatedInput(shape: Shape, response: Response): Input {
     const size = i32(word.includes("1")) + i32(word.includes("t")) + i32(word.includes("u"));
     let kind = word.includes("|") ? StructureKind.Diagonal : StructureKind.Unstructured;
     if (word.includes("=")) kind = StructureKind.Compound;
-    const term = new Term(Part.Count, codes[f], levels[f], createStructure(kind, size));
+    if (word.endsWith("0") && !response.twoPart) continue;
+    const term = new Term(
+      word.endsWith("0") ? Part.Zero : Part.Count,
+      codes[f],
+      levels[f],
+      createStructure(kind, size),
+    );
     if (word.includes("1")) term.columns.push(null);
     if (word.includes("t")) term.columns.push(t);
     if (word.includes("u")) term.columns.push(u);

@@ -3,7 +3,7 @@ import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { toUser } from "../../design/scale";
 import { AUTOMATIC, LAPLACE } from "../../likelihood/accuracy";
-import { chooseLikelihood } from "../../likelihood/choose";
+import { chooseLikelihood, isPlain } from "../../likelihood/choose";
 import { hermiteLogWeights, hermiteNodes, MOST_NODES } from "../../likelihood/hermite";
 import { expectClose } from "../close";
 import { BruteForce } from "./brute";
@@ -23,6 +23,10 @@ function hierarchies(): Shape[] {
     new Shape("an uncorrelated slope", "g1t|"),
     new Shape("a slope, with compound symmetry", "g1t="),
     new Shape("two terms on one factor", "g1 gt"),
+    new Shape("an intercept in the zero part", "g10"),
+    new Shape("a slope in the zero part, with extras", "g1t0").withExtras(),
+    new Shape("intercepts in both parts", "g1 g10"),
+    new Shape("intercepts in both parts, with extras", "g1 g10").withExtras(),
     new Shape("nested", "g1 h1"),
     new Shape("nested, with extras", "g1 h1").withExtras(),
   ];
@@ -31,6 +35,7 @@ function hierarchies(): Shape[] {
 function structures(): Shape[] {
   return hierarchies().concat([
     new Shape("three effects", "g1tu"),
+    new Shape("slopes in both parts", "g1t g1u0", 23, 4),
     new Shape("three effects with one correlation", "g1tu="),
     new Shape("crossed, with one correlation", "g1 k1tu="),
     new Shape("three tiers", "i1 g1 h1"),
@@ -53,9 +58,9 @@ function expectAllDerivatives(nodes: i32): void {
     for (let r = 0; r < kinds.length; r++) {
       const position = mark();
       const problem = new Problem(simulatedInput(shapes[s], kinds[r]));
-      if (nodes <= LAPLACE || problem.factors.length == 1) {
+      if (nodes <= LAPLACE || (problem.factors.length == 1 && isPlain(problem))) {
         const likelihood = chooseLikelihood(problem, nodes);
-        likelihood.tolerance = 1e-5;
+        likelihood.tolerance = 1e-6;
         expectDerivatives(likelihood, somePoint(problem), `${shapes[s].name}, ${kinds[r].name}`);
       }
       release(position);
@@ -85,7 +90,8 @@ describe("the value", () => {
         const name = `${shapes[s].name}, ${kinds[r].name}`;
         const automatic = chooseLikelihood(problem, AUTOMATIC);
         expectNear(automatic.evaluate(x, gradient) - exact, 0, automatic.tolerance, 1, name);
-        expectNear(chooseLikelihood(problem, 25).evaluate(x, gradient) - exact, 0, 1e-5, 1, `${name}, 25 nodes`);
+        if (isPlain(problem))
+          expectNear(chooseLikelihood(problem, 25).evaluate(x, gradient) - exact, 0, 1e-5, 1, `${name}, 25 nodes`);
         release(position);
       }
     }

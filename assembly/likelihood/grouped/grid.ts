@@ -3,9 +3,10 @@ import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Cells, Need } from "../../families/cells";
 import { LARGEST_MEAN } from "../../families/extremes";
-import { asMatrix, asSquare, transposed } from "../../linalg/matrix";
+import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { expFast, expLanes } from "../../math/exp";
+import { logFast } from "../../math/log";
 import { Densities } from "../densities";
 import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
 import { GroupMode } from "./mode";
@@ -18,6 +19,9 @@ const CHUNK_CELLS = 2048;
 const CHUNK_ROWS = 32;
 const MOST_CELLS = 1 << 17;
 const AXIS = EVEN_NODES + 2;
+
+/** As a rule's first count, this stands for the smallest rule of degree 5, which three or more axes have in place of 3^q. */
+export const STAR = 0;
 
 /**
  * A product of Gauss-Hermite rules laid over one group's posterior, and the group's densities on it. The cells of a row are
@@ -46,7 +50,7 @@ export class Grid {
 
   constructor(private readonly mode: GroupMode) {
     this.rule = Indices.create(mode.q);
-    this.densities = new Densities(mode.problem, 64);
+    this.densities = new Densities(mode.problem, 64, mode.factor.movesZeros);
     this.slopes = Vector.create(mode.q);
     this.shifts = Vector.create(mode.q * AXIS);
     this.growths = Vector.create(mode.q * AXIS);
@@ -61,7 +65,7 @@ export class Grid {
   place(rule: Indices): void {
     const mode = this.mode;
     const q = mode.q;
-    let same = true;
+    let same = this.size > 0;
     for (let a = 0; a < q; a++) same = same && rule[a] == this.rule[a];
     if (!same) this.lay(rule);
     const size = this.size;
@@ -70,7 +74,7 @@ export class Grid {
     this.chunk = max(1, min(mode.count, max(CHUNK_CELLS / size, min(CHUNK_ROWS, MOST_CELLS / size))));
     const needed = this.chunk * size;
     if (needed > this.cells.capacity)
-      this.densities = new Densities(mode.problem, max(needed, 2 * this.cells.capacity));
+      this.densities = new Densities(mode.problem, max(needed, 2 * this.cells.capacity), mode.factor.movesZeros);
     this.slopes.fill(NaN, q);
     this.loaded = -1;
   }
@@ -78,8 +82,14 @@ export class Grid {
   /** Evaluates the chunk that starts at the group's row `from`, unless it is there already. Returns its rows. */
   load(from: i32, need: Need): i32 {
     const count = min(this.chunk, this.mode.count - from);
+    const axes = this.mode.factor;
+    if (axes.movesZeros) need = Need.Hessian;
     if (this.loaded == from && this.loadedNeed >= need) return count;
-    if (this.loaded != from) for (let i = 0; i < count; i++) this.fillRow(from + i, i * this.size);
+    if (this.loaded != from) {
+      if (this.rule[0] == STAR) this.fillScattered(from, count);
+      else for (let i = 0; i < count; i++) this.fillRow(from + i, i * this.size);
+      if (axes.movesZeros) this.addEffects(this.cells.zeta, axes.split, axes.q, from, count);
+    }
     this.densities.evaluate(count * this.size, need);
     this.loaded = from;
     this.loadedNeed = need;
@@ -91,24 +101,73 @@ export class Grid {
     this.rule.copy(rule, q);
     let size = even(rule[0]);
     for (let a = 1; a < q; a++) size *= rule[a];
+    if (rule[0] == STAR) size = 2 * q + (1 << q);
     this.size = size;
-    this.logWeights = this.space.zeros(size * (2 * q + 1));
+    this.logWeights = this.space.take(size * (2 * q + 1));
     this.x = this.logWeights.from(size);
     this.u = this.x.from(size * q);
+    if (rule[0] == STAR) return this.layStar();
     for (let a = 0, run = 1; a < q; a++) {
       const count = a == 0 ? even(rule[0]) : rule[a];
       const nodes = hermiteNodes(rule[a]);
       const logWeights = hermiteLogWeights(rule[a]);
+      const x = this.x.from(a * size);
       for (let k = 0; k < size;) {
-        for (let j = 0; j < count; j++) {
-          for (const end = k + run; k < end; k++) {
-            this.x[k + a * size] = nodes[j];
-            this.logWeights.add(k, logWeights[j]);
-          }
+        for (let j = 0; j < count; j++, k += run) {
+          if (run == 1) x[k] = nodes[j];
+          else for (let i = k; i < k + run; i += 2) x.setPair(i, nodes.both(j));
         }
+      }
+      if (a == 0) this.logWeights.copy(logWeights, count);
+      // Downwards, so that the first run is overwritten last.
+      for (let j = count - 1; j >= 0 && a > 0; j--) {
+        for (let k = 0; k < run; k += 2)
+          this.logWeights.setPair(j * run + k, add(this.logWeights.pair(k), logWeights.both(j)));
       }
       run *= count;
     }
+  }
+
+  /** Stroud and Secrest's rule: two points on each axis, and the corners of a cube. */
+  private layStar(): void {
+    const q = this.mode.q;
+    const size = this.size;
+    const onAxis = 0.5 * (q + 2);
+    const atCorner = f64(q + 2) / (q - 2);
+    this.logWeights.fill(0.5 * onAxis - 2 * logFast(onAxis), 2 * q);
+    this.logWeights.from(2 * q).fill(0.5 * q * atCorner - 2 * logFast(atCorner) - q * Math.LN2, 1 << q);
+    for (let a = 0; a < q; a++) {
+      const x = this.x.from(a * size);
+      x.fill(0, 2 * q);
+      x[2 * a] = sqrt(onAxis);
+      x[2 * a + 1] = -sqrt(onAxis);
+      for (let k = 0; k < 1 << q; k++) x[2 * q + k] = (k >> a) & 1 ? sqrt(atCorner) : -sqrt(atCorner);
+    }
+  }
+
+  /** Any nodes, at the cost of an `exp` for each cell. */
+  private fillScattered(from: i32, count: i32): void {
+    const mode = this.mode;
+    const size = this.size;
+    const cells = this.cells;
+    const split = mode.factor.split;
+    for (let i = 0; i < count; i++) {
+      cells.eta.from(i * size).fill(mode.eta[mode.first + from + i] + mode.shift, size);
+      this.densities.repeatRow(mode.first + from + i, i * size, size);
+    }
+    this.addEffects(cells.eta, 0, split, from, count);
+    for (let k = 0; k < count * size; k += 2)
+      cells.mean.setPair(k, atMost(expLanes(cells.eta.pair(k)), splat(LARGEST_MEAN)));
+  }
+
+  /** Adds what axes `start` .. `end` do to a predictor. */
+  private addEffects(target: Vector, start: i32, end: i32, from: i32, count: i32): void {
+    const size = this.size;
+    addProduct(
+      asMatrix(target, size, count),
+      asMatrix(this.u.from(start * size), size, end - start),
+      transposed(asBlock(this.mode.loading(start).from(from), count, end - start, this.mode.factor.stride)),
+    );
   }
 
   /** A row's mean factors over the axes, so it takes one `exp` per node of each axis, not one per node of the grid. */
@@ -120,11 +179,12 @@ export class Grid {
     const mean = cells.mean.from(cell);
     const i = mode.first + row;
     const cap = splat(LARGEST_MEAN);
+    const split = mode.factor.split;
     let centre = mode.eta[i] + mode.shift;
     for (let b = 0; b < q; b++) {
-      centre += mode.loading(b)[row] * mode.u[b];
+      if (b < split) centre += mode.loading(b)[row] * mode.u[b];
       let slope = 0.0;
-      for (let a = 0; a <= b; a++) slope += mode.loading(a)[row] * mode.spread[a + b * q];
+      for (let a = 0; a <= b && a < split; a++) slope += mode.loading(a)[row] * mode.spread[a + b * q];
       if (slope != this.slopes[b]) this.setAxis(b, slope);
     }
 

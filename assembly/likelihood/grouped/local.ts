@@ -1,9 +1,10 @@
 import { Indices, Vector } from "../../core/vector";
 import { GroupColumns } from "../../design/group-columns";
 import { Problem } from "../../design/problem";
-import { addScaled } from "../../linalg/level1";
+import { addScaled, sum } from "../../linalg/level1";
 import { asBlock, asMatrix } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
+import { addRowSums } from "./weights";
 
 /**
  * The parameters that one group depends on: of each block its dense columns and the sparse ones that the group touches,
@@ -18,8 +19,13 @@ export class LocalColumns {
   private readonly starts: Indices;
   private readonly cliques: GroupColumns[] = [];
 
-  constructor(private readonly problem: Problem) {
-    this.index = Indices.create(problem.slots);
+  constructor(
+    private readonly problem: Problem,
+    private readonly entries: i32,
+    /** Whether a shift of the count part's predictor comes first, with the index -1. */
+    private readonly shifted: bool,
+  ) {
+    this.index = Indices.create(problem.slots + 1);
     this.starts = Indices.create(problem.blocks.length);
     for (let b = 0; b < problem.blocks.length; b++) this.cliques.push(problem.blocks[b].x.cliques(problem.order));
   }
@@ -27,7 +33,8 @@ export class LocalColumns {
   select(group: i32): void {
     const problem = this.problem;
     const index = this.index;
-    let size = 0;
+    let size = i32(this.shifted);
+    index[0] = -1;
     for (let b = 0; b < problem.blocks.length; b++) {
       const block = problem.blocks[b];
       const dense = block.x.dense;
@@ -37,7 +44,7 @@ export class LocalColumns {
       for (let j = 0, count = this.cliques[b].size(group); j < count; j++)
         index[size++] = block.first + dense + members[j];
     }
-    for (let j = problem.coefficients; j < problem.slots; j++) index[size++] = j;
+    for (let k = 0; k < this.entries; k++) index[size++] = problem.coefficients + k;
     this.size = size;
   }
 
@@ -45,6 +52,7 @@ export class LocalColumns {
   addTimes(b: i32, first: i32, count: i32, a: Vector, target: Vector, height: i32): void {
     const x = this.problem.blocks[b].x;
     const own = target.from(this.starts[b] * height);
+    if (this.shifted && b == 0) addRowSums(target, a, height, count);
     addProduct(
       asMatrix(own, height, x.dense),
       asMatrix(a, height, count),
@@ -63,6 +71,7 @@ export class LocalColumns {
   addTransposed(b: i32, first: i32, count: i32, a: Vector, width: i32, target: Vector, stride: i32): void {
     const x = this.problem.blocks[b].x;
     const own = target.from(this.starts[b]);
+    if (this.shifted && b == 0) for (let j = 0; j < width; j++) target.add(j * stride, sum(a.from(j * count), count));
     addCrossProduct(
       asBlock(own, x.dense, width, stride),
       asBlock(x.matrix.from(first), count, x.dense, x.stride),

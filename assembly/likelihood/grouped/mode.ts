@@ -1,12 +1,12 @@
 import { madd, splat, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
-import { Factor } from "../../design/factor";
 import { Problem } from "../../design/problem";
 import { Cells, Need } from "../../families/cells";
 import { backSolve, factor, solve } from "../../linalg/cholesky";
 import { addScaled, dot, scale, sum } from "../../linalg/level1";
 import { logFast } from "../../math/log";
 import { Densities } from "../densities";
+import { Axes } from "./axes";
 
 /** No step moves a row's predictor further than this. */
 const LONGEST_STEP = 4.0;
@@ -16,7 +16,7 @@ const MOST_STEPS = 200;
 /** The mode of h(u) = sum of log-densities - u'u / 2, one group of the leading factor at a time. */
 @final
 export class GroupMode {
-  readonly factor: Factor;
+  readonly factor: Axes;
   readonly q: i32;
   /** Every row's predictor without the group's effects, and a constant added to it. */
   eta: Vector;
@@ -42,18 +42,24 @@ export class GroupMode {
   private readonly start: Vector;
   private allLoadings: Vector = Vector.none();
 
-  constructor(readonly problem: Problem) {
-    const q = problem.factors[0].q;
-    this.factor = problem.factors[0];
+  /** It takes the effects of the problem's first `factors`. */
+  constructor(
+    readonly problem: Problem,
+    factors: i32 = 1,
+  ) {
+    const axes = new Axes(factors > 1 ? problem.factors : [problem.factors[0]]);
+    const q = axes.q;
+    this.factor = axes;
     this.q = q;
     this.eta = problem.eta;
     this.gradient = Vector.create(q);
     this.root = Vector.create(q * q);
     this.spread = Vector.create(q * q);
-    this.densities = new Densities(problem, problem.order.largest + 1);
+    this.densities = new Densities(problem, problem.order.largest + 1, axes.movesZeros);
     this.modes = Vector.create(i64(problem.order.groups) * q);
     this.step = Vector.create(q);
     this.start = Vector.create(2 * q);
+    if (axes.movesZeros) this.densities.zeta = Vector.create(problem.rows + 1);
   }
 
   /** The group's rows at the last point evaluated. */
@@ -134,7 +140,7 @@ export class GroupMode {
     const start = this.start;
     // The shortest move that makes the group's means add up to its counts, or to a fraction of a count.
     const gap = this.gapToCounts();
-    for (let a = 0; a < q; a++) start[a] = sum(this.loading(a), this.count) / this.count;
+    for (let a = 0; a < q; a++) start[a] = a < this.factor.split ? sum(this.loading(a), this.count) / this.count : 0;
     scale(start, gap / (dot(start, start, q) + 1e-6), q);
     addScaled(start, 1, this.u, q);
     this.tryStart(group, precision, need);
@@ -214,44 +220,57 @@ export class GroupMode {
 
   private evaluate(need: Need): void {
     const q = this.q;
+    const split = this.factor.split;
     const count = this.count;
     const cells = this.cells;
-    const base = this.eta.from(this.first);
-    const eta = cells.eta;
     const u = this.u;
-    const stride = this.factor.stride;
-    const loadings = this.loadings;
-    const shift = splat(this.shift);
-    for (let i = 0; i < count; i += 2) {
-      let predictor = f64x2.add(base.pair(i), shift);
-      for (let a = 0; a < q; a++) predictor = madd(loadings.pair(i + a * stride), u.both(a), predictor);
-      eta.setPair(i, predictor);
-    }
-    this.densities.evaluateRows(this.first, count, need);
+    this.predict(this.eta, this.shift, 0, split, cells.eta);
+    if (split < q) this.predict(this.problem.zeta, 0, split, q, this.densities.zeta.from(this.first));
+    this.densities.evaluateRows(this.first, count, split < q ? max(need, Need.Hessian) : need);
     let value = sum(cells.value, count);
     for (let a = 0; a < q; a++) {
       value -= 0.5 * u[a] * u[a];
-      this.gradient[a] = dot(this.loading(a), cells.d1, count) - u[a];
+      this.gradient[a] = dot(this.loading(a), a < split ? cells.d1 : cells.dz, count) - u[a];
     }
     this.value = value;
   }
 
+  /** One part's predictor, which the axes `from` .. `to` move. */
+  private predict(fixed: Vector, shift: f64, from: i32, to: i32, target: Vector): void {
+    const base = fixed.from(this.first);
+    const u = this.u;
+    const stride = this.factor.stride;
+    const loadings = this.loadings;
+    for (let i = 0, count = this.count; i < count; i += 2) {
+      let predictor = f64x2.add(base.pair(i), splat(shift));
+      for (let a = from; a < to; a++) predictor = madd(loadings.pair(i + a * stride), u.both(a), predictor);
+      target.setPair(i, predictor);
+    }
+  }
+
   /** Where a mixture makes h convex, the rows that do so are given the opposite sign, which still leads uphill. */
   private factorise(): void {
-    this.addCurvature(this.cells.d2);
+    const cells = this.cells;
+    this.addCurvature(cells.d2, cells.d1z, cells.dzz);
     if (factor(this.root, this.q, this.q)) return;
-    const concave = this.cells.eta;
-    for (let i = 0; i < this.count; i++) concave[i] = -abs(this.cells.d2[i]);
-    this.addCurvature(concave);
+    for (let i = 0; i < this.count; i++) {
+      cells.eta[i] = -abs(cells.d2[i]);
+      if (!this.factor.movesZeros) continue;
+      cells.d1z[i] = 0;
+      cells.dzz[i] = -abs(cells.dzz[i]);
+    }
+    this.addCurvature(cells.eta, cells.d1z, cells.dzz);
     if (!factor(this.root, this.q, this.q)) this.root.fill(NaN, this.q * this.q);
   }
 
-  private addCurvature(d2: Vector): void {
+  private addCurvature(d2: Vector, d1z: Vector, dzz: Vector): void {
+    const split = this.factor.split;
     const q = this.q;
     const count = this.count;
     for (let b = 0; b < q; b++) {
       for (let a = b; a < q; a++)
-        this.root[a + b * q] = f64(a == b) - tripleDot(this.loading(a), this.loading(b), d2, count);
+        this.root[a + b * q] =
+          f64(a == b) - tripleDot(this.loading(a), this.loading(b), a < split ? d2 : b < split ? d1z : dzz, count);
     }
   }
 }

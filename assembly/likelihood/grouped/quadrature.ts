@@ -2,21 +2,23 @@ import { madd, splat } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Need, Part } from "../../families/cells";
-import { dot } from "../../linalg/level1";
-import { asBlock, asColumn, asMatrix, asSquare, transposed } from "../../linalg/matrix";
+import { dot, sum } from "../../linalg/level1";
+import { asBlock, asColumn, asMatrix, asSquare } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
 import { EVEN_NODES, MOST_NODES } from "../hermite";
-import { Grid } from "./grid";
+import { Grid, STAR } from "./grid";
 import { GroupMode, tripleDot } from "./mode";
-import { balance, normalise } from "./weights";
+import { addRowSums, balance, normalise } from "./weights";
 
 /** A rule with this many nodes grows no further. */
 const LARGEST_GRID = 10000;
+/** The Hessian needs fourth moments; the first axis is padded to whole pairs anyway. */
+const LEAST_NODES = 3;
+const FIRST_NODES = 4;
 /** Reaches more than five standard deviations either way. */
 const WIDE_RULE = 12;
-const ONE = changetype<Vector>(memory.data<f64>([1]));
 
 /** Adaptive Gauss-Hermite quadrature over one group's effects. Each group keeps its own rule, which grows as needed. */
 @final
@@ -30,6 +32,8 @@ export class GroupQuadrature {
   slopes: Vector = Vector.none();
   axisSlopes: Vector = Vector.none();
   error: f64 = 0;
+  /** An error that any group may have, whatever the budget. */
+  slack: f64 = 0;
 
   /** Per group and axis: the nodes, and the error that they last left. */
   private readonly rules: Indices;
@@ -41,11 +45,14 @@ export class GroupQuadrature {
     private readonly accuracy: Accuracy,
     /** Each group's share of the error budget. */
     private readonly share: f64,
+    /** Whether rules start from `STAR`. */
+    starred: bool = false,
   ) {
     const q = mode.q;
     const groups = mode.problem.order.groups;
     const rules = Indices.create(i64(groups) * q);
-    for (let k = 0; k < groups * q; k++) rules[k] = accuracy.initial(k % q == 0 ? 4 : 3);
+    for (let k = 0; k < groups * q; k++)
+      rules[k] = accuracy.initial(k % q > 0 ? LEAST_NODES : starred ? STAR : FIRST_NODES);
     this.grid = new Grid(mode);
     this.rules = rules;
     this.errors = Vector.create(i64(groups) * q);
@@ -58,8 +65,7 @@ export class GroupQuadrature {
     // Too few nodes could miss a second peak altogether, and so see no error.
     if (this.accuracy.nodes == AUTOMATIC && rule[0] < WIDE_RULE && mode.allZerosOfMixture) rule[0] = WIDE_RULE;
     const errors = this.errors.from(group * mode.q);
-    // Rounding in the densities, about 1e-16 of the counts times their logs, shows as error too.
-    const allowed = (this.accuracy.budget * this.share) / mode.q + 1e-14 * mode.information;
+    const allowed = this.allowed;
     // When the budget has just been cut, the last errors already say which rules will not do.
     if (this.accuracy.tightened) this.refine(rule, errors, allowed);
     let value: f64;
@@ -70,6 +76,21 @@ export class GroupQuadrature {
     let volume = 1.0;
     for (let a = 0; a < mode.q; a++) volume *= mode.spread[a * (mode.q + 1)];
     return value + logFast(volume);
+  }
+
+  /** For the current group. Rounding in the densities, about 1e-16 of the counts times their logs, shows as error too. */
+  get allowed(): f64 {
+    return max(this.accuracy.budget * this.share, this.slack) + 1e-14 * this.mode.q * this.mode.information;
+  }
+
+  /** Makes a group's rule at least as fine as the errors of a rougher one say that it must be. */
+  follow(rough: GroupQuadrature, group: i32): void {
+    const q = this.mode.q;
+    const rule = this.rules.from(group * q);
+    const errors = this.errors.from(group * q);
+    if (errors[0] > 0) return;
+    rule.copy(rough.rules.from(group * q), q);
+    this.refine(rule, rough.errors.from(group * q), this.allowed);
   }
 
   /** See `balance`. */
@@ -125,17 +146,16 @@ export class GroupQuadrature {
     this.axisSlopes = this.slopes.from(size * q);
     for (let from = 0; from < mode.count; from += grid.chunk) {
       const count = grid.load(from, grid.chunk < mode.count ? Need.Mode : need);
-      const z = mode.effect(0).from(from);
-      addProduct(
-        asColumn(weights, size),
-        asMatrix(grid.cells.value, size, count),
-        transposed(asBlock(ONE, 1, count, 0)),
-      );
-      addProduct(
-        asMatrix(this.effectScores, size, q),
-        asMatrix(grid.cells.d1, size, count),
-        asBlock(z, count, q, mode.factor.stride),
-      );
+      addRowSums(weights, grid.cells.value, size, count);
+      for (let a = 0, end = 0; a < q; a = end) {
+        const part = mode.factor.partOf(a);
+        end = mode.factor.start(part + 1);
+        addProduct(
+          asMatrix(this.effectScores.from(a * size), size, end - a),
+          asMatrix(grid.cells.first(part), size, count),
+          asBlock(mode.effect(a).from(from), count, end - a, mode.factor.stride),
+        );
+      }
     }
     const minusHalf = splat(-0.5);
     for (let k = 0; k < size; k += 2) {
@@ -159,7 +179,7 @@ export class GroupQuadrature {
       errors[a] = this.accuracy.estimate(
         dot(this.weights, this.axisSlopes.from(a * size), size),
         this.stretch(a, a),
-        rule[a],
+        max(rule[a], LEAST_NODES),
       );
       this.error += errors[a];
     }
@@ -168,12 +188,28 @@ export class GroupQuadrature {
   /** Adds nodes to the axes that need them, while the grid has room. Returns whether it did. */
   private refine(rule: Indices, errors: Vector, allowed: f64): bool {
     const q = this.mode.q;
+    const error = sum(errors, q);
+    if (rule[0] == STAR) {
+      this.accuracy.mostNodes = max(this.accuracy.mostNodes, LEAST_NODES);
+      if (!(error > allowed) || this.accuracy.frozen) return false;
+      rule[0] = FIRST_NODES;
+      return (this.accuracy.changed = true);
+    }
     let size = 1;
-    for (let a = 0; a < q; a++) size *= rule[a];
+    // The axes with little error leave the rest of their shares to the others.
+    let spare = allowed;
+    let needy = q;
+    for (let a = 0; a < q; a++) {
+      size *= rule[a];
+      if (errors[a] * q > allowed) continue;
+      spare -= errors[a];
+      needy--;
+    }
+    const each = error > allowed ? spare / needy : Infinity;
     const most = q == 1 ? EVEN_NODES : MOST_NODES;
     let grown = false;
     for (let a = 0; a < q; a++) {
-      const next = this.accuracy.refined(rule[a], errors[a], size < LARGEST_GRID ? allowed : Infinity, a == 0, most);
+      const next = this.accuracy.refined(rule[a], errors[a], size < LARGEST_GRID ? each : Infinity, a == 0, most);
       size = (size / rule[a]) * next;
       grown = grown || next > rule[a];
       rule[a] = next;

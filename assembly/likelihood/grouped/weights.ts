@@ -2,9 +2,18 @@
 import { add, atLeast, high, low, mul, splat, sub, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
 import { dot } from "../../linalg/level1";
+import { asBlock, asColumn, asMatrix, transposed } from "../../linalg/matrix";
+import { addProduct } from "../../linalg/product";
 import { expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
 import { tripleDot } from "./mode";
+
+const ONE = changetype<Vector>(memory.data<f64>([1]));
+
+/** target += the sum of the columns of A, which is height by count. */
+export function addRowSums(target: Vector, a: Vector, height: i32, count: i32): void {
+  addProduct(asColumn(target, height), asMatrix(a, height, count), transposed(asBlock(ONE, 1, count, 0)));
+}
 
 /** Turns an even number of log weights into weights that sum to 1. Returns the log of what they summed to. */
 export function normalise(weights: Vector, size: i32): f64 {
