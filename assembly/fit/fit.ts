@@ -13,7 +13,6 @@ import { LatentLikelihood } from "../likelihood/latent/likelihood";
 import { Likelihood, Method } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
-import { reach } from "../optimize/differences";
 import { Maximiser } from "../optimize/maximiser";
 import { leaveLimits, settleDispersion } from "./dispersion";
 import { Rivals, Summit } from "./rivals";
@@ -27,9 +26,6 @@ const MANY_ROWS = 5000;
 
 /** A decrement at which a remainder is as good as at the maximum: a thirtieth of a standard error away. */
 const NEAR_ENOUGH = 1e-3;
-
-/** Laplace is unbounded where a mixture's two peaks merge. A search that takes longer than this is climbing there. */
-const MIXTURE_ITERATIONS = 30;
 
 /** Two searches that end this close in the log-likelihood have found one maximum. */
 const SAME_HEIGHT = 1e-4;
@@ -157,9 +153,7 @@ export class Fit {
   }
 
   private climb(): bool {
-    const method = this.likelihood.method;
-    const informed =
-      method == Method.Propagation ? this.searchUncorrected() : method == Method.NestedQuadrature && this.approach();
+    const informed = this.likelihood.method == Method.Propagation && this.searchUncorrected();
     return this.maximiser.run(this.x, informed);
   }
 
@@ -275,34 +269,6 @@ export class Fit {
     if (this.byLaplace) return this.byLaplace!;
     if (likelihood instanceof CrossedLikelihood) return (this.byLaplace = (likelihood as CrossedLikelihood).laplace());
     return (this.byLaplace = new CrossedLikelihood(this.problem, new Accuracy(LAPLACE)));
-  }
-
-  /** Gets near the maximum by Laplace, which is cheaper. Returns whether it hands on a good guess at the information. */
-  private approach(): bool {
-    const laplace = this.laplace();
-    const maximiser = new Maximiser(laplace);
-    // The two maxima lie further apart, in standard errors, the more rows there are.
-    maximiser.tolerance = max(0.1, 1e-5 * this.problem.rows);
-    maximiser.measures = false;
-    maximiser.iterations = this.maximiser.iterations;
-    maximiser.reports = this.maximiser.reports;
-    const start = Vector.create(laplace.size);
-    start.copy(this.x, laplace.size);
-    if (this.problem.mixture) maximiser.limit = MIXTURE_ITERATIONS;
-    const sound = maximiser.run(this.x) || !this.problem.mixture;
-    // A long step with little to gain leads to infinity, a unit at a time. That journey is cheaper here.
-    maximiser.tolerance = max(this.maximiser.tolerance, 100 * laplace.noise);
-    if (sound && reach(laplace, maximiser.step) > 0.3) maximiser.run(this.x, true);
-    this.maximiser.iterations = maximiser.iterations;
-    // With rare events Laplace favours a vast SD, where quadrature is at its slowest.
-    const sd = this.problem.factors[0].components[0].first;
-    if (!sound || abs(this.x[sd]) > max(3, 2 * start[sd])) {
-      this.x.copy(start, laplace.size);
-      return false;
-    }
-    this.likelihood.information.copy(laplace.information, laplace.size * laplace.size);
-    this.likelihood.aim(0);
-    return isFinite(maximiser.value);
   }
 
   /** A boundary is a poor place to start from: the gradient vanishes there whatever the data. */

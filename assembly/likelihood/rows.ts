@@ -14,7 +14,8 @@ export class RowTerms {
   readonly score: Vector[] = [];
   /** False where the zero part has random effects, so that `Densities` must hold log(1 - pi). */
   addsNotZero: bool = true;
-  private readonly weights: Vector[] = [];
+  /** In the order of `weight`. Empty unless `curved`. */
+  readonly weights: Vector[] = [];
   private constant: f64 = NaN;
   private readonly logs: Vector;
 

@@ -35,7 +35,7 @@ export class GroupedLikelihood extends Likelihood {
     this.fine = mode.q >= MANY_EFFECTS ? new GroupQuadrature(mode, accuracy, 1.0 / groups) : rough;
     this.derivatives = new GroupDerivatives(rough, this.rows, false);
     this.rows.addsNotZero = !mode.factor.movesZeros;
-    this.thrifty = mode.q > 1;
+    this.thrifty = mode.q >= MANY_EFFECTS || problem.factors.length > 1;
   }
 
   protected integrate(gradient: Vector, information: Vector): f64 {

@@ -1,18 +1,23 @@
 import { Buckets } from "../../core/buckets";
-import { even } from "../../core/lanes";
+import { even, mul, splat, sub } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
-import { dot } from "../../linalg/level1";
-import { asBlock, asColumn } from "../../linalg/matrix";
+import { addScaled, dot } from "../../linalg/level1";
+import { asBlock, asColumn, asMatrix, asSquare, columnsOf, dataOf, Matrix, rowsOf, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
-import { Accuracy, shareOf } from "../accuracy";
+import { Accuracy, AUTOMATIC, shareOf } from "../accuracy";
 import { tripleDot } from "../grouped/mode";
 import { balance, normalise } from "../grouped/weights";
 import { hermiteLogWeights, hermiteNodes } from "../hermite";
-import { RowTerms } from "../rows";
+import { addLower, SHIFT, Sums } from "./sums";
 import { informationOf, Tier } from "./tier";
+
+/** The decrement at which a mode is near enough to centre a rule on. */
+const ROUGHLY = 0.1;
+/** Differences of the gradient need a mode that follows the shift closely. */
+const CLOSELY = 1e-7;
 
 /** The levels of factor f, each integrated over its intercept with the tier below evaluated at every node. */
 @final
@@ -23,13 +28,13 @@ export class Branches extends Tier {
   private readonly modes: Vector;
   private readonly curvatures: Vector;
   private readonly shifts: Vector;
-  /** The length of `totals`. */
-  private readonly head: i32;
   private readonly space: Scratch = new Scratch();
+  private readonly bendSpace: Scratch = new Scratch();
 
   constructor(
     private readonly problem: Problem,
     private readonly accuracy: Accuracy,
+    private readonly sums: Sums,
     private readonly f: i32,
     private readonly children: Buckets,
     private readonly below: Tier,
@@ -41,12 +46,20 @@ export class Branches extends Tier {
     this.modes = Vector.create(units);
     this.curvatures = Vector.create(units);
     this.shifts = Vector.create(units);
-    this.head = problem.factors.length + 1;
     this.rules.fill(accuracy.initial(4), units);
     for (let unit = 0; unit < units; unit++) {
       for (let c = children.starts[unit]; c < children.starts[unit + 1]; c++)
         this.lengths.add(unit, below.length(children.items[c]));
     }
+  }
+
+  columns(): i32 {
+    return this.sums.size;
+  }
+
+  announce(unit: i32): void {
+    const children = this.children;
+    for (let c = children.starts[unit]; c < children.starts[unit + 1]; c++) this.below.announce(children.items[c]);
   }
 
   length(unit: i32): i32 {
@@ -57,10 +70,14 @@ export class Branches extends Tier {
     return this.below.prepare();
   }
 
-  writeScores(unit: i32, record: Vector, rows: RowTerms): void {
+  finish(information: Vector): void {
+    this.below.finish(information);
+  }
+
+  settle(unit: i32, record: Vector): void {
     for (let c = this.children.starts[unit]; c < this.children.starts[unit + 1]; c++) {
       const child = this.children.items[c];
-      this.below.writeScores(child, record, rows);
+      this.below.settle(child, record);
       record = record.from(this.below.length(child));
     }
   }
@@ -78,17 +95,19 @@ export class Branches extends Tier {
     const accuracy = this.accuracy;
     const factors = this.problem.factors;
     const sigma = factors[this.f].root[0];
-    // Differences need smooth results. The top tier's nodes can simply stay put; lower ones follow the shift closely.
-    if (this.f + 1 < factors.length) this.findMode(unit, shift, sigma, 1e-7);
-    else if (!accuracy.frozen) this.findMode(unit, shift, sigma, 3e-2);
+    const sums = this.sums;
+    // While rules are frozen, the top tier's nodes can simply stay put.
+    if (this.f + 1 < factors.length) this.findMode(unit, shift, sigma, accuracy.nodes == AUTOMATIC ? ROUGHLY : CLOSELY);
+    else if (!accuracy.frozen) this.findMode(unit, shift, sigma, ROUGHLY);
     const width = 1 / sqrt(precision(sigma, this.curvatures[unit]));
-    const height = this.head + this.lengths[unit];
+    const head = sums.length(this.below.columns());
+    const height = head + this.lengths[unit];
     const allowed = accuracy.budget * shareOf(f64(factors.length) * factors[this.f].levels);
     while (true) {
       const count = this.rules[unit];
       const size = even(count);
       const nodes = hermiteNodes(count);
-      const weights = this.space.take(i64(height + 4) * size);
+      const weights = this.space.take(i64(height + 4) * size + height);
       const u = weights.from(size);
       const slopes = u.from(size);
       const axisSlopes = slopes.from(size);
@@ -116,22 +135,76 @@ export class Branches extends Tier {
       this.information += informationOf(sigma, this.curvatures[unit], weights, u, count);
       balance(weights, axisSlopes, count);
       this.slope += dot(weights, slopes, count);
-      record.fill(0, this.lengths[unit]);
-      addProduct(
-        asColumn(record, this.lengths[unit]),
-        asBlock(records.from(this.head), this.lengths[unit], count, height),
-        asColumn(weights, count),
-      );
-      addProduct(asColumn(totals, this.head), asBlock(records, this.head, count, height), asColumn(weights, count));
+      const means = records.from(height * count);
+      means.fill(0, height);
+      addProduct(asColumn(means, height), asMatrix(records, height, count), asColumn(weights, count));
+      record.copy(means.from(head), this.lengths[unit]);
+      addScaled(totals, 1, means, head);
       totals.add(0, error);
-      totals.add(this.f + 1, tripleDot(weights, u, slopes, count));
+      sums.gradient(totals).add(this.f + 1, tripleDot(weights, u, slopes, count));
+      if (sums.curved) this.addBends(asMatrix(records, height, count), means, weights, u, sums.hessian(totals));
       return value;
     }
   }
 
+  /**
+   * What the Hessian has beside the mean of that of the tier below, as in `GroupDerivatives`. The shift below is
+   * shift + sigma u, so a derivative in sigma is u times that in the shift. Overwrites the gradients of the `nodes`.
+   */
+  private addBends(nodes: Matrix, means: Vector, weights: Vector, u: Vector, hessian: Vector): void {
+    const sums = this.sums;
+    const size = sums.size;
+    const own = this.f + 1;
+    const sigma = this.problem.factors[this.f].root[0];
+    const count = columnsOf(nodes);
+    const height = rowsOf(nodes);
+    const weighted = this.bendSpace.take(size * (count + 3) + 1);
+    const mixed = weighted.from(size * (count + 1) + 1);
+    const centre = mixed.from(size);
+    const scores = sums.gradient(dataOf(nodes));
+    mixed.fill(0, 2 * size);
+    let twice = 0.0;
+    for (let k = 0; k < count; k++) {
+      const withShift = scores.from(k * height + size);
+      addScaled(mixed, weights[k] * u[k], withShift, size);
+      twice += weights[k] * u[k] * u[k] * withShift[SHIFT];
+    }
+    for (let j = 0; j < size; j++) addLower(hessian, size, own, j, j == own ? twice : mixed[j]);
+
+    // From here `mixed` is the mean second derivative in each parameter and u.
+    const withU = sigma * mixed[SHIFT] + sums.gradient(means)[SHIFT];
+    for (let j = 0; j < size; j++) mixed[j] = sigma * sums.hessian(means)[j];
+    mixed[own] = withU;
+    const curvature = 1 - sigma * mixed[SHIFT];
+    const inverse = curvature > 0.1 ? 1 / curvature : 0;
+    for (let k = 0; k < count; k++) {
+      const score = scores.from(k * height);
+      score[own] = u[k] * score[SHIFT];
+      addScaled(score, inverse * (sigma * score[SHIFT] - u[k]), mixed, size);
+      addScaled(centre, weights[k], score, size);
+    }
+    // One product adds the covariance of the scores, and with one more column, what moving u adds.
+    for (let k = 0; k <= count; k++) {
+      const score = scores.from(k * height);
+      const weight = splat(k < count ? weights[k] : inverse);
+      for (let j = 0; j < size; j += 2) {
+        const centred = k < count ? sub(score.pair(j), centre.pair(j)) : mixed.pair(j);
+        score.setPair(j, centred);
+        weighted.setPair(j + k * size, mul(weight, centred));
+      }
+    }
+    addProduct(
+      asSquare(hessian, size),
+      asMatrix(weighted, size, count + 1),
+      transposed(asBlock(scores, size, count + 1, height)),
+    );
+  }
+
   /** Newton's method, kept within the bracket that the signs of the slopes have given so far. */
   private findMode(unit: i32, shift: f64, sigma: f64, tolerance: f64): void {
-    const record = this.space.take(this.head + this.lengths[unit]);
+    const curved = this.sums.curved;
+    this.sums.setCurved(false);
+    const record = this.space.take(this.sums.length(0) + this.lengths[unit]);
     let curvature = this.curvatures[unit];
     let u = this.modes[unit] - ((shift - this.shifts[unit]) * sigma * curvature) / precision(sigma, curvature);
     let low = -Infinity;
@@ -147,6 +220,7 @@ export class Branches extends Tier {
       if (!(step * slope > tolerance)) break;
       if (u <= low || u >= high) u = 0.5 * (low + high);
     }
+    this.sums.setCurved(curved);
     const found = isFinite(u + curvature);
     this.modes[unit] = found ? u : 0;
     this.curvatures[unit] = found ? curvature : 0;
@@ -157,8 +231,11 @@ export class Branches extends Tier {
   private sumChildren(unit: i32, shift: f64, target: Vector): f64 {
     const first = this.children.starts[unit];
     const count = this.children.starts[unit + 1] - first;
-    target.fill(0, this.head);
-    return this.below.integrate(this.children.items.from(first), count, shift, target, target.from(this.head));
+    const head = this.sums.length(this.below.columns());
+    target.fill(0, head);
+    const value = this.below.integrate(this.children.items.from(first), count, shift, target, target.from(head));
+    this.sums.gradient(target)[SHIFT] = this.below.slope;
+    return value;
   }
 }
 

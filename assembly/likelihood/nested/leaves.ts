@@ -1,29 +1,42 @@
+import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
-import { sum } from "../../linalg/level1";
+import { addScaled, sum } from "../../linalg/level1";
 import { expFast } from "../../math/exp";
 import { Accuracy } from "../accuracy";
+import { GroupDerivatives } from "../grouped/derivatives";
 import { GroupMode } from "../grouped/mode";
 import { GroupQuadrature } from "../grouped/quadrature";
+import { GroupAverages } from "../poisson/averages";
 import { BATCH, PoissonBatch } from "../poisson/batch";
 import { initialRules } from "../poisson/integrals";
 import { createIntegrals } from "../poisson/table";
 import { PoissonTotals } from "../poisson/totals";
 import { RowTerms } from "../rows";
+import { addLower, SHIFT, Sums } from "./sums";
 import { informationOf, Tier } from "./tier";
 
-/** Poisson groups. A record is the factor by which the effects multiply the group's means. */
+/** The place of the leading factor's SD among the local parameters. */
+const SD = 1;
+
+/** Poisson groups. A record is the group's expected total, and its weight in the Gram matrix of `GroupAverages`. */
 @final
 export class PoissonLeaves extends Tier {
   private readonly totals: PoissonTotals;
   private readonly batch: PoissonBatch;
   private readonly rules: Indices;
+  private readonly averages: GroupAverages;
+  /** The final records. */
+  private readonly expected: Vector;
+  private readonly squares: Vector;
 
   constructor(
     private readonly problem: Problem,
     accuracy: Accuracy,
     share: f64,
+    private readonly sums: Sums,
+    private readonly rows: RowTerms,
   ) {
     super();
     const totals = new PoissonTotals(problem);
@@ -33,14 +46,27 @@ export class PoissonLeaves extends Tier {
     this.totals = totals;
     this.batch = new PoissonBatch(createIntegrals(accuracy, BATCH, share, totals.groupCounts, groups, visits));
     this.rules = initialRules(accuracy, groups);
+    this.averages = new GroupAverages(problem);
+    this.expected = Vector.create(groups);
+    this.squares = Vector.create(groups);
+  }
+
+  columns(): i32 {
+    return 2;
+  }
+
+  announce(unit: i32): void {
+    this.sums.includeGroup(unit);
   }
 
   length(unit: i32): i32 {
-    return 1;
+    return 2;
   }
 
   prepare(): f64 {
-    return this.totals.update(this.problem.eta);
+    const value = this.totals.update(this.problem.eta);
+    this.averages.update(this.totals);
+    return value;
   }
 
   integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64 {
@@ -58,47 +84,99 @@ export class PoissonLeaves extends Tier {
       const size = min(BATCH, count - first);
       this.batch.integrate(own, size, this.totals.groupCounts, groupMeans, growth, this.rules, sigma);
       for (let k = 0; k < size; k++) {
-        records[first + k] = f.expected[k] / groupMeans[own[k]];
+        records[2 * (first + k)] = f.expected[k];
+        records[2 * (first + k) + 1] = -(f.expected[k] + f.d2[k]);
         value += f.value[k] + counts[k] * shift;
         slope += counts[k] - f.expected[k];
         information -= f.d2[k];
       }
       totals.add(0, sum(f.error, size));
-      totals.add(1, sum(f.ds, size));
+      this.sums.gradient(totals).add(SD, sum(f.ds, size));
+      if (this.sums.curved) this.addBends(own, size, totals);
     }
     this.slope = slope;
     this.information = information;
     return value;
   }
 
-  writeScores(unit: i32, record: Vector, rows: RowTerms): void {
-    const starts = this.problem.order.starts;
-    const score = rows.score[0];
-    for (let i = starts[unit]; i < starts[unit + 1]; i++)
-      score[i] = this.totals.counts[i] - record[0] * this.totals.means[i];
+  settle(unit: i32, record: Vector): void {
+    this.expected[unit] = record[0];
+    this.squares[unit] = record[1];
+  }
+
+  finish(information: Vector): void {
+    const totals = this.totals;
+    const averages = this.averages.x;
+    // Without weights to fill, the scores overwrite the fitted means.
+    const fitted = information.exists ? this.rows.weight(0, 0) : this.rows.score[0];
+    for (let g = 0; g < averages.rows; g++)
+      totals.fit(g, this.expected[g] * totals.inverse(g), fitted, this.rows.score[0]);
+    if (information.exists) averages.addGram(this.squares, averages, information, this.problem.slots);
+  }
+
+  /** The gradient in the coefficients, less a constant, and the Hessian's columns for the shift and the SD. */
+  private addBends(groups: Indices, count: i32, totals: Vector): void {
+    const f = this.batch.integrals;
+    const sums = this.sums;
+    const x = this.averages.x;
+    const gradient = sums.gradient(totals);
+    const withShift = sums.hessian(totals);
+    const withSd = withShift.from(sums.size);
+    const first = sums.places[0];
+    for (let k = 0; k < count; k++) {
+      const g = groups[k];
+      const d1 = this.batch.counts[k] - f.expected[k];
+      const d2 = f.d2[k];
+      const d1s = f.d1s[k];
+      withShift.add(SHIFT, d2);
+      withShift.add(SD, d1s);
+      withSd.add(SD, f.dss[k]);
+      const start = x.sparse > 0 ? x.starts[g] - x.dense : 0;
+      for (let j = 0, dense = x.dense, end = x.sparse > 0 ? x.starts[g + 1] - start : dense; j < end; j++) {
+        const place = j < dense ? first + j : sums.places[dense + x.columns[start + j]];
+        const average = j < dense ? x.column(j)[g] : x.values[start + j];
+        gradient.add(place, d1 * average);
+        withShift.add(place, d2 * average);
+        withSd.add(place, d1s * average);
+      }
+    }
   }
 }
 
-/** Groups of any family. A record is the scores of the group's rows, block by block. */
+/** Groups of any family. A record is the scores of the group's rows, block by block, and then their weights. */
 @final
 export class FamilyLeaves extends Tier {
   private readonly mode: GroupMode;
   private readonly quadrature: GroupQuadrature;
+  private readonly derivatives: GroupDerivatives;
+  private readonly space: Scratch = new Scratch();
 
   constructor(
     private readonly problem: Problem,
     accuracy: Accuracy,
     share: f64,
+    private readonly sums: Sums,
+    private readonly rows: RowTerms,
   ) {
     super();
     const mode = new GroupMode(problem);
     this.mode = mode;
-    this.quadrature = new GroupQuadrature(mode, accuracy, share);
+    const quadrature = new GroupQuadrature(mode, accuracy, share);
+    this.quadrature = quadrature;
+    this.derivatives = new GroupDerivatives(quadrature, rows, true);
+  }
+
+  columns(): i32 {
+    return this.sums.size;
+  }
+
+  announce(unit: i32): void {
+    this.sums.includeGroup(unit);
   }
 
   length(unit: i32): i32 {
     const starts = this.problem.order.starts;
-    return (starts[unit + 1] - starts[unit]) * this.problem.blocks.length;
+    return (starts[unit + 1] - starts[unit]) * (this.problem.blocks.length + this.rows.weights.length);
   }
 
   prepare(): f64 {
@@ -114,22 +192,51 @@ export class FamilyLeaves extends Tier {
     let value = 0.0;
     this.slope = this.information = 0;
     mode.shift = shift;
-    for (let k = 0; k < count; k++, records = records.from(mode.count * blocks.length)) {
-      mode.centre(units[k], 1e-7);
+    for (let k = 0; k < count; k++, records = records.from(this.length(units[k - 1]))) {
+      mode.centre(units[k], this.rows.weights.length > 0 ? 1e-2 : 1e-7);
       value += quadrature.integrate(units[k], Need.Hessian);
       this.information += informationOf(mode.factor.root[0], mode.information, quadrature.weights, grid.u, grid.size);
+      if (this.sums.curved) this.addBends(units[k], totals, records.from(blocks.length * mode.count));
       quadrature.balanceWeights();
       for (let b = 0; b < blocks.length; b++) quadrature.rowScores(blocks[b].part, records.from(b * mode.count));
       this.slope += sum(records, mode.count);
       totals.add(0, quadrature.error);
-      totals.add(1, quadrature.rootScore(0));
+      this.sums.gradient(totals).add(SD, quadrature.rootScore(0));
     }
     return value;
   }
 
-  writeScores(unit: i32, record: Vector, rows: RowTerms): void {
+  settle(unit: i32, record: Vector): void {
+    const rows = this.rows;
+    const blocks = rows.score.length;
     const first = this.problem.order.starts[unit];
     const count = this.problem.order.starts[unit + 1] - first;
-    for (let b = 0; b < rows.score.length; b++) rows.score[b].from(first).copy(record.from(b * count), count);
+    for (let j = 0; j < blocks + rows.weights.length; j++)
+      (j < blocks ? rows.score[j] : rows.weights[j - blocks]).from(first).copy(record.from(j * count), count);
+  }
+
+  private addBends(group: i32, totals: Vector, record: Vector): void {
+    const derivatives = this.derivatives;
+    const local = derivatives.local;
+    const sums = this.sums;
+    const rows = this.rows;
+    const first = this.mode.first;
+    const count = this.mode.count;
+    derivatives.find(group);
+    const size = local.size;
+    // The shift is no column of X, so what the weights give it is added here.
+    const viaRows = this.space.zeros(size);
+    for (let b = 0; b < rows.score.length; b++)
+      local.addTransposed(b, first, count, rows.weight(0, b).from(first), 1, viaRows, size);
+    addScaled(derivatives.hessian, -1, viaRows, size);
+    for (let j = 0; j < rows.weights.length; j++) record.from(j * count).copy(rows.weights[j].from(first), count);
+    for (let j = 0; j < size; j++) {
+      const place = j > 0 ? sums.places[local.index[j]] : SHIFT;
+      if (place > SD) sums.gradient(totals).add(place, derivatives.score[j]);
+      for (let i = j; i < size; i++) {
+        const other = i > 0 ? sums.places[local.index[i]] : SHIFT;
+        addLower(sums.hessian(totals), sums.size, other, place, derivatives.hessian[i + j * size]);
+      }
+    }
   }
 }

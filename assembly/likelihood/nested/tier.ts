@@ -1,15 +1,20 @@
 import { Indices, Vector } from "../../core/vector";
 import { dot } from "../../linalg/level1";
-import { RowTerms } from "../rows";
 
 /**
- * One tier of a nested design. Given `shift`, the sum of the effects above it, a unit of the tier has a log-likelihood
- * and a record: the scores that the gradient is made of, whose posterior means the tiers above take.
+ * One tier of a nested design. Given `shift`, the sum of the effects above it, a unit of the tier has a log-likelihood,
+ * its `Sums`, and a record: what its rows' derivatives are made of, whose posterior means the tiers above take.
  */
 export abstract class Tier {
   /** The first derivative in the shift of the last `integrate`, and about minus the second. */
   slope: f64 = 0;
   information: f64 = 0;
+
+  /** The columns of the Hessian that it adds to. */
+  abstract columns(): i32;
+
+  /** Tells the `Sums` which groups a unit holds. */
+  abstract announce(unit: i32): void;
 
   /** The length of a unit's record. */
   abstract length(unit: i32): i32;
@@ -17,14 +22,14 @@ export abstract class Tier {
   /** Call when the parameters have changed. Returns the part of the log-likelihood that no unit returns. */
   abstract prepare(): f64;
 
-  /**
-   * The sum over some units that share a shift. Writes their records in turn. Adds the error to `totals[0]`, and the score
-   * in the SD of factor f to `totals[f + 1]`.
-   */
+  /** The sum over some units that share a shift. Adds to the sums in `totals`, and writes their records in turn. */
   abstract integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64;
 
-  /** Turns a unit's final record into the scores of its rows. */
-  abstract writeScores(unit: i32, record: Vector, rows: RowTerms): void;
+  /** Takes a unit's final record. */
+  abstract settle(unit: i32, record: Vector): void;
+
+  /** Call when every unit is settled, after which the rows' terms are filled. `information` is absent if none is wanted. */
+  finish(information: Vector): void {}
 }
 
 /** A unit's `information`: from the posterior of its u, or where that would cancel, from the curvature `below` at the mode. */

@@ -45,6 +45,11 @@ export class PoissonTotals {
     return total(linear);
   }
 
+  /** 1 / M, or 0 for a group with no rows. */
+  @inline inverse(group: i32): f64 {
+    return this.groupMeans[group] > 0 ? 1 / this.groupMeans[group] : 0;
+  }
+
   /** For a group whose effect multiplies its means by `ratio`: writes each row's fitted mean, and its score. */
   @inline fit(group: i32, ratio: f64, fitted: Vector, score: Vector): void {
     const counts = this.counts;
