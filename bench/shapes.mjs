@@ -5,10 +5,12 @@ const INTERCEPT = `${FIXED} + (1 | g)`;
 const SLOPE = `${FIXED} + (1 + time | g)`;
 const NESTED = `${FIXED} + (1 | h/g)`;
 const CROSSED = `${FIXED} + (1 | g) + (1 | h)`;
+const SERIES = { sd: 0, peer: "glmmTMB", target: 15, laplaceTarget: 50 };
 
 /**
  * `g` and `h` count the levels of the grouping factors, and `layout` says how h relates to g. `options` go to `fit`.
- * `target` is the speed sought, as a multiple of the faster R package's.
+ * `target` is the speed sought, as a multiple of the faster of glmmTMB and lme4, or of the one `peer` that a shape names.
+ * `laplaceTarget` is the same for a fit by Laplace.
  */
 export const shapes = {
   "intercept-small": { formula: INTERCEPT, rows: 240, g: 60, target: 100 },
@@ -28,6 +30,75 @@ export const shapes = {
     zeroShare: 0.25,
     options: { zeroInflation: "~ 1" },
     target: 100,
+  },
+  "four-effects": {
+    formula: `${FIXED} + (1 + time + x1 + x2 | g)`,
+    rows: 10_000,
+    g: 500,
+    slopeSd: 0.3,
+    otherSlopeSd: 0.2,
+    peer: "glmmTMB",
+    target: 30,
+  },
+  "three-tiers": {
+    formula: `${NESTED} + (1 | row)`,
+    rows: 10_000,
+    g: 2_000,
+    h: 200,
+    layout: "nested",
+    rowSd: 0.5,
+    peer: "glmmTMB",
+    target: 30,
+  },
+  "crossed-huge": {
+    formula: CROSSED,
+    rows: 1e6,
+    g: 100_000,
+    h: 50_000,
+    layout: "crossed",
+    peer: "gpboost",
+    target: 10,
+  },
+  "ar1-panel": { ...SERIES, formula: `${FIXED} + ar1(visit | g)`, rows: 20_000, g: 2_000, rowSd: 0.8, rho: 0.6 },
+  "ar1-series": { ...SERIES, formula: "y ~ time + x1 + x2 + ar1(visit | g)", rows: 2_000, g: 1, rowSd: 0.6, rho: 0.8 },
+  smooth: {
+    formula: "y ~ treated + s(x1) + s(x2) + (1 | g)",
+    rows: 50_000,
+    g: 200,
+    wave: 0.5,
+    peer: "mgcv",
+    target: 3,
+  },
+  "com-poisson": {
+    formula: INTERCEPT,
+    rows: 1_000,
+    g: 100,
+    intercept: -0.5,
+    trials: 12,
+    options: { family: "comPoisson" },
+    peer: "glmmTMB",
+    target: 1000,
+  },
+  "zeros-by-group": {
+    formula: INTERCEPT,
+    rows: 20_000,
+    g: 1_000,
+    intercept: 1.2,
+    zeroShare: 0.25,
+    zeroSd: 1,
+    options: { zeroInflation: "~ 1 + (1 | g)" },
+    peer: "glmmTMB",
+    target: 40,
+  },
+  // One gene of a single-cell study.
+  gene: {
+    formula: INTERCEPT,
+    rows: 20_000,
+    g: 40,
+    sd: 0.4,
+    dispersion: 1,
+    options: { family: "nbinom2" },
+    peer: "glmmTMB",
   },
 };
 
@@ -70,6 +141,11 @@ export function createRandom(seed) {
       for (let i = 0; i < shape; i++) product *= uniform();
       return -Math.log(product) / shape;
     },
+    binomial(trials, chance) {
+      let successes = 0;
+      for (let i = 0; i < trials; i++) if (uniform() < chance) successes++;
+      return successes;
+    },
     /** The arrivals of a unit-rate process up to time `mean`. */
     poisson(mean) {
       let arrivals = -1;
@@ -78,6 +154,8 @@ export function createRandom(seed) {
     },
   };
 }
+
+const logistic = (x) => 1 / (1 + Math.exp(-x));
 
 /** A function from a row's level of g, and its time, to its level of h. */
 function secondFactor(layout, groups, others, random) {
@@ -96,7 +174,10 @@ function secondFactor(layout, groups, others, random) {
 /** Plain columns for a shape: arrays of numbers, and of strings for factors. `scale` multiplies rows, g and h. */
 export function generate(shape, { seed = 1, scale = 1 } = {}) {
   const { intercept = 0.5, sd = 0.6, slopeSd = 0, sites = 0, zeroShare = 0, dispersion, layout } = shape;
-  const [rows, groups, others] = [shape.rows, shape.g, shape.h ?? 0].map((count) => Math.round(count * scale));
+  const { otherSlopeSd, zeroSd, rowSd, rho = 0, wave = 0, trials } = shape;
+  const [rows, others] = [shape.rows, shape.h ?? 0].map((count) => Math.round(count * scale));
+  // A single series grows longer instead.
+  const groups = shape.g === 1 ? 1 : Math.round(shape.g * scale);
   const random = createRandom(seed);
   const effects = (length, spread) => Float64Array.from({ length }, () => spread * random.normal());
   const labels = (length, label) => Array.from({ length }, (_, level) => label(level));
@@ -104,15 +185,17 @@ export function generate(shape, { seed = 1, scale = 1 } = {}) {
 
   const [intercepts, slopes] = [effects(groups, sd), effects(groups, slopeSd)];
   const [otherEffects, siteEffects] = [effects(others, 0.4), effects(sites, 0.2)];
+  const [x1Slopes, x2Slopes, zeroEffects] = [otherSlopeSd, otherSlopeSd, zeroSd].map((sd) => sd && effects(groups, sd));
   const groupLabels = labels(groups, (level) => `g${level}`);
   const otherLabels = labels(others, (level) => `h${level}`);
   const siteLabels = labels(sites, (level) => `s${String(level).padStart(2, "0")}`);
   const otherOf = layout && secondFactor(layout, groups, others, random);
 
   const names = ["y", "treated", "time", "x1", "x2", "g", ...(layout ? ["h"] : []), ...(sites ? ["site"] : [])];
+  if (rowSd) names.push(rho ? "visit" : "row");
   // Sized at once, so that growing them leaves no garbage to blur a measurement of memory.
   const data = Object.fromEntries(names.map((name) => [name, Array.from({ length: rows }, () => 0)]));
-  for (let row = 0; row < rows; row++) {
+  for (let row = 0, rowEffect = 0; row < rows; row++) {
     const group = Math.floor((row * groups) / rows);
     const treated = (data.treated[row] = group % 2);
     const time = (data.time[row] = rounded((2 * ((row * groups) % rows)) / rows - 1));
@@ -130,8 +213,18 @@ export function generate(shape, { seed = 1, scale = 1 } = {}) {
       data.site[row] = siteLabels[site];
       eta += siteEffects[site];
     }
+    if (otherSlopeSd) eta += x1Slopes[group] * x1 + x2Slopes[group] * x2;
+    if (wave) eta += wave * (Math.sin(1.5 * x1) + Math.cos(7 * x2));
+    if (rowSd) {
+      const memory = data.g[row - 1] === data.g[row] ? rho : 0;
+      eta += rowEffect = memory * rowEffect + Math.sqrt(1 - memory ** 2) * rowSd * random.normal();
+      if (rho) data.visit[row] = memory ? data.visit[row - 1] + 1 : 1;
+      else data.row[row] = `r${row}`;
+    }
     const mean = Math.exp(eta) * (dispersion ? random.gamma(dispersion) : 1);
-    data.y[row] = random.uniform() < zeroShare ? 0 : random.poisson(mean);
+    const zeroChance = zeroSd ? logistic(Math.log(zeroShare / (1 - zeroShare)) + zeroEffects[group]) : zeroShare;
+    if (random.uniform() >= zeroChance)
+      data.y[row] = trials ? random.binomial(trials, logistic(eta)) : random.poisson(mean);
   }
   return data;
 }

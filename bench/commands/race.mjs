@@ -1,4 +1,4 @@
-// Whole fits, side by side with lme4, glmmTMB, GPBoost and glmm.
+// Whole fits, side by side with lme4, glmmTMB, mgcv, GPBoost and glmm.
 import { Option } from "commander";
 import { contest } from "../harness/contest.mjs";
 import { positive, withShapes } from "../harness/options.mjs";
@@ -6,14 +6,14 @@ import { fastest, pythonVersion, rVersion } from "../harness/peers.mjs";
 import { count, printSetting, printTable, progress, ratioCells, timeCell, wrong } from "../harness/report.mjs";
 import { shapes } from "../shapes.mjs";
 
-const VERSION_OF = { glmmTMB: rVersion, lme4: rVersion, gpboost: pythonVersion, glmm: pythonVersion };
+const VERSION_OF = { glmmTMB: rVersion, lme4: rVersion, mgcv: rVersion, gpboost: pythonVersion, glmm: pythonVersion };
 const NATIVE_TARGET = 2;
 
 /** These two stop close enough to the maximum to judge countmix by; lme4 and GPBoost often differ from both. */
 const PRECISE = ["glmmTMB", "glmm"];
 
 function answerRow(name, { label, package: peer, runs, check: { gaps, agree } }) {
-  const shown = (gap, unit = 1) => (Number.isNaN(gap) ? "missing" : (unit * gap).toFixed(4));
+  const shown = (gap, unit = 1) => (gap === undefined ? "" : Number.isNaN(gap) ? "missing" : (unit * gap).toFixed(4));
   const differ = peer === undefined || PRECISE.includes(peer) ? wrong : (text) => text;
   const cells = [shown(gaps.logLik), shown(gaps.estimates), shown(gaps.errors, 100), shown(gaps.sds, 100)];
   return [name, label, runs, ...cells, agree ? "agree" : differ("differ")];
@@ -24,28 +24,35 @@ function report(results) {
   printTable(
     "Default fits (with quadrature)" +
       (results.some((r) => r.glmmTMB || r.lme4) ? " against the faster R package (Laplace)" : ""),
-    ["Shape", "Rows", "countmix", "glmmTMB", "lme4", ...outcome],
+    ["Shape", "Rows", "countmix", "glmmTMB", "lme4", "mgcv", ...outcome],
     results
-      .map(({ name, shape, rows, ours, glmmTMB, lme4 }) => [
-        name,
-        count(rows),
-        ...[ours, glmmTMB, lme4].map(timeCell),
-        ...ratioCells(ours, fastest([glmmTMB, lme4]), shape.target),
-      ])
-      .filter((_, i) => !results[i].extra),
+      .filter(({ extra, shape, gpboost }) => !extra && !(gpboost && shape.peer))
+      .flatMap(({ name, shape, rows, ours, byLaplace, glmmTMB, lme4, mgcv }) => {
+        const peers = [glmmTMB, lme4, mgcv];
+        const line = (label, run, target) => [
+          label,
+          count(rows),
+          ...[run, ...peers].map(timeCell),
+          ...ratioCells(run, fastest(peers), target),
+        ];
+        return [
+          line(name, ours, shape.target),
+          ...(byLaplace ? [line(`${name}, by Laplace`, byLaplace, shape.laplaceTarget)] : []),
+        ];
+      }),
   );
   printTable(
     "Default fits against the faster method of GPBoost (Laplace)",
     ["Shape", "Rows", "countmix", "GPBoost", "Method", ...outcome],
     results
       .filter(({ gpboost }) => gpboost)
-      .map(({ name, rows, ours, gpboost }) => [
+      .map(({ name, shape, rows, ours, gpboost }) => [
         name,
         count(rows),
         timeCell(ours),
         timeCell(gpboost),
         gpboost.label.split(", ")[1],
-        ...ratioCells(ours, gpboost, NATIVE_TARGET),
+        ...ratioCells(ours, gpboost, shape.peer ? shape.target : NATIVE_TARGET),
       ]),
   );
   printTable(
@@ -77,8 +84,13 @@ async function race(names, options) {
   const settings = { ...options, peers: installed.map(([peer]) => peer) };
 
   const results = [];
-  for (const name of names.length > 0 ? names : Object.keys(shapes))
-    results.push(await contest(name, shapes[name], settings));
+  const seeds = Array.from({ length: options.seeds }, (_, k) => options.seed + k);
+  for (const name of names.length > 0 ? names : Object.keys(shapes)) {
+    for (const seed of seeds)
+      results.push(
+        await contest(seeds.length > 1 ? `${name}, seed ${seed}` : name, shapes[name], { ...settings, seed }),
+      );
+  }
   // GPBoost's iterative method is meant for large crossed designs, so the whole race includes some.
   if (names.length === 0 && settings.peers.includes("gpboost")) {
     const larger = { ...settings, peers: ["gpboost"], scale: 4 * options.scale, nativeCap: 3 * options.nativeCap };
@@ -88,7 +100,7 @@ async function race(names, options) {
   }
   report(results);
   printSetting(installed.map((pair) => pair.join(" ")));
-  console.log(`Seed ${options.seed}, scale ${options.scale}.`);
+  console.log(`Seed ${seeds.join(", ")}; scale ${options.scale}.`);
 }
 
 export default function (program) {
@@ -97,7 +109,8 @@ export default function (program) {
     .description("time whole fits against other packages")
     .addOption(new Option("--peers <names...>", "the packages to race").choices(peers).default(peers))
     .option("--no-peers", "time countmix alone")
-    .option("--cap <seconds>", "the longest that one fit by an R package may take", positive, 60)
+    .option("--seeds <count>", "how many seeds, from --seed on, each shape is run with", positive, 3)
+    .option("--cap <seconds>", "the longest that one fit by an R package may take", positive, 120)
     .option("--native-cap <seconds>", "the same for GPBoost and glmm", positive, 20)
     .action(race);
 }

@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { fileURLToPath } from "node:url";
+import { writeCsv } from "countmix";
 import { median } from "./timing.mjs";
 
 const R = process.env.RSCRIPT ?? "Rscript";
@@ -33,9 +34,7 @@ export function pythonVersion(name) {
 }
 
 function writeJob(folder, job, data) {
-  const columns = Object.values(data);
-  const lines = Array.from(columns[0], (_, row) => columns.map((column) => column[row]).join());
-  writeFileSync(join(folder, "data.csv"), `${Object.keys(data).join()}\n${lines.join("\n")}\n`);
+  writeFileSync(join(folder, "data.csv"), writeCsv(data));
   writeFileSync(join(folder, "job.json"), JSON.stringify({ ...job, data: join(folder, "data.csv") }));
   return join(folder, "job.json");
 }

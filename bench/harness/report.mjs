@@ -20,10 +20,11 @@ export function timeCell(run) {
 
 /** The cells for ratio, target and verdict. Against a peer that was cut off, the ratio is a lower bound. */
 export function ratioCells(ours, peer, target) {
-  if (!peer || peer.error) return ["", `${target}x`, ""];
+  const sought = target ? `${target}x` : "";
+  if (!peer || peer.error) return ["", sought, ""];
   const ratio = peer.seconds / ours.seconds;
   const outcome = peer.cutOff && ratio < target ? "undecided" : verdict(ratio >= target);
-  return [`${peer.cutOff ? "over " : ""}${multiple(ratio)}`, `${target}x`, outcome];
+  return [`${peer.cutOff ? "over " : ""}${multiple(ratio)}`, sought, target ? outcome : ""];
 }
 
 /** Prints a table, unless it has no rows. */

@@ -12,13 +12,14 @@ test("the samplers have the right mean and variance", () => {
   const near = (...values) => values.map((value) => expect.closeTo(value, 1));
   expect(moments(random.normal)).toEqual(near(0, 1));
   expect(moments(() => random.gamma(2))).toEqual(near(1, 0.5));
+  expect(moments(() => random.binomial(4, 0.25))).toEqual(near(1, 0.75));
   expect(moments(() => random.poisson(1.7))).toEqual(near(1.7, 1.7));
 });
 
 test.each(Object.entries(shapes))("%s has its stated size", (_, shape) => {
   const data = generate(shape, { scale: 0.1 });
   for (const column of Object.values(data)) expect(column).toHaveLength(shape.rows / 10);
-  expect(new Set(data.g).size).toBe(shape.g / 10);
+  expect(new Set(data.g).size).toBe(Math.ceil(shape.g / 10));
   expect(new Set(data.h).size).toBe((shape.h ?? 0) / 10);
   expect(new Set(data.site).size).toBe(shape.sites ?? 0);
 });
