@@ -63,10 +63,8 @@ export class Fit {
     this.likelihood = likelihood;
     const weightScale = input.weights.exists ? min(1, sum(input.weights, input.rows) / input.rows) : 1;
     const maximiser = new Maximiser(likelihood);
-    if (problem.rows >= MANY_ROWS) {
-      maximiser.tolerance = 1e-6;
-      maximiser.shortStep = 2e-4;
-    }
+    if (problem.rows >= MANY_ROWS || likelihood.thrifty) maximiser.tolerance = 1e-6;
+    if (problem.rows >= MANY_ROWS) maximiser.shortStep = 2e-4;
     maximiser.tolerance *= weightScale;
     this.weightScale = weightScale;
     this.maximiser = maximiser;

@@ -11,9 +11,9 @@ import { RowTerms } from "./rows";
 const SLIGHT_REMAINDER = 0.02;
 
 /** A tenth of a standard error, squared. */
-const LAST_DECREMENT = 0.01;
+export const LAST_DECREMENT = 0.01;
 /** Rules that are rougher than this give too poor a Hessian to lead a search. */
-const MOST_GROUP_ERROR = 0.01;
+export const MOST_GROUP_ERROR = 0.01;
 
 /** In the order of `METHODS` in `src/wasm/fit.ts`. */
 export const enum Method {
@@ -34,8 +34,8 @@ export abstract class Likelihood extends Objective {
   protected readonly rows: RowTerms;
   /** The last argument of `aim`. */
   protected remaining: f64 = 0;
-  /** Whether fine rules cost so much more than rough ones that they wait for the last steps. */
-  protected thrifty: bool = false;
+  /** Where fine rules cost far more than rough ones, they wait until the last step's decrement is below this. */
+  protected roughUntil: f64 = Infinity;
   /** Whether the current evaluation is to full accuracy. */
   protected exact: bool = true;
   /** Derivatives in the slots, where those are not the parameters. */
@@ -96,11 +96,15 @@ export abstract class Likelihood extends Objective {
     return value;
   }
 
+  get thrifty(): bool {
+    return this.roughUntil < Infinity;
+  }
+
   /** A rough evaluation may have to be repeated, so it is worth making only some way from the maximum. */
   private roughBudget(finest: f64): f64 {
     const far = 0.01 * this.remaining;
     if (!this.thrifty) return far > 20 * finest ? far : 0;
-    if (!(this.remaining > LAST_DECREMENT)) return 0;
+    if (!(this.remaining > this.roughUntil)) return 0;
     // An error of e in each group moves the maximum by a few times e sqrt(groups) standard errors: a tenth of the last step.
     const groups = this.problem.order.groups;
     return min(0.03 * sqrt(this.remaining / groups), MOST_GROUP_ERROR) / shareOf(groups);

@@ -1,7 +1,6 @@
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
-import { dot } from "../../linalg/level1";
 import { Accuracy } from "../accuracy";
 import { GroupQuadrature } from "../grouped/quadrature";
 import { RowTerms } from "../rows";
@@ -31,14 +30,9 @@ export class FixedRuleElimination extends LaplaceElimination {
 
   differentiate(gradient: Vector): void {
     const quadrature = this.quadrature;
-    const factor = this.mode.factor;
-    const blocks = this.problem.blocks;
-    const q = factor.q;
-    const size = quadrature.grid.size;
-    for (let b = 0; b < blocks.length; b++) quadrature.rowScores(blocks[b].part, this.rows.score[b].from(this.first));
-    for (let k = 0; k < factor.entries; k++) gradient.add(factor.firstSlot + k, quadrature.rootScore(k));
+    const q = this.mode.q;
+    quadrature.addScores(this.rows, gradient, this.pull);
     for (let a = 0; a < q; a++) {
-      this.pull[a] = dot(quadrature.weights, quadrature.slopes.from(a * size), size);
       for (let b = 0; b < q; b++) this.sensitivity[a + b * q] = quadrature.stretch(max(a, b), min(a, b));
     }
     this.addThroughCurvature(gradient);

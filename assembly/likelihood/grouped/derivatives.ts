@@ -29,6 +29,8 @@ export class GroupDerivatives {
   score: Vector = Vector.none();
   /** The lower triangle of their Hessian, less the part that passes through the rows' weights. */
   hessian: Vector = Vector.none();
+  /** A, local parameters by effects. */
+  regression: Vector = Vector.none();
   private readonly mode: GroupMode;
   private readonly space: Scratch = new Scratch();
   private readonly rowSpace: Scratch = new Scratch();
@@ -76,7 +78,8 @@ export class GroupDerivatives {
     }
     this.score = this.mixed.from(mixedSize);
     this.hessian = this.score.from(size);
-    this.combine(this.hessian.from(size * size));
+    this.regression = this.hessian.from(size * size);
+    this.combine();
   }
 
   private fillMonomials(): void {
@@ -167,8 +170,9 @@ export class GroupDerivatives {
     }
   }
 
-  /** The formulas above. `regression` (A) starts as zeros. */
-  private combine(regression: Vector): void {
+  /** The formulas above. */
+  private combine(): void {
+    const regression = this.regression;
     const hessian = this.hessian;
     const quadrature = this.quadrature;
     const q = this.mode.q;

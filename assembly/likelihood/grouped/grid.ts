@@ -8,7 +8,7 @@ import { addProduct } from "../../linalg/product";
 import { expFast, expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
 import { Densities } from "../densities";
-import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
+import { EVEN_NODES, hermiteNodes, layProduct, productSize } from "../hermite";
 import { GroupMode } from "./mode";
 
 /**
@@ -99,33 +99,13 @@ export class Grid {
   private lay(rule: Indices): void {
     const q = this.mode.q;
     this.rule.copy(rule, q);
-    let size = even(rule[0]);
-    for (let a = 1; a < q; a++) size *= rule[a];
-    if (rule[0] == STAR) size = 2 * q + (1 << q);
+    const size = rule[0] == STAR ? 2 * q + (1 << q) : productSize(rule, 0, q);
     this.size = size;
     this.logWeights = this.space.take(size * (2 * q + 1));
     this.x = this.logWeights.from(size);
     this.u = this.x.from(size * q);
-    if (rule[0] == STAR) return this.layStar();
-    for (let a = 0, run = 1; a < q; a++) {
-      const count = a == 0 ? even(rule[0]) : rule[a];
-      const nodes = hermiteNodes(rule[a]);
-      const logWeights = hermiteLogWeights(rule[a]);
-      const x = this.x.from(a * size);
-      for (let k = 0; k < size;) {
-        for (let j = 0; j < count; j++, k += run) {
-          if (run == 1) x[k] = nodes[j];
-          else for (let i = k; i < k + run; i += 2) x.setPair(i, nodes.both(j));
-        }
-      }
-      if (a == 0) this.logWeights.copy(logWeights, count);
-      // Downwards, so that the first run is overwritten last.
-      for (let j = count - 1; j >= 0 && a > 0; j--) {
-        for (let k = 0; k < run; k += 2)
-          this.logWeights.setPair(j * run + k, add(this.logWeights.pair(k), logWeights.both(j)));
-      }
-      run *= count;
-    }
+    if (rule[0] == STAR) this.layStar();
+    else layProduct(rule, 0, q, this.x, this.logWeights);
   }
 
   /** Stroud and Secrest's rule: two points on each axis, and the corners of a cube. */

@@ -2,15 +2,26 @@ import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { Accuracy, shareOf } from "../accuracy";
-import { Likelihood, Method } from "../likelihood";
+import { LAST_DECREMENT, Likelihood, Method, MOST_GROUP_ERROR } from "../likelihood";
 import { GroupDerivatives } from "./derivatives";
 import { GroupMode } from "./mode";
+import { PoissonQuadrature } from "./poisson";
 import { GroupQuadrature } from "./quadrature";
 
-/** The error that a group's rule may have and still give its Hessian, as a share of the tolerance of the whole value. */
-const HESSIAN_SLACK = 0.1;
+/**
+ * The error that a group's rule may have and still give its Hessian, as a share of the tolerance of the whole value: so much
+ * for each group, up to the second figure. With few groups the information is nearly singular, which magnifies its errors.
+ */
+const SLACK_PER_GROUP = 1e-3;
+const MOST_SLACK = 0.2;
+/** The error estimates of a few groups can be low by half, with too few others to make up for it. */
+const SPARE_SHARES = 20;
 /** From this many effects, the nodes cost more than going through a group twice does. */
 const MANY_EFFECTS = 3;
+/** `PoissonQuadrature` holds a group's rows all at once. */
+const MOST_HALVED_ROWS = 4096;
+/** Its nodes cost so little that it serves on the way too, with this share of the rough budget, and for longer. */
+const CHEAP_SHARE = 0.03;
 
 /**
  * One grouping factor with any effects, in either part, and any family, by quadrature.
@@ -23,6 +34,7 @@ export class GroupedLikelihood extends Likelihood {
   private readonly mode: GroupMode;
   private readonly rough: GroupQuadrature;
   private readonly fine: GroupQuadrature;
+  private readonly slopes: Vector;
   private derivatives!: GroupDerivatives;
 
   constructor(problem: Problem, accuracy: Accuracy) {
@@ -32,26 +44,36 @@ export class GroupedLikelihood extends Likelihood {
     const rough = new GroupQuadrature(mode, accuracy, shareOf(groups), mode.q >= MANY_EFFECTS);
     this.mode = mode;
     this.rough = rough;
-    this.fine = mode.q >= MANY_EFFECTS ? new GroupQuadrature(mode, accuracy, 1.0 / groups) : rough;
+    if (mode.q < MANY_EFFECTS) this.fine = rough;
+    else if (problem.family.collapses && !problem.input.twoPart && problem.order.largest <= MOST_HALVED_ROWS)
+      this.fine = new PoissonQuadrature(mode, accuracy, 0);
+    else this.fine = new GroupQuadrature(mode, accuracy, 0);
+    this.slopes = Vector.create(mode.q);
     this.derivatives = new GroupDerivatives(rough, this.rows, false);
     this.rows.addsNotZero = !mode.factor.movesZeros;
-    this.thrifty = mode.q >= MANY_EFFECTS || problem.factors.length > 1;
+    if (this.fine instanceof PoissonQuadrature) this.roughUntil = CHEAP_SHARE * LAST_DECREMENT;
+    else if (mode.q >= MANY_EFFECTS || problem.factors.length > 1) this.roughUntil = LAST_DECREMENT;
   }
 
   protected integrate(gradient: Vector, information: Vector): f64 {
     const mode = this.mode;
     const rough = this.rough;
+    const groups = this.problem.order.groups;
     let total = 0.0;
     mode.prepare();
     this.rows.clearScores();
     const twice = this.fine != rough;
-    if (twice) rough.slack = HESSIAN_SLACK * this.tolerance;
-    for (let g = 0; g < this.problem.order.groups && isFinite(total); g++) {
+    const early = !this.exact && this.fine instanceof PoissonQuadrature;
+    if (twice) {
+      rough.slack = early ? MOST_GROUP_ERROR : min(SLACK_PER_GROUP * groups, MOST_SLACK) * this.tolerance;
+      this.fine.share = (early ? CHEAP_SHARE : 1) / (groups + SPARE_SHARES);
+    }
+    for (let g = 0; g < groups && isFinite(total); g++) {
       // The nodes need only be centred roughly.
       mode.centre(g, 1e-2);
       if (mode.count == 0) continue;
       const value = rough.integrate(g, Need.Hessian);
-      const refines = this.exact && twice && rough.error > this.fine.allowed;
+      const refines = (early || (this.exact && twice)) && rough.error > this.fine.allowed;
       this.derivatives.find(g);
       this.addDerivatives(refines ? Vector.none() : gradient, information);
       total += refines ? this.integrateFinely(g, gradient) : value;
@@ -72,13 +94,15 @@ export class GroupedLikelihood extends Likelihood {
 
   private integrateFinely(group: i32, gradient: Vector): f64 {
     const fine = this.fine;
-    const axes = this.mode.factor;
-    const blocks = this.problem.blocks;
+    const local = this.derivatives.local;
     fine.follow(this.rough, group);
-    const value = fine.integrate(group, blocks.length > 1 ? Need.Hessian : Need.Mode);
-    fine.balanceWeights();
-    for (let b = 0; b < blocks.length; b++) fine.rowScores(blocks[b].part, this.rows.score[b].from(this.mode.first));
-    for (let k = 0; k < axes.entries; k++) gradient.add(axes.firstSlot + k, fine.rootScore(k));
+    const value = fine.integrate(group, this.problem.blocks.length > 1 ? Need.Hessian : Need.Mode);
+    fine.addScores(this.rows, gradient, this.slopes);
+    // The score is E[h_theta - A h_u].
+    for (let a = 0; a < this.mode.q; a++) {
+      const regression = this.derivatives.regression.from(a * local.size);
+      for (let j = 0; j < local.size; j++) gradient.add(local.index[j], -regression[j] * this.slopes[a]);
+    }
     return value;
   }
 }

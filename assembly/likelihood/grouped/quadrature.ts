@@ -8,6 +8,7 @@ import { addCrossProduct, addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
 import { EVEN_NODES, MOST_NODES } from "../hermite";
+import { RowTerms } from "../rows";
 import { Grid, STAR } from "./grid";
 import { GroupMode, tripleDot } from "./mode";
 import { addRowSums, balance, normalise } from "./weights";
@@ -21,7 +22,6 @@ const FIRST_NODES = 4;
 const WIDE_RULE = 12;
 
 /** Adaptive Gauss-Hermite quadrature over one group's effects. Each group keeps its own rule, which grows as needed. */
-@final
 export class GroupQuadrature {
   readonly grid: Grid;
   /** The posterior weight of each node. */
@@ -42,9 +42,9 @@ export class GroupQuadrature {
 
   constructor(
     readonly mode: GroupMode,
-    private readonly accuracy: Accuracy,
+    protected readonly accuracy: Accuracy,
     /** Each group's share of the error budget. */
-    private readonly share: f64,
+    public share: f64,
     /** Whether rules start from `STAR`. */
     starred: bool = false,
   ) {
@@ -69,10 +69,9 @@ export class GroupQuadrature {
     // When the budget has just been cut, the last errors already say which rules will not do.
     if (this.accuracy.tightened) this.refine(rule, errors, allowed);
     let value: f64;
-    do {
-      value = this.apply(rule, need);
-      this.estimateErrors(rule, errors);
-    } while (this.refine(rule, errors, allowed));
+    do value = this.measure(rule, need, errors);
+    while (this.refine(rule, errors, allowed));
+    this.error = sum(errors, mode.q);
     let volume = 1.0;
     for (let a = 0; a < mode.q; a++) volume *= mode.spread[a * (mode.q + 1)];
     return value + logFast(volume);
@@ -87,9 +86,9 @@ export class GroupQuadrature {
   follow(rough: GroupQuadrature, group: i32): void {
     const q = this.mode.q;
     const rule = this.rules.from(group * q);
-    const errors = this.errors.from(group * q);
-    if (errors[0] > 0) return;
-    rule.copy(rough.rules.from(group * q), q);
+    const known = rough.rules.from(group * q);
+    if (this.errors[group * q] > 0 || known[0] == STAR) return;
+    rule.copy(known, q);
     this.refine(rule, rough.errors.from(group * q), this.allowed);
   }
 
@@ -133,7 +132,18 @@ export class GroupQuadrature {
     return tripleDot(this.weights, this.grid.x.from(a * size), this.axisSlopes.from(b * size), size) + f64(a == b);
   }
 
-  private apply(rule: Indices, need: Need): f64 {
+  /** Writes the rows' mean scores, adds those of L to the gradient, and writes the mean of `slopes`. */
+  addScores(rows: RowTerms, gradient: Vector, slopes: Vector): void {
+    const mode = this.mode;
+    const blocks = mode.problem.blocks;
+    const size = this.grid.size;
+    for (let b = 0; b < blocks.length; b++) this.rowScores(blocks[b].part, rows.score[b].from(mode.first));
+    for (let k = 0; k < mode.factor.entries; k++) gradient.add(mode.factor.firstSlot + k, this.rootScore(k));
+    for (let a = 0; a < mode.q; a++) slopes[a] = dot(this.weights, this.slopes.from(a * size), size);
+  }
+
+  /** Applies a rule: returns the log of its sum, and writes the error along each axis. */
+  protected measure(rule: Indices, need: Need, errors: Vector): f64 {
     const mode = this.mode;
     const grid = this.grid;
     const q = mode.q;
@@ -169,20 +179,15 @@ export class GroupQuadrature {
     }
     addProduct(asMatrix(this.slopes, size, q), asMatrix(this.effectScores, size, q), asSquare(mode.factor.root, q));
     addProduct(asMatrix(this.axisSlopes, size, q), asMatrix(this.slopes, size, q), asSquare(mode.spread, q));
-    return normalise(weights, size);
-  }
-
-  private estimateErrors(rule: Indices, errors: Vector): void {
-    const size = this.grid.size;
-    this.error = 0;
+    const value = normalise(weights, size);
     for (let a = 0; a < this.mode.q; a++) {
       errors[a] = this.accuracy.estimate(
         dot(this.weights, this.axisSlopes.from(a * size), size),
         this.stretch(a, a),
         max(rule[a], LEAST_NODES),
       );
-      this.error += errors[a];
     }
+    return value;
   }
 
   /** Adds nodes to the axes that need them, while the grid has room. Returns whether it did. */

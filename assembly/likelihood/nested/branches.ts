@@ -16,6 +16,8 @@ import { informationOf, Tier } from "./tier";
 
 /** The decrement at which a mode is near enough to centre a rule on. */
 const ROUGHLY = 0.1;
+/** A mode is predicted, and not searched for, while the tier below it has shifted by less than this. */
+const NEAR = 0.4;
 /** Differences of the gradient need a mode that follows the shift closely. */
 const CLOSELY = 1e-7;
 
@@ -28,6 +30,9 @@ export class Branches extends Tier {
   private readonly modes: Vector;
   private readonly curvatures: Vector;
   private readonly shifts: Vector;
+  /** The evaluation in which it was found, and the error that the unit's rule last left of its own. */
+  private readonly found: Indices;
+  private readonly errors: Vector;
   private readonly space: Scratch = new Scratch();
   private readonly bendSpace: Scratch = new Scratch();
 
@@ -46,7 +51,9 @@ export class Branches extends Tier {
     this.modes = Vector.create(units);
     this.curvatures = Vector.create(units);
     this.shifts = Vector.create(units);
-    this.rules.fill(accuracy.initial(4), units);
+    this.found = Indices.create(units);
+    this.errors = Vector.create(units);
+    this.rules.fill(accuracy.initial(3), units);
     for (let unit = 0; unit < units; unit++) {
       for (let c = children.starts[unit]; c < children.starts[unit + 1]; c++)
         this.lengths.add(unit, below.length(children.items[c]));
@@ -96,13 +103,13 @@ export class Branches extends Tier {
     const factors = this.problem.factors;
     const sigma = factors[this.f].root[0];
     const sums = this.sums;
-    // While rules are frozen, the top tier's nodes can simply stay put.
-    if (this.f + 1 < factors.length) this.findMode(unit, shift, sigma, accuracy.nodes == AUTOMATIC ? ROUGHLY : CLOSELY);
-    else if (!accuracy.frozen) this.findMode(unit, shift, sigma, ROUGHLY);
+    const centre = this.centre(unit, shift, sigma);
     const width = 1 / sqrt(precision(sigma, this.curvatures[unit]));
     const head = sums.length(this.below.columns());
     const height = head + this.lengths[unit];
     const allowed = accuracy.budget * shareOf(f64(factors.length) * factors[this.f].levels);
+    // When the budget has just been cut, the last error already says whether the rule will do.
+    if (accuracy.tightened) this.rules[unit] = accuracy.refined(this.rules[unit], this.errors[unit], allowed, false);
     while (true) {
       const count = this.rules[unit];
       const size = even(count);
@@ -115,7 +122,7 @@ export class Branches extends Tier {
       weights.fill(0, 4 * size);
       weights.copy(hermiteLogWeights(count), size);
       for (let k = 0; k < count; k++) {
-        u[k] = this.modes[unit] + width * nodes[k];
+        u[k] = centre + width * nodes[k];
         weights.add(k, this.sumChildren(unit, shift + sigma * u[k], records.from(k * height)) - 0.5 * u[k] * u[k]);
         slopes[k] = this.below.slope;
         axisSlopes[k] = width * (sigma * slopes[k] - u[k]);
@@ -129,7 +136,8 @@ export class Branches extends Tier {
       // The errors of the tier below show here as well, and more nodes here would not cure them.
       let inherited = 0.0;
       for (let k = 0; k < count; k++) inherited += weights[k] * records[k * height];
-      this.rules[unit] = accuracy.refined(count, error, allowed + 0.1 * inherited + 1e-14 * abs(value), true);
+      this.errors[unit] = error - 0.1 * inherited - 1e-14 * abs(value);
+      this.rules[unit] = accuracy.refined(count, this.errors[unit], allowed, false);
       if (this.rules[unit] > count) continue;
 
       this.information += informationOf(sigma, this.curvatures[unit], weights, u, count);
@@ -200,13 +208,35 @@ export class Branches extends Tier {
     );
   }
 
+  /** Where to centre a unit's rule. */
+  private centre(unit: i32, shift: f64, sigma: f64): f64 {
+    const accuracy = this.accuracy;
+    const top = this.f + 1 == this.problem.factors.length;
+    if (accuracy.nodes != AUTOMATIC) {
+      // While rules are frozen, the top tier's nodes can simply stay put.
+      if (!top || !accuracy.frozen) this.findMode(unit, shift, sigma, top ? ROUGHLY : CLOSELY);
+    } else if (
+      this.found[unit] != accuracy.evaluations ||
+      abs(shift - this.shifts[unit]) > NEAR * precision(sigma, this.curvatures[unit])
+    ) {
+      this.findMode(unit, shift, sigma, ROUGHLY);
+    }
+    return this.predictMode(unit, shift, sigma);
+  }
+
+  /** To first order, from the last that was found. */
+  private predictMode(unit: i32, shift: f64, sigma: f64): f64 {
+    const curvature = this.curvatures[unit];
+    return this.modes[unit] - ((shift - this.shifts[unit]) * sigma * curvature) / precision(sigma, curvature);
+  }
+
   /** Newton's method, kept within the bracket that the signs of the slopes have given so far. */
   private findMode(unit: i32, shift: f64, sigma: f64, tolerance: f64): void {
     const curved = this.sums.curved;
     this.sums.setCurved(false);
     const record = this.space.take(this.sums.length(0) + this.lengths[unit]);
     let curvature = this.curvatures[unit];
-    let u = this.modes[unit] - ((shift - this.shifts[unit]) * sigma * curvature) / precision(sigma, curvature);
+    let u = this.predictMode(unit, shift, sigma);
     let low = -Infinity;
     let high = Infinity;
     for (let iteration = 0; iteration < 100; iteration++) {
@@ -225,6 +255,7 @@ export class Branches extends Tier {
     this.modes[unit] = found ? u : 0;
     this.curvatures[unit] = found ? curvature : 0;
     this.shifts[unit] = shift;
+    this.found[unit] = this.accuracy.evaluations;
   }
 
   /** Sums the unit's children at one shift, writing their totals and then their records. */

@@ -3,7 +3,7 @@ import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Accuracy, AUTOMATIC, shareOf } from "../accuracy";
-import { Likelihood, Method } from "../likelihood";
+import { LAST_DECREMENT, Likelihood, Method } from "../likelihood";
 import { Branches } from "./branches";
 import { FamilyLeaves, PoissonLeaves } from "./leaves";
 import { addLower, Sums } from "./sums";
@@ -32,7 +32,7 @@ export class NestedLikelihood extends Likelihood {
     for (let f = 1; f < problem.factors.length; f++)
       tier = new Branches(problem, accuracy, sums, f, children[f - 1], tier);
     this.top = tier;
-    this.thrifty = this.analytic;
+    if (this.analytic) this.roughUntil = LAST_DECREMENT;
   }
 
   protected integrate(gradient: Vector, information: Vector): f64 {

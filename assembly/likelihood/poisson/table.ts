@@ -1,4 +1,4 @@
-import { add, div, high, low, madd, splat, sub } from "../../core/lanes";
+import { add, div, high, low, madd, mul, splat, sub, total } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
@@ -70,6 +70,7 @@ export class TabulatedIntegrals extends PoissonIntegrals {
   private readonly filled: Indices;
   /** Integrates entries, and the groups that have no table. */
   private readonly direct: PoissonBatch;
+  private readonly weights: Vector = Vector.create(POINTS);
   private readonly waiting: Indices = Indices.create(BATCH);
 
   /** `firsts` has each count's first entry, or -1. */
@@ -93,7 +94,7 @@ export class TabulatedIntegrals extends PoissonIntegrals {
     for (let g = 0; g < size;) {
       let left = 0;
       for (; g < size && left < BATCH; g++) if (!this.interpolate(g, counts[g], means[g], sigma)) waiting[left++] = g;
-      this.direct.integrate(waiting, left, counts, means, 1, rules, sigma);
+      if (left > 0) this.direct.integrate(waiting, left, counts, means, 1, rules, sigma);
       for (let k = 0; k < left; k++) this.direct.integrals.copyResults(k, this.value.from(waiting[k]), this.stride);
     }
   }
@@ -112,23 +113,28 @@ export class TabulatedIntegrals extends PoissonIntegrals {
     const fraction = splat(place - floor(place) + 1e-100);
     let entry = this.table.from(first * QUADRATURE_RESULTS);
     this.error[g] = entry[4 * QUADRATURE_RESULTS - 1];
+    const weights = this.weights;
     let mass = splat(0);
-    let a = mass;
-    let b = mass;
-    let c = mass;
-    let d = mass;
+    for (let k = 0; k < POINTS; k += 2) {
+      weights.setPair(k, div(BARYCENTRIC.pair(k), sub(fraction, PLACES.pair(k))));
+      mass = add(mass, weights.pair(k));
+    }
+    const norm = splat(1 / total(mass));
+    let a = splat(0);
+    let b = a;
+    let c = a;
+    let d = a;
     for (let k = 0; k < POINTS; k++, entry = entry.from(QUADRATURE_RESULTS)) {
-      const weight = div(BARYCENTRIC.both(k), sub(fraction, PLACES.both(k)));
-      mass = add(mass, weight);
+      const weight = weights.both(k);
       a = madd(weight, entry.pair(0), a);
       b = madd(weight, entry.pair(2), b);
       c = madd(weight, entry.pair(4), c);
       d = madd(weight, entry.pair(6), d);
     }
-    write(div(a, mass), this.value, this.expected, g);
-    write(div(b, mass), this.d2, this.d3, g);
-    write(div(c, mass), this.d1s, this.d2s, g);
-    write(div(d, mass), this.ds, this.dss, g);
+    write(mul(a, norm), this.value, this.expected, g);
+    write(mul(b, norm), this.d2, this.d3, g);
+    write(mul(c, norm), this.d1s, this.d2s, g);
+    write(mul(d, norm), this.ds, this.dss, g);
     return true;
   }
 
