@@ -4,6 +4,9 @@ import { MOST_NODES } from "./hermite";
 export const AUTOMATIC = 0;
 export const LAPLACE = 1;
 
+/** A budget that grows by this factor saves a node or two on each axis. */
+const FRESH_START = 200;
+
 /**
  * Each of `units` groups' share of the error budget. Few groups get less than an equal share: it costs little, and their
  * standard errors are the ones that a single group's error can move.
@@ -26,6 +29,8 @@ export class Accuracy {
   budget: f64 = 1e-3;
   /** Whether it is well below that of the evaluation before. */
   tightened: bool = false;
+  /** Whether it is so far above that of the evaluation before that rules are better started afresh. */
+  relaxed: bool = false;
   frozen: bool = false;
   error: f64 = 0;
   mostNodes: i32 = 0;
@@ -38,6 +43,7 @@ export class Accuracy {
 
   begin(budget: f64): void {
     this.tightened = budget < 0.5 * this.budget;
+    this.relaxed = budget > FRESH_START * this.budget && !this.frozen;
     this.budget = budget;
     this.evaluations++;
     this.error = 0;

@@ -10,6 +10,8 @@ import { RowTerms } from "./rows";
 /** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
 const SLIGHT_REMAINDER = 0.02;
 
+/** Far from the maximum, a value may be off by this share of the last decrement. */
+const FAR_SHARE = 0.01;
 /** A tenth of a standard error, squared. */
 export const LAST_DECREMENT = 0.01;
 /** Rules that are rougher than this give too poor a Hessian to lead a search. */
@@ -87,7 +89,8 @@ export abstract class Likelihood extends Objective {
     if (isFinite(value)) this.magnitude = min(abs(value), 10.0 * this.problem.rows);
     this.noise = this.rounding + 1e-13 * abs(value) + accuracy.error;
     // Variances that head for infinity soon need more than the largest rules, and each step then takes very long.
-    if (!isFinite(value) || (accuracy.nodes == AUTOMATIC && accuracy.error > 2 * accuracy.budget)) {
+    const missed = accuracy.nodes == AUTOMATIC && accuracy.error > 2 * max(finest, FAR_SHARE * this.remaining);
+    if (!isFinite(value) || missed) {
       this.patience -= this.problem.work - work;
       this.exhausted = this.patience < 0;
     }
@@ -102,7 +105,7 @@ export abstract class Likelihood extends Objective {
 
   /** A rough evaluation may have to be repeated, so it is worth making only some way from the maximum. */
   private roughBudget(finest: f64): f64 {
-    const far = 0.01 * this.remaining;
+    const far = FAR_SHARE * this.remaining;
     if (!this.thrifty) return far > 20 * finest ? far : 0;
     if (!(this.remaining > this.roughUntil)) return 0;
     // An error of e in each group moves the maximum by a few times e sqrt(groups) standard errors: a tenth of the last step.

@@ -21,9 +21,9 @@ export class LocalColumns {
 
   constructor(
     private readonly problem: Problem,
-    private readonly entries: i32,
+    private readonly entries: i32 = problem.slots - problem.coefficients,
     /** Whether a shift of the count part's predictor comes first, with the index -1. */
-    private readonly shifted: bool,
+    private readonly shifted: bool = false,
   ) {
     this.index = Indices.create(problem.slots + 1);
     this.starts = Indices.create(problem.blocks.length);

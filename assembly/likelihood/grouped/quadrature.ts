@@ -46,22 +46,28 @@ export class GroupQuadrature {
     /** Each group's share of the error budget. */
     public share: f64,
     /** Whether rules start from `STAR`. */
-    starred: bool = false,
+    private readonly starred: bool = false,
   ) {
     const q = mode.q;
     const groups = mode.problem.order.groups;
-    const rules = Indices.create(i64(groups) * q);
-    for (let k = 0; k < groups * q; k++)
-      rules[k] = accuracy.initial(k % q > 0 ? LEAST_NODES : starred ? STAR : FIRST_NODES);
     this.grid = new Grid(mode);
-    this.rules = rules;
+    this.rules = Indices.create(i64(groups) * q);
     this.errors = Vector.create(i64(groups) * q);
+    for (let g = 0; g < groups; g++) this.restart(g);
+  }
+
+  private restart(group: i32): void {
+    const q = this.mode.q;
+    this.rules.from(group * q).fill(this.accuracy.initial(LEAST_NODES), q);
+    this.rules[group * q] = this.accuracy.initial(this.starred ? STAR : FIRST_NODES);
+    this.errors.from(group * q).fill(0, q);
   }
 
   /** The log of the integral for the group whose mode was just found. */
   integrate(group: i32, need: Need): f64 {
     const mode = this.mode;
     const rule = this.rules.from(group * mode.q);
+    if (this.accuracy.relaxed) this.restart(group);
     // Too few nodes could miss a second peak altogether, and so see no error.
     if (this.accuracy.nodes == AUTOMATIC && rule[0] < WIDE_RULE && mode.allZerosOfMixture) rule[0] = WIDE_RULE;
     const errors = this.errors.from(group * mode.q);

@@ -4,7 +4,17 @@ import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { addScaled, dot } from "../../linalg/level1";
-import { asBlock, asColumn, asMatrix, asSquare, columnsOf, dataOf, Matrix, rowsOf, transposed } from "../../linalg/matrix";
+import {
+  asBlock,
+  asColumn,
+  asMatrix,
+  asSquare,
+  columnsOf,
+  dataOf,
+  Matrix,
+  rowsOf,
+  transposed,
+} from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC, shareOf } from "../accuracy";
@@ -14,6 +24,8 @@ import { hermiteLogWeights, hermiteNodes } from "../hermite";
 import { addLower, SHIFT, Sums } from "./sums";
 import { informationOf, Tier } from "./tier";
 
+/** The Hessian needs fourth moments. */
+const LEAST_NODES = 3;
 /** The decrement at which a mode is near enough to centre a rule on. */
 const ROUGHLY = 0.1;
 /** A mode is predicted, and not searched for, while the tier below it has shifted by less than this. */
@@ -53,7 +65,7 @@ export class Branches extends Tier {
     this.shifts = Vector.create(units);
     this.found = Indices.create(units);
     this.errors = Vector.create(units);
-    this.rules.fill(accuracy.initial(3), units);
+    this.rules.fill(accuracy.initial(LEAST_NODES), units);
     for (let unit = 0; unit < units; unit++) {
       for (let c = children.starts[unit]; c < children.starts[unit + 1]; c++)
         this.lengths.add(unit, below.length(children.items[c]));
@@ -103,6 +115,7 @@ export class Branches extends Tier {
     const factors = this.problem.factors;
     const sigma = factors[this.f].root[0];
     const sums = this.sums;
+    if (accuracy.relaxed && this.found[unit] != accuracy.evaluations) this.rules[unit] = accuracy.initial(LEAST_NODES);
     const centre = this.centre(unit, shift, sigma);
     const width = 1 / sqrt(precision(sigma, this.curvatures[unit]));
     const head = sums.length(this.below.columns());
