@@ -63,7 +63,9 @@ function varianceRule(parameter: Parameter, pivot: Pivot, power: number, { famil
 export function adjustedRule(parameter: Parameter, pivot: Pivot, setting: Setting): Rule {
   const { kind, estimate } = parameter;
   const power = variancePower(parameter, setting.family);
-  if (power !== 0 && pivot.df < Infinity) return varianceRule(parameter, pivot, power, setting);
+  // A dispersion at its limit of most spread adds no finite variance.
+  if (power !== 0 && pivot.df < Infinity && toVariance(estimate, power) < Infinity)
+    return varianceRule(parameter, pivot, power, setting);
   if (power !== 0 || kind === "correlation" || kind === "range" || !Number.isFinite(estimate))
     return expandedRule(pivot, setting);
   // Stretching the usual percentiles needs no more replicates than they do.
