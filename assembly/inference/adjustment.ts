@@ -9,7 +9,7 @@ import { Part } from "../families/cells";
 import { Fit } from "../fit/fit";
 import { Effects } from "../likelihood/crossed/effects";
 import { factor } from "../linalg/cholesky";
-import { addScaled, largest, scale } from "../linalg/level1";
+import { addScaled, scale } from "../linalg/level1";
 import { asBlock, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { sandwiched, symmetrise } from "../linalg/symmetric";
@@ -27,6 +27,10 @@ const LARGEST_FALL = 0.75;
 const MOST_HALVINGS = 4;
 /** More than rounding takes from a diagonal. */
 const SLACK = 1e-9;
+
+function hasSlopes(problem: Problem): bool {
+  return problem.factors.some((factor) => factor.q > 1);
+}
 
 function chooseRoute(fit: Fit, model: WorkingModel, traces: Traces): Route {
   const factors = model.problem.factors;
@@ -79,7 +83,7 @@ export class Adjustment {
     this.fittedRoot = space.inverseRoot(restricted.full, restricted.full, DF_FLOOR);
     this.fitted = Vector.create(problem.size * problem.size);
     this.covariance = Vector.create(problem.size * problem.size);
-    this.uncertainty = new Uncertainty(problem.coefficients, space.free);
+    this.uncertainty = new Uncertainty(problem.coefficients, space.free + i32(route != null && hasSlopes(problem)));
     fit.engineCovariance(this.fitted);
     this.covariance.copy(this.fitted, problem.size * problem.size);
     if (route) this.moveCoefficients(route, traces, shares);
@@ -96,21 +100,29 @@ export class Adjustment {
     for (let tries = 0; space.size > 1 && tries < MOST_HALVINGS && this.fallsTooFar(traces); tries++)
       scale(step, 0.5, space.size);
     const slope = Vector.create(n * n);
-    const increase = uncertainty.increase;
+    const increase = Vector.create(n * n);
+    const root = this.restricted.evened(this.root);
     for (let k = 0; k < space.size; k++) {
       slope.fill(0, n * n);
       addProduct(asBlock(slope, p, p, n), asSquare(shares.from(k * p * p), p), asSquare(c, p));
       symmetrise(slope, n);
       addScaled(increase, step[k], slope, n * n);
+      addScaled(uncertainty.increase, this.restricted.usualStep[k], slope, n * n);
       for (let m = 0; m < space.free; m++)
-        addScaled(uncertainty.spread(m), this.root[k + m * space.size], slope, n * n);
+        addScaled(uncertainty.spread(m), root[k + m * space.size], slope, n * n);
     }
-    this.addReweighting(route, traces, shares);
-    release(position);
+    if (uncertainty.count > space.free) {
+      // The addition is about as uncertain as it is large, so it is a spread too.
+      const added = uncertainty.spread(space.free);
+      this.writeReweighting(route, traces, shares, added);
+      addScaled(increase, 1, added, n * n);
+      addScaled(uncertainty.increase, 1, added, n * n);
+    }
     for (let j = 0; j < p; j++) {
       uncertainty.reference.from(j * n).copy(c.from(j * p), p);
       addScaled(this.covariance.from(j * this.problem.size), 1, increase.from(j * n), p);
     }
+    release(position);
   }
 
   /** It is judged on the information, where a diverging coefficient cannot drown the others in rounding. */
@@ -129,7 +141,7 @@ export class Adjustment {
    * adds to the coefficients' variance and hides some of it, each by C (sum of bends - P C P) C over the independent
    * changes in G, with P the loss along each (Kenward and Roger). A lone variance needs none: its tangent errs on the wide side.
    */
-  private addReweighting(route: Route, traces: Traces, shares: Vector): void {
+  private writeReweighting(route: Route, traces: Traces, shares: Vector, target: Vector): void {
     const model = this.model;
     const size = this.space.size;
     const free = this.space.free;
@@ -140,7 +152,6 @@ export class Adjustment {
       for (let m = 0, at = model.firstOf(factor); factor.q > 1 && m < free; m++, at += size)
         changes.from(at).copy(this.root.from(at), factor.entries);
     }
-    if (largest(changes, size * free) == 0) return;
     const bends = Vector.create(p * p);
     const loss = Vector.create(p * p);
     const share = Vector.create(p * p);
@@ -156,8 +167,7 @@ export class Adjustment {
     }
     const added = sandwiched(model.covariance, bends, p);
     symmetrise(added, p);
-    for (let j = 0; j < p; j++)
-      addScaled(this.uncertainty.increase.from(j * this.uncertainty.size), 2, added.from(j * p), p);
+    for (let j = 0; j < p; j++) addScaled(target.from(j * this.uncertainty.size), 2, added.from(j * p), p);
   }
 
   /** Writes the user's parameters with the restricted variances, shapes and dispersion. */

@@ -255,6 +255,10 @@ export class GroupedRoute extends Route {
     const q = this.q;
     const e = this.e;
     const a = this.small[0];
+    if (q == 1) {
+      e[0] = 1 / (1 + this.b[0][0] * this.g[0]);
+      return;
+    }
     this.times(a, this.b[0], q, this.g, false);
     e.fill(0, q * q);
     for (let j = 0; j < q; j++) a.add(j * (q + 1), (e[j * (q + 1)] = 1));

@@ -1,5 +1,6 @@
 // From the variances of maximum likelihood to the restricted ones.
 import { Vector } from "../core/vector";
+import { dependenceOf } from "../covariance/dependence";
 import { Fit } from "../fit/fit";
 import { invert } from "../linalg/cholesky";
 import { mirror } from "../linalg/eigen";
@@ -11,6 +12,9 @@ import { factorCorner, Traces, WorkingModel } from "./working";
 const STEP_FLOOR = 1e-2;
 /** Rounds of the search for the best step that stays in bounds. Each gains about a third of a digit. */
 const ROUNDS = 40;
+/** How far df move toward those of equal groups, by simulation; and the most that those may exceed them, so that 0 stays 0. */
+const EVENING = 0.75;
+const MOST_EVENED = 6.0;
 
 /**
  * The restricted likelihood is the profile likelihood less half the log-determinant of the coefficients' information (Cox
@@ -23,9 +27,13 @@ export class Restricted {
   readonly full: Vector;
   readonly information: Vector;
   readonly step: Vector;
+  /** The step from a maximum inside a space with no bounds, which reflects the design alone. */
+  readonly usualStep: Vector;
   /** tr(V^-1 V_k). */
   readonly expected: Vector;
+  /** The slope of the restricted likelihood, and the share of it that the coefficients bring. */
   private readonly score: Vector;
+  private readonly gain: Vector;
 
   /** `shares` holds C X' V^-1 V_k V^-1 X for each k. */
   constructor(
@@ -41,6 +49,8 @@ export class Restricted {
     this.expected = traces.expected;
     this.information = Vector.create(size * size);
     this.step = Vector.create(size);
+    this.usualStep = Vector.create(size);
+    this.gain = Vector.create(size);
     this.score = Vector.create(size);
     if (model.widening.exists) this.completeDispersion(traces);
     scale(this.full, 0.5, size * size);
@@ -56,10 +66,34 @@ export class Restricted {
     // The fit has already allowed for the smooths' penalised coefficients, which it integrates out.
     const integrated = Vector.create(size);
     if (fit.problem.penalty) this.findIntegrated(fit, traces, integrated);
+    const root = space.inverseRoot(this.information, this.full, STEP_FLOOR);
+    for (let k = 0; k < size; k++) this.gain[k] = 0.5 * dot(traces.loss(k), model.covariance, p * p) - integrated[k];
+    this.solve(root, this.gain, this.usualStep);
     this.findSlope(fit, traces, integrated);
-    for (let k = 0; k < size; k++)
-      this.score.add(k, 0.5 * dot(traces.loss(k), model.covariance, p * p) - integrated[k]);
-    this.climb();
+    addScaled(this.score, 1, this.gain, size);
+    this.climb(root);
+  }
+
+  /**
+   * A copy of the root of the variances' covariance matrix, for degrees of freedom. A low estimate of the outermost variance
+   * weights unequal groups by their size, which leaves far fewer df than the true variance would, and just when the error
+   * is smallest. So they are moved most of the way to those of equal groups: the levels less the coefficients they bear.
+   */
+  evened(root: Vector): Vector {
+    const size = this.space.size;
+    const length = size * this.space.free;
+    const copy = Vector.create(length);
+    copy.copy(root, length);
+    const factors = this.model.problem.factors;
+    const outer = factors[factors.length - 1];
+    if (!outer.intercept || dependenceOf(outer.components[0].structure)) return copy;
+    const k = this.model.firstOf(outer);
+    const total = this.expected[k] / (2 * this.full[k * (size + 1)]);
+    let variance = 0.0;
+    for (let at = k; at < length; at += size) variance += root[at] * root[at];
+    const ratio = ((outer.levels - 2 * this.gain[k] * total) * variance) / (2 * total * total);
+    if (ratio > 1) for (let at = k; at < length; at += size) copy[at] /= sqrt(1 + EVENING * (min(ratio, MOST_EVENED) - 1));
+    return copy;
   }
 
   /** Adds what needs no solving. A row of weight w counts as w rows. */
@@ -106,12 +140,12 @@ export class Restricted {
   }
 
   /** Maximises score' x - x' information x / 2 within bounds, by alternating directions if the free maximum is outside. */
-  private climb(): void {
+  private climb(root: Vector): void {
     const space = this.space;
     const size = space.size;
     const step = this.step;
     const free = Vector.create(size);
-    this.solve(space.inverseRoot(this.information, this.full, STEP_FLOOR), this.score, free);
+    this.solve(root, this.score, free);
     step.copy(free, size);
     space.restrain(step);
     addScaled(free, -1, step, size);
@@ -121,12 +155,12 @@ export class Restricted {
     const stiffer = Vector.create(size * size);
     stiffer.copy(this.information, size * size);
     for (let k = 0; k < size; k++) stiffer.add(k * (size + 1), stiffness[k]);
-    const root = space.inverseRoot(stiffer, this.full, STEP_FLOOR);
+    const stifferRoot = space.inverseRoot(stiffer, this.full, STEP_FLOOR);
     const owed = Vector.create(size);
     const pull = Vector.create(size);
     for (let round = 0; round < ROUNDS; round++) {
       for (let k = 0; k < size; k++) pull[k] = this.score[k] + stiffness[k] * (step[k] - owed[k]);
-      this.solve(root, pull, free);
+      this.solve(stifferRoot, pull, free);
       addScaled(owed, 1, free, size);
       step.copy(owed, size);
       space.restrain(step);

@@ -11,7 +11,7 @@ const DEPENDENT = 1e-13;
 
 /**
  * The covariance matrix that some estimates would have were the variances known: `reference` at the fitted variances, and
- * `increase` more at the restricted. It varies from sample to sample as the sum of the spreads, each times a standard
+ * `increase` more on average at the restricted. It varies from sample to sample as the sum of the spreads, each times a standard
  * normal variable of its own.
  */
 @final
@@ -63,7 +63,7 @@ export class JointTest {
   constructor(private readonly uncertainty: Uncertainty) {
     const r = uncertainty.size;
     if (r == 0 || uncertainty.count == 0 || factorSemidefinite(uncertainty.reference, r, r, DEPENDENT) > 0) return this;
-    this.inflation = 1 + this.whiten(uncertainty.increase) / r;
+    this.inflation = max(1 + this.whiten(uncertainty.increase) / r, 1);
     let first = 0.0;
     let second = 0.0;
     for (let m = 0; m < uncertainty.count; m++) {

@@ -127,8 +127,8 @@ function meanChecks(study, model) {
   const checks = {};
   const data = { arm: [1], x: [0] };
   for (const scope of ["typical", "marginal"]) {
-    const [mean] = predict(study.truth, { data, scope }).mean;
-    const predicted = predict(model, { data, scope });
+    const [mean] = predict(study.truth, data, { scope }).mean;
+    const predicted = predict(model, data, { scope });
     checks[`\`marginalMeans\`, ${scope}`] = holds(
       marginalMeans(model, { scope, by: "arm", at: { x: 0 } }).rows[1],
       mean,

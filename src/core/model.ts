@@ -102,7 +102,7 @@ export interface Adjustment {
   /** Square over the scaled coefficients. A gradient g has 2 (g' reference g)^2 / sum (g' spread g)^2 degrees of freedom. */
   readonly reference: Float64Array;
   readonly spreads: readonly Float64Array[];
-  /** What the restricted variances add to `reference`, and to the covariance matrix. */
+  /** What restricted variances add to `reference`, away from any boundary. */
   readonly increase: Float64Array;
   /** These four are laid out like `values`. This has the restricted variances, shapes and dispersion in place of the fitted. */
   readonly restricted: Float64Array;
