@@ -13,7 +13,7 @@ const STEP_FLOOR = 1e-2;
 /** Rounds of the search for the best step that stays in bounds. Each gains about a third of a digit. */
 const ROUNDS = 40;
 /** How far df move toward those of equal groups, by simulation; and the most that those may exceed them, so that 0 stays 0. */
-const EVENING = 0.75;
+const EVENING = 0.6;
 const MOST_EVENED = 6.0;
 
 /**
@@ -78,6 +78,7 @@ export class Restricted {
    * A copy of the root of the variances' covariance matrix, for degrees of freedom. A low estimate of the outermost variance
    * weights unequal groups by their size, which leaves far fewer df than the true variance would, and just when the error
    * is smallest. So they are moved most of the way to those of equal groups: the levels less the coefficients they bear.
+   * The usual step, which is those coefficients over the df, shrinks to match.
    */
   evened(root: Vector): Vector {
     const size = this.space.size;
@@ -92,7 +93,9 @@ export class Restricted {
     let variance = 0.0;
     for (let at = k; at < length; at += size) variance += root[at] * root[at];
     const ratio = ((outer.levels - 2 * this.gain[k] * total) * variance) / (2 * total * total);
-    if (ratio > 1) for (let at = k; at < length; at += size) copy[at] /= sqrt(1 + EVENING * (min(ratio, MOST_EVENED) - 1));
+    const more = ratio > 1 ? 1 + EVENING * (min(ratio, MOST_EVENED) - 1) : 1;
+    for (let at = k; at < length; at += size) copy[at] /= sqrt(more);
+    this.usualStep[k] /= more;
     return copy;
   }
 
