@@ -108,8 +108,7 @@ export class Adjustment {
       symmetrise(slope, n);
       addScaled(increase, step[k], slope, n * n);
       addScaled(uncertainty.increase, this.restricted.usualStep[k], slope, n * n);
-      for (let m = 0; m < space.free; m++)
-        addScaled(uncertainty.spread(m), root[k + m * space.size], slope, n * n);
+      for (let m = 0; m < space.free; m++) addScaled(uncertainty.spread(m), root[k + m * space.size], slope, n * n);
     }
     if (uncertainty.count > space.free) {
       // The addition is about as uncertain as it is large, so it is a spread too.

@@ -75,7 +75,8 @@ export class Pivots {
       const reference = quadraticForm(uncertainty.reference, n, gradient, used, count);
       if (!(reference > 0 && squares >= 0) || uncertainty.count == 0) continue;
       this.df[j] = min((2 * reference * reference) / squares, MOST_DF);
-      this.units[j] = this.df[j] * max(1 + quadraticForm(uncertainty.increase, n, gradient, used, count) / reference, 1);
+      this.units[j] =
+        this.df[j] * max(1 + quadraticForm(uncertainty.increase, n, gradient, used, count) / reference, 1);
     }
   }
 

@@ -5,6 +5,7 @@ import { fitSync, jointTests, marginalMeans, predict, rateRatios, robust, simula
 /** `arm` varies between groups, and `x` within them. */
 export const TRUTH = { arm: 0.4, x: 0.3 };
 const UNEQUAL = [3, 24, 6, 12, 36, 4, 9, 18];
+const SUCCESSES = "cbind(y, trials - y)";
 const ALPHA = 0.05;
 const BOOTSTRAP_REPLICATES = 399;
 
@@ -26,6 +27,11 @@ function layOut({ groups, size = 12, unequal }) {
   return Object.fromEntries(Object.keys(rows[0]).map((name) => [name, rows.map((row) => row[name])]));
 }
 
+/** Twelve areas in four rows of three. */
+const GRID = Array.from({ length: 12 }, (_, g) => [...(g % 3 < 2 ? [g + 1] : []), ...(g < 9 ? [g + 3] : [])]).flatMap(
+  (others, g) => others.map((other) => ({ from: `g${g}`, to: `g${other}` })),
+);
+
 const sds = (...each) => each.map((sd) => ({ sd: [sd] }));
 const zeros = (zeroInflation) => ({ zeroInflation, zeroCoefficients: { "(Intercept)": -1 } });
 
@@ -43,7 +49,9 @@ export const designs = {
   "6 groups, nbinom2": { groups: 6, family: "nbinom2", dispersion: 4 },
   "12 pairs of rows, nbinom2": { groups: 12, size: 2, mean: 30, family: "nbinom2", dispersion: 8 },
   "8 unequal groups, nbinom1": { groups: 8, unequal: true, family: "nbinom1", dispersion: 1.5 },
-  "6 groups, binomial": { groups: 6, mean: 0.6, family: "binomial", response: "cbind(y, trials - y)" },
+  "6 groups, binomial": { groups: 6, mean: 0.6, family: "binomial", response: SUCCESSES },
+  "6 groups, betaBinomial": { groups: 6, mean: 0.6, family: "betaBinomial", dispersion: 15, response: SUCCESSES },
+  "6 groups, genPoisson": { groups: 6, family: "genPoisson", dispersion: 2 },
   "6 groups, zero-inflated": { groups: 6, size: 24, ...zeros("~ 1") },
   "8 groups, hurdle, effects in both parts": {
     groups: 8,
@@ -63,15 +71,25 @@ export const designs = {
   "6 by 6, crossed": { groups: 6, random: "(1 | g) + (1 | r)", components: sds(0.5, 0.4) },
   "8 groups, cs": { groups: 8, random: "cs(0 + period | g)", components: [{ sd: [0.5, 0.5, 0.5], rho: 0.6 }] },
   "6 series, ar1": { groups: 6, random: "ar1(time | g)", components: [{ sd: [0.5], rho: 0.7 }] },
+  "12 areas, car": { groups: 12, size: 4, random: "car(g)", structures: { g: { neighbours: GRID } } },
 };
 
 /** The design's formula, its data sets, and how to fit one of them with some more terms, or fewer. */
 export async function drawStudies(design, sets, seed, arm = TRUTH.arm) {
-  const { mean = 5, random = "(1 | g)", components = sds(0.5), response = "y", family, zeroInflation } = design;
+  const {
+    mean = 5,
+    random = "(1 | g)",
+    components = sds(0.5),
+    response = "y",
+    family,
+    zeroInflation,
+    structures,
+  } = design;
   const formulaOf = (fixed) => `${response} ~ ${fixed} + ${random}`;
   const truth = defineModel(formulaOf("arm + x"), {
     family,
     zeroInflation,
+    structures,
     dispersion: design.dispersion,
     zeroCoefficients: design.zeroCoefficients,
     coefficients: { "(Intercept)": Math.log(mean), ...TRUTH, arm },
@@ -86,7 +104,7 @@ export async function drawStudies(design, sets, seed, arm = TRUTH.arm) {
     formula: truth.formula,
     sets: counts.map((y) => ({ ...rows, y: Array.from(y) })),
     fit: (set, fixed = "arm + x", inference = "adjusted") =>
-      fitSync(formulaOf(fixed), set, { family, zeroInflation, inference }),
+      fitSync(formulaOf(fixed), set, { family, zeroInflation, structures, inference }),
   };
 }
 
