@@ -17,6 +17,12 @@ const LEAST_COVER = 128.0;
 const SMALL_WORK = 5e5;
 /** Correlated levels may count as only a few, however many there are. */
 const FIELD_PROBES = 24;
+/**
+ * Where the coefficients absorb this share of a field's trace, its range is long, and the restricted information is a
+ * small difference that a rough trace would swamp. It then gets this many probes.
+ */
+const DELICATE_SHARE = 0.05;
+const DELICATE_PROBES = 512;
 
 /**
  * What involves X is exact, and takes a solve for each coefficient and parameter. The other traces are sums of e'A e over
@@ -77,7 +83,10 @@ export class GeneralRoute extends Route {
     this.findImages(model.problem.factors.length);
     for (let k = 0; k < this.count; k++) this.traces.observed[k] = this.withImage(k, this.totals);
     this.addCoefficients();
-    for (let f = 0; f < model.problem.factors.length; f++) this.probeFactor(f);
+    for (let f = 0; f < model.problem.factors.length; f++) {
+      this.probeFactor(f, FIELD_PROBES);
+      if (this.isDelicate(f)) this.probeFactor(f, DELICATE_PROBES);
+    }
     if (model.widening.exists) this.probeRows();
   }
 
@@ -172,8 +181,26 @@ export class GeneralRoute extends Route {
     }
   }
 
+  private isDelicate(f: i32): bool {
+    const model = this.model;
+    const factor = model.problem.factors[f];
+    const at = model.firstOf(factor) * (model.parameters + 1);
+    const field = dependenceOf(factor.components[0].structure) != null;
+    return field && this.traces.absorbed[at] > DELICATE_SHARE * this.traces.products[at];
+  }
+
+  private clearTraces(f: i32): void {
+    const size = this.model.parameters;
+    for (let k = 0; k < this.count; k++) {
+      if (this.factors[k] != f) continue;
+      this.traces.expected[k] = 0;
+      for (let l = 0; l <= k; l++) this.traces.products[k + l * size] = 0;
+      if (this.model.widening.exists) this.traces.products[this.count + k * size] = 0;
+    }
+  }
+
   /** The rows of the traces that belong to a factor. It has fewer levels than those before it, so its probes serve better. */
-  private probeFactor(f: i32): void {
+  private probeFactor(f: i32, fieldProbes: i32): void {
     const model = this.model;
     const operators = this.operators;
     const traces = this.traces;
@@ -181,10 +208,11 @@ export class GeneralRoute extends Route {
     const q = factor.q;
     const length = factor.levels * q;
     const field = dependenceOf(factor.components[0].structure) != null;
-    const probes = this.probesFor(factor.levels, field ? FIELD_PROBES : 1, operators.sites.count);
+    const probes = this.probesFor(factor.levels, field ? fieldProbes : 1, operators.sites.count);
     const own = this.probe.from(operators.sites.firsts[f]);
     const image = Vector.create(operators.sites.size);
     const random = new Random();
+    this.clearTraces(f);
     for (let round = 0; round < probes * q; round++) {
       const effect = round % q;
       own.fill(0, length);

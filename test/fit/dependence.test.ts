@@ -80,3 +80,18 @@ it("a weak series is never worse than the models at its edges", async () => {
     expect(series).toBeGreaterThan(Math.max(...edges) - 0.002);
   }
 });
+
+it("a step in a long-lasting series keeps its degrees of freedom", async () => {
+  const data = column(192, (t) => ({ t, law: Number(t > 168) }));
+  const truth = defineModel("y ~ ar1(t)", {
+    coefficients: { "(Intercept)": 2.2 },
+    varianceComponents: [{ sd: [0.3], rho: 0.99 }],
+  });
+  for (const y of (await simulate(truth, { data, scope: "marginal", seed: 1, replicates: 30, workers: 0 })).counts) {
+    const { coefficients } = fitSync(
+      "y ~ law + ar1(t)",
+      data.map((row, i) => ({ ...row, y: y[i] })),
+    );
+    expect(coefficients[1].df).toBeGreaterThan(1);
+  }
+});
