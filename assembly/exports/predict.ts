@@ -49,8 +49,10 @@ export function effectVariances(rows: Predictor): Vector {
   return rows.variance;
 }
 
-export function createPosterior(past: Predictor, free: Indices, matches: bool): Posterior {
-  return new Posterior(past, free, matches);
+export function createPosterior(past: Predictor, free: Indices, matches: bool, keeps: bool): Posterior {
+  const posterior = new Posterior(past, free, matches);
+  if (matches && keeps && posterior.tree) posterior.tree!.warm();
+  return posterior;
 }
 
 export function addLink(links: TermLink[] | null, term: i32, codes: Indices, coordinates: Vector): TermLink[] {

@@ -1,3 +1,4 @@
+import { mark, release } from "../core/arena";
 import { Buckets } from "../core/buckets";
 import { Indices, Vector } from "../core/vector";
 import { Problem } from "../design/problem";
@@ -7,6 +8,9 @@ import { Blur, createSlots, GroupRows, isConcave, stepOf, Table } from "./tables
 
 /** A unit with this many children keeps the product of their messages from call to call, in 64 bytes a child at most. */
 const MANY_CHILDREN = 32;
+/** How far from its peak a unit's density is read: so many of its widths, and of the steps that interpolation looks ahead. */
+const WARM_WIDTHS = 9.0;
+const WARM_STEPS = 8.0;
 
 /**
  * The exact posterior of nested intercepts, by passing messages. With s the sum of the intercepts from the top down to a
@@ -44,6 +48,21 @@ export class Hierarchy {
       this.units.push(Indices.create(levels));
       this.ages.push(Indices.create(levels));
       this.kept.push(kept);
+    }
+  }
+
+  /** Fills the slots that top units keep, as far as their rows will read them, so that no later call has to. */
+  warm(): void {
+    const top = this.problem.factors.length - 1;
+    // Without one peak there is no quick sum, and this would cost many fits.
+    for (let level = 0; isConcave(this.problem) && level < this.problem.factors[top].levels; level++) {
+      if (!this.kept[top][level]) continue;
+      const position = mark();
+      this.forget();
+      const density = this.unit(top, level).posterior;
+      const reach = WARM_WIDTHS * density.width + WARM_STEPS * stepOf(this.problem);
+      for (let t = -reach; t < reach; t += stepOf(this.problem)) density.at(density.centre + t);
+      release(position);
     }
   }
 
@@ -91,7 +110,10 @@ class Unit {
     if (this.density) return this.density!;
     const parent = this.parent;
     let outside: Curve = new Normal().place(0, this.sd);
-    if (parent) outside = new Blur(new Quotient(parent.posterior, this.message), this.sd, this.problem);
+    if (parent) {
+      const whole = parent.posterior;
+      outside = new Blur(new Quotient(whole, this.message), this.sd, this.problem).near(whole.centre, whole.width);
+    }
     return (this.density = normalised(this.inside, outside, this.sd, this.problem, 0, min(this.sd, 0.5)));
   }
 }

@@ -4,7 +4,7 @@ import { LOG_SQRT_2PI } from "../math/gamma";
 import { softplus } from "../math/log";
 
 /** A sum stops where its terms are this far below the largest, in logs. */
-const DEPTH = 27.0;
+export const DEPTH = 27.0;
 /** Halving the step squares the error, so two rules that agree this well leave next to none. */
 const AGREEMENT = 3e-7;
 const MOST_TERMS = 4000;

@@ -203,7 +203,7 @@ export class Learned extends Outlook {
     for (let e = own.starts[i]; e < own.starts[i + 1]; e++) a[own.index[e] - group * q] = own.loadings[e];
     const sd = sqrt(dot(a, a, q));
     const spread = sqrt(this.variances[Part.Count][i]);
-    const slice = new Slice(problem, this.posterior.slices, group, a, spread);
+    const slice = new Slice(problem, this.posterior.slices, group, a);
     return normalised(slice, new Normal().place(0, sd), sd, problem, this.means[i], spread);
   }
 

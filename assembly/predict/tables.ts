@@ -8,11 +8,19 @@ import { Densities } from "../likelihood/densities";
 import { GroupMode } from "../likelihood/grouped/mode";
 import { GroupQuadrature } from "../likelihood/grouped/quadrature";
 import { addScaled, dot, largest, sum } from "../linalg/level1";
+import { expFast } from "../math/exp";
+import { LOG_SQRT_2PI } from "../math/gamma";
 import { Term } from "../model/input";
-import { Curve, Normal, Product } from "./integrate";
+import { Curve, DEPTH, Normal, Product } from "./integrate";
 
 const FIRST_SLOTS = 128;
 const MOST_SLOTS = 16384;
+/** For a sum over a lattice: the most steps to its peak, and the largest second difference there, which leaves 1e-11. */
+const MOST_MOVES = 24;
+const NARROWEST = 0.75;
+/** By the effects of a slice, from two: its step as a multiple of `stepOf`, and the error allowed in each value. */
+const SLICE_STEPS = changetype<Vector>(memory.data<f64>([2, 3, 6]));
+const SLICE_ERRORS = changetype<Vector>(memory.data<f64>([1e-8, 1e-7, 1e-4]));
 const POINTS = 10;
 /** The barycentric weights of ten equally spaced points. */
 const WEIGHTS = memory.data<f64>([1, -9, 36, -84, 126, -126, 84, -36, 9, -1]);
@@ -60,23 +68,31 @@ export abstract class Table extends Curve {
     let norm = 0.0;
     let difference = 0.0;
     let smallest = Infinity;
-    if (this.computed > this.size && this.grows && this.size < MOST_SLOTS) this.grow();
     for (let k = 0; k < POINTS; k++, point++) {
-      const slot = this.slots.from(2 * (i32(point) & (this.size - 1)));
-      if (slot[0] != point + 0.5) {
-        slot[1] = this.compute(point * this.step);
-        slot[0] = point + 0.5;
-        this.computed++;
-      }
-      if (position == point) return slot[1];
+      const value = this.atPoint(point);
+      if (position == point) return value;
       const weight = changetype<Vector>(WEIGHTS)[k] / (position - point);
-      total += weight * slot[1];
+      total += weight * value;
       norm += weight;
-      difference += changetype<Vector>(WEIGHTS)[k] * slot[1];
-      smallest = min(smallest, abs(slot[1]));
+      difference += changetype<Vector>(WEIGHTS)[k] * value;
+      smallest = min(smallest, abs(value));
     }
     if (abs(difference) > ROUGH * (1 + smallest)) return this.compute(t);
     return isNaN(total) ? -Infinity : total / norm;
+  }
+
+  /** At a whole number of steps. */
+  @inline atPoint(point: f64): f64 {
+    const slot = this.slots.from(2 * (i32(point) & (this.size - 1)));
+    return slot[0] == point + 0.5 ? slot[1] : this.fill(point);
+  }
+
+  private fill(point: f64): f64 {
+    const value = this.compute(point * this.step);
+    if (++this.computed > this.size && this.grows && this.size < MOST_SLOTS) this.grow();
+    const slot = this.slots.from(2 * (i32(point) & (this.size - 1)));
+    slot[0] = point + 0.5;
+    return (slot[1] = value);
   }
 
   /** Each half of the new slots starts as a copy of the old, so every point is found in one of its two places. */
@@ -105,6 +121,9 @@ export function isConcave(problem: Problem): bool {
 export class Blur extends Table {
   private readonly normal: Normal;
   private readonly integrand: Product;
+  /** The curve, if it is a table with one peak. */
+  private lattice: Table | null = null;
+  private narrow: bool = false;
 
   constructor(
     inner: Curve,
@@ -116,6 +135,48 @@ export class Blur extends Table {
     this.normal = normal;
     this.integrand = new Product(inner, normal);
     this.integrand.width = min(sd, 1);
+    if (inner instanceof Table && isConcave(problem)) this.lattice = inner as Table;
+  }
+
+  /** Says where the curve has its peak. If that is much narrower than the normal, the curve is never read far from it. */
+  near(centre: f64, width: f64): Blur {
+    if (!(width < 0.5 * this.sd && isConcave(this.problem))) return this;
+    this.narrow = true;
+    this.lattice = null;
+    this.integrand.centre = this.normal.centre = centre;
+    this.integrand.width = width;
+    return this;
+  }
+
+  /** The trapezoid rule on the table's own points, which needs no interpolation. NaN if the peak is too narrow, or too far. */
+  private sumLattice(t: f64): f64 {
+    const step = this.lattice!.step;
+    let point = nearest(this.integrand.centre / step);
+    let peak = this.logTerm(point, t);
+    let drop = NaN;
+    for (let moves = 0; moves < MOST_MOVES && isNaN(drop); moves++) {
+      const below = this.logTerm(point - 1, t);
+      const above = this.logTerm(point + 1, t);
+      if (max(below, above) > peak) point += above > below ? 1 : -1;
+      else drop = 2 * peak - below - above;
+      peak = max(peak, max(below, above));
+    }
+    // A normal curve that is w steps wide leaves an error of exp(-2 pi^2 w^2).
+    if (!(drop > 0 && drop < NARROWEST)) return NaN;
+    const stride = min(floor(sqrt(NARROWEST / drop)), 2);
+    let total = 1.0;
+    for (let side = -stride; side <= stride; side += 2 * stride) {
+      for (let k = point + side, height = 0.0; height > -DEPTH; k += side)
+        total += expFast(max((height = this.logTerm(k, t) - peak), -2 * DEPTH));
+    }
+    this.integrand.centre = point * step;
+    this.integrand.width = step / sqrt(drop);
+    return peak + Math.log((total * stride * step) / this.sd) - LOG_SQRT_2PI;
+  }
+
+  @inline private logTerm(point: f64, t: f64): f64 {
+    const z = (point * this.lattice!.step - t) / this.sd;
+    return this.lattice!.atPoint(point) - 0.5 * z * z;
   }
 
   compute(t: f64): f64 {
@@ -123,8 +184,11 @@ export class Blur extends Table {
     const integrand = this.integrand;
     const share = integrand.width / this.sd;
     integrand.centre += (t - this.normal.centre) * min(share * share, 1);
+    this.normal.centre = t;
+    const quick = this.lattice ? this.sumLattice(t) : NaN;
+    if (!isNaN(quick)) return quick;
     this.normal.place(t, this.sd);
-    if (!(integrand.at(integrand.centre) >= integrand.at(t))) {
+    if (!this.narrow && !(integrand.at(integrand.centre) >= integrand.at(t))) {
       integrand.centre = t;
       integrand.width = min(this.sd, 1);
     }
@@ -162,7 +226,7 @@ export class Slice extends Table {
   private readonly along: Vector;
 
   /** `loadings` is Z L for all rows of the problem. `a` is overwritten. */
-  constructor(problem: Problem, loadings: Vector, group: i32, a: Vector, spread: f64) {
+  constructor(problem: Problem, loadings: Vector, group: i32, a: Vector) {
     super(1);
     const factor = problem.factors[0];
     const q = factor.q;
@@ -202,12 +266,12 @@ export class Slice extends Table {
     own.setParameters(x);
     const accuracy = new Accuracy(AUTOMATIC);
     const mode = new GroupMode(own);
-    accuracy.budget = 1e-8;
+    accuracy.budget = SLICE_ERRORS[max(q - 2, 0)];
     mode.prepare();
     this.mode = mode;
     this.quadrature = new GroupQuadrature(mode, accuracy, 1);
     this.along = along;
-    this.step = min(stepOf(problem) / largest(along, count), abs(length));
+    this.step = min((SLICE_STEPS[max(q - 2, 0)] * stepOf(problem)) / largest(along, count), abs(length));
   }
 
   compute(t: f64): f64 {

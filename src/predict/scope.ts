@@ -132,8 +132,9 @@ function indexOf(labels: readonly string[]): Map<string, number> {
 /** The place of each of `levels` among `labels`, or -1. A list of labels is indexed once. */
 export function matchLevels(levels: readonly string[], labels: readonly string[]): Int32Array {
   const places = new Int32Array(levels.length);
+  const alike = levels.length === labels.length;
   for (let k = 0; k < levels.length; k++)
-    places[k] = levels[k] === labels[k] ? k : (indexOf(labels).get(levels[k]) ?? -1);
+    places[k] = alike && levels[k] === labels[k] ? k : (indexOf(labels).get(levels[k]) ?? -1);
   return places;
 }
 

@@ -39,7 +39,7 @@ function posteriorOf(model: Model, scoping: Scoping, design: Design): Drawing["p
   const links = design.random.map(({ levels }, t) =>
     learns[t] && past?.free[t] ? matchLevels(levels, past.design.random[t].levels) : undefined,
   );
-  return past && { past, links };
+  return past && { past: { ...past, keeps: false }, links };
 }
 
 /** The groups whose labels change the joint distribution of the rows. */

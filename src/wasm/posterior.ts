@@ -43,8 +43,8 @@ export function writePredictor(engine: Engine, parameters: Parameters, design: D
   return kernels.createPredictor(input, estimates, count ?? 0, zero ?? 0);
 }
 
-export function writePosterior(engine: Engine, { parameters, design, free, matches }: Past): Pointer {
-  return engine.kernels.createPosterior(writePredictor(engine, parameters, design), engine.writeIndices(free), matches);
+export function writePosterior(engine: Engine, { parameters, design, free, matches, keeps }: Past): Pointer {
+  return engine.kernels.createPosterior(writePredictor(engine, parameters, design), engine.writeIndices(free), matches, keeps);
 }
 
 function keeperOf(model: object): Keeper {
