@@ -59,6 +59,26 @@ export function scaledParameters(
   covarianceToUser(problem, fit.x, own, covariance, true);
 }
 
+/** The least and the largest value of each coefficient's column. */
+export function columnRanges(fit: Fit, target: Vector): void {
+  const parts = fit.problem.input.parts;
+  for (let p = 0; p < parts.length; p++) {
+    for (let j = 0; j < parts[p].columns.length; j++, target = target.from(2)) {
+      const column = parts[p].columns[j];
+      const values = column.values;
+      let low = column.rows.exists ? f64x2.splat(0) : values.both(0);
+      let high = low;
+      for (let k = 0, last = column.length - 2; k < column.length; k += 2) {
+        const pair = last < 0 ? values.both(0) : values.pair(min(k, last));
+        low = f64x2.pmin(low, pair);
+        high = f64x2.pmax(high, pair);
+      }
+      target[0] = min(f64x2.extract_lane(low, 0), f64x2.extract_lane(low, 1));
+      target[1] = max(f64x2.extract_lane(high, 0), f64x2.extract_lane(high, 1));
+    }
+  }
+}
+
 export function termBasis(fit: Fit, term: i32): Vector {
   return fit.problem.components[term].basis.toUser;
 }

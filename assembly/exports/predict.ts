@@ -45,8 +45,8 @@ export function integrateTerm(rows: Predictor, term: i32, own: bool): void {
   rows.integrate(term, own, Vector.none());
 }
 
-export function effectVariances(rows: Predictor): Vector {
-  return rows.variance;
+export function effectVariances(rows: Predictor, part: Part): Vector {
+  return part < rows.variances.length ? rows.variances[part] : Vector.create(rows.input.rows);
 }
 
 export function createPosterior(past: Predictor, free: Indices, matches: bool, keeps: bool): Posterior {
@@ -88,8 +88,10 @@ export function recallTerm(
   modes: Vector,
   covariances: Vector,
   shares: Vector,
+  anchors: Vector,
+  lifts: Vector,
 ): void {
-  recalled.recall(term, learns, codes, modes, covariances, shares);
+  recalled.recall(term, learns, codes, modes, covariances, shares, anchors, lifts);
 }
 
 export function isExact(outlook: Outlook): bool {

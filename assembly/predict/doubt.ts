@@ -2,6 +2,7 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { Part } from "../families/cells";
+import { MOST_DF } from "../inference/uncertainty";
 import { largest } from "../linalg/level1";
 import { expFast } from "../math/exp";
 import { normalQuantile } from "../math/normal";
@@ -68,6 +69,7 @@ export class Doubt {
       const form = forms.from(m * (count + 1));
       for (let i = 0; i < count; i++) if (forms[i] > 0) this.inverseDf.add(i, 0.5 * (form[i] / forms[i]) ** 2);
     }
+    for (let i = 0; i < count; i++) this.inverseDf[i] = max(this.inverseDf[i], 1 / MOST_DF);
   }
 }
 

@@ -37,7 +37,7 @@ export class Intervals {
     tail: f64,
   ) {
     const count = rows.input.rows;
-    const ranges = rows.own[Part.Count].exists ? new Ranges(rows, tail, NaN) : null;
+    const ranges = rows.ownIn(Part.Count).exists ? new Ranges(rows, tail, NaN) : null;
     const means = new Means(rows, learned, ranges);
     this.means = means;
     this.error = Vector.create(count);
@@ -162,9 +162,15 @@ export function countIntervals(rows: Predictor, outlook: Outlook | null, tail: f
  * that leave `tail` on each side, P(t > `threshold`), and the factor by which the parameters widen t about its mean, as
  * they do in the last three. The sixth is that mean.
  */
-export function summariseEffects(rows: Predictor, outlook: Outlook, tail: f64, threshold: f64, target: Vector): void {
+export function summariseEffects(
+  rows: Predictor,
+  outlook: Outlook | null,
+  tail: f64,
+  threshold: f64,
+  target: Vector,
+): void {
   const count = rows.input.rows;
-  const variances = outlook.variances[Part.Count];
+  const variances = outlook ? outlook.variances[Part.Count] : Vector.create(count);
   const doubt = new Doubt(rows, null, outlook);
   const ranges = new Ranges(rows, tail, threshold);
   const widening = (ranges.widening = target.from(4 * count));

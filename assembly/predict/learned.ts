@@ -20,7 +20,7 @@ const MOST_ENTRIES = 64;
 export class Learned extends Outlook {
   readonly combinations: Combinations[] = [];
   /** By factor of the problem, the level of each row; absent if the factor is not linked. */
-  private readonly codes: Indices[] = [];
+  private readonly codes: (Indices | null)[] = [];
   /** The mean of each row's known effects in the count part, by the normal approximation. */
   private readonly means: Vector;
   /** What the current exact densities have allocated starts here. */
@@ -37,7 +37,7 @@ export class Learned extends Outlook {
     rows: Predictor,
     private readonly links: TermLink[],
   ) {
-    super(rows);
+    super(rows, posterior.problem.family);
     const factors = posterior.problem.factors;
     this.means = Vector.create(rows.input.rows);
     for (let part = 0; part < posterior.gaussian.sites.axes; part++)
@@ -164,7 +164,7 @@ export class Learned extends Outlook {
 
 
   @inline private levelOf(f: i32, i: i32): i32 {
-    return this.codes[f].exists ? this.codes[f][i] : -1;
+    return this.codes[f] ? this.codes[f]![i] : -1;
   }
 
   /** Whether the row has every unit above its innermost, and so is one of the sums that the tree knows. */

@@ -43,7 +43,7 @@ export class Combinations {
       const dependence = links[l].coordinates.exists ? dependenceOf(component.structure) : null;
       const own = component.factor.part == part;
       const width = dependence ? dependence.mostWeights : 0;
-      shares.push(own ? Vector.create(rows) : Vector.none());
+      shares.push(Vector.create(own ? rows : 0));
       for (let i = 0; own && i < rows; i++) room += links[l].codes[i] < 0 ? width : component.size;
       widest = max(widest, width);
     }

@@ -1,5 +1,6 @@
 import { Indices, Vector } from "../core/vector";
 import { Part } from "../families/cells";
+import { Family } from "../families/family";
 import { Curve } from "./integrate";
 import { Predictor } from "./predictor";
 import { Skewed } from "./skewed";
@@ -21,8 +22,12 @@ export abstract class Outlook {
   builds: i32 = 0;
   protected readonly curve: Skewed;
 
-  constructor(readonly rows: Predictor) {
-    this.curve = new Skewed(rows.estimates.family);
+  /** `family` is that of the past. */
+  constructor(
+    readonly rows: Predictor,
+    family: Family,
+  ) {
+    this.curve = new Skewed(family);
     for (let part = 0; part < rows.variances.length; part++) this.variances.push(Vector.create(rows.input.rows));
   }
 

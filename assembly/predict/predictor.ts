@@ -20,7 +20,7 @@ export class Predictor {
   /** For the count part and any zero part: the variance of the effects that come from the population. */
   readonly variances: Vector[] = [];
   /** The share of that which belongs to the row's own new group or site, and so is not averaged over by an interval. */
-  readonly own: Vector[] = [];
+  private readonly own: (Vector | null)[] = [];
   /** In the count part: the sum over the terms of the variance squared over its degrees of freedom, and the same of `own`. */
   wobble: Vector = Vector.none();
   ownWobble: Vector = Vector.none();
@@ -76,7 +76,7 @@ export class Predictor {
     this.integrated[t] = 1;
     this.owned[t] = i32(own);
     this.shares[t] = shares;
-    if (own && !this.own[part].exists) this.own[part] = Vector.create(rows);
+    if (own && !this.ownIn(part).exists) this.own[part] = Vector.create(rows);
     if (df < Infinity && !this.wobble.exists) {
       this.wobble = Vector.create(rows);
       this.ownWobble = Vector.create(rows);
@@ -85,7 +85,7 @@ export class Predictor {
     const variance = Vector.create(rows);
     this.addVariance(t, this.estimates.values, variance);
     addScaled(this.variances[part], 1, variance, rows);
-    if (own) addScaled(this.own[part], 1, variance, rows);
+    if (own) addScaled(this.ownIn(part), 1, variance, rows);
     if (df < Infinity) {
       multiply(variance, variance, variance, rows);
       addScaled(this.wobble, 1 / df, variance, rows);
@@ -114,8 +114,13 @@ export class Predictor {
     }
   }
 
+
+  @inline ownIn(part: Part): Vector {
+    return changetype<Vector>(this.own[part]);
+  }
+
   ownOf(part: Part, i: i32): f64 {
-    return this.own[part].exists ? this.own[part][i] : 0;
+    return this.ownIn(part).exists ? this.ownIn(part)[i] : 0;
   }
 
   zetaOf(i: i32): f64 {

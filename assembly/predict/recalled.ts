@@ -8,7 +8,7 @@ import { Predictor } from "./predictor";
 
 /**
  * New rows under a model that has each level's mode and curvature, but not its rows. Those give the score and the
- * information of the level's likelihood, and two counts in the new row's own circumstances stand in for the rest of it.
+ * information of the level's likelihood, and two counts stand in for the rest of it: at the level's anchors, or failing those at the new row's own predictors.
  * For a Poisson intercept that is the likelihood itself. Terms count as independent.
  */
 @final
@@ -17,16 +17,30 @@ export class Recalled extends Outlook {
   private readonly skewed: Vector;
   private readonly scores: Vector;
   private readonly information: Vector;
+  /** And the address of its level's anchors, if it has any. */
+  private readonly anchors: Indices;
+  /** With slopes, how far the mean lies from the mode depends on every direction, and is left to the lifts. */
+  private matched: bool = false;
 
   constructor(rows: Predictor) {
-    super(rows);
+    super(rows, rows.estimates.family);
+    this.anchors = Indices.create(rows.input.rows);
     this.skewed = Vector.create(rows.input.rows);
     this.scores = Vector.create(rows.input.rows);
     this.information = Vector.create(rows.input.rows);
   }
 
-  /** `modes` and `covariances` are by the levels in `codes`, and 0 where `shares` leaves a row to the population. */
-  recall(t: i32, learns: bool, codes: Indices, modes: Vector, covariances: Vector, shares: Vector): void {
+  /** All but `shares` are as in `GroupEffects`, by the levels in `codes`, and 0 where `shares` leaves a row to the population. */
+  recall(
+    t: i32,
+    learns: bool,
+    codes: Indices,
+    modes: Vector,
+    covariances: Vector,
+    shares: Vector,
+    anchors: Vector,
+    lifts: Vector,
+  ): void {
     const rows = this.rows;
     const term = rows.input.terms[t].recoded(codes, 0);
     const count = rows.input.rows;
@@ -34,10 +48,12 @@ export class Recalled extends Outlook {
     addVariances(term, covariances, count, variance);
     addScaled(this.variances[term.part], 1, variance, count);
     if (!learns) return;
+    if (anchors.exists && term.columns.length > 1) this.matched = true;
     const mode = Vector.create(count);
     const prior = Vector.create(count);
     addEffects(term, modes, count, mode);
     addScaled(rows.predictor(term.part), 1, mode, count);
+    if (lifts.exists) addEffects(term, lifts, count, rows.predictor(term.part));
     rows.addVariance(t, rows.estimates.values, prior);
     rows.integrate(t, true, shares);
     for (let i = 0; term.part == Part.Count && i < count; i++) {
@@ -47,6 +63,7 @@ export class Recalled extends Outlook {
       this.skewed[i] = variance[i];
       this.scores[i] = mode[i] / prior[i];
       this.information[i] = information;
+      if (anchors.exists) this.anchors[i] = changetype<i32>(anchors.from(codes[i] * rows.input.parts.length));
     }
   }
 
@@ -56,6 +73,14 @@ export class Recalled extends Outlook {
     const total = this.variances[Part.Count][i] + variance;
     const curve = this.curve.begin(total);
     const row = curve.row.set(rows.eta[i], rows.zetaOf(i), rows.phiOf(i), max(entry(rows.input.trials, i), 1));
+    const anchors = changetype<Vector>(this.anchors[i]);
+    if (anchors.exists)
+      row.set(
+        anchors[0],
+        rows.zeta.exists ? anchors[1] : -Infinity,
+        rows.phi.exists ? anchors[rows.input.parts.length - 1] : 0,
+        row.trials,
+      );
     const family = row.family;
     const low = family.least;
     const high = min(floor(2 * family.mean(row.eta, row.trials)) + 1, family.most(row.trials));
@@ -79,7 +104,7 @@ export class Recalled extends Outlook {
     curve.add(high, highWeight, this.skewed[i] / total);
     this.base = rows.eta[i];
     this.builds++;
-    return curve.end(false);
+    return curve.end(this.matched);
   }
 }
 

@@ -29,7 +29,7 @@ export class Sensitivity {
   private readonly kept: Vector;
   private readonly known: Indices;
   /** By axis and part, at `axis * PARTS + part`: the rows' second derivatives. */
-  private readonly curvatures: Vector[] = [];
+  private readonly curvatures: (Vector | null)[] = [];
   /** Z's, laid out like u. */
   private readonly scores: Vector;
 
@@ -71,14 +71,15 @@ export class Sensitivity {
       const count = gaussian.load(first, Need.Hessian);
       for (let k = 0; k < this.curvatures.length; k++) {
         const second = cells.second(min(k / PARTS, k % PARTS), max(k / PARTS, k % PARTS));
-        if (this.curvatures[k].exists) this.curvatures[k].from(first).copy(second, count);
+        if (changetype<Vector>(this.curvatures[k]).exists)
+          changetype<Vector>(this.curvatures[k]).from(first).copy(second, count);
       }
     }
     // The rows' curvatures must add up to the weights that C was made with, or large terms would fail to cancel.
     const position = mark();
     const totals = Vector.create(sites.count);
     for (let axis = 0; axis < sites.axes; axis++) {
-      const own = this.curvatures[axis * (PARTS + 1)];
+      const own = changetype<Vector>(this.curvatures[axis * (PARTS + 1)]);
       sites.total(own, totals);
       addScaled(totals, 1, gaussian.weights[2 * axis], sites.count);
       for (let i = 0; i < problem.rows; i++) own.add(i, -totals[sites.siteOf[i]] / sites.rowsIn(sites.siteOf[i]));
@@ -108,7 +109,7 @@ export class Sensitivity {
       const moves = problem.order.arranged(partChange(input, part, direction));
       for (let i = 0; part < sites.axes && i < rows; i++) moves.add(i, shifts[part][sites.siteOf[i]]);
       for (let axis = 0; axis < sites.axes; axis++) {
-        const curvature = this.curvatures[axis * PARTS + part];
+        const curvature = changetype<Vector>(this.curvatures[axis * PARTS + part]);
         const total = totals[axis];
         for (let i = 0; i < rows; i++) total.add(sites.siteOf[i], curvature[i] * moves[i]);
       }

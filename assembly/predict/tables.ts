@@ -19,7 +19,7 @@ const MOST_SLOTS = 16384;
 const MOST_MOVES = 24;
 const NARROWEST = 0.75;
 /** By the effects of a slice, from two: its step as a multiple of `stepOf`, and the error allowed in each value. */
-const SLICE_STEPS = changetype<Vector>(memory.data<f64>([2, 3, 6]));
+const SLICE_STEPS = changetype<Vector>(memory.data<f64>([2, 2.5, 6]));
 const SLICE_ERRORS = changetype<Vector>(memory.data<f64>([1e-8, 1e-7, 1e-4]));
 const POINTS = 10;
 /** The barycentric weights of ten equally spaced points. */
@@ -43,6 +43,7 @@ export abstract class Table extends Curve {
 
   /** A table that outlives its caller's mark must not grow. */
   protected grows: bool = true;
+  protected rough: f64 = ROUGH;
 
   /** `slots` may hold the points of an earlier table of the same function. */
   constructor(
@@ -77,7 +78,7 @@ export abstract class Table extends Curve {
       difference += changetype<Vector>(WEIGHTS)[k] * value;
       smallest = min(smallest, abs(value));
     }
-    if (abs(difference) > ROUGH * (1 + smallest)) return this.compute(t);
+    if (abs(difference) > this.rough * (1 + smallest)) return this.compute(t);
     return isNaN(total) ? -Infinity : total / norm;
   }
 
@@ -173,6 +174,7 @@ export class Blur extends Table {
     this.integrand.width = step / sqrt(drop);
     return peak + Math.log((total * stride * step) / this.sd) - LOG_SQRT_2PI;
   }
+
 
   @inline private logTerm(point: f64, t: f64): f64 {
     const z = (point * this.lattice!.step - t) / this.sd;
@@ -271,6 +273,8 @@ export class Slice extends Table {
     this.mode = mode;
     this.quadrature = new GroupQuadrature(mode, accuracy, 1);
     this.along = along;
+    // Longer steps, and values that are less exact, leave larger differences.
+    if (q > 2) this.rough = 1;
     this.step = min((SLICE_STEPS[max(q - 2, 0)] * stepOf(problem)) / largest(along, count), abs(length));
   }
 

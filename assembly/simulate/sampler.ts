@@ -83,7 +83,7 @@ export class Sampler {
   private readonly sites: Sites;
   private readonly factors: Moves[] = [];
   /** By term: for each level of the simulated rows, its level here or -1. Absent unless the term's scope is posterior. */
-  private readonly links: Indices[] = [];
+  private readonly links: (Indices | null)[] = [];
   private readonly clusters: Clusters;
   /** 1 for each cluster that holds a linked level. The others need no sweeps. */
   private readonly wanted: Indices;
@@ -154,7 +154,7 @@ export class Sampler {
   /** Overwrites the effects of the linked levels of `target`. */
   write(target: Simulator): void {
     for (let t = 0; t < this.links.length; t++) {
-      const places = this.links[t];
+      const places = changetype<Indices>(this.links[t]);
       const source = target.effects[t];
       const q = source.q;
       for (let level = 0; places.exists && level < source.term.levels; level++) {

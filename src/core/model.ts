@@ -93,6 +93,8 @@ export interface Parameters {
   readonly diverging: readonly Float64Array[];
   /** Absent from a defined model, and from one that release 0.1.0 saved. */
   readonly scaled?: Scaled;
+  /** Likewise. For each coefficient, the two values of its column past which a row is far outside the fitted range. */
+  readonly reach?: Float64Array;
   /** Absent where every test is by the normal distribution. */
   readonly adjustment?: Adjustment;
 }
@@ -134,6 +136,10 @@ export interface GroupEffects {
   readonly covariances: Float64Array;
   /** The same of the scaled effects, where those differ from the user's. */
   readonly scaledCovariances?: Float64Array;
+  /** In a model saved without its rows: for each level, the mean predictor of its rows in each part. */
+  readonly anchors?: Float64Array;
+  /** There too: what to add to the scaled modes for the posterior means that the rows gave. */
+  readonly lifts?: Float64Array;
 }
 
 /** A fitted or defined model: plain data, never changed once made. */

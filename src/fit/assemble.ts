@@ -6,6 +6,7 @@ import type { Estimate, Model, Warning } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
 import { partOf } from "../core/parts.ts";
 import { ordinaryColumns } from "../core/smooths.ts";
+import { reachOf } from "../core/reach.ts";
 import { readAdjustment } from "../wasm/adjustment.ts";
 import { portable } from "../wasm/elementary.ts";
 import type { EngineFit } from "../wasm/fit.ts";
@@ -124,6 +125,7 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
       covariance,
       df,
       aliases: directions,
+      reach: reachOf(fit.ranges()),
       diverging: free.length > 0 ? [heading, ...free] : [],
       scaled: fit.scaled(pointer),
       ...(adjustment && { adjustment }),

@@ -4,13 +4,12 @@ import { hasTrials, isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
 import type { Model, Scope } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
-import { scaleTerms } from "../core/scaled.ts";
 import type { PartName } from "../core/parts.ts";
 import { typicalVariance } from "../design/dependence/sites.ts";
 import { formulasOf } from "../design/formulas.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "../predict/forecast.ts";
-import { populationCovariance } from "../predict/scope.ts";
+import type { EngineForecast } from "../wasm/predict.ts";
 import { groupsOf, liesWithin } from "../core/nesting.ts";
 import { sampleMean } from "./grid.ts";
 import type { Sample } from "./grid.ts";
@@ -61,24 +60,33 @@ function readRows(model: Model, options: VariationOptions, purpose: string): Sam
   return { ...sample, design: { ...sample.design, trials: undefined } };
 }
 
+/** Reads the rows with the terms that are `integrated` drawn from the population, and the others at 0. */
+function readAt<T>(
+  model: Model,
+  design: Design,
+  integrated: (term: number) => boolean,
+  read: (rows: EngineForecast) => T,
+): T {
+  const terms = design.random.map((_, term): { scope: Scope } => ({
+    scope: integrated(term) ? "marginal" : "typical",
+  }));
+  return forecast(model, { scope: "marginal", terms, labelled: [] }, design, {}, (rows) => ({ found: read(rows) }))
+    .found;
+}
+
 /** z'Gz in each row, summed over the terms of one part that are `shared`. */
 function effectVariances(
   model: Model,
   design: Design,
   shared: readonly boolean[],
-  name: PartName = "count",
+  part: PartName = "count",
 ): Float64Array {
-  const { random, rows } = scaleTerms(model, design);
-  const variances = new Float64Array(rows);
-  random.forEach(({ part, columns, effects, sites }, term) => {
-    if (!shared[term] || part !== name) return;
-    const scale = sites ? typicalVariance(new Map(model.spec.variables), effects[0]) : 1;
-    populationCovariance(model, term).forEach((entry, k) => {
-      const [a, b] = [columns[k % columns.length], columns[Math.floor(k / columns.length)]];
-      for (let i = 0; i < rows; i++) variances[i] += scale * entry * (a ? a[i] : 1) * (b ? b[i] : 1);
-    });
-  });
-  return variances.map((variance) => Math.max(0, variance));
+  return readAt(
+    model,
+    design,
+    (term) => shared[term],
+    (rows) => rows.effectVariances(part).map((variance) => Math.max(0, variance)),
+  );
 }
 
 /** Each row's mean and variance, with the `held` terms at 0 and the others integrated out. */
@@ -87,13 +95,13 @@ function moments(
   design: Design,
   held: readonly boolean[],
 ): { mean: Float64Array; variance: Float64Array } {
-  const { parameters } = model;
-  const known = { ...model, parameters: { ...parameters, covariance: new Float64Array(parameters.covariance.length) } };
-  const terms = design.random.map((_, term): { scope: Scope } => ({ scope: held[term] ? "typical" : "marginal" }));
-  return forecast(known, { scope: "marginal", terms, labelled: [] }, design, {}, (rows) => {
-    const [mean, variance] = rows.moments().map((values) => values.slice());
-    return { mean, variance };
-  });
+  const [mean, variance] = readAt(
+    model,
+    design,
+    (term) => !held[term],
+    (rows) => rows.moments().map((values) => values.slice()),
+  );
+  return { mean, variance };
 }
 
 /**

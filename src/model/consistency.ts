@@ -118,10 +118,13 @@ function checkSizes(model: Model): void {
   }
   if (effects === undefined) return;
   ensure(effects.length === varianceComponents.length, "it has effects for other random terms");
-  effects.forEach(({ labels, modes, covariances, scaledCovariances = covariances }, k) => {
+  effects.forEach(({ labels, modes, covariances, scaledCovariances = covariances, anchors, lifts = modes }, k) => {
     const { group, terms, sites } = varianceComponents[k];
     const levels = sites ?? varianceComponents[k].levels;
-    const sized = labels.length === levels && modes.length === levels * terms.length;
+    const sized =
+      labels.length === levels &&
+      [modes, lifts].every(({ length }) => length === levels * terms.length) &&
+      (!anchors || anchors.length === levels * formulasOf(model.spec).parts.length);
     ensure(
       sized && [covariances, scaledCovariances].every(({ length }) => length === modes.length * terms.length),
       `the effects of ${quote(group)} have the wrong size`,

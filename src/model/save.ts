@@ -4,6 +4,7 @@ import { checkChoice, checkKeys, checkModel } from "../core/options.ts";
 import { quote } from "../core/text.ts";
 import { columnsOf } from "../design/columns.ts";
 import { formulasOf } from "../design/formulas.ts";
+import { calibratedEffects } from "../predict/calibrate.ts";
 import { checksumOf, FORMAT, VERSION, writeJson } from "./json.ts";
 import { readModel } from "./schema.ts";
 
@@ -38,8 +39,9 @@ export function saveModel(model: Model, options: SaveOptions = {}): string {
   checkKeys(options, ["include"]);
   const include = [options.include ?? []].flat().map((extra) => checkChoice("include", extra, EXTRAS));
   checkModel(model, "saveModel");
-  const effects = include.includes("effects") ? model.effects : undefined;
   const frame = include.includes("data") ? model.frame : undefined;
+  const kept = include.includes("effects") ? model.effects : undefined;
+  const effects = kept?.length && model.frame && !frame ? calibratedEffects(model) : kept;
   const saved = readModel({ ...model, effects, frame });
   for (const extra of include) {
     if (extra === "data" ? frame : effects || saved.varianceComponents.length === 0) continue;

@@ -151,6 +151,7 @@ const parameters = record<Parameters>({
   covariance: numbers,
   df: count,
   aliases: v.array(finites),
+  reach: v.optional(numbers),
   diverging: v.optional(v.array(finites), []),
   scaled: v.optional(record<Scaled>({ basis: finites, terms: v.array(finites), values: finites, covariance: numbers })),
   adjustment: v.optional(adjustment),
@@ -161,6 +162,8 @@ const effects = record<GroupEffects>({
   modes: finites,
   covariances: finites,
   scaledCovariances: v.optional(finites),
+  anchors: v.optional(finites),
+  lifts: v.optional(finites),
 });
 
 const model = record<Model>({

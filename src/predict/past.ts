@@ -101,17 +101,29 @@ export function recollectionOf(model: Model, { design, scoping, doubted }: Reque
   const learns = scoping.terms.map(({ scope }) => scope === "posterior");
   if (!learns.includes(true) && !doubted.includes(true)) return {};
   const recalls = resolveEffects(model, scoping, design).flatMap(({ means: modes, fitted }, term): Recall | [] => {
-    const { codes, columns, sites, effects } = design.random[term];
+    const { codes, sites, effects } = design.random[term];
     if (sites && learns[term] && model.effects && fitted.includes(-1))
       fittedFrame(model, `At a new site, ${effects[0]}`);
     if (!isKnown(fitted) || !(learns[term] || doubted[term])) return [];
-    const { covariances: own, scaledCovariances = own } = model.effects![term];
-    const size = columns.length ** 2;
-    const covariances = new Float64Array(fitted.length * size);
-    fitted.forEach((place, level) => {
-      for (let k = 0; place >= 0 && k < size; k++) covariances[level * size + k] = scaledCovariances[place * size + k];
-    });
-    return { term, codes, modes, covariances, shares: Float64Array.from(codes, (code) => Number(fitted[code] < 0)) };
+    const { labels, covariances, scaledCovariances = covariances, anchors, lifts } = model.effects![term];
+    const gather = (values: Float64Array): Float64Array => {
+      const width = values.length / labels.length;
+      const own = new Float64Array(fitted.length * width);
+      fitted.forEach((place, level) => {
+        for (let k = 0; place >= 0 && k < width; k++) own[level * width + k] = values[place * width + k];
+      });
+      return own;
+    };
+    const shares = Float64Array.from(codes, (code) => Number(fitted[code] < 0));
+    return {
+      term,
+      codes,
+      modes,
+      shares,
+      covariances: gather(scaledCovariances),
+      anchors: anchors && gather(anchors),
+      lifts: lifts && gather(lifts),
+    };
   });
   const learned = recalls.filter(({ term }) => learns[term]);
   return {

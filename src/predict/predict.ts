@@ -5,8 +5,10 @@ import type { Data } from "../core/frame.ts";
 import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkFraction } from "../core/options.ts";
+import { farRows } from "../core/reach.ts";
 import { byInputRow, designOf, forecast, groupsAtHand, readOptions } from "./forecast.ts";
 import type { ForecastOptions, Scoped } from "./forecast.ts";
+import { forOwnMeans } from "./widened.ts";
 
 /** Of a covariance matrix. */
 const MOST_ROWS = 2000;
@@ -31,6 +33,8 @@ export interface Prediction extends Scoped {
   /** A confidence interval for the mean. `predictionIntervals` gives one for the count. */
   readonly confLow: Float64Array;
   readonly confHigh: Float64Array;
+  /** For a fitted model: whether the row lies far outside the range of the fitted predictors. */
+  readonly extrapolated?: boolean[];
   /** Under the scope "posterior": whether the row names a group that has no observed rows. */
   readonly newGroup?: boolean[];
 }
@@ -54,14 +58,31 @@ export function predict(model: Model, data: Data, options: PredictOptions): Pred
   const level = checkFraction("level", options.level ?? 0.95);
   const design = designOf(model, data, { response: false, groups: scoping.labelled }, false);
   const perTrial = hasTrials(model.family) && !design.trials;
-  return forecast(model, scoping, design, { history: options.history, intervals: true }, (rows, newGroups) => {
-    const [mean, variance, stdError, confLow, confHigh, df] = rows
-      .intervals((1 - level) / 2)
-      .map((values) => byInputRow(design, values));
-    const learns = scoping.terms.some(({ scope }) => scope === "posterior");
-    const marks = { ...(learns && { newGroup: marksByInputRow(design, newGroups()) }) };
-    return { level, ...(perTrial && { perTrial }), mean, variance, stdError, df, confLow, confHigh, ...marks };
-  });
+  const learns = scoping.terms.some(({ scope }) => scope === "posterior");
+  const read = (own: Model): Scoped & { columns: Float64Array[]; newGroup?: boolean[] } =>
+    forecast(own, scoping, design, { history: options.history, intervals: true }, (rows, newGroups) => ({
+      columns: rows.intervals((1 - level) / 2).map((values) => byInputRow(design, values)),
+      ...(learns && { newGroup: marksByInputRow(design, newGroups()) }),
+    }));
+  const { scope, columns, ...notes } = read(model);
+  const wide = scoping.labelled.length > 0 ? forOwnMeans(model) : model;
+  const [mean, variance] = columns;
+  const [, , stdError, confLow, confHigh, df] = wide === model ? columns : read(wide).columns;
+  const { reach } = model.parameters;
+  const marks = reach && { extrapolated: marksByInputRow(design, farRows(reach, design)) };
+  return {
+    scope,
+    level,
+    ...(perTrial && { perTrial }),
+    mean,
+    variance,
+    stdError,
+    df,
+    confLow,
+    confHigh,
+    ...marks,
+    ...notes,
+  };
 }
 
 /** How the counts of some rows vary together. Without a grouping column, all the rows are of one group. */

@@ -6,6 +6,7 @@ import { checkChoice, checkFraction, checkInteger, invalidOption } from "../core
 import { byInputRow, designOf, forecast, readOptions } from "./forecast.ts";
 import type { ForecastOptions, Scoped } from "./forecast.ts";
 import type { PredictOptions } from "./predict.ts";
+import { forCounts } from "./widened.ts";
 
 /** In the order of `Averaged` in `assembly/predict/counts.ts`. */
 const EVENTS = ["exactly", "atMost", "atLeast"] as const;
@@ -63,13 +64,14 @@ export function probabilities(model: Model, data: Data, options: ProbabilityOpti
   });
 }
 
-/** Where each row's count will fall, leaving at most half of `1 - level` on each side. The parameters count as known. */
+/** Where each row's count will fall, leaving at most half of `1 - level` on each side. Under `inference: "adjusted"` it allows for the parameters. */
 export function predictionIntervals(model: Model, data: Data, options: PredictOptions): PredictionIntervals {
   const scoping = readOptions(model, options, ["history", "level"]);
   const level = checkFraction("level", options.level ?? 0.95);
   const design = designOf(model, data, { response: false, groups: scoping.labelled });
-  return forecast(model, scoping, design, { history: options.history }, (rows) => {
-    const [low, high] = rows.countIntervals((1 - level) / 2, false).map((values) => byInputRow(design, values));
+  const intervals = model.nObs > 0 && model.inference === "adjusted";
+  return forecast(forCounts(model), scoping, design, { history: options.history, intervals }, (rows) => {
+    const [low, high] = rows.countIntervals((1 - level) / 2, intervals).map((values) => byInputRow(design, values));
     return { level, low, high };
   });
 }

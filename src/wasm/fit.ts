@@ -95,6 +95,14 @@ export class EngineFit {
     return { basis, terms, values, covariance };
   }
 
+  /** For each coefficient, the least and the largest value of its column. */
+  ranges(): Float64Array {
+    const length = 2 * designLayout(this.design).coefficients;
+    const target = this.engine.kernels.createVector(length);
+    this.engine.kernels.columnRanges(this.pointer, target);
+    return this.engine.read(target, length);
+  }
+
   effects(): GroupEffects[] {
     const { engine } = this;
     const { kernels } = engine;

@@ -1,4 +1,5 @@
 // The posterior of a model's effects in the engine, and the keeping of it from call to call.
+import { join } from "../core/arrays.ts";
 import type { Design } from "../core/design.ts";
 import { rowLimits } from "../core/estimable.ts";
 import type { Parameters } from "../core/model.ts";
@@ -39,12 +40,22 @@ export function writePredictor(engine: Engine, parameters: Parameters, design: D
   const input = writeInput(engine, design);
   const [values, covariance] = [workingValues, scaledCovariance].map((read) => engine.write(read({ parameters })));
   const estimates = kernels.createEstimates(input, values, covariance, engine.write(parameters.scaled?.basis));
+  if (parameters.adjustment) {
+    const { reference, spreads, df } = parameters.adjustment;
+    const forms = engine.write(join(Float64Array, [reference, ...spreads]));
+    kernels.adjustEstimates(estimates, forms, 1 + spreads.length, engine.write(df));
+  }
   const [count, zero] = rowLimits(parameters, design).map((limits) => engine.write(limits));
   return kernels.createPredictor(input, estimates, count ?? 0, zero ?? 0);
 }
 
 export function writePosterior(engine: Engine, { parameters, design, free, matches, keeps }: Past): Pointer {
-  return engine.kernels.createPosterior(writePredictor(engine, parameters, design), engine.writeIndices(free), matches, keeps);
+  return engine.kernels.createPosterior(
+    writePredictor(engine, parameters, design),
+    engine.writeIndices(free),
+    matches,
+    keeps,
+  );
 }
 
 function keeperOf(model: object): Keeper {

@@ -1,6 +1,8 @@
 // A known model on some rows, in the engine.
 import type { Design } from "../core/design.ts";
 import type { Model } from "../core/model.ts";
+import { PARTS } from "../core/parts.ts";
+import type { PartName } from "../core/parts.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { withPosteriors, writePredictor } from "./posterior.ts";
 import type { Past } from "./posterior.ts";
@@ -19,6 +21,8 @@ export interface Recall {
   readonly modes: Float64Array;
   readonly covariances: Float64Array;
   readonly shares: Float64Array;
+  readonly anchors?: Float64Array;
+  readonly lifts?: Float64Array;
 }
 
 export type Knowledge =
@@ -83,9 +87,9 @@ export class EngineForecast {
     );
   }
 
-  /** The variance of the count part's effects that come from the population. */
-  effectVariances(): Float64Array {
-    return this.views(this.engine.kernels.effectVariances(this.rows))[0];
+  /** The variance of a part's effects that come from the population. */
+  effectVariances(part: PartName): Float64Array {
+    return this.views(this.engine.kernels.effectVariances(this.rows, PARTS.indexOf(part)))[0];
   }
 
   /** The mean, its derivatives in the count part's predictor and the zero part's, then those in each parameter from `first`. */
@@ -160,8 +164,24 @@ export class EngineForecast {
     }
     const recalled = kernels.createRecalled(this.rows);
     for (const { term, codes, ...own } of knowledge.terms) {
-      const [modes, covariances, shares] = [own.modes, own.covariances, own.shares].map((each) => engine.write(each));
-      kernels.recallTerm(recalled, term, adopts, engine.writeIndices(codes), modes, covariances, shares);
+      const [modes, covariances, shares, anchors, lifts] = [
+        own.modes,
+        own.covariances,
+        own.shares,
+        own.anchors,
+        own.lifts,
+      ].map((each) => engine.write(each));
+      kernels.recallTerm(
+        recalled,
+        term,
+        adopts,
+        engine.writeIndices(codes),
+        modes,
+        covariances,
+        shares,
+        anchors,
+        lifts,
+      );
     }
     return recalled;
   }

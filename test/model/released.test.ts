@@ -29,6 +29,18 @@ test.each(files)("$name with $include opens whole", ({ name, include, text, pred
   }
 });
 
+test.each(["poisson", "aliased", "separated"])(
+  "the effects of the %s model give its posterior without its data",
+  (name) => {
+    const [lean, whole] = ["effects", "effects,data"].map((kept) => {
+      const model = loadModel(files.find((file) => file.name === name && String(file.include) === kept).text);
+      expect(model.inference).toBe("asymptotic");
+      return predict(model, rows, { scope: "posterior" }).mean;
+    });
+    whole.forEach((mean, row) => expectRelative(lean[row], mean, 1e-4));
+  },
+);
+
 test("a level that diverged in such a file still does, and the others do not", () => {
   const model = loadModel(files.find(({ name, include }) => name === "separated" && include.length === 2).text);
   const means = marginalMeans(model, { scope: "typical", by: "f" }).rows.map(({ mean }) => mean);

@@ -72,7 +72,9 @@ describe.each([
     const text = saveModel(model);
     expect(text).not.toContain("secret");
     expect(loadModel(text)).toEqual({ ...model, effects: undefined, frame: undefined });
-    expect(loadModel(saveModel(model, { include: "effects" }))).toEqual({ ...model, frame: undefined });
+    const lean = loadModel(saveModel(model, { include: "effects" }));
+    expect(lean.frame).toBeUndefined();
+    expect({ ...lean, frame: model.frame }).toMatchObject(model);
   });
 });
 

@@ -16,7 +16,11 @@ describe.each([
   ["nbinom2", "(1 | subject)", "~ period"],
   ["truncatedPoisson", "(1 | subject)", "~ 1"],
 ])("%s with %s", (family, random, zeroInflation) => {
-  const model = fitSync(`seizures ~ log(baseline) + period + ${random}`, epilepsy, { family, zeroInflation });
+  const model = fitSync(`seizures ~ log(baseline) + period + ${random}`, epilepsy, {
+    family,
+    zeroInflation,
+    inference: "asymptotic",
+  });
 
   test("posterior moments are those of each row alone", () => {
     const together = predict(model, rows, { scope: "posterior" });
@@ -47,7 +51,7 @@ test.each(["poisson", "nbinom2"])(
   (family) => {
     const rater = epilepsy.period.map((_, row) => row % 7);
     const data = { ...epilepsy, rater, seizures: epilepsy.seizures.map((count, row) => count + 2 * (rater[row] % 2)) };
-    const model = fitSync("seizures ~ period + (1 | subject) + (1 | rater)", data, { family });
+    const model = fitSync("seizures ~ period + (1 | subject) + (1 | rater)", data, { family, inference: "asymptotic" });
     const visits = [1, 2, "new"].map((level, period) => ({ subject: 1, rater: level, period }));
     const counts = Array.from({ length: 150 }, (_, count) => count);
     const { mean, variance } = predict(model, visits, { scope: "posterior" });

@@ -194,7 +194,7 @@ test("a likelihood that runs out of nodes says so", () => {
 
 describe("a fitted model", () => {
   const rows = groupedRows();
-  const model = fitSync("y ~ x + (1 | g)", rows);
+  const model = fitSync("y ~ x + (1 | g)", rows, { inference: "asymptotic" });
   const own = rows.filter(({ g }) => g === "g3");
   const next = [
     { g: "g3", x: 1 },
@@ -250,4 +250,63 @@ describe("a fitted model", () => {
     );
     expect(refusal(() => predict(model, next, { scope: "marginal", history: own })).details.option).toBe("history");
   });
+});
+
+describe("a model saved with its effects alone", () => {
+  const rows = groupedRows({ groups: 40, sd: 1.2 })
+    .filter((_, i) => i % 8 < 3)
+    .map((row, i) => ({ ...row, site: Math.floor(i / 15), rater: i % 7, y: i % 5 ? row.y * (1 + (i % 7 > 4)) : 0 }));
+
+  test.each([
+    ["y ~ x + (1 | g)", {}],
+    ["y ~ x + (1 | g)", { family: "nbinom1" }],
+    ["y ~ x + (1 | g)", { family: "nbinom2", zeroInflation: "~ x" }],
+    ["I(y > 2) ~ x + (1 | g)", { family: "binomial" }],
+    ["y ~ x + (1 | site/g)", {}],
+    ["y ~ x + (1 | g) + (1 | rater)", {}],
+  ])("has the posterior means of %s, %j", (formula, options) => {
+    const model = fitSync(formula, rows, options);
+    const later = rows.map((row) => ({ ...row, x: 0.5 }));
+    const [lean, whole] = [loadModel(saveModel(model, { include: "effects" })), model].map(
+      (each) => predict(each, later, { scope }).mean,
+    );
+    whole.forEach((mean, i) => expectRelative(lean[i], mean, formula.includes("rater") ? 0.02 : 0.01));
+  });
+});
+
+test("a kept posterior gives what a new one does, after other models have had its engine", () => {
+  const models = range(7).map((seed) => fitSync("y ~ x + (1 | g)", groupedRows({ seed: seed + 1 })));
+  const read = (model) => predict(model, [{ g: "g3", x: 1 }], { scope });
+  const first = models.map(read);
+  expect(models.toReversed().map(read).toReversed()).toEqual(first);
+});
+
+test("crossed rows of unseen pairs get the same errors, few or many at a time", () => {
+  const rows = groupedRows({ groups: 120 }).map((row, i) => ({
+    ...row,
+    h: (i * 37) % 101,
+    y: row.y + (((i * 37) % 101) % 4),
+  }));
+  const model = fitSync("y ~ x + (1 | g) + (1 | h)", rows);
+  const next = rows.map((row) => ({ ...row, h: (row.h + 1) % 101 }));
+  const [few, many] = [next.slice(0, 5), next].map((data) => predict(model, data, { scope }));
+  range(5).forEach((i) => expectRelative(many.stdError[i], few.stdError[i], 1e-4));
+});
+
+test("rows far outside the fitted range are marked, after saving too", () => {
+  const rows = groupedRows().map((row, i) => ({ ...row, x: (i % 11) * 10 }));
+  const model = loadModel(saveModel(fitSync("y ~ x + (1 | g)", rows)));
+  const { extrapolated } = predict(model, { x: [-70, -20, 50, null, 130, 170] }, { scope: "marginal" });
+  expect(extrapolated).toEqual([true, false, false, false, false, true]);
+});
+
+test("the limits for a new group's count, after six groups, are Student's", () => {
+  const rows = [0.3, -0.5, 0.1, 0.6, -0.2, -0.4].map((b, g) => ({ g, y: Math.round(1e6 * Math.exp(b)) }));
+  const logs = rows.map(({ y }) => Math.log(y));
+  const mean = sum(logs) / 6;
+  // R: qt(0.975, 5).
+  const reach = 2.570582 * Math.sqrt((sum(logs.map((log) => (log - mean) ** 2)) / 5) * (1 + 1 / 6));
+  const { low, high } = predictionIntervals(fitSync("y ~ 1 + (1 | g)", rows), [{ g: 9 }], { scope: "marginal" });
+  expectRelative(low[0], Math.exp(mean - reach), 0.01);
+  expectRelative(high[0], Math.exp(mean + reach), 0.01);
 });
