@@ -1,11 +1,14 @@
 // What the parts of the page share. Each cell follows from those above it.
 import type { ColumnReport, FitOptions, Model, ReadOptions, TableReport } from "countmix";
+import { matchName } from "./library.ts";
 import { Cell } from "./ui/cell.ts";
 
 export interface Source {
   /** Absent for the example. */
   readonly file?: File;
   readonly options: ReadOptions;
+  /** What the corrections were about that this file or sheet had no use for. */
+  readonly lost?: readonly string[];
 }
 
 export interface Dataset extends Source {
@@ -37,17 +40,15 @@ export const fitting = new Cell<Status>({ kind: "idle" });
 export const fitted = new Cell<Fitted | undefined>(undefined);
 
 export function setReadOptions(changes: ReadOptions): void {
-  source.set({ ...source.value, options: { ...source.value.options, ...changes } });
-}
-
-export function setFormula(formula: string): void {
-  specification.set({ ...specification.value, formula });
-}
-
-export function setFitOptions(changes: FitOptions): void {
-  specification.set({ ...specification.value, options: { ...specification.value.options, ...changes } });
+  source.set({ file: source.value.file, options: { ...source.value.options, ...changes } });
 }
 
 export function usableColumns(): ColumnReport[] {
   return dataset.value?.report.columns.filter(({ problem }) => !problem) ?? [];
+}
+
+/** The column that a formula means by a name, which may be in another letter case. */
+export function columnCalled(name: string, { report }: Dataset): ColumnReport | undefined {
+  const names = report.columns.map((column) => column.name);
+  return report.columns[names.indexOf(matchName(name, names)!)];
 }

@@ -1,24 +1,19 @@
 // How each column was read, with the means to correct it.
-import { type ColumnReport, type ColumnType, CountmixError, type TableReport } from "countmix";
-import { dataset, reading, setReadOptions, source } from "../state.ts";
-import { actions, button, disclosure, fill, h, hint } from "../ui/dom.ts";
-import { type Choice, select } from "../ui/fields.ts";
+import { type ColumnReport, CountmixError, type TableReport } from "countmix";
+import { type Dataset, dataset, reading, setReadOptions, source } from "../state.ts";
+import { actions, button, type Child, disclosure, fill, h, hint } from "../ui/dom.ts";
+import { type Choice, field, fields, plainChoices, select } from "../ui/fields.ts";
 import { fixed } from "../ui/format.ts";
-import { failure } from "../ui/states.ts";
+import { failure, troubleNotice, warning } from "../ui/states.ts";
 import { table } from "../ui/table.ts";
+import { correctionList, forColumn, TYPES } from "./corrections.ts";
 import { DELIMITERS, readingOptions } from "./options.ts";
-import { remedies } from "./remedies.ts";
+import { fileTrouble } from "./remedies.ts";
 
 /** More rows of controls than this would stall the page. Any column can still be typed into the formula. */
 export const MOST_LISTED = 300;
 /** Where `inspectTable` stops counting different values. */
 const MOST_DISTINCT = 10_000;
-const TYPES: Choice<ColumnType>[] = [
-  ["number", "Number"],
-  ["text", "Category"],
-  ["date", "Date"],
-  ["boolean", "True or false"],
-];
 
 function typeChooser({ name, type, numerals, problem }: ColumnReport): HTMLElement {
   const { types = {} } = source.value.options;
@@ -26,7 +21,7 @@ function typeChooser({ name, type, numerals, problem }: ColumnReport): HTMLEleme
   const open: Choice<string>[] =
     !stated && (problem || numerals) ? [["", problem ? "Unsettled" : "Numeric label"]] : [];
   const chooser = select([...open, ...TYPES], stated ? types[name] : open.length > 0 ? "" : type, (chosen) =>
-    setReadOptions({ types: { ...types, [name]: chosen as ColumnType } }),
+    setReadOptions(forColumn(source.value.options, "types", name, chosen || undefined)),
   );
   return Object.assign(chooser, { ariaLabel: `Type of ${name}`, ariaInvalid: String(problem !== undefined) });
 }
@@ -43,20 +38,28 @@ function describeFile({ format, delimiter, decimal, headerRow, sheet, columns }:
   return `${facts.filter(Boolean).join(", ")}.`;
 }
 
-function describeColumns(report: TableReport): HTMLElement[] {
+function sheetChooser({ sheet = "", sheets = [] }: TableReport): Child {
+  const choose = (name: string): void => setReadOptions({ sheet: name });
+  return sheets.length > 1 && fields(field("Sheet", select(plainChoices(sheets), sheet, choose)));
+}
+
+function describeColumns(data: Dataset): Child[] {
+  const { report, lost = [] } = data;
   const columns = report.columns.slice(0, MOST_LISTED);
   return [
     hint(
       source.value.file ? describeFile(report) : "Four two-week periods; the baseline counts the eight weeks before.",
     ),
-    ...columns.flatMap(({ problem }) => (problem ? [failure(problem.message, remedies(problem.details))] : [])),
+    sheetChooser(report),
+    lost.length > 0 && warning(`The corrections for ${lost.join(" and ")} no longer apply, and were dropped.`),
+    ...columns.map(({ problem }) => problem && troubleNotice(fileTrouble(problem))),
+    correctionList(data),
     table("Columns", columns, [
       { heading: "Column", cell: ({ name }) => name },
       { heading: "Read as", cell: source.value.file ? typeChooser : ({ type }) => new Map(TYPES).get(type) },
       { heading: "Missing", numeric: true, cell: ({ missing }) => fixed(missing) },
       {
         heading: "Distinct",
-        minor: true,
         numeric: true,
         cell: ({ distinct }) => fixed(distinct) + (distinct < MOST_DISTINCT ? "" : "+"),
       },
@@ -70,7 +73,7 @@ function describeColumns(report: TableReport): HTMLElement[] {
 
 export function columnsCard(): HTMLDetailsElement {
   const [body, form] = [h("div", { className: "stack tight", tabIndex: -1 }), h("div")];
-  const reset = button("Reset the corrections", () => source.set({ ...source.value, options: {} }));
+  const reset = button("Reset the corrections", () => source.set({ file: source.value.file, options: {} }));
   const options = disclosure("Reading options", form, actions(reset));
   const element = Object.assign(disclosure("How the columns were read", body, options), { className: "card columns" });
   let shown = source.value.file;
@@ -90,11 +93,14 @@ export function columnsCard(): HTMLDetailsElement {
     const typing = form.querySelector<HTMLInputElement>("input:focus");
     fill(form, readingOptions(source.value.options, report));
     const successor = form.querySelector<HTMLInputElement>("input:focus");
-    if (typing && successor && !isNew) successor.value = typing.value;
-    if (report) fill(body, ...describeColumns(report));
+    const isEntered = source.value.options.missing?.includes(typing?.value.trim() ?? "");
+    if (typing && successor && !isNew && !isEntered) successor.value = typing.value;
+    if (dataset.value) fill(body, ...describeColumns(dataset.value));
     if (status.kind !== "failed") return;
-    fill(body, failure(status.error, status.error instanceof CountmixError && remedies(status.error.details)));
-    element.open = options.open = true;
+    const trouble = status.error instanceof CountmixError ? fileTrouble(status.error) : undefined;
+    fill(body, trouble ? troubleNotice(trouble) : failure(status.error));
+    element.open = true;
+    options.open ||= !trouble?.fixes.length;
   });
   return element;
 }

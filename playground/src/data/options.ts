@@ -10,11 +10,6 @@ export const DELIMITERS: Choice<string>[] = [
   ["|", "Bar"],
   [" ", "Space"],
 ];
-export const DATE_ORDERS: Choice<"dmy" | "mdy" | "ymd">[] = [
-  ["dmy", "Day, month, year"],
-  ["mdy", "Month, day, year"],
-  ["ymd", "Year, month, day"],
-];
 export const ENCODINGS: Choice<string>[] = [
   ["windows-1252", "Western (Windows-1252)"],
   ["utf-16le", "UTF-16"],
@@ -23,10 +18,6 @@ const MORE_ENCODINGS = plainChoices(["windows-1250", "windows-1251", "macintosh"
 const DECIMALS: Choice<string>[] = [
   [".", "Point: 1,234.5"],
   [",", "Comma: 1.234,5"],
-];
-const SPELLINGS: Choice<string>[] = [
-  ["merge", "Merge"],
-  ["keep", "Keep apart"],
 ];
 
 const splitList = (text: string): string[] => text.split(/\s*,\s*/).filter(Boolean);
@@ -46,18 +37,15 @@ export function readingOptions(options: ReadOptions, report?: TableReport): HTML
     ["", "Are missing"],
     ["values", "Are values"],
   ];
+  const addCode = (code: string): void => setReadOptions({ missing: [...new Set([...(options.missing ?? []), code])] });
   const isText = (report?.format ?? "text") === "text";
   return fields(
-    report?.sheets && chosen("Sheet", "sheet", plainChoices(report.sheets), "Automatic"),
-    !report && typed("Sheet of a workbook", "sheet", "Name or number", (text) => Number(text) || text),
+    field("Add a code for missing", textInput("", "One, such as -99", addCode), "missing"),
     isText && chosen("Separator", "delimiter", DELIMITERS, "Automatic"),
     isText && chosen("Encoding", "encoding", [...ENCODINGS, ...MORE_ENCODINGS], "UTF-8"),
     chosen("Decimal mark", "decimal", DECIMALS, "Automatic"),
-    chosen("Order of dates", "dateOrder", DATE_ORDERS, "Automatic"),
-    chosen("Near-equal labels", "spellings", SPELLINGS, "Ask"),
     typed("Line of the header", "headerRow", "Automatic; 0 for none", Number),
     typed("Lines to skip", "skipLines", "Such as 2, 57", splitNumbers),
-    typed("Codes for missing", "missing", "Such as -99, ?", splitList),
     field("NA and N/A", select(codes, options.defaultMissing === false ? "values" : "", keepCodes), "defaultMissing"),
     typed("Other column names", "names", "One for each column", splitList),
     typed("Read only these columns", "columns", "All", splitList),

@@ -1,32 +1,14 @@
 // Where the data comes from: the example, or a file that is dropped or chosen.
-import { inspectTable, writeCsv } from "countmix";
-import { epilepsy } from "countmix/datasets";
-import { dataset, reading, type Source, source, specification } from "../state.ts";
+import { namedColumns } from "../model/parts.ts";
+import { restart } from "../model/revisions.ts";
+import { columnCalled, dataset, reading, source, specification } from "../state.ts";
 import { actions, button, card, fill, h, hint } from "../ui/dom.ts";
 import { counted } from "../ui/format.ts";
-import { Job, pause } from "../ui/job.ts";
 import { badge, busy } from "../ui/states.ts";
+import { keepRead, openFile } from "./read.ts";
 
 const EXAMPLE_FORMULA = "seizures ~ treatment + log(baseline) + age + period + (1 | subject)";
 const EXAMPLE_CREDIT = "Seizures of 59 patients on progabide or placebo, from Thall and Vail (1990).";
-
-const job = new Job();
-
-function read({ file, options }: Source): void {
-  dataset.set(undefined);
-  reading.set({ kind: "busy", message: "Reading…" });
-  job.start(
-    async (signal) => {
-      await pause(20, signal);
-      return inspectTable(file ?? writeCsv(epilepsy), options);
-    },
-    (report) => {
-      dataset.set({ file, options, report });
-      reading.set({ kind: "done" });
-    },
-    (error) => reading.set({ kind: "failed", error }),
-  );
-}
 
 function acceptDrops(open: (file: File) => void): void {
   const hasFiles = (event: DragEvent): boolean => event.dataTransfer?.types.includes("Files") ?? false;
@@ -60,11 +42,20 @@ function describe(): (HTMLElement | false | undefined)[] {
 
 /** `columns` shows how the data was read; it opens for each new file. */
 export function dataCard(columns: HTMLDetailsElement): HTMLElement {
+  let isNew = false;
   const open = (file?: File): void => {
-    source.set({ file, options: {} });
-    specification.set({ formula: file ? "" : EXAMPLE_FORMULA, options: {} });
+    isNew = file !== undefined && (isNew || file.name !== source.value.file?.name);
+    openFile(file);
+    if (!file) restart({ formula: EXAMPLE_FORMULA, options: {} });
     columns.open = file !== undefined;
   };
+  // The model stays for the same file, and for another that has its columns. Undo brings back one that did not.
+  dataset.watch((data) => {
+    if (!data || !isNew) return;
+    isNew = false;
+    const fits = namedColumns(specification.value).every((name) => columnCalled(name, data));
+    if (!fits) restart({ formula: "", options: {} }, [specification.value]);
+  });
   const input = h("input", { type: "file", hidden: true });
   input.onchange = () => {
     if (input.files?.[0]) open(input.files[0]);
@@ -76,7 +67,7 @@ export function dataCard(columns: HTMLDetailsElement): HTMLElement {
 
   open();
   acceptDrops(open);
-  source.watch(read);
+  keepRead();
   reading.watch(() => {
     fill(summary, ...describe());
     example.hidden = !source.value.file;

@@ -36,7 +36,7 @@ export class Distributions {
       { className: "stack outputs" },
       card(
         "The distribution of the count",
-        hint(`${variantName(model)}: `, h("code", {}, model.formula)),
+        hint(`${variantName(model.spec)}: `, h("code", {}, model.formula)),
         this.#figure.element,
       ),
       h(

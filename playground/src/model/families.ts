@@ -1,32 +1,54 @@
+// The library's families: their names on the page, and which of them can describe a response.
 import type { Family, FitOptions } from "countmix";
-import type { Choice } from "../ui/fields.ts";
+import { FAMILIES, hasDispersion, hasTrials, isTruncated, linkOf, LINKS, linkTraits, traitsOf } from "../library.ts";
+import { capitalised } from "../ui/format.ts";
 
-export const FAMILIES: Choice<Family>[] = [
-  ["poisson", "Poisson"],
-  ["nbinom2", "Negative binomial (nbinom2)"],
-  ["nbinom1", "Negative binomial (nbinom1)"],
-  ["binomial", "Binomial"],
-  ["truncatedPoisson", "Zero-truncated Poisson"],
-  ["truncatedNbinom2", "Zero-truncated negative binomial"],
-];
+export const BINOMIAL_LINKS = LINKS.filter((link) => linkTraits(link).trials);
 
-/** A family with or without a zero part. */
-export type Variant = Pick<FitOptions, "family" | "zeroInflation">;
+/** A family, with its link and with or without a zero part. */
+export type Variant = Pick<FitOptions, "family" | "link" | "zeroInflation">;
 
-export function variantName({ family = "poisson", zeroInflation }: Variant): string {
-  const name = new Map(FAMILIES).get(family)!;
-  if (!zeroInflation) return name;
-  if (family.startsWith("truncated")) return name.replace("Zero-truncated", "Hurdle");
-  return `Zero-inflated ${name.replace(/^[NB]/, (letter) => letter.toLowerCase())}`;
+export function variantName({ family = "poisson", link, zeroInflation }: Variant): string {
+  const { title, untruncated } = traitsOf(family);
+  const code = untruncated ?? family;
+  const isShared = FAMILIES.some((other) => other !== code && !isTruncated(other) && traitsOf(other).title === title);
+  const details = [isShared && code, linkOf({ family, link }) !== linkOf({ family }) && link].filter(Boolean);
+  const kind = untruncated ? (zeroInflation ? "hurdle " : "zero-truncated ") : zeroInflation ? "zero-inflated " : "";
+  return capitalised(kind + title + (details.length > 0 ? ` (${details.join(", ")})` : ""));
 }
 
-/** The variants that describe the same kind of response as this one, itself among them. */
-export function alternatives({ family = "poisson", zeroInflation }: Variant): Variant[] {
-  const plain = (...families: Family[]): Variant[] => families.map((family) => ({ family, zeroInflation: undefined }));
-  const withZeros = (...families: Family[]): Variant[] =>
-    families.map((family) => ({ family, zeroInflation: zeroInflation ?? "~ 1" }));
-  if (family === "binomial") return [...plain("binomial"), ...withZeros("binomial")];
-  if (family.startsWith("truncated") && !zeroInflation) return plain("truncatedPoisson", "truncatedNbinom2");
-  const inflated = withZeros("poisson", family === "nbinom1" && zeroInflation ? "nbinom1" : "nbinom2");
-  return [...plain("poisson", "nbinom2", "nbinom1"), ...inflated, ...withZeros("truncatedPoisson", "truncatedNbinom2")];
+/** Some changes to the options, less what the family that results has no use for. */
+export function withVariant(options: FitOptions, changes: FitOptions): FitOptions {
+  const merged = { ...options, ...changes };
+  const { family = "poisson", link, dispersion } = merged;
+  return {
+    ...merged,
+    link: hasTrials(family) ? link : undefined,
+    dispersion: hasDispersion(family) ? dispersion : undefined,
+  };
+}
+
+export interface ResponseKind {
+  /** "one": every count is 0 or 1. "many": successes among known trials. */
+  readonly trials?: "one" | "many";
+  readonly hasZeros: boolean;
+}
+
+/** Every variant that applies, the simplest first. One with a zero part takes that of `current`, if it has one. */
+export function variantsFor({ trials, hasZeros }: ResponseKind, current: Variant): Variant[] {
+  const applies = (family: Family): boolean => hasTrials(family) === (trials !== undefined);
+  const variant = (family: Family, link?: Variant["link"], zeroInflation?: string): Variant => ({
+    family,
+    link,
+    zeroInflation,
+  });
+  // A single trial leaves room for neither a dispersion nor extra zeros.
+  const families = FAMILIES.filter((family) => applies(family) && !(trials === "one" && hasDispersion(family)));
+  const links = trials ? BINOMIAL_LINKS : [undefined];
+  const plain = families.filter((family) => !(hasZeros && isTruncated(family)));
+  const twoPart = hasZeros && trials !== "one" ? families : [];
+  return [
+    ...plain.flatMap((family) => links.map((link) => variant(family, link))),
+    ...twoPart.map((family) => variant(family, current.link, current.zeroInflation ?? "~ 1")),
+  ];
 }

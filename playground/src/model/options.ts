@@ -1,51 +1,65 @@
 // The options of a fit that most models leave alone.
-import type { Model } from "countmix";
-import { dataset, fitted, setFitOptions, specification, usableColumns } from "../state.ts";
+import type { FitOptions, Model } from "countmix";
+import { codeSpec } from "../library.ts";
+import { dataset, fitted, specification, usableColumns } from "../state.ts";
 import { fill, h } from "../ui/dom.ts";
 import { type Choice, field, plainChoices, select } from "../ui/fields.ts";
-import { columnsIn, same, spell } from "./formula-text.ts";
+import { valueWords } from "../ui/words.ts";
+import { setFitOptions } from "./revisions.ts";
 
-const INTEGRATION: Choice<"auto" | "laplace">[] = [
-  ["auto", "To tolerance"],
+const INTEGRATION: Choice<string>[] = [
+  ["", "To tolerance"],
   ["laplace", "Laplace, as lme4 and glmmTMB"],
+];
+
+const INFERENCE: Choice<string>[] = [
+  ["", "Adjusted for few groups"],
+  ["asymptotic", "Asymptotic, as lme4 and glmmTMB"],
 ];
 
 /** The levels of each column that the model takes as a factor, the reference first. */
 export function factorLevels({ spec }: Model): Map<string, readonly string[]> {
+  const variables = codeSpec(spec).parts.flatMap(({ terms }) => terms.flatMap((term) => term.variables));
   const factors = new Map<string, readonly string[]>();
-  for (const [text, state] of spec.variables) {
-    const [column = ""] = columnsIn(text);
-    const whole = same(text, spell(column)) || /^(as\.)?factor\(/.test(text);
-    if (state.kind === "factor" && whole && columnsIn(text).length === 1) factors.set(column, state.levels);
+  for (const { variable, levels } of variables) {
+    const inner = variable.expression.kind === "factor" ? variable.expression.x : variable.expression;
+    if (levels && inner.kind === "column") factors.set(inner.name, levels);
   }
   return factors;
 }
 
-function references(model: Model): HTMLElement[] {
+function references(): HTMLElement[] {
+  if (!fitted.value) return [];
+  const { model, dataset: data } = fitted.value;
   return [...factorLevels(model)].map(([column, levels]) => {
     const choose = (level: string): void =>
       setFitOptions({ reference: { ...specification.value.options.reference, [column]: level } });
     const sorted = levels.toSorted((a, b) => a.localeCompare(b, "en", { numeric: true }));
-    return field(`Reference level of ${column}`, select(plainChoices(sorted), levels[0], choose));
+    const choices = sorted.map((level): Choice<string> => [level, valueWords(level, column, data)]);
+    return field(`Reference level of ${column}`, select(choices, levels[0], choose));
   });
 }
 
-export function fitOptions(): HTMLElement {
-  const element = h("div", { className: "stack tight" });
+export function fitOptions(): HTMLElement[] {
+  const [chosen, levels] = [h("div", { className: "stack tight" }), h("div", { className: "stack tight" })];
   const render = (): void => {
-    const { weights = "", quadrature } = specification.value.options;
+    const { options } = specification.value;
+    const menu = (label: string, option: keyof FitOptions, choices: Choice<string>[]): HTMLElement => {
+      const choose = (value: string): void => setFitOptions({ [option]: value || undefined });
+      return field(label, select(choices, String(options[option] ?? ""), choose));
+    };
     const numeric = usableColumns().flatMap(({ name, type }) => (type === "number" ? name : []));
-    const weigh = (column: string): void => setFitOptions({ weights: column || undefined });
-    const integrate = (method: string): void =>
-      setFitOptions({ quadrature: method === "auto" ? undefined : "laplace" });
+    // Whatever has become of the weights' column, the model still has it.
+    const weights = [...new Set([...numeric, ...(options.weights ? [options.weights] : [])])];
     fill(
-      element,
-      field("Weights", select([["", "None"], ...plainChoices(numeric)], weights, weigh)),
-      field("Integration", select(INTEGRATION, quadrature ? "laplace" : "auto", integrate)),
-      ...(fitted.value ? references(fitted.value.model) : []),
+      chosen,
+      menu("Weights", "weights", [["", "None"], ...plainChoices(weights)]),
+      menu("Tests and intervals", "inference", INFERENCE),
+      menu("Integration", "quadrature", INTEGRATION),
     );
   };
   dataset.watch(render);
-  fitted.watch(render);
-  return element;
+  specification.watch(render);
+  fitted.watch(() => fill(levels, ...references()));
+  return [chosen, levels];
 }

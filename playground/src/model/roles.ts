@@ -1,90 +1,169 @@
-// The part that a column plays in a formula. The formula's text is the only state: picking a role edits it, and
-// terms that no role describes, such as interactions, stay as they were typed.
-import { columnsIn, readBar, readSides, same, spell, split, writeBar, writeSides } from "./formula-text.ts";
-import type { Sides } from "./formula-text.ts";
+// The part that a column plays in a formula. The formula is the only state: a role is read from its syntax tree, and
+// picking one rewrites the variables that name the column, and no others.
+import { columnsOf, isBar, parseFormula, parseSides, STRUCTURES, writeBackquoted } from "../library.ts";
+import type { Chain, StructureName, Syntax } from "../library.ts";
+import { addendsOf, columnsIn, isStructure, parseTerms, rewrite, usesIn, writeCall, writeSum } from "./rewrite.ts";
+import type { Change, Use } from "./rewrite.ts";
 
-const TERMS = {
+/** The variables that a predictor can be. One takes another's place, in interactions too. */
+const FORMS = {
   predictor: (name: string) => name,
   factor: (name: string) => `factor(${name})`,
   log: (name: string) => `log(${name})`,
-  exposure: (name: string) => `offset(log(${name}))`,
-  group: (name: string) => `(1 | ${name})`,
 };
+/** The fixed terms that can only stand alone. */
+const TERMS = {
+  exposure: (name: string) => `offset(log(${name}))`,
+};
+const FIXED = { ...FORMS, ...TERMS };
 
-/** "typed" is any use that the other roles do not describe. */
-export type Role = keyof typeof TERMS | "none" | "count" | "trials" | "slope" | "typed";
+export type Role = keyof typeof FIXED | StructureName | "none" | "count" | "trials" | "slope" | "group";
 
-const SIMPLE = Object.keys(TERMS) as (keyof typeof TERMS)[];
-
-function writeResponse(count = "", trials?: string): string {
-  return trials === undefined || count === "" ? count : `cbind(${count}, ${trials} - ${count})`;
+/** A formula that can be edited: its syntax is sound, though it may not be a model yet. */
+export interface Outline {
+  readonly left?: Syntax;
+  readonly right: Syntax;
+  readonly uses: readonly Use[];
+  /** The variable that is counted and the column of trials, if the response is one that roles can write. */
+  readonly count?: Syntax;
+  readonly trials?: Syntax;
 }
 
-/** The spelled names of the count and the trials, if the response is one that roles can write. */
-function readResponse(response: string): { count?: string; trials?: string } {
-  const [count, trials] = columnsIn(response).map(spell);
-  return same(response, writeResponse(count, trials)) ? { count, trials } : {};
+function readResponse(left?: Syntax): Pick<Outline, "count" | "trials"> {
+  if (left?.kind !== "call" || left.name !== "cbind") return new Set(columnsIn(left)).size === 1 ? { count: left } : {};
+  const [count, rest] = left.arguments.map(({ value }) => value);
+  const [trials] = rest ? addendsOf(rest).map(({ node }) => node) : [];
+  return trials?.kind === "name" && rest.text === `${trials.text} - ${count.text}` ? { count, trials } : {};
 }
 
-export function roleIn(formula: string, column: string): Role {
-  if (!columnsIn(formula).includes(column)) return "none";
-  const [name, { response, terms }] = [spell(column), readSides(formula)];
-  const { count, trials } = readResponse(response);
-  if (name === count) return "count";
-  if (name === trials) return "trials";
-  const bars = terms.flatMap((term) => readBar(term) ?? []);
-  if (bars.some(({ group }) => same(group, name))) return "group";
-  const role = SIMPLE.find((role) => terms.some((term) => same(term, TERMS[role](name)))) ?? "typed";
-  const varies = bars.some(({ effects }) => effects.some((effect) => same(effect, name)));
-  return role === "predictor" && varies ? "slope" : role;
-}
-
-/** What is left of a term once a column has gone: its partners in `a * b`, and whatever is subtracted, as in `a - 1`. */
-function remainder(term: string, uses: (text: string) => boolean): string[] {
-  if (!uses(term)) return [term];
-  const others = (text: string, operator: string): string =>
-    split(text, operator)
-      .filter((piece) => !uses(piece))
-      .join(operator === "*" ? " * " : operator);
-  const bar = readBar(term);
-  if (bar) {
-    const group = others(bar.group, "/");
-    return group
-      ? [writeBar({ ...bar, group, effects: bar.effects.flatMap((effect) => remainder(effect, uses)) })]
-      : [];
+function attempted<T>(parse: () => T): T | undefined {
+  try {
+    return parse();
+  } catch {
+    return undefined;
   }
-  const [added, ...subtracted] = split(term, "-");
-  return [[others(added, "*"), ...subtracted.filter((piece) => !uses(piece))].join(" -").trim()].filter(Boolean);
 }
 
-function without({ response, terms }: Sides, column: string): Sides {
-  const uses = (text: string): boolean => columnsIn(text).includes(column);
-  const { count, trials } = readResponse(response);
-  return {
-    response: trials === spell(column) ? count! : uses(response) ? "" : response,
-    terms: terms.flatMap((term) => remainder(term, uses)),
-  };
+export function outlineOf(formula: string): Outline | undefined {
+  const sides = attempted(() => parseSides(formula.trim() || "~ 1"));
+  if (!sides) return undefined;
+  // As in a + b - b, a column may be written and yet be in no term.
+  const fixed = attempted(() => parseFormula(formula).fixed);
+  const inTerms = fixed && columnsOf([...fixed.variables, ...fixed.offsets]);
+  const counts = ({ variable, place }: Use): boolean =>
+    place === "fixed" ? (inTerms?.some((name) => names(variable, name)) ?? true) : place !== "removed";
+  return { ...sides, ...readResponse(sides.left), uses: usesIn(sides.right).filter(counts) };
 }
 
-export function withRole(formula: string, column: string, role: Exclude<Role, "typed">): string {
-  const name = spell(column);
-  const { response, terms } = without(readSides(formula), column);
-  const { count, trials } = readResponse(response);
-  if (role === "none") return writeSides({ response, terms });
-  if (role === "count") return writeSides({ response: writeResponse(name, trials), terms });
-  if (role === "trials") return writeSides({ response: writeResponse(count, name), terms });
+const names = (node: Syntax | undefined, column: string): boolean => columnsIn(node).includes(column);
 
-  const [fixed, random] = [terms.filter((term) => !readBar(term)), terms.filter(readBar)];
-  if (role === "group") random.push(TERMS.group(name));
-  else fixed.push(role === "slope" ? name : TERMS[role](name));
-  const first = role === "slope" && random.length > 0 && readBar(random[0]);
-  if (first) random[0] = writeBar({ ...first, effects: [...first.effects, name] });
-  return writeSides({ response, terms: [...fixed, ...random] });
+/** "typed" is any use that no role describes. */
+export function roleIn({ left, uses, count, trials }: Outline, column: string): Role | "typed" {
+  if (names(left, column)) return names(count, column) ? "count" : names(trials, column) ? "trials" : "typed";
+  const own = uses.filter(({ variable }) => names(variable, column));
+  const places = own.map(({ place }) => place);
+  const structure = places.find((place): place is StructureName => Object.hasOwn(STRUCTURES, place));
+  if (own.length === 0) return "none";
+  if (structure) return structure;
+  if (places.includes("group")) return "group";
+  if (places.includes("effect")) return places.includes("fixed") ? "slope" : "typed";
+  const isAll = (text: string): boolean => own.every(({ variable }) => variable.text === text);
+  const roles = Object.keys(FIXED) as (keyof typeof FIXED)[];
+  return roles.find((role) => isAll(FIXED[role](writeBackquoted(column)))) ?? "typed";
 }
 
 /** Trials need a count to belong to, and a slope needs a group to vary by. */
-export function isPossible(formula: string, column: string, role: Role): boolean {
-  if (role !== "trials" && role !== "slope") return role !== "typed";
-  const { response, terms } = without(readSides(formula), column);
-  return role === "trials" ? readResponse(response).count !== undefined : terms.some(readBar);
+export function isPossible({ right, count }: Outline, column: string, role: Role): boolean {
+  if (role === "trials") return count !== undefined && !names(count, column);
+  return (
+    role !== "slope" || addendsOf(right).some(({ node }) => barIn(node) && !names(barIn(node)!.operands[1], column))
+  );
+}
+
+const barIn = (node: Syntax): Chain | undefined =>
+  node.kind === "brackets" && isBar(node.inner) ? node.inner : undefined;
+
+/** A variable without a column: `s(x, by = f)` can do without f, and most can do without none of theirs. */
+function without(variable: Syntax, column: string): string | undefined {
+  if (!names(variable, column)) return variable.text;
+  if (variable.kind !== "call") return undefined;
+  const kept = variable.arguments.filter(({ name, value }) => !name || !names(value, column));
+  const text = writeCall(variable.name, kept);
+  const left = columnsIn(parseTerms(text));
+  return left.length > 0 && !left.includes(column) ? text : undefined;
+}
+
+export function writeResponse(count?: string, trials?: string): string {
+  return count && trials ? `cbind(${count}, ${trials} - ${count})` : (count ?? "");
+}
+
+function responseWith({ left, count, trials }: Outline, column: string, role: Role): string {
+  const name = writeBackquoted(column);
+  if (role === "count") return writeResponse(name, names(trials, column) ? undefined : trials?.text);
+  if (role === "trials") return writeResponse(count?.text, name);
+  return names(trials, column) ? count!.text : names(left, column) ? "" : (left?.text ?? "");
+}
+
+/** Adds a fixed term before the random ones, or a random one at the end. `extend` may take it into a term that is there. */
+function added(terms: string, term: string, extend?: (node: Syntax) => string | undefined): string {
+  const addends = addendsOf(parseTerms(terms)).filter(({ sign, node }) => sign !== "+" || node.text !== "1");
+  const isRandom = (node: Syntax): boolean => isStructure(node) || barIn(node) !== undefined;
+  const written = addends.map(({ sign, node }) => ({ sign, text: node.text }));
+  const host = addends.findIndex(({ node }) => extend?.(node));
+  const first = isRandom(parseTerms(term)) ? -1 : addends.findIndex(({ node }) => isRandom(node));
+  if (host >= 0) written[host].text = extend!(addends[host].node)!;
+  else written.splice(first < 0 ? written.length : first, 0, { sign: "+", text: term });
+  return writeSum(written)!;
+}
+
+/** A time runs within the first group, if there is one. A place joins the one that waits for its second coordinate. */
+function withStructure(terms: string, name: string, structure: StructureName): string {
+  const group = addendsOf(parseTerms(terms)).flatMap(({ node }) => barIn(node)?.operands[1] ?? [])[0];
+  if (STRUCTURES[structure].reads === "times") {
+    const innermost = group?.kind === "chain" ? group.operands.map(({ text }) => text).join(":") : group?.text;
+    return added(terms, `${structure}(${name}${group ? ` | ${innermost}` : ""})`);
+  }
+  return added(terms, `${structure}(${name})`, (node) =>
+    lacksCoordinate(node) && isStructure(node) && node.name === structure
+      ? writeCall(structure, node.arguments.toSpliced(1, 0, { position: 0, value: parseTerms(name) }))
+      : undefined,
+  );
+}
+
+export function lacksCoordinate(node: Syntax): boolean {
+  const isPlace = isStructure(node) && STRUCTURES[node.name as StructureName].reads === "places";
+  return isPlace && columnsIn(node).length === 1;
+}
+
+export function withRole(outline: Outline, column: string, role: Role): string {
+  const name = writeBackquoted(column);
+  const isAlone = ({ variable, place }: Use): boolean =>
+    place === "fixed" &&
+    new Set(columnsIn(variable)).size === 1 &&
+    names(variable, column) &&
+    !variable.text.startsWith("offset(");
+  const old = outline.uses.find(isAlone)?.variable.text;
+  const isForm = Object.hasOwn(FORMS, role);
+  // A slope, a time or a place is added to what the column does among the fixed effects.
+  const adds = role === "slope" || Object.hasOwn(STRUCTURES, role);
+  const form = isForm ? FORMS[role as keyof typeof FORMS](name) : (old ?? name);
+  const change: Change = (variable, place) => {
+    if (place !== "fixed" && place !== "removed") return without(variable, column);
+    if (isForm && variable.text === old) return form;
+    return adds && old ? variable.text : without(variable, column);
+  };
+
+  let terms = rewrite(outline.right, change) ?? "1";
+  if ((isForm || role === "slope") && !old) terms = added(terms, form);
+  if (Object.hasOwn(TERMS, role)) terms = added(terms, TERMS[role as keyof typeof TERMS](name));
+  if (Object.hasOwn(STRUCTURES, role)) terms = withStructure(terms, name, role as StructureName);
+  if (role === "group") terms = added(terms, `(1 | ${name})`);
+  if (role === "slope") {
+    terms = added(terms, form, (node) => {
+      const bar = barIn(node);
+      return bar && `(${bar.operands[0].text} + ${form} ${bar.operators[0].text} ${bar.operands[1].text})`;
+    });
+  }
+  const response = responseWith(outline, column, role);
+  return response === "" && terms === "1" ? "" : `${response} ~ ${terms}`.trim();
 }

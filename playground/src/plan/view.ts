@@ -1,98 +1,114 @@
-// The part "Plan a study": a power curve that sharpens while its replicates arrive.
-import { defineModel, power } from "countmix";
-import { plotPower } from "countmix/plot";
+// The part "Plan a study": a search for the smallest trial that has the power, and what to keep of it.
+import { defineModel, type Power, sampleSize, type SampleSize, toRows, writeCsv } from "countmix";
+import { plotPower, svgText } from "countmix/plot";
 import { codeBlock } from "../ui/code.ts";
-import { actions, button, card, disclosure, fill, h, hint } from "../ui/dom.ts";
+import { actions, card, type Child, disclosure, fill, h, hint, reveal } from "../ui/dom.ts";
+import { downloadButton } from "../ui/download.ts";
 import { Figure } from "../ui/figure.ts";
-import { counted, duration, fixed } from "../ui/format.ts";
-import { Job, throttled } from "../ui/job.ts";
-import { empty, failure, warning } from "../ui/states.ts";
-import { studyForm } from "./form.ts";
-import { conclusion, type Point, pointTable } from "./outcome.ts";
-import { describeStudy, FORMULA, type Study, studyScript } from "./study.ts";
+import { capitalised, counted, fixed, percent } from "../ui/format.ts";
+import { Run } from "../ui/run.ts";
+import { busy, empty, warning } from "../ui/states.ts";
+import { table } from "../ui/table.ts";
+import { StudyForm } from "./form.ts";
+import { headline, methods, uncertainty } from "./methods.ts";
+import { type Assumptions, describeStudy, type Study, studyScript } from "./study.ts";
 
-const REDRAW_MILLISECONDS = 120;
-const READING =
-  "Each replicate draws a study, fits it and makes a two-sided Wald test; one whose fit fails has found nothing. " +
-  "The intervals show simulation error, not doubt about your assumptions.";
+function pointTable({ unit }: Study, points: readonly Power[]): HTMLElement {
+  return table(
+    "Power by size",
+    points.toSorted((a, b) => a.groups - b.groups),
+    [
+      { heading: capitalised(`${unit}s`), cell: ({ groups }) => fixed(groups) },
+      { heading: "Power", numeric: true, cell: ({ power }) => percent(power) },
+      {
+        heading: "95% interval",
+        numeric: true,
+        cell: ({ confLow, confHigh }) => `${percent(confLow)} to ${percent(confHigh)}`,
+      },
+      points.some(({ failed }) => failed > 0) && {
+        heading: "Failed fits",
+        numeric: true,
+        cell: ({ failed }) => fixed(failed),
+      },
+    ],
+  );
+}
 
-/** Every size runs at once. The workers serve them in turn, so that the whole curve sharpens together. */
-async function simulate(study: Study, signal: AbortSignal, report: (point: Point) => void): Promise<void> {
-  const model = defineModel(FORMULA, study.definition);
-  const run = async (groups: number): Promise<void> => {
-    const result = await power(model, { ...study.options, groups, signal, onProgress: report });
-    report({ ...result, completed: result.replicates, total: result.replicates });
-  };
-  await Promise.all(study.groups.map(run));
+function keepsakes(study: Study, result: SampleSize): Child[] {
+  const [paragraph, script] = [methods(study, result), studyScript(study, result.groups)];
+  return [
+    h("h3", {}, "For the methods section"),
+    h("p", { className: "methods" }, paragraph),
+    actions(
+      downloadButton("Download the paragraph", "sample-size.txt", () => `${paragraph}\n`),
+      downloadButton("Download the figure", "sample-size.svg", () => svgText(plotPower(result))),
+      downloadButton("Download the table", "sample-size.csv", () => writeCsv(toRows(result.points))),
+      downloadButton("Download the script", "sample-size.mjs", () => script),
+    ),
+    disclosure("Code", codeBlock(script)),
+  ];
 }
 
 export function planView(): HTMLElement {
-  const job = new Job();
   const figure = new Figure();
-  const [headline, numbers, code] = [h("p", { className: "headline" }), h("div"), h("div")];
-  const [tally, bar] = [hint(), h("progress", { ariaLabel: "Replicates done", value: 0 })];
-  const state = h("div", { role: "status" }, empty("No curve yet", "Describe a two-arm study, then simulate it."));
-  const outcome = h(
-    "div",
-    { className: "stack tight", hidden: true },
-    bar,
-    tally,
-    headline,
-    figure.element,
-    numbers,
-    hint(READING),
-    disclosure("Code", code),
-  );
-  const start = h("button", { className: "primary" }, "Simulate");
-  const stop = button("Stop", () => finish(warning("Stopped. The curve rests on the replicates that had arrived.")));
-  let draw = (): void => {};
+  const [answer, numbers, rest] = [h("div", { role: "status" }), h("div"), h("div", { className: "stack tight" })];
+  const outcome = h("div", { className: "stack tight" }, answer, figure.element, rest, numbers);
+  const start = h("button", { className: "primary" }, "Find the sample size");
+  const run = new Run(start, "Stop", () => warning("Stopped before the answer. These are the sizes tried so far."));
+  const stale = warning("The faded results are of an earlier description. Find the sample size again.");
+  /** What the outcome rests on. */
+  let basis: string | undefined;
 
-  function finish(message: HTMLElement): void {
-    job.cancel();
-    draw();
-    draw = () => {};
-    if (document.activeElement === stop) start.focus();
-    stop.disabled = true;
-    fill(state, message);
+  const fade = (isStale: boolean): void => {
+    outcome.inert = run.state.hidden = isStale;
+    stale.hidden = !isStale;
+  };
+
+  function search(assumed: Assumptions): void {
+    const study = describeStudy(assumed);
+    let points: readonly Power[] = [];
+    const draw = (): void => {
+      const curve = { points, target: study.options.target };
+      figure.show(points.length > 0 ? (width) => plotPower(curve, { width, title: "" }) : undefined);
+      fill(numbers, points.length > 0 && pointTable(study, points));
+      fill(run.state, busy(points.length > 0 ? `Trying ${counted(points.at(-1)!.groups, study.unit)}…` : "Starting…"));
+    };
+    const onProgress = (progress: { points: readonly Power[] }): void => {
+      points = progress.points;
+      run.redraw();
+    };
+    const done = (result: SampleSize): undefined => {
+      points = result.points;
+      fill(answer, h("p", { className: "headline" }, headline(study, result)), hint(uncertainty(study, result)));
+      fill(rest, ...keepsakes(study, result));
+    };
+    basis = JSON.stringify(assumed);
+    fade(false);
+    for (const part of [answer, rest]) fill(part);
+    const { formula, definition, options } = study;
+    run.begin(
+      async (signal) => sampleSize(defineModel(formula, definition), { ...options, signal, onProgress }),
+      draw,
+      done,
+    );
+    // In one column, the outcome lies below the form.
+    if (element.getBoundingClientRect().top > innerHeight / 2) reveal(element);
   }
 
-  const redraw = throttled(() => draw(), REDRAW_MILLISECONDS);
-  const form = studyForm((assumptions) => {
-    const [study, began, latest] = [describeStudy(assumptions), performance.now(), new Map<number, Point>()];
-    draw = () => {
-      const points = study.groups.flatMap((groups) => latest.get(groups) ?? []);
-      const [done, total] = [
-        points.reduce((sum, { completed }) => sum + completed, 0),
-        study.groups.length * assumptions.replicates,
-      ];
-      const seconds = (performance.now() - began) / 1000;
-      bar.value = done / total;
-      tally.textContent = `${fixed(done)} of ${fixed(total)} studies simulated and fitted in ${duration(seconds)}, on ${counted(navigator.hardwareConcurrency, "core")}.`;
-      headline.textContent = points.length === study.groups.length ? conclusion(points, study.target) : "\u00a0";
-      // The plot states one number of replicates for all points: that of the least advanced.
-      const replicates = Math.min(...points.map(({ completed }) => completed));
-      const curve = { points: points.map((point) => ({ ...point, replicates })), target: study.target };
-      if (points.length > 0) figure.show((width) => plotPower(curve, { width, title: "" }));
-      fill(numbers, points.length > 0 && pointTable(points));
-    };
-    const report = (point: Point): void => {
-      latest.set(point.groups, point);
-      redraw();
-    };
-    job.start(
-      (signal) => simulate(study, signal, report),
-      () => finish(h("p", { className: "unseen" }, "Finished.")),
-      (error) => finish(failure(error)),
-    );
-    fill(state, h("p", { className: "unseen" }, "Simulating…"));
-    fill(code, codeBlock(studyScript(study)));
-    outcome.hidden = stop.disabled = false;
-    figure.show();
-    draw();
-  });
-  form.oninput = () =>
-    outcome.hidden || finish(warning("The description has changed since this curve. Simulate again."));
-  start.setAttribute("form", form.id);
-  stop.disabled = true;
-  return h("div", { className: "split" }, form, card("Power", actions(start, stop), state, outcome));
+  const form = new StudyForm(search);
+  form.element.onchange = form.element.oninput = () => {
+    fade(basis !== undefined && basis !== JSON.stringify(form.assumptions));
+    if (outcome.inert && run.isRunning) run.finish(warning("The search stopped when the description changed."));
+  };
+  start.setAttribute("form", form.element.id);
+  fade(false);
+  fill(run.state, empty("No answer yet", "Describe a trial, then find its size."));
+  const element = card(
+    "Sample size",
+    actions(start, run.stop),
+    h("div", { role: "status" }, stale),
+    run.state,
+    outcome,
+  );
+  return h("div", { className: "split plan" }, form.element, element);
 }

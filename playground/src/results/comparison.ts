@@ -1,138 +1,142 @@
-// The same formula under other families, each a click away, set against the current model.
-import { compare, fit, type Model } from "countmix";
-import { alternatives, type Variant, variantName } from "../model/families.ts";
-import { type Fitted, fitting, setFitOptions } from "../state.ts";
-import { actions, button, card, fill, h, hint } from "../ui/dom.ts";
-import { fixed, pValue } from "../ui/format.ts";
-import { Job } from "../ui/job.ts";
-import { badge, busy, failure, messageOf } from "../ui/states.ts";
+// The same formula under every family that applies, ranked.
+import { compareModels, fit, type Model, type RankedModel, toRows, writeCsv } from "countmix";
+import { hasTrials, trialColumns } from "../library.ts";
+import { type ResponseKind, type Variant, variantName, variantsFor, withVariant } from "../model/families.ts";
+import { revise } from "../model/revisions.ts";
+import { outlineOf } from "../model/roles.ts";
+import { columnCalled, type Fitted, specification } from "../state.ts";
+import { actions, button, card, disclosure, fill, h, hint } from "../ui/dom.ts";
+import { downloadButton } from "../ui/download.ts";
+import { fixed, percent } from "../ui/format.ts";
+import { attempt, badge, busy, messageOf } from "../ui/states.ts";
 import { table } from "../ui/table.ts";
+import { inPageWords } from "../ui/words.ts";
+import { fitJob } from "./job.ts";
+import { fileName } from "./names.ts";
 
-interface Row {
+interface Rival {
   readonly variant: Variant;
-  readonly model: Model;
+  /** Or why there is none. */
+  readonly model: Model | string;
 }
 
-/** Fits that differ in family and zero part alone. They stay listed when one of them becomes the current model. */
-let tried: { basis: Fitted; rows: Map<string, Row> } | undefined;
+/** Fits that differ in family alone, by name. They stay ranked when one of them becomes the current model. */
+let tried: { readonly basis: Fitted; readonly rivals: Map<string, Rival> } | undefined;
 
-function triedWith(current: Fitted): Map<string, Row> {
-  const rest = ({ formula, options: { weights, quadrature, reference } }: Fitted): string =>
-    JSON.stringify([formula, weights, quadrature, reference]);
+function rivalsOf(current: Fitted): Map<string, Rival> {
+  const rest = ({ formula, options }: Fitted): string =>
+    JSON.stringify([formula, options.weights, options.quadrature, options.zeroInflation ?? "~ 1", options.dispersion]);
   if (tried?.basis.dataset !== current.dataset || rest(tried.basis) !== rest(current)) {
-    tried = { basis: current, rows: new Map() };
+    tried = { basis: current, rivals: new Map() };
   }
-  const { family, zeroInflation } = current.model;
-  const variant = { family, zeroInflation: zeroInflation && current.options.zeroInflation };
-  return tried.rows.set(keyOf(variant), { variant, model: current.model });
+  return tried.rivals.set(variantName(current.options), { variant: current.options, model: current.model });
 }
 
-const keyOf = ({ family, zeroInflation }: Variant): string => `${family} ${zeroInflation?.replace(/\s/g, "") ?? ""}`;
-
-function test(current: Model, other: Model): HTMLElement {
-  try {
-    const { nested, pValue: p, message } = compare(current, other);
-    return h("span", { title: message }, Number.isNaN(p) ? (nested ? "no test" : "not nested") : pValue(p));
-  } catch (error) {
-    return h("span", { title: messageOf(error) }, "not comparable");
-  }
+function responseKind({ model, formula, dataset }: Fitted): ResponseKind {
+  const { count } = outlineOf(formula)!;
+  const cells = count?.kind === "name" && dataset.report.data[columnCalled(count.name, dataset)!.name];
+  // A computed response is taken to have zeros: a family that allows them is never impossible.
+  const values = cells ? Float64Array.from(cells as ArrayLike<unknown>, (cell) => Number(cell ?? NaN)) : undefined;
+  const hasZeros = values?.includes(0) ?? true;
+  if (hasTrials(model.family)) return { hasZeros, trials: trialColumns(model.spec).length > 0 ? "many" : "one" };
+  return { hasZeros, trials: values?.every((value) => !(value > 1)) ? "one" : undefined };
 }
 
-function comparisonTable(
-  rows: Row[],
-  current: Model,
-  tests: Map<Model, HTMLElement>,
-  adopt: (variant: Variant) => void,
-): HTMLElement {
-  const best = Math.min(...rows.map(({ model }) => model.aic));
-  const name = ({ variant, model }: Row): HTMLElement =>
-    h(
-      "span",
-      {},
-      `${variantName(variant)} `,
-      variant.zeroInflation && h("code", {}, variant.zeroInflation),
-      !model.converged && badge("Not converged", "bad"),
-    );
-  const use = ({ variant }: Row): HTMLElement =>
-    Object.assign(
+function ranking(current: Fitted, rivals: ReadonlyMap<string, Rival>, adopt: (variant: Variant) => void): HTMLElement {
+  const models = [...rivals].flatMap(([name, { model }]) =>
+    typeof model === "string" ? [] : [[name, model] as const],
+  );
+  const failures = [...rivals].filter(([, { model }]) => typeof model === "string");
+  const ranked = compareModels(Object.fromEntries(models));
+  const use = ({ name }: RankedModel): HTMLElement => {
+    const { variant, model } = rivals.get(name)!;
+    if (model === current.model) return badge("Current", "plain");
+    return Object.assign(
       button("Use", () => adopt(variant), "small"),
-      { ariaLabel: `Use ${variantName(variant)}` },
+      { ariaLabel: `Use ${name}` },
     );
-  return table(
-    "Families compared",
-    rows.toSorted((a, b) => a.model.aic - b.model.aic),
-    [
-      { heading: "Family", cell: name },
-      { heading: "AIC", minor: true, numeric: true, cell: ({ model }) => fixed(model.aic, 1) },
+  };
+  return h(
+    "div",
+    { className: "stack tight" },
+    table("Families compared", ranked, [
       {
-        heading: "AIC above best",
-        numeric: true,
-        cell: ({ model }) => (model.aic === best ? badge("Best", "good") : fixed(model.aic - best, 1)),
+        heading: "Family",
+        cell: (row) => h("span", {}, `${row.name} `, !row.converged && badge("Not converged", "bad")),
       },
-      { heading: "p", numeric: true, cell: ({ model }) => tests.get(model) },
+      { heading: "AIC", numeric: true, cell: ({ aic }) => fixed(aic, 1) },
       {
-        heading: "Model",
+        heading: "Above best",
         numeric: true,
-        cell: (row) => (row.model === current ? badge("Current", "plain") : use(row)),
+        cell: (row) => (row === ranked[0] ? badge("Best", "good") : fixed(row.deltaAic, 1)),
       },
-    ],
+      { heading: "Weight", numeric: true, cell: ({ weight }) => percent(weight) },
+      { heading: "Model", numeric: true, cell: use },
+    ]),
+    hint(
+      "A lower AIC is better, and a gap below 2 is no evidence. The weights share out the support among these fits.",
+    ),
+    failures.length > 0 &&
+      disclosure(
+        "Families that could not be fitted",
+        h("ul", {}, ...failures.map(([name, { model }]) => h("li", {}, `${name}: ${model}`))),
+      ),
+    actions(
+      downloadButton(
+        "Ranking as CSV",
+        fileName(current.dataset, "families.csv"),
+        () => writeCsv(toRows(ranked)),
+        "small",
+      ),
+    ),
   );
 }
 
-const jobs: Job[] = [];
-fitting.watch(({ kind }) => kind === "done" || jobs.splice(0).forEach((job) => job.cancel()));
-
-/** `onAdopt` is called when another family becomes the current model, which replaces this card. */
-export function comparisonCard(current: Fitted, onAdopt: () => void): HTMLElement {
-  const adopt = (variant: Variant): void => {
-    onAdopt();
-    setFitOptions(variant);
+/** `onChange` is called before another family becomes the current model, which replaces this card. */
+export function comparisonCard(current: Fitted, onChange: () => void): HTMLElement {
+  const { formula, dataset } = current;
+  const [job, rivals] = [fitJob(), rivalsOf(current)];
+  const variants = variantsFor(responseKind(current), current.options);
+  const [controls, outcome] = [h("div", { role: "status", tabIndex: -1 }), h("div")];
+  const adopt = ({ family, link, zeroInflation }: Variant): void => {
+    onChange();
+    revise({ formula, options: withVariant(specification.value.options, { family, link, zeroInflation }) });
   };
-  const rows = triedWith(current);
-  const tests = new Map<Model, HTMLElement>();
-  const [outcome, progress] = [
-    h("div", { className: "stack tight" }),
-    h("div", { className: "stack tight", role: "status" }),
-  ];
-  const render = (): void => {
-    if (rows.size === 1) return;
-    for (const { model } of rows.values()) {
-      if (model !== current.model && !tests.has(model)) tests.set(model, test(current.model, model));
-    }
-    fill(
-      outcome,
-      comparisonTable([...rows.values()], current.model, tests, adopt),
-      hint(
-        "A lower AIC is better. p is the likelihood-ratio test against the current model, where one contains the other.",
-      ),
+  const waiting = (): Variant[] => variants.filter((variant) => !rivals.has(variantName(variant)));
+  const render = (isRunning: boolean): void => {
+    const stop = button("Stop", () => (job.cancel(), render(false)), "small");
+    const state = isRunning
+      ? [busy(`Fitting: ${fixed(waiting().length)} to go…`), stop]
+      : [button("Rank the families", run)];
+    fill(controls, waiting().length > 0 && actions(...state));
+    fill(outcome, rivals.size > 1 && attempt(() => ranking(current, rivals, adopt)));
+  };
+  function run(): void {
+    const tryOne = async (variant: Variant, signal: AbortSignal): Promise<void> => {
+      const options = withVariant(current.options, variant);
+      const model = await fit(formula, dataset.report.data, { ...options, signal }).catch(messageOf);
+      signal.throwIfAborted();
+      rivals.set(variantName(variant), {
+        variant,
+        model: typeof model === "string" ? inPageWords(model, dataset) : model,
+      });
+      render(true);
+    };
+    render(true);
+    job.start(
+      async (signal) => {
+        // One at a time, so that only one copy of large data is on its way to a worker.
+        for (const variant of waiting()) await tryOne(variant, signal);
+      },
+      () => {},
+      () => render(false),
     );
-  };
-  const offer = (variant: Variant): HTMLElement => {
-    const [key, name] = [keyOf(variant), variantName(variant)];
-    const control = button(name, () => {
-      if (control.ariaDisabled === "true") return;
-      const note = progress.appendChild(busy(`Fitting: ${name}…`));
-      control.ariaDisabled = "true";
-      const job = new Job();
-      jobs.push(job);
-      job.start(
-        (signal) => fit(current.formula, current.dataset.report.data, { ...current.options, ...variant, signal }),
-        (model) => {
-          rows.set(key, { variant, model });
-          note.remove();
-          render();
-        },
-        (error) => note.replaceWith(failure(`${name}: ${messageOf(error)}`)),
-      );
-    });
-    return Object.assign(control, { ariaDisabled: String(rows.has(key)) });
-  };
-  render();
+  }
+  render(false);
   return card(
-    "Try another family",
-    hint("One click fits the same formula and sets it beside this model."),
-    actions(...alternatives({ ...current.options, family: current.model.family }).map(offer)),
-    progress,
+    "Other families",
+    hint("One click fits this formula under every family that applies."),
+    controls,
     outcome,
   );
 }

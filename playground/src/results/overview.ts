@@ -1,11 +1,13 @@
 // What was fitted, to which rows, and how well that went.
 import type { Integration, Model } from "countmix";
 import { variantName } from "../model/families.ts";
+import { formulaOf, SIDE_PARTS } from "../model/parts.ts";
 import type { Fitted } from "../state.ts";
-import { actions, button, h, hint, reveal } from "../ui/dom.ts";
+import { actions, button, type Child, h, hint, reveal } from "../ui/dom.ts";
 import { counted, duration, fixed } from "../ui/format.ts";
 import { badge, warning } from "../ui/states.ts";
 import { figures } from "../ui/table.ts";
+import { inPageWords } from "../ui/words.ts";
 
 const METHODS: Record<Integration["method"], string> = {
   none: "with no random effects to integrate",
@@ -28,13 +30,17 @@ function shortcuts(): HTMLElement {
     button(words, () => reveal(document.querySelector(`section[aria-label="${title}"]`)!), "link");
   return actions(
     to("Checks", "Checks"),
-    to("Other families", "Try another family"),
+    to("Other families", "Other families"),
     to("Downloads", "Download and reproduce"),
   );
 }
 
-export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): HTMLElement {
-  const title = `${variantName(model)} ${model.varianceComponents.length > 0 ? "mixed model" : "regression"}`;
+function detail(label: string, code?: string): Child {
+  return code && h("span", {}, `, with the ${label.toLowerCase()} `, h("code", {}, code));
+}
+
+export function overviewCard({ model, options, dataset, seconds }: Fitted, verdict: HTMLElement): HTMLElement {
+  const title = `${variantName(options)} ${model.varianceComponents.length > 0 ? "mixed model" : "regression"}`;
   const state = model.converged ? badge("Converged", "good") : badge("Not converged", "bad");
   return h(
     "section",
@@ -44,7 +50,8 @@ export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): 
       "p",
       {},
       h("code", {}, model.formula),
-      model.zeroInflation && h("span", {}, ", with the zero part ", h("code", {}, model.zeroInflation)),
+      ...SIDE_PARTS.map(({ option, label }) => detail(label, formulaOf(options, option))),
+      detail("Weights", options.weights),
     ),
     figures(
       ["Rows", fixed(model.nObs)],
@@ -59,6 +66,6 @@ export function overviewCard({ model, seconds }: Fitted, verdict: HTMLElement): 
       shortcuts(),
     ),
     model.omitted.rows > 0 && warning(describeOmitted(model)),
-    ...model.warnings.map(({ message }) => warning(message)),
+    ...model.warnings.map(({ message }) => warning(inPageWords(message, dataset))),
   );
 }

@@ -1,62 +1,89 @@
 // The fixed effects: as ratios, in words, and as coefficients.
-import { type Estimate, type Model, type RateRatio, rateRatios } from "countmix";
+import { confint, type Interval, type RateRatio, rateRatios } from "countmix";
 import { plotRateRatios } from "countmix/plot";
-import { card, type Child, disclosure, h, hint } from "../ui/dom.ts";
+import { linearParts, type Part } from "../library.ts";
+import type { Fitted } from "../state.ts";
+import { actions, button, card, type Child, disclosure, fill, h, hint } from "../ui/dom.ts";
 import { Figure } from "../ui/figure.ts";
-import { number, pValue, ratio } from "../ui/format.ts";
-import { table } from "../ui/table.ts";
+import { number } from "../ui/format.ts";
+import { busy, failure } from "../ui/states.ts";
+import { dfColumn, estimateColumns, P_COLUMN, table } from "../ui/table.ts";
+import { inPageWords } from "../ui/words.ts";
+import { fitJob } from "./job.ts";
+import { coefficientsOf } from "./names.ts";
 
-function ratioTable(label: string, ratios: RateRatio[]): HTMLElement {
-  const show = (row: RateRatio, value: number): string => ratio(value, row.confLow, row.confHigh);
-  return table(label, ratios, [
-    { heading: "Term", cell: ({ term }) => term },
-    { heading: ratios[0].label, numeric: true, cell: (row) => h("b", {}, show(row, row.ratio)) },
-    {
-      heading: "95% interval",
-      numeric: true,
-      cell: (row) => `${show(row, row.confLow)} to ${show(row, row.confHigh)}`,
-    },
-    { heading: "p", numeric: true, cell: (row) => pValue(row.pValue) },
-  ]);
-}
+const DF_HINT =
+  "df: the degrees of freedom of the t distribution behind a test. Few groups give few, and wider intervals.";
 
-function coefficientTable(label: string, estimates: readonly Estimate[]): HTMLElement {
+function coefficientTable(label: string, { estimates }: Part): HTMLElement {
+  const df = dfColumn(estimates);
   return table(label, estimates, [
     { heading: "Coefficient", cell: ({ term }) => term },
     { heading: "Estimate", numeric: true, cell: ({ estimate }) => number(estimate) },
     { heading: "Std. error", numeric: true, cell: ({ stdError }) => number(stdError) },
-    {
-      heading: estimates.some(({ df }) => df < Infinity) ? "t" : "z",
-      numeric: true,
-      cell: ({ statistic }) => number(statistic),
-    },
-    { heading: "p", numeric: true, cell: (row) => pValue(row.pValue) },
+    { heading: df ? "t" : "z", numeric: true, cell: ({ statistic }) => number(statistic) },
+    df,
+    P_COLUMN,
   ]);
 }
 
-function ratioPart(model: Model, part: "count" | "zero"): Child[] {
-  const ratios = rateRatios(model, { part });
-  const estimates = part === "count" ? model.coefficients : model.zeroCoefficients!;
-  const of = part === "count" ? "" : " of the zero part";
-  // The columns of a polynomial or spline mean nothing alone, and the plot leaves them out.
-  const plotted = ratios.some(({ term }) => !/\b(poly|ns)\(/.test(term));
-  return [
-    plotted && new Figure((width) => plotRateRatios(model, { part, width, title: of ? undefined : "" })).element,
-    ratios.length === 0 && part === "count" && hint("Add a predictor to see its ratio."),
+function partSection(fit: Fitted, part: Part): Child[] {
+  const { model, dataset } = fit;
+  const coefficients = coefficientsOf(fit, part);
+  const ratios = part.ratio ? rateRatios(model, { part: part.name }) : [];
+  const names = Object.fromEntries([...coefficients].map(([term, { name }]) => [term, name]));
+  const plotted = ratios.some(({ term }) => !coefficients.get(term)!.inCurve);
+  const of = part.name === "count" ? "" : ` of the ${part.name} part`;
+  const sentences = ratios.map(({ sentence }) => h("li", {}, inPageWords(sentence, dataset)));
+  const tables = disclosure(
+    `Tables${of}, with p-values`,
     ratios.length > 0 &&
-      disclosure(`The ratios${of} in words`, h("ul", {}, ...ratios.map(({ sentence }) => h("li", {}, sentence)))),
-    Object.assign(
-      disclosure(
-        `Tables${of}, with p-values`,
-        ratios.length > 0 && ratioTable(`Ratios${of}`, ratios),
-        coefficientTable(`Coefficients${of}`, estimates),
-      ),
-      { open: !plotted && part === "count" },
-    ),
+      table(`Ratios${of}`, ratios, [
+        { heading: "Comparison", cell: ({ term }) => names[term] },
+        ...estimateColumns<RateRatio>(ratios[0].label, ({ ratio }) => ratio),
+        dfColumn(ratios),
+        P_COLUMN,
+      ]),
+    coefficientTable(`Coefficients${of}`, part),
+    dfColumn(part.estimates) && hint(DF_HINT),
+  );
+  const title = of ? undefined : "";
+  return [
+    plotted && new Figure((width) => plotRateRatios(model, { part: part.name, names, width, title })).element,
+    !part.ratio && hint(`These are changes in the ${part.quantity}. For ratios, see “Means and contrasts”.`),
+    coefficients.size === 0 && !of && hint("Add a predictor to see its ratio."),
+    ratios.length > 0 && disclosure(`The ratios${of} in words`, h("ul", {}, ...sentences)),
+    Object.assign(tables, { open: !plotted && !of }),
   ];
 }
 
-export function ratiosCard(model: Model): HTMLElement {
-  const title = model.family === "binomial" ? "Odds ratios" : "Rate ratios";
-  return card(title, ...ratioPart(model, "count"), ...(model.zeroCoefficients ? ratioPart(model, "zero") : []));
+function otherIntervals({ model }: Fitted): HTMLElement {
+  const [job, outcome] = [fitJob(), h("div")];
+  const show = (label: string, rows: Interval[]): HTMLElement =>
+    table(label, rows, [
+      { heading: "Parameter", cell: ({ term }) => term },
+      ...estimateColumns<Interval>("Estimate", ({ estimate }) => estimate),
+      dfColumn(rows),
+    ]);
+  const offer = (label: string, method: "profile" | "robust"): HTMLElement =>
+    button(label, () => {
+      fill(outcome, busy(`${label}…`));
+      job.start(
+        (signal) => confint(model, { method, signal }),
+        (rows) => fill(outcome, h("h3", {}, label), show(label, rows)),
+        (error) => fill(outcome, failure(error)),
+      );
+    });
+  return disclosure(
+    "Profile and robust intervals",
+    hint("Profile intervals follow the likelihood. Robust ones allow for a wrong family, and need many groups."),
+    actions(offer("Profile intervals", "profile"), offer("Robust intervals", "robust")),
+    outcome,
+  );
+}
+
+export function ratiosCard(fit: Fitted): HTMLElement {
+  const parts = linearParts(fit.model);
+  const title = parts[0].ratio ? `${parts[0].ratio}s` : "Coefficients";
+  return card(title, ...parts.flatMap((part) => partSection(fit, part)), otherIntervals(fit));
 }

@@ -1,59 +1,67 @@
 // How much the groups differ, and the counts within them.
-import { medianRateRatio, type Model } from "countmix";
-import { plotRandomEffects } from "countmix/plot";
+import { medianRateRatio, type Model, type VarianceComponent } from "countmix";
+import { plotRandomEffects, plotSeries } from "countmix/plot";
+import { STRUCTURES, traitsOf } from "../library.ts";
+import type { Fitted } from "../state.ts";
 import { card, hint } from "../ui/dom.ts";
 import { Figure } from "../ui/figure.ts";
-import { fixed, number } from "../ui/format.ts";
+import { fixed, number, quoted } from "../ui/format.ts";
 import { table } from "../ui/table.ts";
 
-/** A row for each random effect, with its correlations with the earlier effects of its term. */
-export function varianceRows({ varianceComponents }: Model) {
-  return varianceComponents.flatMap(({ group, levels, terms, sd, correlation, correlated }) =>
-    terms.map((term, k) => ({
-      group,
-      levels,
+/** Of one effect: with the earlier effects of its term, or across the term's times or places. */
+function describeCorrelation(
+  { rho, range, correlated, correlation, sites }: VarianceComponent,
+  effect: number,
+): string {
+  if (range !== undefined) return `range ${number(range)}`;
+  if (sites !== undefined) return rho === undefined ? "" : `${fixed(rho, 2)} a step apart`;
+  return correlated
+    ? correlation[effect]
+        .slice(0, effect)
+        .map((r) => fixed(r, 2))
+        .join(", ")
+    : "";
+}
+
+function componentTable({ varianceComponents }: Model): HTMLElement {
+  const rows = varianceComponents.flatMap((component) =>
+    component.terms.map((term, k) => ({
+      ...component,
       term,
-      sd: sd[k],
-      correlations: correlated ? correlation[k].slice(0, k) : [],
+      sd: component.sd[k],
+      tie: describeCorrelation(component, k),
     })),
   );
+  return table("Standard deviations", rows, [
+    { heading: "Group", cell: ({ group, part }) => (part === "count" ? group : `${group}, in the ${part} part`) },
+    { heading: "Effect", cell: ({ term }) => term },
+    { heading: "Levels", numeric: true, cell: ({ levels }) => fixed(levels) },
+    { heading: "SD", numeric: true, cell: ({ sd }) => number(sd) },
+    rows.some(({ tie }) => tie) && { heading: "Correlation", numeric: true, cell: ({ tie }) => tie },
+  ]);
 }
 
 function describeDispersion({ family, dispersion }: Model): string {
-  const variance = family === "nbinom1" ? "mean × (1 + dispersion)" : "mean + mean² / dispersion";
-  return `The dispersion is ${number(dispersion!)}: the negative binomial's variance is ${variance}.`;
+  const variance = traitsOf(family).dispersion!.variance.replaceAll("^2", "²").replaceAll("*", "×");
+  return `The dispersion is ${number(dispersion!)}. The family's variance is ${variance}.`;
 }
 
-export function varianceCard(model: Model): HTMLElement {
-  const rows = varianceRows(model);
-  const correlated = rows.some(({ correlations }) => correlations.length > 0);
-  const quantity = model.family === "binomial" ? "odds" : "rate";
-  const spreads = medianRateRatio(model).map(({ group, ratio }) =>
-    hint(
-      `Of two levels of “${group}” taken at random, one has ${number(ratio)} times the other's ${quantity}, at the median.`,
-    ),
+export function varianceCard({ model }: Fitted): HTMLElement {
+  const components = model.varianceComponents;
+  const spreads = medianRateRatio(model).map(({ group, label, ratio }) =>
+    hint(`${label} ${number(ratio)}: the higher against the lower of two levels of ${quoted(group)}, taken at random.`),
   );
+  const isSeries = ({ structure }: VarianceComponent): boolean => STRUCTURES[structure].reads === "times";
+  const plain = components.find((component) => !isSeries(component));
   return card(
     "Variance components",
-    rows.length === 0
+    components.length === 0
       ? hint("There are no random effects. If rows share a patient, site or plot, give that column the role “Group”.")
-      : table("Standard deviations", rows, [
-          { heading: "Group", cell: ({ group }) => group },
-          { heading: "Effect", cell: ({ term }) => term },
-          { heading: "Levels", numeric: true, cell: ({ levels }) => fixed(levels) },
-          { heading: "SD", numeric: true, cell: ({ sd }) => number(sd) },
-          ...(correlated
-            ? [
-                {
-                  heading: "Correlation",
-                  numeric: true,
-                  cell: (row: (typeof rows)[0]) => row.correlations.map((r) => fixed(r, 2)).join(", "),
-                },
-              ]
-            : []),
-        ]),
+      : componentTable(model),
     ...spreads,
     model.dispersion !== undefined && hint(describeDispersion(model)),
-    rows.length > 0 && new Figure((width) => plotRandomEffects(model, { width })).element,
+    plain &&
+      new Figure((width) => plotRandomEffects(model, { group: plain.group, term: plain.terms[0], width })).element,
+    components.some(isSeries) && new Figure((width) => plotSeries(model, { width })).element,
   );
 }

@@ -5,6 +5,7 @@ import { attempt, busy, empty, warning } from "../ui/states.ts";
 import { checksCard } from "./checks.ts";
 import { comparisonCard } from "./comparison.ts";
 import { exportsCard } from "./exports.ts";
+import { meansCard } from "./means.ts";
 import { overviewCard } from "./overview.ts";
 import { ratiosCard } from "./ratios.ts";
 import { varianceCard } from "./variance.ts";
@@ -12,7 +13,7 @@ import { varianceCard } from "./variance.ts";
 /** Says why there is no current fit, or nothing if there is one. */
 export function fitState(): HTMLElement | undefined {
   const [status, read] = [fitting.value, reading.value];
-  if (read.kind === "busy") return busy("Reading the data…");
+  if (read.kind === "busy") return busy(read.message);
   if (read.kind === "failed") return empty("No data yet", "The file could not be read as it stands.");
   if (status.kind === "busy") return busy(status.message);
   if (status.kind === "idle") return empty("No model yet", "Give one column the role “Count”, or type a formula.");
@@ -39,15 +40,17 @@ export function withFitState(content: HTMLElement, describe = fitState): HTMLEle
 export function results(): HTMLElement {
   const content = h("div", { className: "stack" });
   const element = withFitState(content);
+  const toTop = (): void => reveal(element);
   fitted.watch((fit) => {
     if (!fit) return fill(content);
     const verdict = h("span", { role: "status" });
     const cards = [
       () => overviewCard(fit, verdict),
-      () => ratiosCard(fit.model),
-      () => varianceCard(fit.model),
-      () => checksCard(fit.model, verdict),
-      () => comparisonCard(fit, () => reveal(element)),
+      () => ratiosCard(fit),
+      () => meansCard(fit),
+      () => varianceCard(fit),
+      () => checksCard(fit, verdict, toTop),
+      () => comparisonCard(fit, toTop),
       () => exportsCard(fit),
     ];
     fill(content, ...cards.map(attempt));

@@ -40,6 +40,12 @@ export function card(title: string, ...children: Child[]): HTMLElement {
   return h("section", { className: "card", ariaLabel: title }, h("h2", {}, title), ...children);
 }
 
+/** A card with something at the far end of its title's line. */
+export function headedCard(title: string, aside: Child, ...children: Child[]): HTMLElement {
+  const header = h("header", {}, h("h2", {}, title), aside);
+  return h("section", { className: "card", ariaLabel: title }, header, ...children);
+}
+
 export function hint(...children: Child[]): HTMLElement {
   return h("p", { className: "hint" }, ...children);
 }
@@ -50,6 +56,13 @@ export function button(label: string, onclick: () => void, className = ""): HTML
 
 export function actions(...children: Child[]): HTMLElement {
   return h("div", { className: "actions" }, ...children);
+}
+
+/** A section whose content is not computed until it is opened. */
+export function lazyDisclosure(title: string, render: () => Node): HTMLDetailsElement {
+  const element = disclosure(title);
+  element.addEventListener("toggle", () => element.append(render()), { once: true });
+  return element;
 }
 
 export function disclosure(title: string, ...children: Child[]): HTMLDetailsElement {

@@ -1,4 +1,4 @@
-// Numbers as the page shows them, the same under every locale.
+// Numbers and names as the page shows them, the same under every locale.
 
 const special = (value: number): string => (Number.isNaN(value) ? "–" : value > 0 ? "∞" : "−∞");
 const signed = (text: string): string => text.replace(/^-/, "−");
@@ -24,12 +24,25 @@ export function ratio(value: number, low: number, high: number): string {
   return fixed(value, decimals > 3 ? Math.min(decimals, 8) : 3);
 }
 
+/** Degrees of freedom, which need not be whole. */
+export function degrees(df: number): string {
+  return fixed(df, df < 100 && !Number.isInteger(df) ? 1 : 0);
+}
+
 export function pValue(p: number): string {
   return p < 0.001 ? "<0.001" : fixed(p, 3);
 }
 
 export function percent(share: number): string {
   return `${fixed(100 * share, 1)}%`;
+}
+
+export function quoted(value: unknown): string {
+  return `“${String(value)}”`;
+}
+
+export function capitalised(text: string): string {
+  return text.charAt(0).toUpperCase() + text.slice(1);
 }
 
 export function counted(count: number, noun: string): string {
