@@ -1,9 +1,10 @@
-// The four parts of the playground, walked as a user would.
-import { describe, expect, test } from "vitest";
+// The playground, walked as a newcomer would.
+import { describe, expect, onTestFinished, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
 import { FORMULA, LOG_LIK } from "../support/epilepsy.ts";
+import { launchFirefox, launchWebKit, openPage } from "./support/browsers.mjs";
 import { click, control, copiedCode, downloaded, drop, figuresOf, fittedAs, goTo } from "./support/playground.ts";
-import { openPlayground, region, rowsOf, runScript, toNumber } from "./support/playground.ts";
+import { openPlayground, region, rowsOf, runScript, siteUrl, SOON, toNumber } from "./support/playground.ts";
 
 /** The opening model by lme4's glmer, with 25 nodes. */
 const GLMER = {
@@ -14,7 +15,6 @@ const GLMER = {
   period: -0.058724,
   sd: 0.519024,
 };
-const SOON = { timeout: 60_000 };
 
 /** The trial as a German spreadsheet saves it, with a code for missing, two spellings and dates that say no order. */
 const SEMICOLONS = [
@@ -42,13 +42,42 @@ describe("Fit", () => {
 
     await page.getByText("Tables, with p-values").click();
     const [term, ratio] = (await rowsOf(page, "Ratios"))[0];
-    expect([term, toNumber(ratio)]).toEqual(["treatmentprogabide", expect.closeTo(Math.exp(GLMER.progabide), 3)]);
+    expect([term, toNumber(ratio)]).toEqual([
+      "treatment: progabide against placebo",
+      expect.closeTo(Math.exp(GLMER.progabide), 3),
+    ]);
     expect(await rowsOf(page, "Standard deviations")).toEqual([["subject", "(Intercept)", "59", GLMER.sd.toFixed(3)]]);
     await page.getByRole("img", { name: /^Hanging rootogram/ }).waitFor();
     expect((await rowsOf(page, "Results of the checks"))[0].slice(0, 2)).toEqual(["Dispersion", "Flagged"]);
     await page.getByText("Residuals and influence").click();
     await expect.poll(() => region(page, "Checks").getByRole("img").count(), SOON).toBe(4);
     expect(await page.locator(".notice.error").count()).toBe(0);
+  });
+
+  test("says what its ratios compare, and gives advice that the page can follow", async () => {
+    const { page } = await openPlayground();
+    const plot = await region(page, "Rate ratios").getByRole("img").textContent();
+    expect(plot).toMatch(/For the same subject[^]*progabide against placebo/);
+    await page.getByText(/checks flagged/).waitFor();
+    expect(await region(page, "Checks").textContent()).not.toMatch(/zeroInflation/);
+    await page.getByText("Residuals and influence").click();
+    await control(page, "Largest residuals").waitFor();
+    // The visit with 76 seizures.
+    expect((await rowsOf(page, "Largest residuals"))[0].slice(0, 2)).toEqual([
+      `Row ${epilepsy.seizures.indexOf(76) + 1}`,
+      "76",
+    ]);
+    await page.getByText("Profile and robust intervals").click();
+    await click(page, "Robust intervals");
+    await control(page, "Robust intervals").waitFor();
+    await page
+      .getByRole("button", { name: /nbinom2/ })
+      .first()
+      .click();
+    await fittedAs(page, "Negative binomial (nbinom2) mixed model");
+    expect(runScript(await copiedCode(page)).read("epilepsy-model.json")).toBe(
+      await downloaded(page, "Download the model"),
+    );
   });
 
   test("goes from a semicolon-separated file to a report, which the copied code makes again", async () => {
@@ -71,18 +100,14 @@ describe("Fit", () => {
       await control(page, `Role of ${column}`).selectOption({ label });
     const formula = "Anfälle ~ Behandlung + log(`Anfälle vorher`) + offset(log(Wochen)) + (1 | Patient)";
     expect(await control(page, "Formula").inputValue()).toBe(formula);
-    await region(page, "Model").getByText("-99").waitFor();
-
-    await page.getByText("Reading options").click();
-    await control(page, "Codes for missing").fill("-99");
-    await page.keyboard.press("Enter");
+    await click(page, "“-99” means missing");
     await fittedAs(page, "1 row left out");
     expect(await copiedCode(page)).toContain("await inspectTable(file");
     await click(page, "Day, month, year");
     await page.getByText("1990-03-02").waitFor();
     await page.getByText("More options").click();
     await control(page, "Reference level of Behandlung").selectOption("progabide");
-    await page.locator(".results > :not([inert]) svg", { hasText: "Behandlungplacebo" }).first().waitFor();
+    await page.locator(".results > :not([inert]) svg", { hasText: "placebo against progabide" }).first().waitFor();
 
     const report = await downloaded(page, "Download the report");
     expect(report).toMatch(/^<!doctype html>[^]*Behandlungplacebo[^]*Hanging rootogram/i);
@@ -96,34 +121,6 @@ describe("Fit", () => {
     // Its reference level leaves with the factor.
     await control(page, "Role of Behandlung").selectOption({ label: "Not used" });
     await fittedAs(page, "Anfälle ~ log(");
-  });
-
-  test("offers a way past a file that cannot be read", async () => {
-    const { page } = await openPlayground();
-    const buffer = Buffer.from("Größe,n\n1,2\n2,5\nnote\n3,4\n", "latin1");
-    await page.locator("input[type=file]").setInputFiles({ name: "old.csv", mimeType: "text/csv", buffer });
-    await page.getByText("No data yet").waitFor();
-    await click(page, "Read as Western (Windows-1252)");
-    await click(page, "Skip line 4");
-    await page.getByText("3 rows, 2 columns").waitFor();
-    await control(page, "Formula").fill("n ~ Größe");
-    await fittedAs(page, "Poisson regression");
-    await click(page, "Use the example");
-    await fittedAs(page, "seizures ~");
-  });
-
-  test("reads a workbook's chosen sheet, and Parquet", async () => {
-    const { page } = await openPlayground();
-    const open = (name) => page.locator("input[type=file]").setInputFiles(`test/fixtures/files/${name}`);
-    await open("two-tables.xlsx");
-    await page.getByText("Not read", { exact: true }).waitFor();
-    await control(page, "Sheet of a workbook").fill("2");
-    await page.keyboard.press("Enter");
-    await page.getByText("Format: xlsx").waitFor();
-    expect(await control(page, "Sheet").locator("option").count()).toBeGreaterThan(2);
-    await open("zstd.parquet");
-    await page.getByText("Format: parquet").waitFor();
-    expect(await rowsOf(page, "Columns")).not.toEqual([]);
   });
 
   test("underlines the token at fault, and puts the older results out of reach", async () => {
@@ -166,27 +163,6 @@ describe("Fit", () => {
     expect(await region(page, "Fitted model").locator("code").textContent()).toBe("seizures ~ period");
   });
 
-  test("tries another family in one click, and compares", async () => {
-    const { page } = await openPlayground();
-    await click(page, "Negative binomial (nbinom2)");
-    await control(page, "Families compared").waitFor();
-    const [better, current] = await rowsOf(page, "Families compared");
-    expect([better[0], better[2], better[3], current[0], current[4]]).toEqual([
-      "Negative binomial (nbinom2)",
-      "Best",
-      "<0.001",
-      "Poisson",
-      "Current",
-    ]);
-    await click(page, "Use Negative binomial (nbinom2)");
-    await fittedAs(page, "Negative binomial (nbinom2) mixed model");
-    expect((await figuresOf(region(page, "Fitted model"))).AIC).toBe(toNumber(better[1]));
-    expect(await rowsOf(page, "Families compared")).toHaveLength(2);
-    expect(runScript(await copiedCode(page)).read("epilepsy-model.json")).toBe(
-      await downloaded(page, "Download the model"),
-    );
-  });
-
   test("keeps names and labels as text, on the page and in the code", async () => {
     const { page } = await openPlayground();
     const [count, arm] = ['n"); throw 1; ("`\\', "<img src=x>"];
@@ -221,8 +197,10 @@ test("Explore: the random effect moves the conditional distribution alone, and c
   const { page } = await openPlayground();
   await goTo(page, "Explore");
   await control(page, "treatment").selectOption("progabide");
-  for (const [name, value] of Object.entries({ baseline: "12", age: "30", period: "2" }))
-    await control(page, name).fill(value);
+  for (const [name, value] of Object.entries({ baseline: 12, age: 30, period: 2 })) {
+    const below = new Set(epilepsy[name].filter((each) => each < value));
+    await control(page, name).fill(String(below.size));
+  }
   const typical = Math.exp(
     GLMER.intercept + GLMER.progabide + GLMER.baseline * Math.log(12) + 30 * GLMER.age + 2 * GLMER.period,
   );
@@ -238,73 +216,69 @@ test("Explore: the random effect moves the conditional distribution alone, and c
   await page.getByRole("img", { name: /Conditional.*Marginal.*baseline = 12/ }).waitFor();
 });
 
-test("Plan a study: the curve sharpens, stops when asked, and is the one that its code gives", async () => {
-  const visit = await openPlayground();
-  const { page } = visit;
-  const points = () => rowsOf(page, "Power by size");
-  const width = async () =>
-    (await points())[1][2]
-      .split(" to ")
-      .map(toNumber)
-      .reduce((low, high) => high - low);
-  await goTo(page, "Plan a study");
-  await page.getByText("No curve yet").waitFor();
-  await control(page, "Replicates per size").fill("1000000");
-  await page.keyboard.press("Enter");
-  await expect.poll(points, SOON).toHaveLength(8);
-  const first = await width();
-  await expect.poll(width, SOON).toBeLessThan(0.8 * first);
-  expect(page.workers().length).toBe(await page.evaluate("navigator.hardwareConcurrency"));
-  await click(page, "Stop");
-  await page.getByText("Stopped.").waitFor();
-  const stopped = await points();
-  await page.waitForTimeout(500);
-  expect(await points()).toEqual(stopped);
-  await page.getByRole("img", { name: /^Power/ }).waitFor();
-
-  await control(page, "Replicates per size").fill("200");
-  await page.getByText("The description has changed").waitFor();
-  await click(page, "Simulate");
-  await page.getByText("1,600 of 1,600 studies").waitFor();
-  await page.getByText(/^About \d+ subjects give 80% power/).waitFor();
-  await page.getByText("Code", { exact: true }).click();
-  const { read } = runScript(
-    `${await copiedCode(page)}(await import("node:fs")).writeFileSync("points", JSON.stringify(points));`,
-  );
-  const expected = JSON.parse(read("points")).map(({ groups, power }) => [
-    String(groups),
-    `${(100 * power).toFixed(1)}%`,
-  ]);
-  expect((await points()).map((row) => row.slice(0, 2))).toEqual(expected);
-});
-
-test("Benchmark: it can be stopped, and run to the end with answers that agree", async () => {
-  const { page } = await openPlayground();
-  await goTo(page, "Benchmark");
-  await click(page, "Run the benchmark");
-  await click(page, "Stop");
-  await page.getByText("Stopped.").waitFor();
-  await click(page, "Run the benchmark");
-  await page.getByText("Finished.").waitFor();
-  expect(await page.locator(".race .badge").allTextContents()).toEqual([
-    ...Array(3).fill("Answers agree to 8 digits"),
-    "Identical to the last bit",
-  ]);
-  const times = (await page.locator(".race b").allTextContents()).map(toNumber);
-  expect(times.filter((time) => time > 0)).toHaveLength(3 * 3 + 2);
-});
-
-test("on a phone, no part is wider than the screen, and the theme follows the system until it is switched", async () => {
-  const { page } = await openPlayground({ viewport: { width: 340, height: 700 }, hasTouch: true, colorScheme: "dark" });
+test("on a phone every column is in sight, and so is the plot that a slider moves", async () => {
+  const { page } = await openPlayground({ viewport: { width: 340, height: 600 }, hasTouch: true });
   await page.getByRole("img", { name: /^Hanging rootogram/ }).waitFor();
   await page.evaluate(() => document.querySelectorAll("details").forEach((section) => (section.open = true)));
-  for (const part of ["Fit", "Explore", "Plan a study", "Benchmark"]) {
+  await control(page, "Largest residuals").waitFor();
+  for (const part of ["Fit", "Plan a study", "Benchmark", "Explore"]) {
     await goTo(page, part);
-    expect(await page.evaluate("document.documentElement.scrollWidth"), part).toBeLessThanOrEqual(340);
+    const overflowing = await page
+      .locator("html, .scroll")
+      .evaluateAll((boxes) => boxes.filter((box) => box.scrollWidth > box.clientWidth).map((box) => box.ariaLabel));
+    expect(overflowing, part).toEqual([]);
   }
-  const red = async () =>
-    toNumber((await page.evaluate("getComputedStyle(document.documentElement).backgroundColor")).slice(4, 7));
-  expect(await red()).toBeLessThan(50);
+  for (const name of ["subject", "baseline"]) {
+    await control(page, name).press("ArrowRight");
+    const [plot, slider] = await Promise.all(
+      [page.locator(".explore figure"), control(page, name)].map((each) => each.boundingBox()),
+    );
+    expect([plot.y >= 0, plot.y + plot.height <= slider.y, slider.y + slider.height <= 600], name).toEqual([
+      true,
+      true,
+      true,
+    ]);
+  }
+});
+
+test("the theme follows the system until it is switched, and print is dark on white in either", async () => {
+  const { page } = await openPlayground({ colorScheme: "dark" });
+  const redOf = async (selector, property) =>
+    toNumber(
+      (
+        await page
+          .locator(selector)
+          .first()
+          .evaluate((element, name) => getComputedStyle(element)[name], property)
+      ).slice(4, 7),
+    );
+  const isDark = async () => [
+    (await redOf(".card", "backgroundColor")) < 50,
+    (await redOf("figure text", "fill")) > 200,
+  ];
+  expect(await isDark()).toEqual([true, true]);
+  await page.emulateMedia({ media: "print" });
+  expect(await isDark()).toEqual([false, false]);
+  await page.emulateMedia({ media: "screen" });
   await click(page, "Dark theme");
-  expect(await red()).toBeGreaterThan(200);
+  expect(await isDark()).toEqual([false, false]);
+});
+
+test.each([
+  ["Firefox", launchFirefox],
+  ["WebKit", launchWebKit],
+])("%s fits and checks the example, and reads a file", async (_, launch) => {
+  const browser = await launch();
+  onTestFinished(() => browser.close());
+  const { page, errors } = await openPage(browser, siteUrl());
+  const shows = (text) =>
+    expect.poll(() => page.evaluate("document.querySelector('main').textContent"), SOON).toMatch(text);
+  await shows(/checks flagged[^]*Hanging rootogram/);
+  await page.evaluate(() => {
+    const [input, transfer] = [document.querySelector("input[type=file]"), new DataTransfer()];
+    transfer.items.add(new File(["y,x\n1,2\n3,4\n"], "small.csv"));
+    Object.assign(input, { files: transfer.files }).dispatchEvent(new Event("change"));
+  });
+  await shows(/2 rows, 2 columns[^]*No model yet/);
+  expect(errors).toEqual([]);
 });

@@ -1,7 +1,7 @@
 // How much the groups differ, and the counts within them.
 import { medianRateRatio, type Model, type VarianceComponent } from "countmix";
 import { plotRandomEffects, plotSeries } from "countmix/plot";
-import { STRUCTURES, traitsOf } from "../library.ts";
+import { linearParts, STRUCTURES, traitsOf } from "../library.ts";
 import type { Fitted } from "../state.ts";
 import { card, hint } from "../ui/dom.ts";
 import { Figure } from "../ui/figure.ts";
@@ -48,7 +48,7 @@ function describeDispersion({ family, dispersion }: Model): string {
 
 export function varianceCard({ model }: Fitted): HTMLElement {
   const components = model.varianceComponents;
-  const spreads = medianRateRatio(model).map(({ group, label, ratio }) =>
+  const spreads = (linearParts(model)[0].ratio ? medianRateRatio(model) : []).map(({ group, label, ratio }) =>
     hint(`${label} ${number(ratio)}: the higher against the lower of two levels of ${quoted(group)}, taken at random.`),
   );
   const isSeries = ({ structure }: VarianceComponent): boolean => STRUCTURES[structure].reads === "times";

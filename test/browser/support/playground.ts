@@ -8,6 +8,7 @@ import { serve } from "./serve.mjs";
 
 let chromium;
 let site;
+let shared;
 
 beforeAll(async () => {
   run("npm", ["run", "build:playground"], ".");
@@ -21,25 +22,64 @@ afterAll(async () => {
   site.close();
 });
 
+export const SOON = { timeout: 120_000 };
+export const siteUrl = () => `${site.url}/dist/`;
 export const region = (page, name) => page.getByRole("region", { name, exact: true });
 export const click = (place, name) => place.getByRole("button", { name, exact: true }).click();
-export const control = (page, name) => page.getByLabel(name, { exact: true });
+export const control = (page, name) => page.getByLabel(name, { exact: true }).filter({ visible: true });
 
-/** Opens the site, and waits for the example's fit. */
-export async function openPlayground(options) {
-  const visit = await openPage(chromium, `${site.url}/dist/`, {
-    permissions: ["clipboard-read", "clipboard-write"],
-    ...options,
-  });
-  onTestFinished(async () => {
-    await visit.page.close();
-    expect(visit.errors).toEqual([]);
-    expect(visit.requests.filter((url) => !url.replace(/^blob:/, "").startsWith(`${site.url}/`))).toEqual([]);
-  });
-  visit.page.setDefaultTimeout(120_000);
+function expectQuiet({ errors, requests }) {
+  expect(errors.splice(0)).toEqual([]);
+  expect(requests.filter((url) => !url.replace(/^blob:/, "").startsWith(`${site.url}/`))).toEqual([]);
+}
+
+async function visitSite(options) {
+  const visit = await openPage(chromium, siteUrl(), { permissions: ["clipboard-read", "clipboard-write"], ...options });
+  visit.page.setDefaultTimeout(SOON.timeout);
   await fittedAs(visit.page, "seizures ~");
   return visit;
 }
+
+/** Opens the site for one test, and waits for the example's fit. */
+export async function openPlayground(options) {
+  const visit = await visitSite(options);
+  onTestFinished(async () => {
+    await visit.page.close();
+    expectQuiet(visit);
+  });
+  return visit;
+}
+
+/** The page that a file's tests share, on "Fit". It keeps what the test before left in it. */
+export async function sharedPage() {
+  shared ??= await visitSite();
+  onTestFinished(() => expectQuiet(shared));
+  await goTo(shared.page, "Fit");
+  return shared.page;
+}
+
+/** The shared page with a file, and no model. Given a formula, it waits for the fit. */
+export async function pageWith(name, content, formula = "") {
+  const page = await sharedPage();
+  await control(page, "Formula").fill("absent ~ 1");
+  await drop(page, name, content);
+  await region(page, "Data").getByText(name).waitFor();
+  await page.locator(".columns[aria-busy=false]").waitFor();
+  await control(page, "Formula").fill(formula);
+  if (formula) await fittedAs(page, formula);
+  return page;
+}
+
+export function csv(columns) {
+  const cells = Object.values(columns);
+  return [Object.keys(columns), ...cells[0].map((_, row) => cells.map((column) => column[row]))].join("\n");
+}
+
+export const openSection = (page, title) =>
+  page
+    .locator("summary", { hasText: title })
+    .first()
+    .evaluate((summary) => (summary.parentElement.open = true));
 
 /** Waits until the current results are those of a model whose description has this text. */
 export function fittedAs(page, text) {
@@ -70,8 +110,9 @@ export async function downloaded(page, name) {
 }
 
 export async function copiedCode(page) {
+  await page.evaluate(() => navigator.clipboard.writeText(""));
   await click(page, "Copy the code");
-  await page.getByText("Copied").waitFor();
+  await expect.poll(() => page.evaluate(() => navigator.clipboard.readText()), SOON).not.toBe("");
   return page.evaluate(() => navigator.clipboard.readText());
 }
 
