@@ -17,3 +17,4 @@ export { isBar } from "../../src/formula/terms.ts";
 export { tokenize } from "../../src/formula/tokens.ts";
 export { linearParts, type Part } from "../../src/inference/parts.ts";
 export { columnsOfTerm, compares, type Piece } from "../../src/inference/ratio-sentences.ts";
+export { formatDf } from "../../src/report/format.ts";

@@ -1,6 +1,7 @@
 // Files in the playground: what they leave open, how that is settled, and what outlives a change of file.
 import { expect, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
+import { workbookOf } from "../support/workbook.ts";
 import { click, control, csv, drop, figuresOf, fittedAs, openSection, pageWith } from "./support/playground.ts";
 import { region, rowsOf, sharedPage, SOON } from "./support/playground.ts";
 
@@ -76,8 +77,9 @@ test("a count that is not numbers is explained, by its line, and a button settle
 });
 
 test("a workbook's sheets are listed, and a correction goes with its column", async () => {
-  const page = await sharedPage();
-  await page.locator("input[type=file]").setInputFiles("test/fixtures/files/years.xlsx");
+  const text = (name) => `<c t="inlineStr"><is><t>${name}</t></is></c>`;
+  const sheet = (first) => `<row>${text(first)}${text("y")}</row><row><c><v>1</v></c><c><v>2</v></c></row>`;
+  const page = await pageWith("years.xlsx", workbookOf({ 2023: sheet("plot"), 2024: sheet("site") }));
   await click(page, "Read “2023”");
   await control(page, "Type of plot").selectOption("text");
   await page.getByText("plot: category").waitFor();

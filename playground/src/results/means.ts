@@ -40,6 +40,12 @@ function quartiles({ model, dataset }: Fitted, column: string): MeansOptions["at
   return { [column]: values.size > 1 ? [...values] : [sorted[0], sorted.at(-1)!] };
 }
 
+/** To three digits, or to a tenth where that is finer, as for a year. */
+function rounded(value: unknown): unknown {
+  if (typeof value !== "number") return value;
+  return Number(Math.abs(value) < 100 ? value.toPrecision(3) : value.toFixed(1));
+}
+
 function outcome(fit: Fitted, { by, within, scope, measure }: Choices): HTMLElement {
   const { model, dataset } = fit;
   const columns = within ? [by, within] : [by];
@@ -50,10 +56,7 @@ function outcome(fit: Fitted, { by, within, scope, measure }: Choices): HTMLElem
   const compared = contrasts(model, { scope, by, within: within || undefined, at, measure, compare });
   const describe = (cell: MarginalMean["levels"]): string =>
     Object.entries(cell)
-      .map(
-        ([column, value]) =>
-          `${column} = ${valueWords(typeof value === "number" ? Number(value.toPrecision(6)) : value, column, dataset)}`,
-      )
+      .map(([column, value]) => `${column} = ${valueWords(rounded(value), column, dataset)}`)
       .join(", ");
   const isDate = columnCalled(by, dataset)?.type === "date";
   const contrastName = ({ contrast, within }: (typeof compared.rows)[0]): string =>

@@ -21,12 +21,8 @@ export function number(value: number): string {
 export function ratio(value: number, low: number, high: number): string {
   const decimals = 1 - Math.floor(Math.log10(high - low));
   if (!(value >= 0.01 && value < 100)) return number(value);
-  return fixed(value, decimals > 3 ? Math.min(decimals, 8) : 3);
-}
-
-/** Degrees of freedom, which need not be whole. */
-export function degrees(df: number): string {
-  return fixed(df, df < 100 && !Number.isInteger(df) ? 1 : 0);
+  const usual = Math.min(3, 2 - Math.floor(Math.log10(value)));
+  return fixed(value, decimals > usual ? Math.min(decimals, 8) : usual);
 }
 
 export function pValue(p: number): string {

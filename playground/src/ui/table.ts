@@ -1,5 +1,6 @@
+import { formatDf } from "../library.ts";
 import { type Child, h } from "./dom.ts";
-import { degrees, pValue, ratio } from "./format.ts";
+import { pValue, ratio } from "./format.ts";
 
 export interface Column<Row> {
   readonly heading: string;
@@ -55,7 +56,7 @@ export function estimateColumns<Row extends Limits>(heading: string, estimate: (
 
 /** It is left out where every row's distribution is the normal. */
 export function dfColumn<Row extends { readonly df: number }>(rows: readonly Row[]): Column<Row> | false {
-  return rows.some(({ df }) => df < Infinity) && { heading: "df", numeric: true, cell: ({ df }) => degrees(df) };
+  return rows.some(({ df }) => df < Infinity) && { heading: "df", numeric: true, cell: ({ df }) => formatDf(df) };
 }
 
 export const P_COLUMN: Column<{ readonly pValue: number }> = {
