@@ -100,6 +100,35 @@ describe("the controls", () => {
     await fittedAs(page, "y ~ a + matern(east, north)");
     expect(await page.locator(".notice.error").count()).toBe(0);
   });
+
+  test("a role gives a smooth curve, with no more knots than the column has values", async () => {
+    const page = await trialPage("y ~ a + b + (1 | g)");
+    await setRole(page, "b", "smooth");
+    await setRole(page, "c", "smooth");
+    const formula = "y ~ a + s(b, k = 4) + s(c) + (1 | g)";
+    await fittedAs(page, formula);
+    const curves = fitSync(formula, COLUMNS).smooths.map(({ term, edf }) => [term, edf.toFixed(1)]);
+    expect((await rowsOf(page, "Smooth curves")).map((row) => row.slice(0, 2))).toEqual(curves);
+    await goTo(page, "Explore");
+    await page.getByRole("img", { name: /c = \d/ }).waitFor();
+    expect(await page.locator(".notice.error").count()).toBe(0);
+  });
+
+  test("a map's term asks for its neighbours, which the script reads too", async () => {
+    const page = await trialPage();
+    const ring = csv({ from: [0, 1, 2, 3, 4], to: [1, 2, 3, 4, 0] });
+    await control(page, "Formula").fill("y ~ a + car(north)");
+    await page.getByText("This model needs a file with the neighbours of “north”").waitFor();
+    const file = { name: "ring.csv", mimeType: "text/csv", buffer: Buffer.from(ring) };
+    await region(page, "Model").locator("input[type=file]").setInputFiles(file);
+    await fittedAs(page, "car(north)");
+    const script = (await copiedCode(page)).replace(/.*report\.html.*/, "");
+    const { read } = runScript(script, { [`trial${files}.csv`]: TRIAL, "ring.csv": ring });
+    expect(read(`trial${files}-model.json`)).toBe(await downloaded(page, "Download the model"));
+    expect(await page.locator(".notice.error").count()).toBe(0);
+    await setRole(page, "north", "group");
+    await fittedAs(page, "y ~ a + (1 | north)");
+  });
 });
 
 describe("Explore", () => {

@@ -3,6 +3,7 @@ import { namedColumns } from "../model/parts.ts";
 import { restart } from "../model/revisions.ts";
 import { columnCalled, dataset, reading, source, specification } from "../state.ts";
 import { actions, button, card, fill, h, hint } from "../ui/dom.ts";
+import { fileButton } from "../ui/fields.ts";
 import { counted } from "../ui/format.ts";
 import { badge, busy } from "../ui/states.ts";
 import { keepRead, openFile } from "./read.ts";
@@ -56,12 +57,6 @@ export function dataCard(columns: HTMLDetailsElement): HTMLElement {
     const fits = namedColumns(specification.value).every((name) => columnCalled(name, data));
     if (!fits) restart({ formula: "", options: {} }, [specification.value]);
   });
-  const input = h("input", { type: "file", hidden: true });
-  input.onchange = () => {
-    if (input.files?.[0]) open(input.files[0]);
-    // Choosing the same file again, once it is mended, is then a change too.
-    input.value = "";
-  };
   const summary = h("div", { className: "source", role: "status" });
   const example = button("Use the example", () => open());
 
@@ -78,11 +73,7 @@ export function dataCard(columns: HTMLDetailsElement): HTMLElement {
     h(
       "div",
       { className: "drop" },
-      actions(
-        button("Open a file", () => input.click(), "primary"),
-        example,
-        input,
-      ),
+      actions(...fileButton("Open a file", open, "primary"), example),
       hint("or drop a CSV, xlsx, Parquet or Arrow file"),
     ),
   );

@@ -27,9 +27,9 @@ function withoutOtherUses({ options }: Specification, column: string): Specifica
 const isPair = (outline?: Outline): boolean => outline?.left?.kind === "call" && outline.left.name === "cbind";
 
 /** The formula's syntax must be sound. */
-export function assign(start: Specification, column: string, role: Role): Specification {
+export function assign(start: Specification, column: string, role: Role, distinct?: number): Specification {
   const outline = outlineOf(start.formula)!;
-  const formula = roleIn(outline, column) === role ? start.formula : withRole(outline, column, role);
+  const formula = roleIn(outline, column) === role ? start.formula : withRole(outline, column, role, distinct);
   const options = role === "none" ? withoutOtherUses(start, column) : start.options;
   // Only some families have trials, so the family comes and goes with them.
   const needsTrials = isPair(outlineOf(formula));

@@ -10,6 +10,7 @@ import { fitOptions } from "./options.ts";
 import { formulaOf, SIDE_PARTS } from "./parts.ts";
 import { picker } from "./picker.ts";
 import { earlier, revise, setFitOptions, startOf, undo } from "./revisions.ts";
+import { tableChoosers } from "./tables.ts";
 import { modelTrouble } from "./trouble.ts";
 
 const SYNTAX = [
@@ -17,7 +18,7 @@ const SYNTAX = [
   ["(1 + t | g)", "intercept and slope by g"],
   ["(1 | a/b)", "b nested in a"],
   ["offset(log(e))", "counts per unit of e"],
-  ["poly(x, 2)", "a curve; also ns(x, 3)"],
+  ["s(x)", "a smooth curve"],
   ["ar1(t | g)", "g's counts drift over time"],
   ["matern(x, y)", "near places are alike"],
   ["`my column`", "a name with spaces"],
@@ -89,5 +90,5 @@ export function modelCard(): HTMLElement {
     follow();
   });
   fitting.watch(follow);
-  return headedCard("Model", undoButton(), main.element, ...familyMenus(), roles, more, syntaxHelp());
+  return headedCard("Model", undoButton(), main.element, tableChoosers(), ...familyMenus(), roles, more, syntaxHelp());
 }

@@ -3,6 +3,7 @@ import { CountmixError, fit } from "countmix";
 import { type Dataset, dataset, fitted, type Fitted, fitting, type Specification, specification } from "../state.ts";
 import { Job, pause } from "../ui/job.ts";
 import { outlineOf } from "./roles.ts";
+import { neededTables, structuresOf } from "./tables.ts";
 
 /** How long a typist may pause before the formula is tried. */
 const TYPING_MILLISECONDS = 300;
@@ -41,7 +42,11 @@ function refit(): void {
   job.start(
     async (signal) => {
       await pause(document.activeElement instanceof HTMLTextAreaElement ? TYPING_MILLISECONDS : 0, signal);
-      return fitTo(data, spec, signal);
+      return fitTo(
+        data,
+        { ...spec, options: { ...spec.options, structures: structuresOf(neededTables(spec)) } },
+        signal,
+      );
     },
     (result) => {
       fitted.set(result);

@@ -1,6 +1,6 @@
 // The options of a fit that most models leave alone.
 import type { FitOptions, Model } from "countmix";
-import { codeSpec } from "../library.ts";
+import { type CodedVariable, codeSpec, type Coding } from "../library.ts";
 import { dataset, fitted, specification, usableColumns } from "../state.ts";
 import { fill, h } from "../ui/dom.ts";
 import { type Choice, field, plainChoices, select } from "../ui/fields.ts";
@@ -17,9 +17,13 @@ const INFERENCE: Choice<string>[] = [
   ["asymptotic", "Asymptotic, as lme4 and glmmTMB"],
 ];
 
+export function variablesOf({ terms, smooths }: Coding): CodedVariable[] {
+  return [...terms, ...smooths].flatMap(({ variables }) => variables);
+}
+
 /** The levels of each column that the model takes as a factor, the reference first. */
 export function factorLevels({ spec }: Model): Map<string, readonly string[]> {
-  const variables = codeSpec(spec).parts.flatMap(({ terms }) => terms.flatMap((term) => term.variables));
+  const variables = codeSpec(spec).parts.flatMap(variablesOf);
   const factors = new Map<string, readonly string[]>();
   for (const { variable, levels } of variables) {
     const inner = variable.expression.kind === "factor" ? variable.expression.x : variable.expression;

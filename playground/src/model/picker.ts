@@ -24,6 +24,7 @@ const ROLES: Choice<Role | typeof OTHER>[] = [
   ["predictor", "Predictor"],
   ["factor", "Predictor, as categories"],
   ["log", "Predictor, logged"],
+  ["smooth", "Predictor, smooth curve"],
   ["slope", "Predictor, slope by group"],
   ["group", "Group"],
   ["exposure", "Exposure"],
@@ -70,7 +71,10 @@ class RoleMenu {
 
   #pick(role: Role | typeof OTHER): void {
     const start = startOf(this.#menu);
-    revise(role === OTHER ? start : assign(start, this.#uses(read(start)).name, role), this.#menu);
+    revise(
+      role === OTHER ? start : assign(start, this.#uses(read(start)).name, role, this.#column.distinct),
+      this.#menu,
+    );
   }
 
   show(now: Reading): void {

@@ -11,8 +11,11 @@ const FORMS = {
   factor: (name: string) => `factor(${name})`,
   log: (name: string) => `log(${name})`,
 };
+/** Of `s()`, which cannot have more knots than its column has different values. */
+const USUAL_KNOTS = 10;
 /** The fixed terms that can only stand alone. */
 const TERMS = {
+  smooth: (name: string, distinct = Infinity) => `s(${name}${distinct < USUAL_KNOTS ? `, k = ${distinct}` : ""})`,
   exposure: (name: string) => `offset(log(${name}))`,
 };
 const FIXED = { ...FORMS, ...TERMS };
@@ -57,6 +60,8 @@ export function outlineOf(formula: string): Outline | undefined {
 
 const names = (node: Syntax | undefined, column: string): boolean => columnsIn(node).includes(column);
 
+const isSmooth = (node?: Syntax): boolean => node?.kind === "call" && node.name === "s";
+
 /** "typed" is any use that no role describes. */
 export function roleIn({ left, uses, count, trials }: Outline, column: string): Role | "typed" {
   if (names(left, column)) return names(count, column) ? "count" : names(trials, column) ? "trials" : "typed";
@@ -67,6 +72,7 @@ export function roleIn({ left, uses, count, trials }: Outline, column: string): 
   if (structure) return structure;
   if (places.includes("group")) return "group";
   if (places.includes("effect")) return places.includes("fixed") ? "slope" : "typed";
+  if (own.every(({ variable }) => isSmooth(variable) && columnsIn(variable)[0] === column)) return "smooth";
   const isAll = (text: string): boolean => own.every(({ variable }) => variable.text === text);
   const roles = Object.keys(FIXED) as (keyof typeof FIXED)[];
   return roles.find((role) => isAll(FIXED[role](writeBackquoted(column)))) ?? "typed";
@@ -135,18 +141,19 @@ export function lacksCoordinate(node: Syntax): boolean {
   return isPlace && columnsIn(node).length === 1;
 }
 
-export function withRole(outline: Outline, column: string, role: Role): string {
+export function withRole(outline: Outline, column: string, role: Role, distinct?: number): string {
   const name = writeBackquoted(column);
   const isAlone = ({ variable, place }: Use): boolean =>
     place === "fixed" &&
     new Set(columnsIn(variable)).size === 1 &&
     names(variable, column) &&
     !variable.text.startsWith("offset(");
-  const old = outline.uses.find(isAlone)?.variable.text;
+  const written = outline.uses.find(isAlone)?.variable;
+  const old = written?.text;
   const isForm = Object.hasOwn(FORMS, role);
   // A slope, a time or a place is added to what the column does among the fixed effects.
   const adds = role === "slope" || Object.hasOwn(STRUCTURES, role);
-  const form = isForm ? FORMS[role as keyof typeof FORMS](name) : (old ?? name);
+  const form = isForm ? FORMS[role as keyof typeof FORMS](name) : isSmooth(written) ? name : (old ?? name);
   const change: Change = (variable, place) => {
     if (place !== "fixed" && place !== "removed") return without(variable, column);
     if (isForm && variable.text === old) return form;
@@ -155,7 +162,7 @@ export function withRole(outline: Outline, column: string, role: Role): string {
 
   let terms = rewrite(outline.right, change) ?? "1";
   if ((isForm || role === "slope") && !old) terms = added(terms, form);
-  if (Object.hasOwn(TERMS, role)) terms = added(terms, TERMS[role as keyof typeof TERMS](name));
+  if (Object.hasOwn(TERMS, role)) terms = added(terms, TERMS[role as keyof typeof TERMS](name, distinct));
   if (Object.hasOwn(STRUCTURES, role)) terms = withStructure(terms, name, role as StructureName);
   if (role === "group") terms = added(terms, `(1 | ${name})`);
   if (role === "slope") {

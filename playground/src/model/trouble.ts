@@ -11,6 +11,7 @@ import { withVariant } from "./families.ts";
 import { revise, setFitOptions } from "./revisions.ts";
 import { addendsOf } from "./rewrite.ts";
 import { lacksCoordinate, outlineOf, roleIn } from "./roles.ts";
+import { neededTables } from "./tables.ts";
 
 /** Each different cell of a column of text, with how often it occurs. */
 function tally(cells: Iterable<unknown>): Map<string, number> {
@@ -78,6 +79,9 @@ export function modelTrouble(error: unknown, spec: Specification, data: Dataset)
   const outline = outlineOf(spec.formula);
   if (outline && addendsOf(outline.right).some(({ node }) => lacksCoordinate(node)))
     return { message: "A place has two coordinates. Give the other column the same role.", fixes: [] };
+  const absent = error.details.option === "structures" && neededTables(spec).find(({ table }) => !table);
+  if (absent)
+    return { message: `This model needs a file with the ${absent.kind} of ${quoted(absent.group)}.`, fixes: [] };
   const isText = report?.type === "text" && error.code === "invalid-data" && row !== undefined;
   return (isText && textTrouble(spec, data, error.details)) || { message, fixes: fixesFor(error, spec) };
 }

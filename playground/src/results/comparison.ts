@@ -4,6 +4,7 @@ import { hasTrials, trialColumns } from "../library.ts";
 import { type ResponseKind, type Variant, variantName, variantsFor, withVariant } from "../model/families.ts";
 import { revise } from "../model/revisions.ts";
 import { outlineOf } from "../model/roles.ts";
+import { neededTables } from "../model/tables.ts";
 import { columnCalled, type Fitted, specification } from "../state.ts";
 import { actions, button, card, disclosure, fill, h, hint } from "../ui/dom.ts";
 import { downloadButton } from "../ui/download.ts";
@@ -26,7 +27,12 @@ let tried: { readonly basis: Fitted; readonly rivals: Map<string, Rival> } | und
 function rivalsOf(current: Fitted): Map<string, Rival> {
   const rest = ({ formula, options }: Fitted): string =>
     JSON.stringify([formula, options.weights, options.quadrature, options.zeroInflation ?? "~ 1", options.dispersion]);
-  if (tried?.basis.dataset !== current.dataset || rest(tried.basis) !== rest(current)) {
+  const sources = (fit: Fitted): unknown[] => [fit.dataset, ...neededTables(fit).map(({ table }) => table)];
+  if (
+    !tried ||
+    sources(tried.basis).some((each, k) => each !== sources(current)[k]) ||
+    rest(tried.basis) !== rest(current)
+  ) {
     tried = { basis: current, rivals: new Map() };
   }
   return tried.rivals.set(variantName(current.options), { variant: current.options, model: current.model });

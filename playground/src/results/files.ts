@@ -31,6 +31,13 @@ export function tableFiles(model: Model): TableFile[] {
       code: "toRows(model)",
       imports: ["toRows"],
     },
+    model.smooths.length > 0 && {
+      label: "Smooth curves",
+      ending: "smooths.csv",
+      rows: () => model.smooths,
+      code: "model.smooths",
+      imports: [],
+    },
     isMixed && {
       label: "Variance components",
       ending: "variance-components.csv",

@@ -2,7 +2,7 @@
 import { contrasts, marginalMeans, type MarginalMean, type MeansOptions, toRows, writeCsv } from "countmix";
 import { plotPredictions } from "countmix/plot";
 import { columnsOf, codeSpec } from "../library.ts";
-import { factorLevels } from "../model/options.ts";
+import { factorLevels, variablesOf } from "../model/options.ts";
 import { columnCalled, type Fitted } from "../state.ts";
 import { actions, card, fill, h, hint } from "../ui/dom.ts";
 import { downloadButton } from "../ui/download.ts";
@@ -100,8 +100,8 @@ function outcome(fit: Fitted, { by, within, scope, measure }: Choices): HTMLElem
 export function meansCard(fit: Fitted): HTMLElement | undefined {
   const { model } = fit;
   const variables = codeSpec(model.spec)
-    .parts.flatMap((part) => (part.name === "dispersion" ? [] : part.terms))
-    .flatMap((term) => term.variables);
+    .parts.filter(({ name }) => name !== "dispersion")
+    .flatMap(variablesOf);
   const columns = columnsOf(variables.map(({ variable }) => variable));
   if (columns.length === 0) return undefined;
   const groups = groupNames(model).join(" and ");

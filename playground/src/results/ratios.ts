@@ -1,11 +1,11 @@
 // The fixed effects: as ratios, in words, and as coefficients.
 import { confint, type Interval, type RateRatio, rateRatios } from "countmix";
-import { plotRateRatios } from "countmix/plot";
+import { plotRateRatios, plotSmooths } from "countmix/plot";
 import { linearParts, type Part } from "../library.ts";
 import type { Fitted } from "../state.ts";
 import { actions, button, card, type Child, disclosure, fill, h, hint } from "../ui/dom.ts";
 import { Figure } from "../ui/figure.ts";
-import { number } from "../ui/format.ts";
+import { fixed, number } from "../ui/format.ts";
 import { busy, failure } from "../ui/states.ts";
 import { dfColumn, estimateColumns, P_COLUMN, table } from "../ui/table.ts";
 import { inPageWords } from "../ui/words.ts";
@@ -51,7 +51,7 @@ function partSection(fit: Fitted, part: Part): Child[] {
   return [
     plotted && new Figure((width) => plotRateRatios(model, { part: part.name, names, width, title })).element,
     !part.ratio && hint(`These are changes in the ${part.quantity}. For ratios, see “Means and contrasts”.`),
-    coefficients.size === 0 && !of && hint("Add a predictor to see its ratio."),
+    coefficients.size + model.smooths.length === 0 && !of && hint("Add a predictor to see its ratio."),
     ratios.length > 0 && disclosure(`The ratios${of} in words`, h("ul", {}, ...sentences)),
     Object.assign(tables, { open: !plotted && !of }),
   ];
@@ -79,6 +79,20 @@ function otherIntervals({ model }: Fitted): HTMLElement {
     hint("Profile intervals follow the likelihood. Robust ones allow for a wrong family, and need many groups."),
     actions(offer("Profile intervals", "profile"), offer("Robust intervals", "robust")),
     outcome,
+  );
+}
+
+export function curvesCard({ model }: Fitted): HTMLElement | undefined {
+  if (model.smooths.length === 0) return undefined;
+  return card(
+    "Smooth curves",
+    new Figure((width) => plotSmooths(model, { width, title: "" })).element,
+    table("Smooth curves", model.smooths, [
+      { heading: "Curve", cell: ({ term, part }) => (part === "count" ? term : `${term}, in the ${part} part`) },
+      { heading: "Effective df", numeric: true, cell: ({ edf }) => fixed(edf, 1) },
+      P_COLUMN,
+    ]),
+    hint("A straight line has 1 effective degree of freedom. p tests whether the curve is flat."),
   );
 }
 

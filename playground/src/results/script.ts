@@ -1,4 +1,5 @@
 // The code that repeats a fit outside the page.
+import { neededTables } from "../model/tables.ts";
 import type { Fitted } from "../state.ts";
 import { literal } from "../ui/code.ts";
 import { SEED } from "./checks.ts";
@@ -12,11 +13,18 @@ function optional(options: object): string {
 
 export function fitScript({ formula, options, dataset }: Fitted, tables: readonly TableFile[]): string {
   const { file, report } = dataset;
+  const needs = neededTables({ formula, options });
+  const structures = needs.map(
+    ({ group, kind, fileName: name }) =>
+      `  [${literal(group)}]: { ${kind}: await readTable(await readFile(${literal(name)})) },`,
+  );
+  const settings = { ...options, structures: undefined };
   // `readTable` refuses a file with an unsettled column, even one that the model does not use.
   const reader = report.columns.some(({ problem }) => problem) ? "inspectTable" : "readTable";
   const names = new Set([
     "fit",
     ...(file ? [reader] : []),
+    ...needs.map(() => "readTable"),
     "saveModel",
     "summary",
     "writeCsv",
@@ -32,12 +40,13 @@ export function fitScript({ formula, options, dataset }: Fitted, tables: readonl
       ]
     : [`import { epilepsy as data } from "countmix/datasets";`, ""];
   return [
-    `import { ${file ? "readFile, " : ""}writeFile } from "node:fs/promises";`,
+    `import { ${file || needs.length > 0 ? "readFile, " : ""}writeFile } from "node:fs/promises";`,
     `import { ${[...names].sort().join(", ")} } from "countmix";`,
     `import { report } from "countmix/plot";`,
     ...start,
     `const formula = ${literal(formula)};`,
-    `const model = await fit(formula, data${optional(options)});`,
+    ...(needs.length > 0 ? ["const structures = {", ...structures, "};"] : []),
+    `const model = await fit(formula, data${needs.length > 0 ? `, { structures, ...${literal(settings)} }` : optional(settings)});`,
     "console.log(summary(model));",
     "",
     write("model.json", "saveModel(model)"),

@@ -7,7 +7,7 @@ import { comparisonCard } from "./comparison.ts";
 import { exportsCard } from "./exports.ts";
 import { meansCard } from "./means.ts";
 import { overviewCard } from "./overview.ts";
-import { ratiosCard } from "./ratios.ts";
+import { curvesCard, ratiosCard } from "./ratios.ts";
 import { varianceCard } from "./variance.ts";
 
 /** Says why there is no current fit, or nothing if there is one. */
@@ -47,6 +47,7 @@ export function results(): HTMLElement {
     const cards = [
       () => overviewCard(fit, verdict),
       () => ratiosCard(fit),
+      () => curvesCard(fit),
       () => meansCard(fit),
       () => varianceCard(fit),
       () => checksCard(fit, verdict, toTop),

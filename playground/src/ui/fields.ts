@@ -1,5 +1,5 @@
 // Labelled controls.
-import { h } from "./dom.ts";
+import { button, h } from "./dom.ts";
 
 /** A value and the words for it. */
 export type Choice<T extends string> = readonly [T, string];
@@ -39,6 +39,17 @@ export function textInput(value: string, placeholder: string, onChange: (text: s
   input.onkeydown = ({ key }) => void (key === "Enter" && commit());
   input.onblur = () => queueMicrotask(() => input.isConnected && commit());
   return input;
+}
+
+export function fileButton(label: string, onOpen: (file: File) => void, className = ""): HTMLElement[] {
+  const input = h("input", { type: "file", hidden: true });
+  input.onchange = () => {
+    const file = input.files?.[0];
+    // Choosing the same file again, once it is mended, is then a change too.
+    input.value = "";
+    if (file) onOpen(file);
+  };
+  return [button(label, () => input.click(), className), input];
 }
 
 interface Slider {
