@@ -70,6 +70,8 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
   const [left, right] = [labels, figures].map((texts) => Math.max(...texts.map(textWidth)) + 12);
   // Where the three columns would leave the intervals too little room, the text goes above each of them.
   const stacked = width - left - right < Math.max(200, width * 0.35);
+  // And where a label has no room beside its figures, it gets a line of its own.
+  const crowded = stacked && labels.some((label, row) => textWidth(label + figures[row]) > width - 36);
   const [from, to] = axisRange(ratios);
   const clamp = (value: number): number => Math.max(from, Math.min(to, value));
   const rows = ratios.map(({ ratio, confLow, confHigh }, row) => {
@@ -78,18 +80,19 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
       unknown && Number.isNaN(confLow) ? 0 : confLow,
       unknown && Number.isNaN(confHigh) ? Infinity : confHigh,
     ];
-    return { y: stacked ? row + 0.22 : row, row, ratio, low, high };
+    return { y: row + (crowded ? 0.3 : stacked ? 0.22 : 0), row, ratio, low, high };
   });
   const arrows = (x: number, rotate: number, own: typeof rows): Markish =>
     dot(own, { x, y: "y", symbol: "triangle", rotate, fill: BLUE, r: 3.5 });
-  const above = { y: (_: unknown, row: number) => (stacked ? row - 0.2 : row) };
+  const above = (shift: number) => ({ y: (_: unknown, row: number) => (stacked ? row - shift : row) });
+  const guide = crowded ? 0.16 : 0.22;
   return {
-    height: ratios.length * (stacked ? 38 : 24) + 4,
+    height: ratios.length * (crowded ? 54 : stacked ? 38 : 24) + 4,
     x: logScale([from, to], ticksAcross(stacked ? width : width - left - right) + 1),
     y: { ...rowScale(stacked ? [] : labels), domain: [ratios.length - 0.5, -0.5] },
     marginRight: stacked ? 12 : right,
     marks: [
-      stacked ? ruleX(rows, { ...GUIDE, x: 1, y1: ({ y }) => y - 0.22, y2: ({ y }) => y + 0.22 }) : ruleX([1], GUIDE),
+      stacked ? ruleX(rows, { ...GUIDE, x: 1, y1: ({ y }) => y - guide, y2: ({ y }) => y + guide }) : ruleX([1], GUIDE),
       ruleY(rows, { y: "y", stroke: BLUE, strokeWidth: 2, x1: ({ low }) => clamp(low), x2: ({ high }) => clamp(high) }),
       dot(
         rows.filter(({ ratio }) => ratio >= from && ratio <= to),
@@ -105,11 +108,16 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
         90,
         rows.filter(({ high }) => high > to),
       ),
-      text(figures, { ...above, frameAnchor: "right", dx: stacked ? 0 : right - 1, fontVariant: "tabular-nums" }),
+      text(figures, {
+        ...above(crowded ? 0 : 0.2),
+        frameAnchor: "right",
+        dx: stacked ? 0 : right - 1,
+        fontVariant: "tabular-nums",
+      }),
       stacked
         ? text(
-            labels.map((label, row) => shorten(label, width - 36 - textWidth(figures[row]))),
-            { ...above, frameAnchor: "left" },
+            labels.map((label) => shorten(label, width - 24)),
+            { ...above(crowded ? 0.28 : 0.2), frameAnchor: "left" },
           )
         : null,
     ],

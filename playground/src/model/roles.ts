@@ -12,7 +12,7 @@ const FORMS = {
   log: (name: string) => `log(${name})`,
 };
 /** Of `s()`, which cannot have more knots than its column has different values. */
-const USUAL_KNOTS = 10;
+const USUAL_KNOTS = parseFormula("~ s(x)").fixed.smooths[0].variable.basis.knots;
 /** The fixed terms that can only stand alone. */
 const TERMS = {
   smooth: (name: string, distinct = Infinity) => `s(${name}${distinct < USUAL_KNOTS ? `, k = ${distinct}` : ""})`,
