@@ -44,8 +44,9 @@ describe("the gradient matches differences", () => {
         const x = somePoint(problem);
         // At a small SD of few levels, the differences themselves are off by more than the tolerance.
         for (let j = problem.coefficients; j < problem.size; j++) if (problem.isBoundary(j)) x[j] = max(x[j], 0.5);
-        // Each site's rule may leave 2e-6 in the value, and some ten times that in its slopes.
-        expectDerivatives(likelihood, x, `case ${k}, ${response.name}`, k & 1 ? 2e-5 : 3e-4);
+        // Each site's rule may leave 2e-6 in the value, and a singular matrix 3e-8 of rounding, which differences magnify.
+        const exact = k & 1 && kinds()[k >> 2] != StructureKind.Related;
+        expectDerivatives(likelihood, x, `case ${k}, ${response.name}`, exact ? 2e-5 : 3e-4);
         release(position);
       }
     }

@@ -1,6 +1,6 @@
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
-import { dot, multiply } from "../../linalg/level1";
+import { dot, multiply, sum } from "../../linalg/level1";
 import { Accuracy } from "../accuracy";
 import { Likelihood, Method } from "../likelihood";
 
@@ -53,7 +53,8 @@ export abstract class LatentLikelihood extends Likelihood {
   evaluate(x: Vector, gradient: Vector): f64 {
     this.precision = this.accuracy.frozen ? this.forDifferences : min(max(INNER_SHARE * this.remaining, FINE), ROUGH);
     const value = super.evaluate(x, gradient);
-    this.noise += this.precision;
+    // A nearly singular prior has a vast precision, whose rounding shows in the value.
+    this.noise += this.precision + f64.EPSILON * sum(this.gaussian.prior.diagonal, this.gaussian.sites.size);
     this.coarse = this.precision > 10 * FINE;
     return value;
   }
