@@ -55,6 +55,14 @@ export abstract class Solver {
   /** Writes a normal draw with mean 0 and covariance C. */
   abstract draw(random: Random, target: Vector): void;
 
+  /** u = C Z~' values, and then values = Z~ u. They are by axis and site. */
+  respond(values: Vector[], u: Vector): void {
+    u.fill(0, this.sites.size);
+    this.sites.addTransposed(values, u);
+    this.solve(u);
+    this.sites.times(u, values);
+  }
+
   /** The variance of the sum of `values[k] * u[index[k]]`. */
   variance(index: Indices, values: Vector, count: i32): f64 {
     const position = mark();

@@ -77,16 +77,19 @@ function exactLogLik(blocks, { density }, values) {
 }
 
 const SPARSE = { blocks: 60, levels: 3, repeats: 1, intercept: -1, sd: 1.2 };
+/** Its blocks are too large for exact correlations between all their sites. */
+const WIDE = { blocks: 20, levels: 33, repeats: 1, intercept: -4.5, sd: 1.2 };
 const RICH = { blocks: 4, levels: 20, repeats: 1, intercept: 0, sd: 0.6 };
 
 describe.each([
-  ["expectation-propagation", SPARSE],
-  ["quadrature-laplace", RICH],
-])("the default crossed fit by %s", (method, design) => {
-  it.each(Object.keys(FAMILIES))("is the maximum of the brute-force likelihood: %s", (name) => {
+  ["expectation-propagation", SPARSE, Object.keys(FAMILIES)],
+  ["expectation-propagation", WIDE, ["binary"]],
+  ["quadrature-laplace", RICH, Object.keys(FAMILIES)],
+])("the default crossed fit by %s", (method, design, names) => {
+  it.each(names)("is the maximum of the brute-force likelihood: %s", (name) => {
     const family = FAMILIES[name];
     const blocks = crossedBlocks(family, design);
-    const model = fitSync(FORMULA, blocks.flat(2), family.options);
+    const model = fitSync(FORMULA, blocks.flat(2), { ...family.options, inference: "asymptotic" });
     const { values, covariance } = model.parameters;
     const size = values.length;
     const exact = exactLogLik(blocks, family, values);

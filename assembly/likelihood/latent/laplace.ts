@@ -38,7 +38,7 @@ export class LaplaceLikelihood extends LatentLikelihood {
     gaussian.solver.invert();
     for (let a = 0; a < sites.axes; a++) this.totals[a].fill(0, sites.count);
     for (let first = 0; first < rows; first += CHUNK) this.scoreRows(first);
-    this.respond(this.t);
+    gaussian.solver.respond(this.totals, this.t);
     for (let k = 0; k < this.seconds.length; k++) {
       const score = this.rows.score[k / sites.axes];
       const second = this.seconds[k];

@@ -84,20 +84,11 @@ export abstract class LatentLikelihood extends Likelihood {
       multiply(weighted, direction, this.rowWeights, x.rows);
       for (let a = 1; a < sites.axes; a++) this.totals[a].fill(0, sites.count);
       sites.total(weighted, this.totals[0]);
-      this.respond(this.work);
+      this.gaussian.solver.respond(this.totals, this.work);
       for (let i = 0; i < x.rows; i++) weighted.add(i, -this.rowWeights[i] * this.totals[0][sites.siteOf[i]]);
       x.addTransposed(weighted, column);
     }
     return x.size;
-  }
-
-  /** u = C Z~' totals, and then totals = Z~ u. */
-  protected respond(u: Vector): void {
-    const sites = this.gaussian.sites;
-    u.fill(0, sites.size);
-    sites.addTransposed(this.totals, u);
-    this.gaussian.solver.solve(u);
-    sites.times(u, this.totals);
   }
 
   protected determinants(): f64 {

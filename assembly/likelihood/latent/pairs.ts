@@ -3,8 +3,10 @@
 //
 //     the sum over l >= 3 of  h_l h'_l rho^l / l!.
 //
-// Only near sites count, since rho^3 falls fast. Their correlation is taken as that which passes through what they share.
+// In small clusters every pair counts, with its exact correlation. Otherwise only near sites do, since rho^3 falls fast, and
+// their correlation is taken as that which passes through what they share.
 import { Buckets } from "../../core/buckets";
+import { Connections } from "../../core/connections";
 import { Indices, Vector } from "../../core/vector";
 import { Field } from "../../latent/prior";
 import { Sites } from "../../latent/sites";
@@ -16,6 +18,8 @@ import { DEGREES } from "./tilted";
 
 /** In a level with more than twice this many sites, each meets this many others, evenly spread, and stands for the rest. */
 const PARTNERS = 8;
+/** Exact correlations take a solve for each site of the largest cluster. This many cost about as much as an evaluation. */
+const SMALL_CLUSTER = 64;
 
 /** The sum over pairs, with the solver inverted at the fixed point. */
 @final
@@ -44,9 +48,63 @@ export class Pairs {
 
   total(): f64 {
     const fields = this.solver.prior.fields;
+    const clusters = this.clusters();
+    if (clusters) return this.withinClusters(clusters);
     let total = 0.0;
     for (let f = 0; f < this.sites.problem.factors.length; f++) total += this.withinLevels(f);
     for (let f = 0; f < fields.length; f++) total += this.acrossLevels(fields[f]);
+    return total;
+  }
+
+  /** The sites of each independent set of effects, unless one has too many. */
+  private clusters(): Buckets | null {
+    const sites = this.sites;
+    const fields = this.solver.prior.fields;
+    const connections = new Connections(sites.size);
+    for (let k = 0; k < sites.count * sites.width; k++)
+      if (k % sites.width > 0) connections.join(sites.index[k - 1], sites.index[k]);
+    for (let f = 0; f < fields.length; f++) {
+      const dependence = fields[f].dependence;
+      for (let k = 0; k < dependence.links; k++)
+        connections.join(fields[f].first + dependence.left[k], fields[f].first + dependence.right[k]);
+    }
+    const sets = connections.number();
+    const codes = Indices.create(sites.count);
+    for (let s = 0; s < sites.count; s++) codes[s] = sets[sites.index[s * sites.width]];
+    const clusters = new Buckets(codes, sites.count, connections.count);
+    for (let c = 0; c < connections.count; c++)
+      if (clusters.starts[c + 1] - clusters.starts[c] > SMALL_CLUSTER) return null;
+    return clusters;
+  }
+
+  /** One solve gives the covariances of the k-th site of every cluster at once. */
+  private withinClusters(clusters: Buckets): f64 {
+    const sites = this.sites;
+    const starts = clusters.starts;
+    const members = clusters.items;
+    const u = Vector.create(sites.size);
+    const covariances = sites.vectors(sites.axes);
+    let total = 0.0;
+    for (let axis = 0; axis < sites.axes; axis++) {
+      const departures = this.departures[axis];
+      for (let k = 1, more = true; more; k++) {
+        more = false;
+        for (let a = 0; a < sites.axes; a++) covariances[a].fill(0, sites.count);
+        for (let c = 0; starts[c] < sites.count; c++) {
+          if (starts[c] + k >= starts[c + 1]) continue;
+          covariances[axis][members[starts[c] + k]] = 1 / this.spread(members[starts[c] + k], axis);
+          more = true;
+        }
+        this.solver.respond(covariances, u);
+        for (let c = 0; starts[c] < sites.count; c++) {
+          for (let j = 0; j < k && starts[c] + k < starts[c + 1]; j++) {
+            const other = members[starts[c] + j];
+            const rho = covariances[axis][other] / this.spread(other, axis);
+            total += series(departures.from(members[starts[c] + k] * DEGREES), departures.from(other * DEGREES), rho);
+          }
+        }
+      }
+    }
     return total;
   }
 

@@ -165,10 +165,8 @@ export class PropagationLikelihood extends LatentLikelihood {
     const sites = this.gaussian.sites;
     const solver = this.gaussian.solver;
     if (!solver.factor(this.weights)) return false;
-    this.u.fill(0, sites.size);
-    sites.addTransposed(this.linear, this.u);
-    solver.solve(this.u);
-    sites.times(this.u, this.means);
+    for (let a = 0; a < sites.axes; a++) this.means[a].copy(this.linear[a], sites.count);
+    solver.respond(this.means, this.u);
     solver.invert();
     return true;
   }
