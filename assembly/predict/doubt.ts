@@ -67,7 +67,8 @@ export class Doubt {
     }
     for (let m = 1; m < estimates.formCount; m++) {
       const form = forms.from(m * (count + 1));
-      for (let i = 0; i < count; i++) if (forms[i] > 0) this.inverseDf.add(i, 0.5 * (form[i] / forms[i]) ** 2);
+      for (let i = 0; i < count; i++)
+        if (forms[i] > 0) this.inverseDf.add(i, (0.5 * form[i] * form[i]) / (forms[i] * forms[i]));
     }
     for (let i = 0; i < count; i++) this.inverseDf[i] = max(this.inverseDf[i], 1 / MOST_DF);
   }
@@ -90,6 +91,9 @@ export function changeAlong(
   return eta;
 }
 
+/** The largest z^2 / df for which a series will do. */
+const EXPANDS = 0.1;
+
 /** How many standard errors leave `tail` on each side, under Student's t. It is tabled in logs by the root of 1 / df. */
 @final
 export class Critical extends Table {
@@ -105,6 +109,16 @@ export class Critical extends Table {
 
   value(inverseDf: f64): f64 {
     if (!(inverseDf > 0)) return this.z;
+    // Fisher's expansion in 1 / df, which leaves about 1e-8 here.
+    const s = this.z * this.z;
+    if (inverseDf * max(s, 1) < EXPANDS) {
+      const fourth = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) * (1 / 92160.0);
+      const third = (((3 * s + 19) * s + 17) * s - 15) * (1 / 384.0);
+      const second = ((5 * s + 16) * s + 3) * (1 / 96.0);
+      return (
+        this.z * (1 + inverseDf * (0.25 * (s + 1) + inverseDf * (second + inverseDf * (third + inverseDf * fourth))))
+      );
+    }
     if (inverseDf != this.last) this.lastValue = expFast(this.at(sqrt((this.last = inverseDf))));
     return this.lastValue;
   }

@@ -1,8 +1,9 @@
 // Intervals for the mean of a row, and for its count.
+import { div, mul, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Part } from "../families/cells";
 import { Moments } from "../families/moments";
-import { expFast } from "../math/exp";
+import { expFast, expLanes } from "../math/exp";
 import { entry } from "../model/linear";
 import { Counts } from "./counts";
 import { Critical, Doubt } from "./doubt";
@@ -48,7 +49,31 @@ export class Intervals {
     this.least = rows.input.twoPart ? 0 : rows.estimates.family.least;
     const doubt = new Doubt(rows, means, whole);
     const critical = new Critical(tail);
-    for (let i = 0; i < count; i++) this.bound(i, ranges, doubt, critical);
+    const plain =
+      !ranges &&
+      !whole &&
+      this.least == 0 &&
+      !rows.estimates.family.hasTrials &&
+      !(means.zeros && rows.ownIn(Part.Zero).exists);
+    if (plain) this.boundLogs(doubt, critical);
+    for (let i = 0; i < count; i++) if (!plain || rows.atLimit(i)) this.bound(i, ranges, doubt, critical);
+  }
+
+  /** What `bound` comes to where only the parameters are in doubt and the scale is the log, two rows at a time. */
+  private boundLogs(doubt: Doubt, critical: Critical): void {
+    const count = this.rows.input.rows;
+    const mean = this.means.mean;
+    const inverseDf = doubt.inverseDf;
+    this.low.fill(critical.z, count);
+    for (let i = 0; inverseDf.exists && i < count; i++) this.low[i] = critical.value(inverseDf[i]);
+    for (let i = 0; i < count; i += 2) {
+      const relative = f64x2.sqrt(doubt.variance.pair(i));
+      const factor = expLanes(mul(this.low.pair(i), relative));
+      this.df.setPair(i, inverseDf.exists ? div(splat(1), inverseDf.pair(i)) : splat(Infinity));
+      this.error.setPair(i, mul(relative, mean.pair(i)));
+      this.low.setPair(i, div(mean.pair(i), factor));
+      this.high.setPair(i, mul(mean.pair(i), factor));
+    }
   }
 
 
@@ -71,7 +96,7 @@ export class Intervals {
     const own = fresh + slope * slope * learned;
     const total = doubt.variance[i] + normal + own;
     const wobble = doubt.wobble(i) + (fresh > 0 && rows.ownWobble.exists ? slope * slope * sqrt(rows.ownWobble[i]) : 0);
-    const inverseDf = wobble > 0 ? (wobble / total) ** 2 : 0;
+    const inverseDf = wobble > 0 ? (wobble * wobble) / (total * total) : 0;
     const t = critical.value(inverseDf);
     this.df[i] = 1 / inverseDf;
     this.error[i] = mean * sqrt(total);

@@ -7,6 +7,7 @@ import {
   predictionIntervals,
   probabilities,
 } from "../../src/index.ts";
+import { studentQuantile } from "../../src/wasm/distributions.ts";
 import { refusal } from "../support/refusal.ts";
 import { expectRelative } from "../support/relative.ts";
 import { groupedRows, range } from "./support.ts";
@@ -191,4 +192,14 @@ describe("options", () => {
     );
     expect(logLikelihood(nested, data, { scope }).group).toBe("g:clinic");
   });
+});
+
+test.each([6, 60])("each row's limits follow from its own error and degrees of freedom, with %i groups", (groups) => {
+  const model = fitSync("y ~ x + (1 | g)", groupedRows({ groups }));
+  const { mean, stdError, df, confHigh } = predict(model, { x: [0, 2, 30] }, { scope: "typical" });
+  expectRelative(df[0], model.coefficients[0].df, 1e-6);
+  expect(df[2]).toBeGreaterThan(df[0]);
+  mean.forEach((own, i) =>
+    expectRelative(Math.log(confHigh[i] / own), (studentQuantile(0.975, df[i]) * stdError[i]) / own, 1e-7),
+  );
 });
