@@ -42,9 +42,9 @@ export function scaleTerms({ parameters: { scaled } }: Model, design: Design): D
       });
       return column;
     });
-    return { ...term, columns };
+    return columns.every((own, b) => own === term.columns[b]) ? term : { ...term, columns };
   });
-  return { ...design, random };
+  return random.every((term, t) => term === design.random[t]) ? design : { ...design, random };
 }
 
 /** Solves T x = b in place, for each level's effects in turn. */

@@ -2,7 +2,7 @@
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
-import { restrictedModel } from "../core/scaled.ts";
+import { restrictedModel, scaledSource } from "../core/scaled.ts";
 import { compare } from "../inference/compare.ts";
 import type { Refitted } from "../wasm/simulate.ts";
 import { shareError } from "./moments.ts";
@@ -41,7 +41,7 @@ export function planBootstrapTest(first: Model, second: Model, options: Replicat
     quadrature: laplace ? "laplace" : model.quadrature,
     start: model === models[0] ? model.parameters.values : undefined,
   }));
-  const source = { design: smaller.design, parameters: restrictedModel(models[0]).parameters.values };
+  const source = scaledSource(restrictedModel(models[0]), smaller.design);
   return {
     head: { seed, replicates, statistic, df },
     job: { seed, source, refitted, smaller, errors: false, critical: statistic - TIED },

@@ -5,6 +5,7 @@ import { checkLimit, MAX_ROWS } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, checkFraction, checkInteger, checkKeys, invalidOption } from "../core/options.ts";
 import { designLayout } from "../core/parameters.ts";
+import { scaledSource } from "../core/scaled.ts";
 import { partOf } from "../core/parts.ts";
 import type { PartName } from "../core/parts.ts";
 import { smoothsOf } from "../core/smooths.ts";
@@ -226,7 +227,7 @@ export function preparePower(
       head: { seed, replicates, term, test, df, alpha, ...(margin !== undefined && { margin }), ratio, ...sizes },
       job: {
         seed,
-        source: { design: truth, parameters },
+        source: scaledSource({ ...model, parameters: { ...model.parameters, values: parameters } }, truth),
         critical: chiSquaredQuantile(1 - alpha, df),
         test: { df, alpha },
         ...testing,

@@ -2,6 +2,7 @@
 import { hasTrials, linkOf, traitsOf } from "../core/family.ts";
 import type { Model } from "../core/model.ts";
 import { checkKeys, invalidOption } from "../core/options.ts";
+import { scaledSource } from "../core/scaled.ts";
 import { listParameters } from "../inference/parameters.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import { readLevel } from "../inference/wald.ts";
@@ -86,7 +87,7 @@ export function planStudy(model: Model, options: StudyOptions): Plan<StudyHead> 
     head: { seed, replicates, level, parameters },
     job: {
       seed,
-      source: { design: truth, parameters: model.parameters.values },
+      source: scaledSource(model, truth),
       refitted,
       errors: true,
       adjusted,

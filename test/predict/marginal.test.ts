@@ -101,7 +101,7 @@ describe.each(VARIANTS)("$family, two parts: $twoPart", (variant) => {
 });
 
 test("the marginal mean is exp(variance / 2) times the typical, and its interval allows for the variance", () => {
-  const model = fitSync("y ~ x + (1 | g)", groupedRows({ sd: 1 }));
+  const model = fitSync("y ~ x + (1 | g)", groupedRows({ sd: 1 }), { inference: "asymptotic" });
   const [marginal, typical] = ["marginal", "typical"].map((scope) => predict(model, [{ x: 2 }], { scope, level: 0.9 }));
   expectRelative(marginal.mean[0] / typical.mean[0], Math.exp(model.varianceComponents[0].sd[0] ** 2 / 2), 1e-12);
   for (const [result, slopes] of [
