@@ -7,7 +7,7 @@ export const TRUTH = { arm: 0.4, x: 0.3 };
 const UNEQUAL = [3, 24, 6, 12, 36, 4, 9, 18];
 const SUCCESSES = "cbind(y, trials - y)";
 const ALPHA = 0.05;
-const BOOTSTRAP_REPLICATES = 399;
+const BOOTSTRAP_REPLICATES = 199;
 
 /** Besides those: `dose` and `period` are factors between and within groups, `h` is nested in `g`, and `r` crosses it. */
 function layOut({ groups, size = 12, unequal }) {
