@@ -8,7 +8,7 @@ import { addProduct } from "../linalg/product";
 import { mapEigenvalues } from "../linalg/symmetric";
 import { Adjustment } from "./adjustment";
 import { coefficientGradients } from "./gradients";
-import { MOST_DF } from "./uncertainty";
+import { boundedDf } from "./uncertainty";
 
 /** With this many units, the likelihood's own curvature gets half its say in narrowing an interval. With few it is erratic. */
 const HALF_TRUSTED = 30.0;
@@ -74,7 +74,7 @@ export class Pivots {
       }
       const reference = quadraticForm(uncertainty.reference, n, gradient, used, count);
       if (!(reference > 0 && squares >= 0) || uncertainty.count == 0) continue;
-      this.df[j] = min((2 * reference * reference) / squares, MOST_DF);
+      this.df[j] = boundedDf((2 * reference * reference) / squares);
       this.units[j] =
         this.df[j] * max(1 + quadraticForm(uncertainty.increase, n, gradient, used, count) / reference, 1);
     }
@@ -103,12 +103,13 @@ export class Pivots {
         adjustment.fit.singular || adjustment.fit.atLimit || !(ratio > 0) ? 0 : units / (units + HALF_TRUSTED);
       const width = ratio > 1 ? ratio : 1 - trusted * (1 - ratio);
       this.noise[j] = total - value;
-      this.df[j] = (2 * total * total) / (width * variances[j]);
-      this.units[j] = units / width;
+      const df = (2 * total * total) / (width * variances[j]);
+      this.df[j] = max(df, boundedDf(df));
+      this.units[j] = units / width + this.df[j] - df;
     }
   }
 
-  /** A covariance or a shape takes the distribution of its weakest variance. */
+  /** A covariance takes the distribution of its weaker variance. A shape rests on every pair of neighbouring levels. */
   private fillOthers(): void {
     const terms = this.adjustment.space.terms;
     for (let t = 0; t < terms.length; t++) {
@@ -120,7 +121,9 @@ export class Pivots {
           this.copy(this.df[own] < this.df[other] ? own : other, first + triangle(a) + b);
         }
       }
-      if (terms[t].component.structure.hasShape) this.copy(first, first + 1);
+      if (!terms[t].component.structure.hasShape) continue;
+      this.noise[first + 1] = 0;
+      this.df[first + 1] = this.units[first + 1] = terms[t].component.factor.levels;
     }
   }
 

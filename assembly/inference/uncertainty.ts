@@ -5,9 +5,16 @@ import { dot } from "../linalg/level1";
 import { restrictedTo } from "../linalg/symmetric";
 
 /** Far past where t is normal. Without it, rounding would decide the df of a contrast that no variance touches. */
-export const MOST_DF = 1e6;
+const MOST_DF = 1e6;
+/** With fewer degrees of freedom than this, a variance has not been estimated at all. */
+const UNESTIMATED = 1e-3;
 /** A pivot this small, beside its variance, marks a function that depends on those before it. */
 const DEPENDENT = 1e-13;
+
+/** An estimate that cannot be negative has at least 1, though a tangent may say less, as near a correlation of 1. */
+export function boundedDf(df: f64): f64 {
+  return min(max(df, min(df / UNESTIMATED, 1)), MOST_DF);
+}
 
 /**
  * The covariance matrix that some estimates would have were the variances known: `reference` at the fitted variances, and
@@ -77,7 +84,7 @@ export class JointTest {
       first = second;
       second = crossed;
     }
-    this.df = min((2.0 * r * (r + 2)) / (first + 2 * second), MOST_DF);
+    this.df = boundedDf((2.0 * r * (r + 2)) / (first + 2 * second));
     this.denominatorDf = max(this.df * (1 - (second - first / r) / (r + 2)), min(this.df, 1));
   }
 

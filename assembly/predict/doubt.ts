@@ -2,7 +2,7 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { Part } from "../families/cells";
-import { MOST_DF } from "../inference/uncertainty";
+import { boundedDf } from "../inference/uncertainty";
 import { largest } from "../linalg/level1";
 import { expFast } from "../math/exp";
 import { normalQuantile } from "../math/normal";
@@ -70,7 +70,7 @@ export class Doubt {
       for (let i = 0; i < count; i++)
         if (forms[i] > 0) this.inverseDf.add(i, (0.5 * form[i] * form[i]) / (forms[i] * forms[i]));
     }
-    for (let i = 0; i < count; i++) this.inverseDf[i] = max(this.inverseDf[i], 1 / MOST_DF);
+    for (let i = 0; i < count; i++) this.inverseDf[i] = 1 / boundedDf(1 / this.inverseDf[i]);
   }
 }
 

@@ -6,8 +6,9 @@ export const INFERENCES = ["adjusted", "asymptotic"] as const;
 /** In the order of `Pivot` in `assembly/inference/pivots.ts`. */
 export const PIVOTS = ["restricted", "noise", "df", "units"] as const;
 
-/** As in `assembly/inference/uncertainty.ts`. */
+/** As for `boundedDf` in `assembly/inference/uncertainty.ts`. */
 const MOST_DF = 1e6;
+const UNESTIMATED = 1e-3;
 
 /** One parameter's entry in each of those. */
 export type Pivot = Readonly<Record<(typeof PIVOTS)[number], number>>;
@@ -31,5 +32,6 @@ export function degreesOfFreedom({ adjustment }: Parameters, gradient: ArrayLike
     return total;
   };
   const squares = adjustment.spreads.reduce((sum, spread) => sum + form(spread) ** 2, 0);
-  return Math.min((2 * form(adjustment.reference) ** 2) / squares || MOST_DF, MOST_DF);
+  const df = (2 * form(adjustment.reference) ** 2) / squares || MOST_DF;
+  return Math.min(Math.max(df, Math.min(df / UNESTIMATED, 1)), MOST_DF);
 }

@@ -108,6 +108,12 @@ test.each([
   model.coefficients.forEach(({ stdError }, j) => expectRelative(stdError, R[name].stdErrors[j], 0.02));
 });
 
+test("the level of a series that is nearly a random walk keeps a degree of freedom", () => {
+  const t = Array.from({ length: 100 }, (_, k) => k);
+  const { coefficients } = fitSync("y ~ ar1(t)", { t, y: t.map((k) => Math.round(50 * Math.exp(Math.cos(k / 32)))) });
+  expect(coefficients[0].df).toBe(1);
+});
+
 describe("robust errors", () => {
   const model = fitSync("y ~ arm + x", R.small);
 
