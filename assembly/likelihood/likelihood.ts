@@ -91,7 +91,9 @@ export abstract class Likelihood extends Objective {
     // Variances that head for infinity soon need more than the largest rules, and each step then takes very long.
     const missed = accuracy.nodes == AUTOMATIC && accuracy.error > 2 * max(finest, FAR_SHARE * this.remaining);
     if (!isFinite(value) || missed) {
-      this.patience -= this.problem.work - work;
+      // Work counts for more as the error outgrows what any search could be led by.
+      const excess = missed ? accuracy.error / (MOST_GROUP_ERROR * this.problem.order.groups) : 0;
+      this.patience -= (this.problem.work - work) * (1 + excess);
       this.exhausted = this.patience < 0;
     }
     this.coarse = accuracy.nodes == AUTOMATIC && !this.exact && accuracy.error > 0;
