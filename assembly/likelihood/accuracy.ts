@@ -71,9 +71,12 @@ export class Accuracy {
 
   private grown(count: i32, excess: f64, paired: bool, most: i32): i32 {
     let next = count;
-    for (; excess > 1 && next < 2 * count; excess /= 8) {
+    while (excess > 1 && next < 2 * count) {
+      const before = next;
       next += max(1, next >> 2);
       if (paired) next += next & 1;
+      // About what a step cuts the error by. Too small a rule costs a second try, so these are cautious.
+      excess /= next > before + 1 ? 8 : 3.5;
     }
     if (next > MOST_NODES) next = most;
     if (next > count) this.changed = true;

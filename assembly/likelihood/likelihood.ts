@@ -10,6 +10,8 @@ import { RowTerms } from "./rows";
 /** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
 const SLIGHT_REMAINDER = 0.02;
 
+/** Diagonalising more variance parameters than this at every step would take minutes: a ridge then keeps steps uphill. */
+const MOST_DIAGONALISED = 100;
 /** Far from the maximum, a value may be off by this share of the last decrement. */
 const FAR_SHARE = 0.01;
 /** A tenth of a standard error, squared. */
@@ -110,9 +112,11 @@ export abstract class Likelihood extends Objective {
     const far = FAR_SHARE * this.remaining;
     if (!this.thrifty) return far > 20 * finest ? far : 0;
     if (!(this.remaining > this.roughUntil)) return 0;
-    // An error of e in each group moves the maximum by a few times e sqrt(groups) standard errors: a tenth of the last step.
+    // An error of e in each group moves the maximum by a few times e sqrt(groups) standard errors. That is kept to a
+    // tenth of the last step, or once steps shrink quadratically, of its square.
     const groups = this.problem.order.groups;
-    return min(0.03 * sqrt(this.remaining / groups), MOST_GROUP_ERROR) / shareOf(groups);
+    const step = min(sqrt(this.remaining), this.remaining);
+    return min((0.03 * step) / sqrt(f64(groups)), MOST_GROUP_ERROR) / shareOf(groups);
   }
 
   private differentiate(x: Vector, gradient: Vector): f64 {
@@ -166,6 +170,7 @@ export abstract class Likelihood extends Objective {
 
 /** A mixture is not concave in its zero part, which is left to the optimiser's care for any shape unless it is large. */
 function concaveCoefficients(problem: Problem): i32 {
+  if (problem.size - problem.coefficients > MOST_DIAGONALISED) return problem.size;
   const count = problem.blocks[0].x.size;
   const zero = problem.input.twoPart ? problem.blocks[1].x.size : 0;
   return zero > 20 ? count + zero : count;

@@ -98,6 +98,23 @@ describe("the value", () => {
   });
 });
 
+describe("three effects", () => {
+  it("are integrated to tolerance on two rules, as on one fine grid", () => {
+    const shapes = [new Shape("plain", "g1tu"), new Shape("with extras", "g1tu").withExtras()];
+    const kinds = responses();
+    for (let k = 0; k < 2 * kinds.length; k++) {
+      const position = mark();
+      const problem = new Problem(simulatedInput(shapes[k & 1], kinds[k >> 1]));
+      const x = somePoint(problem);
+      const gradient = Vector.create(problem.size);
+      const automatic = chooseLikelihood(problem, AUTOMATIC);
+      const gap = automatic.evaluate(x, gradient) - chooseLikelihood(problem, 16).evaluate(x, gradient);
+      expectNear(gap, 0, automatic.tolerance, 1, `${shapes[k & 1].name}, ${kinds[k >> 1].name}`);
+      release(position);
+    }
+  });
+});
+
 describe("Gauss-Hermite rules", () => {
   it("have the known nodes", () => {
     expectClose(hermiteNodes(1)[0], 0, 1e-15);

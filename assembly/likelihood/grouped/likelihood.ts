@@ -66,7 +66,7 @@ export class GroupedLikelihood extends Likelihood {
     const early = !this.exact && this.fine instanceof PoissonQuadrature;
     if (twice) {
       rough.slack = early ? MOST_GROUP_ERROR : min(SLACK_PER_GROUP * groups, MOST_SLACK) * this.tolerance;
-      this.fine.share = (early ? CHEAP_SHARE : 1) / (groups + SPARE_SHARES);
+      this.fine.share = (early ? max(CHEAP_SHARE, this.tolerance / this.accuracy.budget) : 1) / (groups + SPARE_SHARES);
     }
     for (let g = 0; g < groups && isFinite(total); g++) {
       // The nodes need only be centred roughly.
