@@ -8,6 +8,7 @@ export { STRUCTURE_NAMES, STRUCTURES, type StructureName, type TableName } from 
 export { formatDate } from "../../src/data/dates.ts";
 export { matchName } from "../../src/data/frame.ts";
 export { isNumeral } from "../../src/data/numerals.ts";
+export { readRelations } from "../../src/data/relations.ts";
 export { columnsOf, fixedPart, trialColumns, usedColumns } from "../../src/design/columns.ts";
 export { type CodedVariable, codeSpec, type Coding } from "../../src/design/coding.ts";
 export { writeBackquoted, writeOperator } from "../../src/formula/deparse.ts";

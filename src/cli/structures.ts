@@ -4,23 +4,15 @@ import type { Table } from "../core/frame.ts";
 import { STRUCTURES } from "../core/structures.ts";
 import type { TableName } from "../core/structures.ts";
 import { printable } from "../core/text.ts";
+import { readRelations } from "../data/relations.ts";
 import type { Structures } from "../design/dependence/option.ts";
 import { parseFormula } from "../formula/formula.ts";
 import { readData } from "./data.ts";
 import type { ReadingFlags } from "./flags.ts";
 
-/** A list of pairs often has no header, and its first pair must not be lost as one. */
-async function readPairs(path: string): Promise<Table> {
-  const types = { from: "text", to: "text" } as const;
-  const { from, to } = await readData(path, { headerRow: 0, names: ["from", "to"], types, spellings: "keep" });
-  const later = new Set([...from.slice(1), ...to.slice(1)]);
-  const first = later.has(from[0]) || later.has(to[0]) || /^\d+$/.test(String(from[0])) ? 0 : 1;
-  return { from: from.slice(first), to: to.slice(first) };
-}
-
 async function readFile(table: TableName, path: string): Promise<Table> {
   try {
-    return await (table === "neighbours" ? readPairs(path) : readData(path, { headerRow: 1, spellings: "keep" }));
+    return (await readRelations(table, (options) => readData(path, options))).table;
   } catch (error) {
     if (!(error instanceof CountmixError)) throw error;
     throw new CountmixError(error.code, `In --${table} "${printable(path)}": ${error.message}`, error.details);

@@ -1,6 +1,6 @@
 // The second file that some terms need: the neighbours of a map's areas, or the covariance of relatives.
-import { type FitOptions, readTable, type Table } from "countmix";
-import { STRUCTURES, type TableName } from "../library.ts";
+import { type FitOptions, readTable, type ReadOptions, type Table } from "countmix";
+import { readRelations, STRUCTURES, type TableName } from "../library.ts";
 import { type Specification, specification } from "../state.ts";
 import { actions, fill, h, hint } from "../ui/dom.ts";
 import { fileButton } from "../ui/fields.ts";
@@ -16,13 +16,19 @@ const LAYOUTS: Record<TableName, string> = {
   covariance: "The labels first, and then a column for each of them.",
 };
 
-const fileNames = new WeakMap<object, string>();
+/** Where a table came from, and how it was read. */
+interface Origin {
+  readonly name: string;
+  readonly options: ReadOptions;
+}
+
+const origins = new WeakMap<Table, Origin>();
 
 interface Need {
   readonly group: string;
   readonly kind: TableName;
   readonly table?: Table;
-  readonly fileName?: string;
+  readonly origin?: Origin;
 }
 
 export function neededTables({ formula, options }: Specification): Need[] {
@@ -33,7 +39,7 @@ export function neededTables({ formula, options }: Specification): Need[] {
     if (!Object.hasOwn(LAYOUTS, kind)) return [];
     const [group] = columnsIn(variable);
     const table = (options.structures?.[group] as Record<TableName, Table> | undefined)?.[kind];
-    return { group, kind, table, fileName: table && fileNames.get(table) };
+    return { group, kind, table, origin: table && origins.get(table) };
   });
 }
 
@@ -46,12 +52,12 @@ export function structuresOf(needs: readonly Need[]): FitOptions["structures"] {
 export function tableChoosers(): HTMLElement {
   const [element, job] = [h("div", { className: "stack tight" }), new Job()];
   const chooser = (need: Need): HTMLElement => {
-    const note = h("div", {}, hint(need.fileName ?? LAYOUTS[need.kind]));
+    const note = h("div", {}, hint(need.origin?.name ?? LAYOUTS[need.kind]));
     const open = (file: File): void =>
       job.start(
-        (signal) => readTable(file, { signal }),
-        (table) => {
-          fileNames.set(table, file.name);
+        (signal) => readRelations(need.kind, (options) => readTable(file, { ...options, signal })),
+        ({ table, options }) => {
+          origins.set(table, { name: file.name, options });
           setFitOptions({
             structures: { ...specification.value.options.structures, ...structuresOf([{ ...need, table }]) },
           });

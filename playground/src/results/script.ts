@@ -15,8 +15,8 @@ export function fitScript({ formula, options, dataset }: Fitted, tables: readonl
   const { file, report } = dataset;
   const needs = neededTables({ formula, options });
   const structures = needs.map(
-    ({ group, kind, fileName: name }) =>
-      `  [${literal(group)}]: { ${kind}: await readTable(await readFile(${literal(name)})) },`,
+    ({ group, kind, origin }) =>
+      `  [${literal(group)}]: { ${kind}: await readTable(await readFile(${literal(origin!.name)}), ${literal(origin!.options)}) },`,
   );
   const settings = { ...options, structures: undefined };
   // `readTable` refuses a file with an unsettled column, even one that the model does not use.
