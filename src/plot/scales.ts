@@ -67,7 +67,7 @@ const DAYS_A_MONTH = 365.25 / 12;
 function dateScale([low, high]: Extent, most: number): Scale {
   const scale = { ...linearScale([low, high], most, high - low >= 2), tickFormat: formatDate };
   const months = (high - low) / DAYS_A_MONTH / most;
-  if (months < 1) return scale;
+  if (months < 0.5) return scale;
   const step = [1, 2, 3, 6].find((each) => each >= months) ?? 12 * roundStep(Math.max(1, months / 12));
   const first = Math.floor((12 * 1970 + low / DAYS_A_MONTH) / step);
   const ticks = Array.from({ length: most + 3 }, (_, k) => Date.UTC(1970, (first + k) * step - 12 * 1970))

@@ -18,8 +18,8 @@ import { takeRows } from "../simulate/rows.ts";
 import type { Point as CurvePoint } from "./curves.ts";
 import { BLUE, drawFigure, GUIDE, ORANGE, readLabels, readWidth } from "./figure.ts";
 import type { GroupPlotOptions, Key, Panel } from "./figure.ts";
-import { evenlySpaced, extent, linearScale, ticksAcross } from "./scales.ts";
-import { responseName } from "./setting.ts";
+import { columnScale, evenlySpaced, extent, linearScale, ticksAcross } from "./scales.ts";
+import { holdsDates, responseName } from "./setting.ts";
 import { brief, percent } from "./text.ts";
 import { namedLevels, spreadLevels } from "./trajectories.ts";
 
@@ -71,7 +71,13 @@ function byTime(points: readonly Point[]): Point[] {
   }));
 }
 
-function seriesPanel(past: readonly Point[], ahead: readonly Point[], width: number, height: number): Panel {
+function seriesPanel(
+  past: readonly Point[],
+  ahead: readonly Point[],
+  width: number,
+  height: number,
+  dates: boolean,
+): Panel {
   const [fitted, forecast] = [past, ahead].map(byTime);
   const xs = [...past, ...ahead].map(({ x }) => x);
   const [, most] = extent(
@@ -84,7 +90,7 @@ function seriesPanel(past: readonly Point[], ahead: readonly Point[], width: num
   ];
   return {
     height,
-    x: { ...linearScale(extent(xs), ticksAcross(width), xs.every(Number.isInteger)), inset: 5 },
+    x: { ...columnScale(xs, ticksAcross(width), dates), inset: 5 },
     y: linearScale([0, Math.max(1, most)], height > 150 ? 5 : 3, true),
     marks: [
       ...curve(fitted, BLUE),
@@ -130,6 +136,8 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
   const ahead = options.future && forecasts(model, term, labels, options.future, level);
   const columns = Math.max(1, Math.min(labels.length, 3, Math.floor(width / 200)));
   let next = -1;
+  const [clock] = formulasOf(model.spec).random[term].sited!.coordinates;
+  const dates = holdsDates(model, clock.text);
   const panels = courses.map((course, k) => {
     const past = course.map(({ row, x }) => ({
       x,
@@ -139,7 +147,7 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
       high: confHigh[next],
     }));
     const heading = groups && (readLabels(options) ? labels[k] : `Panel ${k + 1}`);
-    return { heading, ...seriesPanel(past, ahead?.[k] ?? [], width / columns, labels.length > 1 ? 110 : 240) };
+    return { heading, ...seriesPanel(past, ahead?.[k] ?? [], width / columns, labels.length > 1 ? 110 : 240, dates) };
   });
   const keys: Key[] = [
     { label: "Observed", shape: "dot", colour: "currentColor" },
@@ -147,7 +155,7 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
   ];
   if (ahead)
     keys.push({ label: `Forecast, with the ${percent(level)} range of the count`, shape: "line", colour: ORANGE });
-  const time = brief(formulasOf(model.spec).random[term].sited!.coordinates[0].columns.join(", "));
+  const time = brief(clock.columns.join(", "));
   return drawFigure(
     {
       title: `${responseName(model)} over ${time}`,

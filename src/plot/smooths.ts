@@ -11,7 +11,8 @@ import { readLevel } from "../inference/wald.ts";
 import { smoothName } from "../report/summary-smooths.ts";
 import { BLUE, drawFigure, GUIDE, panelHeight, readWidth } from "./figure.ts";
 import type { Panel, PlotOptions } from "./figure.ts";
-import { extent, linearScale, ticksAcross } from "./scales.ts";
+import { columnScale, extent, linearScale, ticksAcross } from "./scales.ts";
+import { holdsDates } from "./setting.ts";
 import { brief, percent } from "./text.ts";
 
 export interface SmoothPlotOptions extends PlotOptions {
@@ -58,11 +59,12 @@ export function plotSmooths(model: Model, options: SmoothPlotOptions = {}): SVGS
   const [bottom, top] = [Math.max(lowest, least - room), Math.min(highest, most + room)];
   const y = linearScale([Math.min(bottom, -0.01), Math.max(top, 0.01)], 6);
   const panels = series.map((points, k): Panel => {
+    const xs = [...curves[k].range, ...points.map(({ x }) => x)];
     const band = points.map(({ x, confLow, confHigh }) => [x, Math.max(confLow, bottom), Math.min(confHigh, top)]);
     return {
       heading: `${smoothName(curves[k])}, ${curves[k].edf.toFixed(1)} df`,
       height: panelHeight(width / columns),
-      x: { ...linearScale(extent(curves[k].range), ticksAcross(width / columns)), inset: 4 },
+      x: { ...columnScale(xs, ticksAcross(width / columns), holdsDates(model, curves[k].variable)), inset: 4 },
       y,
       marks: [
         gridY(y.ticks),

@@ -1,6 +1,13 @@
 import { expect, test } from "vitest";
 import { fitSync, inspectTable, loadModel, saveModel } from "../../src/index.ts";
-import { plotDistributions, plotPredictions, plotRateRatios, plotResiduals } from "../../src/plot/node.ts";
+import {
+  plotDistributions,
+  plotPredictions,
+  plotRateRatios,
+  plotResiduals,
+  plotSeries,
+  plotSmooths,
+} from "../../src/plot/node.ts";
 
 const days = ["2020-01-15", "2021-01-15", "2022-01-15", "2023-01-15", "2024-01-15"];
 const text = `A title\n\nday,y\n\n${days.map((day, k) => `${day},${3 + k}`).join("\n")}\n`;
@@ -18,6 +25,12 @@ test("a file's dates are shown as dates, also by a model that was saved with its
     for (const svg of [plotPredictions(each, { scope: "typical", x: "day" }), plotResiduals(each, { column: "day" })]) {
       expect(texts(svg)).toEqual(expect.arrayContaining(["2021-01", "2022-01", "2023-07"]));
     }
+  }
+});
+
+test("so are the axes of a smooth and of a series", () => {
+  for (const svg of [plotSmooths(fitSync("y ~ s(day, k = 3)", data)), plotSeries(fitSync("y ~ ou(day)", data))]) {
+    expect(texts(svg)).toContain("2022-01");
   }
 });
 

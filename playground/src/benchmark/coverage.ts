@@ -49,7 +49,7 @@ export function coverageCard(): HTMLElement {
         },
       });
       bar.value = done / (cells.length * REPLICATES);
-      tally.textContent = `${fixed(done)} trials simulated and fitted in ${duration((performance.now() - began) / 1000)}. The line marks ${100 * LEVEL}%, on an axis from ${100 * LOWEST}% to 100%.`;
+      tally.textContent = `${fixed(done)} fits in ${duration((performance.now() - began) / 1000)}. The line marks ${100 * LEVEL}%, on an axis from ${100 * LOWEST}% to 100%.`;
       fill(
         outcome,
         table("Coverage", CLUSTERS, [

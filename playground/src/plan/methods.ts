@@ -47,7 +47,7 @@ export function methods(study: Study, result: SampleSize): string {
   return [
     `The sample size was found by simulation with countmix, for ${design(study)}.`,
     `We assumed ${counts}, a mean of ${rate} events per ${kind === "wedge" ? "subject" : "visit"} under control for a typical ${study.unit}, a rate ratio of ${ratio}, and a standard deviation of the log rate of ${variation(study)}.`,
-    `Each of ${fixed(replicates)} simulated trials at each size was analysed by the matching mixed model${time}, with a two-sided Wald test at the ${alpha}% level, adjusted for the number of ${study.unit}s.`,
+    `Each of ${fixed(replicates)} simulated trials at each size was analysed by the matching mixed model${time}, with a two-sided Wald test at the ${alpha}% level, whose standard error and degrees of freedom allow for the variances being estimated.`,
     failed > 0 && `The ${fixed(failed)} fits that failed at the final size counted as finding no effect.`,
     `A power of ${target}% needs ${counted(result.groups, study.unit)}, ${shares(study, result.groups)}, where the estimated power is ${percent(power)} (95% interval ${percent(confLow)} to ${percent(confHigh)}).`,
   ]

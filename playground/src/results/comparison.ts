@@ -108,6 +108,8 @@ export function comparisonCard(current: Fitted, onChange: () => void): HTMLEleme
     onChange();
     revise({ formula, options: withVariant(specification.value.options, { family, link, zeroInflation }) });
   };
+  const comparable = (model: Model): Rival["model"] =>
+    model.fingerprint === current.model.fingerprint ? model : "It takes other rows, or takes the weights for trials.";
   const waiting = (): Variant[] => variants.filter((variant) => !rivals.has(variantName(variant)));
   const render = (isRunning: boolean): void => {
     const stop = button("Stop", () => (job.cancel(), render(false)), "small");
@@ -124,7 +126,7 @@ export function comparisonCard(current: Fitted, onChange: () => void): HTMLEleme
       signal.throwIfAborted();
       rivals.set(variantName(variant), {
         variant,
-        model: typeof model === "string" ? inPageWords(model, dataset) : model,
+        model: typeof model === "string" ? inPageWords(model, dataset) : comparable(model),
       });
       render(true);
     };

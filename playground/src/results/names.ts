@@ -1,7 +1,7 @@
 // What the page calls a model's coefficients, its groups and its files.
 import type { Model } from "countmix";
 import { codeSpec, columnsOfTerm, compares, type Part, type Piece } from "../library.ts";
-import type { Dataset, Fitted } from "../state.ts";
+import { columnCalled, type Dataset, type Fitted } from "../state.ts";
 import { valueWords } from "../ui/words.ts";
 
 /** A result's file is named after the data's. */
@@ -16,7 +16,10 @@ export function groupNames({ varianceComponents }: Model): string[] {
 function pieceName(piece: Piece, dataset: Dataset): string {
   const { variable, levels, level, place, width } = piece;
   const { expression, text, columns } = variable;
-  if (!levels) return width > 1 ? `${text}, column ${place + 1}` : `${text}, per unit`;
+  if (!levels)
+    return width > 1
+      ? `${text}, column ${place + 1}`
+      : `${text}, per ${columnCalled(text, dataset)?.type === "date" ? "day" : "unit"}`;
   const isColumn = (expression.kind === "factor" ? expression.x : expression).kind === "column";
   const words = (each: string): string => (isColumn ? valueWords(each, columns[0], dataset) : each);
   return `${isColumn ? columns[0] : text}: ${words(level!)}${compares(piece) ? ` against ${words(levels[0])}` : ""}`;

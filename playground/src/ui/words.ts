@@ -7,6 +7,9 @@ import { fixed } from "./format.ts";
 const CONTROLS: [RegExp, string][] = [
   [/(?<=terms in )zeroInflation/g, "the zero part"],
   [/(?:a )?\bzeroInflation\b/g, "a zero part"],
+  [/the option dispersion: "([^"]*)"/g, "the dispersion part $1"],
+  [/quadrature: "auto"/g, "the integration “To tolerance”"],
+  [/\bfamily: /g, "the family "],
   [/with contrasts\(\)/g, "under “Means and contrasts”"],
   [/^diagnose cannot/g, "The checks cannot"],
   [/ \(null, or NA in a file\)/g, ""],
