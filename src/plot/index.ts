@@ -8,6 +8,8 @@ export { plotRandomEffects } from "./effects.ts";
 export type { EffectsPlotOptions } from "./effects.ts";
 export { plotRateRatios } from "./forest.ts";
 export type { RatioPlotOptions } from "./forest.ts";
+export { plotGroupRates } from "./rates.ts";
+export type { RatePlotOptions } from "./rates.ts";
 export { plotPower } from "./power.ts";
 export type { PowerPlotOptions, PowerPoints } from "./power.ts";
 export { plotSeries } from "./series.ts";

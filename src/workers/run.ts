@@ -51,7 +51,7 @@ export function runTask<Name extends keyof Tasks>(
   name: Name,
   request: Parameters<Tasks[Name]>[0],
   options: RunOptions<ProgressOf<Tasks[Name]>> = {},
-): Promise<ReturnType<Tasks[Name]>> {
+): Promise<Awaited<ReturnType<Tasks[Name]>>> {
   return runOn("engine", name, request, options, () => tasks[name]);
 }
 

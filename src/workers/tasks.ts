@@ -1,7 +1,9 @@
 // What workers can be asked to do. Requests, setups and results must survive structuredClone. The typed arrays of a
 // result are moved to the caller, so a job returns new ones for every batch.
 import { runFit } from "../fit/run.ts";
+import type { RatesRequest } from "../predict/group-rates.ts";
 import { simulationJob } from "../simulate/counts.ts";
+import type { ReplicateProgress } from "../simulate/options.ts";
 import { refitJob } from "../simulate/refits.ts";
 import { runConfint } from "../inference/confint.ts";
 import { diagnosisJob, inspectData } from "../wasm/diagnose.ts";
@@ -13,6 +15,8 @@ export const tasks = {
   fit: runFit,
   confint: runConfint,
   inspect: inspectData,
+  groupRates: async (request: RatesRequest, report: (progress: ReplicateProgress) => void) =>
+    (await import("../predict/group-rates.ts")).runGroupRates(request, report),
 } satisfies Record<string, Task>;
 
 /** For `runBatches`. A batch may run on any worker, and twice: its result depends on `first` and `count` alone. */
