@@ -1,14 +1,12 @@
 // The mean and variance of a count whose predictor is normal, for the count part alone.
 import { add, choose, madd, mul, splat, sub } from "../core/lanes";
 import { Vector } from "../core/vector";
-import { one, zero } from "../math/constants";
+import { NORMAL_PEAK, one, zero } from "../math/constants";
 import { expFast, expLanes } from "../math/exp";
 import { Family } from "./family";
 
 /** The normal density is negligible beyond this many standard deviations. */
 export const REACH = 7.0;
-/** 1 / sqrt(2 pi) */
-const NORMAL_PEAK = 0.3989422804014327;
 
 /** exp, with 0 and Infinity where `expLanes` stops short of them. */
 function expUnclamped(x: v128): v128 {

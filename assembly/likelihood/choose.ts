@@ -2,10 +2,12 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
+import { Series } from "../covariance/series";
 import { Problem } from "../design/problem";
 import { Part } from "../families/cells";
 import { Gaussian } from "../latent/gaussian";
 import { Accuracy, AUTOMATIC, LAPLACE } from "./accuracy";
+import { ChainLikelihood } from "./chain/likelihood";
 import { CrossedLikelihood } from "./crossed/likelihood";
 import { FixedLikelihood } from "./fixed";
 import { GroupedLikelihood } from "./grouped/likelihood";
@@ -54,7 +56,11 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
 
 function latentLikelihood(problem: Problem, nodes: i32): Likelihood {
   const gaussian = new Gaussian(problem);
-  return nodes == LAPLACE ? new LaplaceLikelihood(gaussian) : new PropagationLikelihood(gaussian);
+  if (nodes == LAPLACE) return new LaplaceLikelihood(gaussian);
+  const lone = problem.components.length == 1 && problem.factors[0].part == Part.Count;
+  const structure = problem.components[0].structure;
+  if (lone && structure instanceof Series) return new ChainLikelihood(gaussian, structure as Series);
+  return new PropagationLikelihood(gaussian);
 }
 
 /** Whether every factor is in the count part and has independent levels. */

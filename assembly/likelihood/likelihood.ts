@@ -27,6 +27,7 @@ export const enum Method {
   NestedQuadrature,
   QuadratureLaplace,
   Propagation,
+  Filter,
 }
 
 /** The marginal log-likelihood of a problem, with every constant, as a function of the engine's parameters. It includes any `Penalty`. */

@@ -33,3 +33,6 @@ export function one(): v128 {
 export function two(): v128 {
   return constantAt(SIMPLE, 1);
 }
+
+/** The standard normal density at 0. */
+export const NORMAL_PEAK = 0.3989422804014327;

@@ -40,7 +40,8 @@ export function logLikelihoodParts(rows: Predictor, free: Indices, first: i32, p
       const value = likelihood.evaluate(reduced.x, Vector.create(problem.size)) + likelihood.remainder();
       parts.add(members[size - 1], count == size ? value : -value);
       const method = likelihood.method;
-      approximate = approximate || (method != Method.Quadrature && method != Method.NestedQuadrature);
+      approximate =
+        approximate || !(method == Method.Quadrature || method == Method.NestedQuadrature || method == Method.Filter);
       approximate = approximate || likelihood.accuracy.error > 1e-6 * max(1, 0.01 * abs(value));
       release(position);
     }

@@ -63,7 +63,13 @@ export interface Smooth {
 
 export interface Integration {
   readonly method:
-    "none" | "laplace" | "adaptive-quadrature" | "nested-quadrature" | "quadrature-laplace" | "expectation-propagation";
+    | "none"
+    | "laplace"
+    | "adaptive-quadrature"
+    | "nested-quadrature"
+    | "quadrature-laplace"
+    | "expectation-propagation"
+    | "forward-filter";
   /** The most nodes used along one dimension of one group. */
   readonly nodes?: number;
   /** The estimated error that the method leaves in the log-likelihood. */

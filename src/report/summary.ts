@@ -17,6 +17,7 @@ const METHODS: Record<Integration["method"], string> = {
   "nested-quadrature": "nested adaptive quadrature",
   "quadrature-laplace": "quadrature over the largest factor and Laplace over the others",
   "expectation-propagation": "expectation propagation",
+  "forward-filter": "a forward filter along each series",
 };
 
 export function modelTitle({ family, zeroCoefficients, varianceComponents, nObs, converged }: Model): string {

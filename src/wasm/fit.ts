@@ -13,6 +13,7 @@ const METHODS = [
   "nested-quadrature",
   "quadrature-laplace",
   "expectation-propagation",
+  "forward-filter",
 ] as const;
 
 export interface Outcome {

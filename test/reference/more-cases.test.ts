@@ -11,17 +11,7 @@ const EXACT = {
 };
 const CURVE = { estimate: 0.3, spread: 0.15, edf: 0.7 };
 
-/** The cases that can be fitted, by stage or by name. */
-const BUILT = [
-  "parts",
-  "smooth",
-  "space",
-  "epilepsy-ar1",
-  "van-deaths-series",
-  "doctor-visits-ar1-intercept",
-  "epilepsy-cs",
-];
-const cases = readCases("more-cases.json").filter(({ stage, id }) => BUILT.includes(stage) || BUILT.includes(id));
+const cases = readCases("more-cases.json");
 
 function expectAgreement(model, reference, tolerance) {
   expectFixedAgreement(model, reference, tolerance);

@@ -55,7 +55,7 @@ export abstract class LatentLikelihood extends Likelihood {
     const value = super.evaluate(x, gradient);
     // A nearly singular prior has a vast precision, whose rounding shows in the value.
     this.noise += this.precision + f64.EPSILON * sum(this.gaussian.prior.diagonal, this.gaussian.sites.size);
-    this.coarse = this.precision > 10 * FINE;
+    this.coarse = this.coarse || this.precision > 10 * FINE;
     return value;
   }
 

@@ -1,0 +1,136 @@
+// Carrying a function across one link of a series, from the nodes of one level to those of the other.
+import { add, madd, mul, neg, splat, sub, total } from "../../core/lanes";
+import { Indices, Vector } from "../../core/vector";
+import { NORMAL_PEAK } from "../../math/constants";
+import { expFast, expLanes } from "../../math/exp";
+import { Lattice, MOST_ASIDE, POINTS } from "./lattice";
+
+/** The kernel is dropped beyond this many SDs, where it is 1e-9 of its peak. */
+const BAND = 6.5;
+/** The Gauss-Hermite rule that averages an interpolating polynomial. */
+const NORMAL_NODES = changetype<Vector>(
+  memory.data<f64>([-2.3344142183389773, 2.3344142183389773, -0.7419637843027258, 0.7419637843027258]),
+);
+const NORMAL_WEIGHTS = changetype<Vector>(memory.data<f64>([0.04587585476806849, 0.4541241452319315]));
+const DIFFERENCES = changetype<Vector>(memory.data(8 * POINTS));
+
+/**
+ * With e = a t + b x normal about 0 with SD s, for t a node of the target and x one of the source: writes for each t the
+ * integrals over x of the source times the density of e, times 1, e and e^2.
+ */
+@final
+export class Transition {
+  readonly mass: Vector = Vector.create(2 * MOST_ASIDE + 4);
+  readonly first: Vector = Vector.create(2 * MOST_ASIDE + 4);
+  readonly second: Vector = Vector.create(2 * MOST_ASIDE + 4);
+  /** For each pair of the target, the first node of the source within its band. */
+  private readonly lows: Indices = Indices.create(2 * MOST_ASIDE + 4);
+  private s: f64 = 1;
+  /** e / s at the first node of both, and its change with a node of the target and of the source. */
+  private start: f64 = 0;
+  private targetStep: f64 = 0;
+  private sourceStep: f64 = 0;
+
+  constructor(private readonly lattice: Lattice) {}
+
+  /** From level j - 1, with correlation r, to level j. Only `mass` is valid. */
+  forward(j: i32, r: f64, source: Vector): void {
+    this.prepare(j, j, 1, j - 1, -r);
+    if (this.lattice.tight[j]) this.interpolate(source, j - 1, j, -r);
+    else this.sum(source, j - 1, j, false);
+  }
+
+  backward(j: i32, r: f64, source: Vector): void {
+    this.prepare(j, j - 1, -r, j, 1);
+    if (this.lattice.tight[j]) this.interpolate(source, j, j - 1, 1);
+    else this.sum(source, j, j - 1, true);
+  }
+
+  private prepare(j: i32, target: i32, a: f64, source: i32, b: f64): void {
+    const lattice = this.lattice;
+    this.s = sqrt(lattice.innovation(j));
+    this.targetStep = (a * lattice.steps[target]) / this.s;
+    this.sourceStep = (b * lattice.steps[source]) / this.s;
+    this.start = -(lattice.below[target] * this.targetStep + lattice.below[source] * this.sourceStep);
+  }
+
+  /** The trapezoid rule. Along evenly spaced nodes the kernel's ratios fall by a constant factor, which spares the `exp`. */
+  @inline private sum(source: Vector, from: i32, to: i32, moments: bool): void {
+    const count = this.lattice.counts[from];
+    const step = this.sourceStep;
+    const steps = splat(step);
+    const decay = splat(expFast(-step * step));
+    const scale = splat((this.lattice.steps[from] * NORMAL_PEAK) / this.s);
+    const s = splat(this.s);
+    const inverse = 1 / copysign(max(abs(step), 1e-6), step);
+    // Every band has one length, so that the loop's end is predictable.
+    const band = i32(min((2 * BAND + abs(this.targetStep)) * abs(inverse) + 1, f64(count)));
+    const targets = this.lattice.counts[to];
+    for (let l = 0; l < targets; l += 2) {
+      const start = this.start + l * this.targetStep;
+      const middle = -(start + 0.5 * this.targetStep) * inverse;
+      const low = i32(min(max(middle + 1 - 0.5 * band, 0), f64(count - band)));
+      const z = add(f64x2(start, start + this.targetStep), splat(low * step));
+      this.lows[l] = low;
+      this.mass.setPair(l, expLanes(mul(mul(z, z), splat(-0.5))));
+      this.first.setPair(l, expLanes(neg(mul(steps, madd(splat(0.5), steps, z)))));
+      this.second.setPair(l, z);
+    }
+    for (let l = 0; l < targets; l += 2) {
+      const own = source.from(this.lows[l]);
+      let kernel = this.mass.pair(l);
+      let ratio = this.first.pair(l);
+      let z = this.second.pair(l);
+      let mass = splat(0);
+      let first = mass;
+      let second = mass;
+      for (let k = 0; k < band; k++) {
+        const term = mul(kernel, own.both(k));
+        mass = add(mass, term);
+        kernel = mul(kernel, ratio);
+        ratio = mul(ratio, decay);
+        if (!moments) continue;
+        const weighted = mul(term, z);
+        first = add(first, weighted);
+        second = madd(weighted, z, second);
+        z = add(z, steps);
+      }
+      this.mass.setPair(l, mul(mass, scale));
+      if (!moments) continue;
+      this.first.setPair(l, mul(mul(first, s), scale));
+      this.second.setPair(l, mul(mul(second, mul(s, s)), scale));
+    }
+  }
+
+  /** For a kernel narrower than a step: the source is a polynomial under it, in Newton's form. */
+  private interpolate(source: Vector, from: i32, to: i32, b: f64): void {
+    const count = this.lattice.counts[from];
+    const differences = DIFFERENCES;
+    for (let l = 0; l < this.lattice.counts[to]; l++) {
+      // The source need not vanish at its ends, only its product with the other filter, so beyond them it stays level.
+      const middle = min(max(-(this.start + l * this.targetStep) / this.sourceStep, -1), f64(count));
+      const low = min(max(i32(floor(middle)) - (POINTS / 2 - 1), 0), count - POINTS);
+      differences.copy(source.from(low), POINTS);
+      for (let order = 1; order < POINTS; order++) {
+        const inverse = 1.0 / order;
+        for (let k = POINTS - 1; k >= order; k--) differences[k] = (differences[k] - differences[k - 1]) * inverse;
+      }
+      let mass = splat(0);
+      let first = mass;
+      let second = mass;
+      for (let pair = 0; pair < 2; pair++) {
+        const z = NORMAL_NODES.pair(2 * pair);
+        const place = madd(z, splat(1 / this.sourceStep), splat(middle - low));
+        let value = differences.both(POINTS - 1);
+        for (let k = POINTS - 2; k >= 0; k--) value = madd(value, sub(place, splat(k)), differences.both(k));
+        value = mul(value, NORMAL_WEIGHTS.both(pair));
+        mass = add(mass, value);
+        first = madd(value, z, first);
+        second = madd(mul(value, z), z, second);
+      }
+      this.mass[l] = total(mass) / abs(b);
+      this.first[l] = (total(first) * this.s) / abs(b);
+      this.second[l] = (total(second) * this.s * this.s) / abs(b);
+    }
+  }
+}
