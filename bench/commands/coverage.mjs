@@ -90,7 +90,7 @@ export default function addCoverage(program) {
   program
     .command("coverage")
     .description("how often 95% intervals hold the truth with few groups, and the power that they leave")
-    .argument("[designs...]", "only the designs whose names contain one of these")
+    .argument("[designs...]", "only these designs, by a name or a part of several")
     .option("--tables <names>", "some of designs, readers and power", "designs,readers,power")
     .option("--sets <count>", "data sets in each cell", positive, 2000)
     .option("--peer-sets <count>", "how many of those R fits", positive, 2000)
@@ -98,7 +98,9 @@ export default function addCoverage(program) {
     .option("--no-bootstraps", "leave out the bootstrap, which takes most of the time")
     .option("--seed <number>", "seeds the data", positive, 1)
     .action(async (wanted, options) => {
-      const chosen = Object.keys(designs).filter((name) => wanted.some((part) => name.includes(part)));
+      const chosen = Object.keys(designs).filter((name) =>
+        wanted.some((part) => (part in designs ? name === part : name.includes(part))),
+      );
       const or = (all) => (wanted.length > 0 ? chosen : all);
       const versions = options.peers ? PEERS.map((name) => [name, rVersion(name)]).filter(([, found]) => found) : [];
       const peers = versions.map(([name]) => name);
