@@ -10,7 +10,7 @@ export { matchName } from "../../src/data/frame.ts";
 export { isNumeral } from "../../src/data/numerals.ts";
 export { readRelations } from "../../src/data/relations.ts";
 export { columnsOf, fixedPart, trialColumns, usedColumns } from "../../src/design/columns.ts";
-export { type CodedVariable, codeSpec, type Coding } from "../../src/design/coding.ts";
+export { type CodedVariable, codeSpec, type Coding, INTERCEPT } from "../../src/design/coding.ts";
 export { writeBackquoted, writeOperator } from "../../src/formula/deparse.ts";
 export { parseFormula } from "../../src/formula/formula.ts";
 export { type Call, type Chain, parseSides, type Syntax } from "../../src/formula/syntax.ts";

@@ -1,7 +1,7 @@
 // The playground's model: its controls change what they say and no more, and the results can be read and taken away.
 import { describe, expect, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
-import { contrasts, defineModel, fitSync, marginalMeans, simulate } from "../../src/index.ts";
+import { contrasts, defineModel, fitSync, groupRates, marginalMeans, simulate } from "../../src/index.ts";
 import { click, control, copiedCode, csv, downloaded, figuresOf, fittedAs, goTo } from "./support/playground.ts";
 import { openSection, pageWith, region, rowsOf, runScript, SOON, toNumber } from "./support/playground.ts";
 
@@ -237,6 +237,24 @@ describe("the results", () => {
     await page.getByText(`The dispersion is ${dispersion}`).waitFor();
     await openSection(page, "A table for a paper");
     expect(await downloaded(page, "LaTeX")).toMatch(/\\begin\{tabular\}[^]*progabide[^]*Zero part/);
+  });
+
+  test("group rates come with their funnel plot", async () => {
+    const page = await trialPage("y ~ a + (1 | g)");
+    await openSection(page, "Group rates");
+    await region(page, "Variance components")
+      .getByRole("img", { name: /funnel|limits/i })
+      .waitFor();
+    const rates = await groupRates(fitSync("y ~ a + (1 | g)", COLUMNS), { workers: 0 });
+    const highest = rates.find(({ rank }) => rank === 59);
+    const total = seizures.reduce((sum, count, row) => sum + (String(subject[row]) === highest.level ? count : 0), 0);
+    const [[level, observed, , ratio]] = await rowsOf(page, "Group rates");
+    expect([level, toNumber(observed), toNumber(ratio)]).toEqual([
+      highest.level,
+      total,
+      expect.closeTo(highest.ratio, 0),
+    ]);
+    expect((await downloaded(page, "All group rates as CSV")).trim().split("\n")).toHaveLength(1 + 59);
   });
 
   test("means and contrasts are the library's, with their degrees of freedom", async () => {

@@ -1,10 +1,9 @@
 // A slider for each random effect, in standard deviations.
 import type { Model } from "countmix";
+import { INTERCEPT } from "../library.ts";
 import { slider } from "../ui/fields.ts";
 import { fixed } from "../ui/format.ts";
 import { directionsOf } from "./directions.ts";
-
-const INTERCEPT = "(Intercept)";
 
 /** `effects` holds each group's values in the order of its terms, and is changed in place before each `onInput`. */
 export function effectControls(model: Model, effects: Map<string, number[]>, onInput: () => void): HTMLElement[] {

@@ -1,6 +1,6 @@
 // The second file that some terms need: the neighbours of a map's areas, or the covariance of relatives.
 import { type FitOptions, readTable, type ReadOptions, type Table } from "countmix";
-import { readRelations, STRUCTURES, type TableName } from "../library.ts";
+import { readRelations, type StructureName, STRUCTURES, type TableName } from "../library.ts";
 import { type Specification, specification } from "../state.ts";
 import { actions, fill, h, hint } from "../ui/dom.ts";
 import { fileButton } from "../ui/fields.ts";
@@ -8,7 +8,7 @@ import { Job } from "../ui/job.ts";
 import { failure } from "../ui/states.ts";
 import { formulaOf, SIDE_PARTS } from "./parts.ts";
 import { setFitOptions } from "./revisions.ts";
-import { columnsIn } from "./rewrite.ts";
+import { columnsIn, type Place } from "./rewrite.ts";
 import { outlineOf } from "./roles.ts";
 
 const LAYOUTS: Record<TableName, string> = {
@@ -31,12 +31,17 @@ interface Need {
   readonly origin?: Origin;
 }
 
+export function tableKind(place: Place): TableName | undefined {
+  const { reads = "" } = STRUCTURES[place as StructureName] ?? {};
+  return Object.hasOwn(LAYOUTS, reads) ? (reads as TableName) : undefined;
+}
+
 export function neededTables({ formula, options }: Specification): Need[] {
   const formulas = [formula, ...SIDE_PARTS.map(({ option }) => formulaOf(options, option))];
   const uses = formulas.flatMap((text) => outlineOf(text)?.uses ?? []);
   return uses.flatMap(({ variable, place }) => {
-    const kind = (Object.hasOwn(STRUCTURES, place) && STRUCTURES[place as keyof typeof STRUCTURES].reads) as TableName;
-    if (!Object.hasOwn(LAYOUTS, kind)) return [];
+    const kind = tableKind(place);
+    if (!kind) return [];
     const [group] = columnsIn(variable);
     const table = (options.structures?.[group] as Record<TableName, Table> | undefined)?.[kind];
     return { group, kind, table, origin: table && origins.get(table) };

@@ -7,6 +7,7 @@ import { card, hint } from "../ui/dom.ts";
 import { Figure } from "../ui/figure.ts";
 import { fixed, number, quoted } from "../ui/format.ts";
 import { table } from "../ui/table.ts";
+import { ratesSection } from "./rates.ts";
 
 /** Of one effect: with the earlier effects of its term, or across the term's times or places. */
 function describeCorrelation(
@@ -46,7 +47,8 @@ function describeDispersion({ family, dispersion }: Model): string {
   return `The dispersion is ${number(dispersion!)}. The family's variance is ${variance}.`;
 }
 
-export function varianceCard({ model }: Fitted): HTMLElement {
+export function varianceCard(fit: Fitted): HTMLElement {
+  const { model } = fit;
   const components = model.varianceComponents;
   const spreads = (linearParts(model)[0].ratio ? medianRateRatio(model) : []).map(({ group, label, ratio }) =>
     hint(`${label} ${number(ratio)}: the higher against the lower of two levels of ${quoted(group)}, taken at random.`),
@@ -63,5 +65,6 @@ export function varianceCard({ model }: Fitted): HTMLElement {
     plain &&
       new Figure((width) => plotRandomEffects(model, { group: plain.group, term: plain.terms[0], width })).element,
     components.some(isSeries) && new Figure((width) => plotSeries(model, { width })).element,
+    ratesSection(fit),
   );
 }

@@ -34,7 +34,7 @@ export interface ReportOptions extends DiagnoseOptions, RunOptions<ReplicateProg
 /** A diagnosis, or why there is none. */
 async function diagnosisOf(model: Model, options: ReportOptions, seed: number): Promise<Diagnosis | string> {
   const { diagnosis, replicates, order, coordinates, structures, data, signal, onProgress, workers } = options;
-  if (diagnosis === false) return "The checks were not asked for.";
+  if (diagnosis === false) return "The checks were left out.";
   if (diagnosis === undefined)
     return diagnose(model, {
       replicates,
