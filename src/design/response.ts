@@ -18,7 +18,7 @@ export interface Observed {
 /** How far a proportion times its trials may be from a whole number. It is glmer's tolerance. */
 const ROUNDING = 1e-3;
 
-function isCount(value: number): boolean {
+export function isCount(value: number): boolean {
   return value >= 0 && value <= Number.MAX_SAFE_INTEGER && Math.floor(value) === value;
 }
 

@@ -73,7 +73,8 @@ export function checkInference(value: unknown = "adjusted"): Inference {
   return checkChoice("inference", value, INFERENCES);
 }
 
-export function prepareFit(formula: string, data: Data, options: FitOptions = {}): FitRequest {
+/** `absent` names a column that is not in the data, and that the caller will add to the frame. */
+export function prepareFit(formula: string, data: Data, options: FitOptions = {}, absent?: string): FitRequest {
   checkKeys(options, KEYS);
   const { zeroInflation, weights } = options;
   // A worker reads the request later, by when the caller may have changed its own object.
@@ -89,6 +90,6 @@ export function prepareFit(formula: string, data: Data, options: FitOptions = {}
     quadrature,
     inference: checkInference(options.inference),
     reference,
-    frame: toFrame(data, usedColumns(description)),
+    frame: toFrame(data, usedColumns(description).filter((name) => name !== absent)),
   };
 }

@@ -1,3 +1,4 @@
+import type { Design, DesignSpec } from "../core/design.ts";
 import type { Data, Frame } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { learnDesign } from "../design/build.ts";
@@ -20,18 +21,23 @@ function levelsIn(frame: Frame, { varianceComponents }: Model, term: number): re
   return column?.kind === "categorical" ? column.levels : undefined;
 }
 
-/** The fitted model, without its frame or any list of labels that is in it: whoever asked has those already. */
-export function runFit(request: FitRequest, report?: (progress: FitProgress) => void): Model {
-  const { description, quadrature, reference, frame } = request;
-  const { spec, design } = learnDesign(description, frame, reference);
+export function fitDesign(design: Design, spec: DesignSpec, request: FitRequest, report?: (progress: FitProgress) => void): Model {
+  const { quadrature } = request;
   checkGrid(design, quadrature);
   checkVariation(design);
   checkIdentified(design);
-  const model = withEngine((engine) => {
+  return withEngine((engine) => {
     engine.onIteration = report && ((iteration, logLik) => report({ iteration, logLik }));
     const fit = new EngineFit(engine, design, writeInput(engine, design), quadrature);
     return assembleModel(fit, spec, request);
   });
+}
+
+/** The fitted model, without its frame or any list of labels that is in it: whoever asked has those already. */
+export function runFit(request: FitRequest, report?: (progress: FitProgress) => void): Model {
+  const { description, reference, frame } = request;
+  const { spec, design } = learnDesign(description, frame, reference);
+  const model = fitDesign(design, spec, request, report);
   const effects = model.effects!.map((own, term) =>
     own.labels === levelsIn(frame, model, term) ? { ...own, labels: [] } : own,
   );

@@ -26,7 +26,7 @@ export async function runHere(call: Call, job: Job, setup: unknown, range: Range
     call.check();
     const { first, count } = schedule.take(1);
     const start = performance.now();
-    const { result, milliseconds } = run(first, count);
+    const { result, milliseconds } = run(first, count, range.items?.slice(first, first + count));
     schedule.record(count, milliseconds);
     await onBatch(result, first, count);
     busy += performance.now() - start;
@@ -102,7 +102,8 @@ export class PooledJob {
       this.slowStart ??= setTimeout(() => this.widen(this.workers), START_WORTH_MILLISECONDS);
       await thread.open(this.job);
       this.call.check();
-      const { result, milliseconds } = await thread.batch(this.job.id, first, count);
+      const items = this.range.items?.slice(first, first + count);
+      const { result, milliseconds } = await thread.batch(this.job.id, first, count, items);
       clearTimeout(this.slowStart);
       this.schedule.record(count, milliseconds);
       this.finished.set(first, { result, count });

@@ -18,11 +18,11 @@ export async function executeTask(task: Task, request: unknown, send: (progress:
   return result;
 }
 
-export function openJob(job: Job, setup: unknown): (first: number, count: number) => Timed {
+export function openJob(job: Job, setup: unknown): (first: number, count: number, items?: unknown) => Timed {
   const run = job(setup as never);
-  return (first, count) => {
+  return (first, count, items) => {
     const start = performance.now();
-    const result = run(first, count);
+    const result = run(first, count, items as never);
     return { result, milliseconds: performance.now() - start };
   };
 }

@@ -2,7 +2,7 @@
 import type { ErrorCode, ErrorDetails } from "../core/errors.ts";
 
 export type Task = (request: never, report: (progress: unknown) => void) => unknown;
-export type Job = (setup: never) => (first: number, count: number) => unknown;
+export type Job = (setup: never) => (first: number, count: number, items: never) => unknown;
 
 /** Comlink keeps only the message of what is thrown, so failures travel as values. */
 export type Outcome<T> =
@@ -21,6 +21,6 @@ export interface Service {
   start(module: WebAssembly.Module | undefined, lock: string): Promise<Outcome<string>>;
   task(name: string, request: unknown, reporting: boolean): Promise<Outcome<unknown>>;
   open(job: number, name: string, setup: unknown): Promise<Outcome<void>>;
-  batch(job: number, first: number, count: number): Promise<Outcome<Timed>>;
+  batch(job: number, first: number, count: number, items: unknown): Promise<Outcome<Timed>>;
   close(job: number): void;
 }

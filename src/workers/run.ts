@@ -13,7 +13,7 @@ import { jobs, tasks } from "./tasks.ts";
 type Tasks = typeof tasks;
 type Readers = typeof readers;
 type Jobs = typeof jobs;
-type BatchOf<Job> = Job extends (setup: never) => (first: number, count: number) => infer Result ? Result : never;
+type BatchOf<Job> = Job extends (setup: never) => (...batch: never[]) => infer Result ? Result : never;
 type ProgressOf<Task> = Task extends (request: never, report: (progress: infer P) => void) => unknown ? P : never;
 
 /** `here` gives the task for when there are no workers. */

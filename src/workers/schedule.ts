@@ -4,6 +4,8 @@ export interface Range {
   readonly count: number;
   /** Every batch but the last holds a multiple of this many. */
   readonly grain?: number;
+  /** One for each replicate from 0. A batch is given its own, so no worker holds them all. */
+  readonly items?: readonly unknown[];
 }
 
 /** Long enough to hide a round trip, short enough to stop at once. */

@@ -5,7 +5,7 @@ import { adoptModule } from "../wasm/module.ts";
 import { largeBuffers } from "./buffers.ts";
 import { executeTask, openJob } from "./execute.ts";
 import { holdLock, nodeThreads } from "./platform.ts";
-import type { Job, Outcome, Service, Task, Timed } from "./protocol.ts";
+import type { Job, Outcome, Service, Task } from "./protocol.ts";
 
 /** The outcome of `work`, with its buffers marked for transfer, except those that later batches still need. */
 async function attempt<T>(work: () => T | Promise<T>, kept?: Set<ArrayBufferLike>): Promise<Outcome<T>> {
@@ -22,7 +22,7 @@ async function attempt<T>(work: () => T | Promise<T>, kept?: Set<ArrayBufferLike
 /** Answers the thread that started this one. */
 export function serve(tasks: Record<string, Task>, jobs: Record<string, Job>): void {
   const port = (nodeThreads()?.parentPort ?? globalThis) as Endpoint;
-  const openJobs = new Map<number, { run: (first: number, count: number) => Timed; kept: Set<ArrayBufferLike> }>();
+  const openJobs = new Map<number, { run: ReturnType<typeof openJob>; kept: Set<ArrayBufferLike> }>();
   const service: Service = {
     async start(module, lock) {
       if (module) adoptModule(module);
@@ -33,9 +33,9 @@ export function serve(tasks: Record<string, Task>, jobs: Record<string, Job>): v
       attempt(() => executeTask(tasks[name], request, (progress) => reporting && port.postMessage({ progress }))),
     open: (job, name, setup) =>
       attempt(() => void openJobs.set(job, { run: openJob(jobs[name], setup), kept: largeBuffers(setup) })),
-    batch(job, first, count) {
+    batch(job, first, count, items) {
       const { run, kept } = openJobs.get(job)!;
-      return attempt(() => run(first, count), kept);
+      return attempt(() => run(first, count, items), kept);
     },
     close: (job) => void openJobs.delete(job),
   };

@@ -108,8 +108,8 @@ export class Thread {
     await this.ask(() => this.service.open(id, name, copyToSend(setup)));
   }
 
-  batch(job: number, first: number, count: number): Promise<Timed> {
-    return this.ask(() => this.service.batch(job, first, count));
+  batch(job: number, first: number, count: number, items?: unknown): Promise<Timed> {
+    return this.ask(() => this.service.batch(job, first, count, items));
   }
 
   close(job: number): void {

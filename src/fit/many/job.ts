@@ -71,11 +71,6 @@ function failed(response: string, { code, message }: CountmixError, { spec, desi
   };
 }
 
-function learn({ description, frame, reference }: FitRequest, values: Float64Array): Learned {
-  const columns = new Map(frame.columns).set(RESPONSE, { kind: "numeric", values });
-  return learnDesign(description, { ...frame, columns }, reference);
-}
-
 /** The shared design with these counts, unless they would change its rows or be refused. `least` is 0 or 1. */
 function withCounts(design: Design, values: Float64Array, { counts }: Counts, least: number): Design | undefined {
   for (let j = 0; j < counts.length; j++) if (!isCount(counts[j])) return undefined;
@@ -88,10 +83,12 @@ function withCounts(design: Design, values: Float64Array, { counts }: Counts, le
 
 /** What is wrong with the design, whatever the response, is thrown here. */
 export function manyJob(request: FitRequest): (first: number, count: number, responses: readonly Counts[]) => Fitted[] {
-  const { description, frame, quadrature } = request;
+  const { description, frame, quadrature, reference } = request;
   const least = Number(isTruncated(description.family) && description.zeroInflation === undefined);
-  const values = new Float64Array(frame.rows);
-  const shared = learn(request, values.slice().fill(least));
+  const values = new Float64Array(frame.rows).fill(least);
+  const columns = new Map(frame.columns).set(RESPONSE, { kind: "numeric", values });
+  const own = { ...request, frame: { ...frame, columns } };
+  const shared = learnDesign(description, own.frame, reference);
   checkGrid(shared.design, quadrature);
   checkIdentified(shared.design);
   // Trials, and a response that is worked out, can depend on the counts.
@@ -104,8 +101,8 @@ export function manyJob(request: FitRequest): (first: number, count: number, res
     for (let j = 0; rows && j < rows.length; j++) values[rows[j]] = counts[j];
     try {
       const same = shares && withCounts(shared.design, values, response, least);
-      const { spec, design } = same ? { spec: shared.spec, design: same } : learn(request, values);
-      return fitted(name, fitDesign(design, spec, request));
+      const { spec, design } = same ? { spec: shared.spec, design: same } : learnDesign(description, own.frame, reference);
+      return fitted(name, fitDesign(design, spec, own));
     } catch (error) {
       if (error instanceof CountmixError) return failed(name, error, shared);
       throw error;
