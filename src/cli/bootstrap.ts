@@ -4,8 +4,8 @@ import { CountmixError } from "../core/errors.ts";
 import type { ScopeOptions } from "../predict/scope.ts";
 import type { BootstrapOptions } from "../simulate/bootstrap.ts";
 import { readData } from "./data.ts";
-import { numberFlag } from "./flags.ts";
-import { readFittedModels } from "./model-file.ts";
+import { levelOption } from "./flags.ts";
+import { addModelArguments, readFittedModels } from "./model-file.ts";
 import { addReplicateFlags } from "./replicates.ts";
 import type { ReplicateFlags } from "./replicates.ts";
 import { scopeOptions } from "./scope.ts";
@@ -41,16 +41,13 @@ async function run(modelPath: string, dataPath: string | undefined, flags: Boots
 
 export function addBootstrapCommand(program: Command): void {
   const against = new Option("--against <model>", "instead, test the model against a nested one by likelihood ratio");
-  const command = program
-    .command("bootstrap")
+  const command = addModelArguments(program.command("bootstrap"))
     .description("find standard errors and intervals by refitting")
-    .argument("<model>", "a file from fit --save")
-    .argument("[data]", "the data that it was fitted to, unless that was saved with it")
     .addOption(
       new Option("--method <name>", "simulate (the default), or resample groups").choices(["parametric", "groups"]),
     )
     .option("--group <name>", "the factor to resample")
-    .option("--level <share>", "of the intervals (default: 0.95)", numberFlag)
+    .addOption(levelOption())
     .option("--predict <data>", "also bootstrap the mean count of these rows, in --scope")
     .addOption(against.conflicts(["method", "group", "level", "predict", "scope", "effects"]))
     .addHelpText("after", "\nExample:\n  countmix bootstrap model.json trial.csv --replicates 10000 --seed 1")

@@ -3,7 +3,7 @@ import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import { checkOutputs } from "./files.ts";
 import { listFlag } from "./flags.ts";
-import { readFittedModels } from "./model-file.ts";
+import { addModelArguments, readFittedModels } from "./model-file.ts";
 import { addReplicateFlags, progressBar } from "./replicates.ts";
 import type { ReplicateFlags } from "./replicates.ts";
 
@@ -31,11 +31,8 @@ async function run(
 }
 
 export function addDiagnoseCommand(program: Command): void {
-  const command = program
-    .command("diagnose")
+  const command = addModelArguments(program.command("diagnose"))
     .description("check a fit against counts simulated from it")
-    .argument("<model>", "a file from fit --save")
-    .argument("[data]", "the data that it was fitted to, unless that was saved with it")
     .option("--order <column>", "what orders a group's rows in time (default: the order of the rows)")
     .option(
       "--coordinates <x,y>",

@@ -8,6 +8,7 @@ import type { Link } from "../core/link.ts";
 import { LINKS } from "../core/link.ts";
 import type { Inference, Model, Quadrature } from "../core/model.ts";
 import { grouped, quote } from "../core/text.ts";
+import type { FitOptions } from "../fit/request.ts";
 import { readData } from "./data.ts";
 import { checkOutputs, writeOutput } from "./files.ts";
 import { addReadingFlags, listFlag, pairsFlag } from "./flags.ts";
@@ -18,16 +19,19 @@ import { readDistribution } from "../design/distribution.ts";
 
 type Extra = "effects" | "data";
 
-interface FitFlags extends ReadingFlags {
+export interface ModelFlags extends ReadingFlags {
   family: Family;
   link?: Link;
   dispersion?: string | number;
   zeroInflation?: string;
   quadrature?: Quadrature;
   inference?: Inference;
-  robust?: true | string;
   weights?: string;
   reference?: Record<string, string>;
+}
+
+interface FitFlags extends ModelFlags {
+  robust?: true | string;
   json?: boolean;
   save?: string;
   include?: Extra[];
@@ -68,8 +72,14 @@ export async function printModel(model: Model, json = false): Promise<void> {
   if (json || !process.stdout.isTTY || !process.stderr.isTTY) warnAbout(model);
 }
 
+export async function readFitOptions(formula: string, flags: ModelFlags): Promise<FitOptions> {
+  const { family, link, dispersion, zeroInflation, quadrature, inference, weights, reference } = flags;
+  const structures = await (await import("./structures.ts")).readStructureFiles(flags, [formula, zeroInflation]);
+  return { family, link, dispersion, zeroInflation, quadrature, inference, weights, reference, structures };
+}
+
 async function run(path: string, formula: string, flags: FitFlags): Promise<void> {
-  const { family, link, dispersion, zeroInflation, quadrature, inference, weights, reference, save, include } = flags;
+  const { family, link, dispersion, zeroInflation, weights, save, include } = flags;
   if (include && save === undefined) {
     throw new CountmixError("invalid-option", "--include says what --save adds to its file, so give --save too.");
   }
@@ -86,19 +96,9 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
   const cluster = typeof flags.robust === "string" ? flags.robust : undefined;
   const used = usedColumns({ formula, ...readDistribution({ family, link, dispersion }), zeroInflation, weights });
   const data = await readData(path, flags, cluster === undefined ? used : [...new Set([...used, cluster])]);
-  const structures = await (await import("./structures.ts")).readStructureFiles(flags, [formula, zeroInflation]);
+  const options = await readFitOptions(formula, flags);
   await checkOutputs(save, flags.report);
-  let model = fitSync(formula, data, {
-    family,
-    link,
-    dispersion,
-    zeroInflation,
-    quadrature,
-    inference,
-    weights,
-    reference,
-    structures,
-  });
+  let model = fitSync(formula, data, options);
   if (flags.robust) {
     const { robust } = await import("../inference/robust.ts");
     model = robust(model, cluster === undefined ? {} : { cluster, data });
@@ -116,12 +116,8 @@ async function run(path: string, formula: string, flags: FitFlags): Promise<void
   else await printModel(model, flags.json);
 }
 
-export function addFitCommand(program: Command): void {
-  const command = program
-    .command("fit")
-    .description("fit a model and print its summary")
-    .argument("<data>", "a CSV, TSV, xlsx, Parquet or Arrow file, or - for standard input")
-    .argument("<formula>", "in lme4's language, inside quotation marks")
+export function addModelFlags(command: Command): Command {
+  return command
     .addOption(new Option("--family <name>", "the distribution of the counts").choices(FAMILIES).default("poisson"))
     .addOption(new Option("--link <name>", "for a family with trials (default: logit)").choices(LINKS))
     .option(
@@ -136,9 +132,18 @@ export function addFitCommand(program: Command): void {
         INFERENCES,
       ),
     )
-    .option("--robust [column]", "cluster-robust errors, by this column or the outermost grouping factor")
     .option("--weights <column>", "the column of row weights")
-    .option("--reference <column=level>", "the level to compare with; may be repeated", pairsFlag(String))
+    .option("--reference <column=level>", "the level to compare with; may be repeated", pairsFlag(String));
+}
+
+export function addFitCommand(program: Command): void {
+  const command = program
+    .command("fit")
+    .description("fit a model and print its summary")
+    .argument("<data>", "a CSV, TSV, xlsx, Parquet or Arrow file, or - for standard input")
+    .argument("<formula>", "in lme4's language, inside quotation marks");
+  addModelFlags(command)
+    .option("--robust [column]", "cluster-robust errors, by this column or the outermost grouping factor")
     .option("--json", "print JSON instead of the summary")
     .option("--save <file>", "also save the model, for the other commands")
     .option("--include <effects,data>", "what --save adds: group labels and effects, data rows", listFlag(extraFlag))

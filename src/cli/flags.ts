@@ -18,6 +18,21 @@ export function wholeFlag(text: string): number {
   throw new InvalidArgumentError("Give a whole number, such as 12.");
 }
 
+/** A value of a column, which may be a number or a label. */
+export const labelFlag = (text: string): string | number => (PLAIN_NUMBER.test(text) ? Number(text) : text);
+export const repeatedFlag = (text: string, earlier: string[] = []): string[] => [...earlier, text];
+export const single = <T>(values?: T[]): T | T[] | undefined => (values?.length === 1 ? values[0] : values);
+
+export const levelOption = (): Option => new Option("--level <share>", "of the intervals (default: 0.95)").argParser(numberFlag);
+export const perOption = (): Option =>
+  new Option("--per <variable=change>", "the change in a number, such as age=10; may be repeated").argParser(pairsFlag(numberFlag));
+
+/** Those of these flags that were given, as a function's options. */
+export function valuesOf(options: readonly Option[], flags: object): Record<string, unknown> {
+  const names = options.map((option) => option.attributeName());
+  return Object.fromEntries(Object.entries(flags).filter(([name]) => names.includes(name)));
+}
+
 /** Values separated by commas, in one flag or several. */
 export function listFlag<T>(parse: (text: string) => T): (text: string, earlier?: readonly T[]) => T[] {
   return (text, earlier = []) => [...earlier, ...text.split(",").map((item) => parse(item.trim()))];
@@ -66,9 +81,7 @@ function readingOptions(): Option[] {
     new Option("--header-row <line>", "the line with the column names; 0 if there is none").argParser(wholeFlag),
     new Option("--names <a,b,...>", "a name for every column").argParser(listFlag(String)),
     new Option("--skip-lines <n,...>", "lines that are not data").argParser(listFlag(wholeFlag)),
-    new Option("--missing <code>", "another code for a missing value; may be repeated").argParser(
-      (code, earlier: string[] = []) => [...earlier, code],
-    ),
+    new Option("--missing <code>", "another code for a missing value; may be repeated").argParser(repeatedFlag),
     new Option("--no-default-missing", "keep NA, N/A, #N/A and . as values"),
     new Option("--date-order <[column=]order>", `how to read 03/04/2024: ${DATE_ORDERS.join(", ")}`).argParser(
       byColumnFlag(DATE_ORDERS),
@@ -88,13 +101,12 @@ export function addReadingFlags(command: Command): Command {
   const tables = [
     new Option("--neighbours <[column=]file>", "for car(): two columns of labels, a row for each pair"),
     new Option("--covariance <[column=]file>", "for related(): the labels, then a column for each"),
-  ].map((option) => option.argParser((text, earlier: string[] = []) => [...earlier, text]));
+  ].map((option) => option.argParser(repeatedFlag));
   for (const option of [...readingOptions(), ...tables]) command.addOption(option.helpGroup("Reading the data:"));
   return command;
 }
 
 /** The options for `readTable` among all of a command's flags. */
 export function readOptionsOf(flags: ReadingFlags): ReadOptions {
-  const keys = readingOptions().map((option) => option.attributeName() as keyof ReadingFlags);
-  return Object.fromEntries(keys.map((key) => [key, flags[key]]));
+  return valuesOf(readingOptions(), flags);
 }

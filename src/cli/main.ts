@@ -7,9 +7,12 @@ import { addDemoCommand } from "./demo.ts";
 import { addDiagnoseCommand } from "./diagnose.ts";
 import { failureMessage, usageMessage } from "./failure.ts";
 import { addFitCommand } from "./fit.ts";
+import { addFitManyCommand } from "./fit-many.ts";
 import { addMergeCommand } from "./merge.ts";
+import { addModelsCommands } from "./models.ts";
 import { addPowerCommands } from "./power.ts";
 import { addPredictCommand } from "./predict.ts";
+import { addReadingCommands } from "./readings.ts";
 import { addSimulateCommand } from "./simulate.ts";
 import { note, watchPipes } from "./terminal.ts";
 
@@ -35,7 +38,10 @@ const program = new Command("countmix")
   .showHelpAfterError("Add --help to see the usage.");
 
 addFitCommand(program);
+addFitManyCommand(program);
 addPredictCommand(program);
+addReadingCommands(program);
+addModelsCommands(program);
 addDiagnoseCommand(program);
 addSimulateCommand(program);
 addBootstrapCommand(program);

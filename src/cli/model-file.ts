@@ -1,9 +1,21 @@
+import type { Command } from "commander";
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { printable } from "../core/text.ts";
 import { readData } from "./data.ts";
 import { readInput } from "./files.ts";
 import type { ReadingFlags } from "./flags.ts";
+
+export function addModelArguments(command: Command): Command {
+  return command
+    .argument("<model>", "a file from fit --save")
+    .argument("[data]", "the data that it was fitted to, unless that was saved with it");
+}
+
+export function lacksRows(path: string): CountmixError {
+  const message = `"${printable(path)}" was saved without its rows. Give the data file after it, or save it with --include data,effects.`;
+  return new CountmixError("needs-data", message);
+}
 
 /** Reads a MODEL argument: a file that `countmix fit --save` or `saveModel` wrote. */
 export async function readModelFile(path: string, flags: ReadingFlags): Promise<Model> {
@@ -34,8 +46,7 @@ export async function readFittedModels(
   if (dataPath === undefined) {
     const bare = models.findIndex(({ frame, nObs }) => !frame && nObs > 0);
     if (bare < 0) return models;
-    const message = `"${printable(paths[bare])}" was saved without its rows. Give the data file after it, or save it with --include data,effects.`;
-    throw new CountmixError("needs-data", message);
+    throw lacksRows(paths[bare]);
   }
   const [{ toFrame }, { applyDesign }, { usedColumns }, { fingerprint }] = await Promise.all([
     import("../data/frame.ts"),

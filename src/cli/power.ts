@@ -6,7 +6,6 @@ import { CountmixError } from "../core/errors.ts";
 import { FAMILIES } from "../core/family.ts";
 import { LINKS } from "../core/link.ts";
 import type { Model } from "../core/model.ts";
-import { PLAIN_NUMBER } from "../data/numerals.ts";
 import { SCHEDULES } from "../simulate/layout.ts";
 import type { StudyLayout } from "../simulate/layout.ts";
 import type { AnalysisOptions, PlannedOptions } from "../simulate/planned.ts";
@@ -16,7 +15,7 @@ import type { SampleSizeOptions } from "../workers/power.ts";
 import { readData } from "./data.ts";
 import { checkOutputs } from "./files.ts";
 import { dispersionFlag, quadratureFlag } from "./fit.ts";
-import { listFlag, numberFlag, pairsFlag, wholeFlag } from "./flags.ts";
+import { labelFlag, levelOption, listFlag, numberFlag, pairsFlag, single, wholeFlag } from "./flags.ts";
 import { readModelFile } from "./model-file.ts";
 import { addReplicateFlags } from "./replicates.ts";
 import type { ReplicateFlags } from "./replicates.ts";
@@ -39,9 +38,6 @@ interface PowerFlags
     Pick<SampleSizeOptions, "target" | "step" | "maxGroups"> {
   ratio?: number[];
 }
-
-const labelFlag = (text: string): string | number => (PLAIN_NUMBER.test(text) ? Number(text) : text);
-const single = <T>(values?: T[]): T | T[] | undefined => (values?.length === 1 ? values[0] : values);
 
 /** A defined model has no rows of its own, so without DATA its study is laid out even if no flag says how. */
 async function readPlanned(
@@ -199,7 +195,7 @@ export function addPowerCommands(program: Command): void {
   const study = program
     .command("study")
     .description("find the bias, RMSE and coverage of a model's estimates")
-    .option("--level <share>", "of the intervals (default: 0.95)", numberFlag)
+    .addOption(levelOption())
     .option("--truth <term=value>", "the true value of a term; may be repeated", pairsFlag(numberFlag))
     .option("--groups <n>", "lay out a study of this many groups", listFlag(wholeFlag))
     .addHelpText("after", '\nExample:\n  countmix study model.json trial.csv --formula "y ~ treatment"')

@@ -3,8 +3,9 @@ import type { Command } from "commander";
 import { CountmixError } from "../core/errors.ts";
 import type { CountEvent } from "../predict/probabilities.ts";
 import type { ScopeOptions } from "../predict/scope.ts";
-import { readData } from "./data.ts";
-import { addReadingFlags, listFlag, numberFlag, wholeFlag } from "./flags.ts";
+import { readAsWritten, readData } from "./data.ts";
+import { readInput } from "./files.ts";
+import { addReadingFlags, levelOption, listFlag, wholeFlag } from "./flags.ts";
 import type { ReadingFlags } from "./flags.ts";
 import { readModelFile } from "./model-file.ts";
 import { scopeOptions } from "./scope.ts";
@@ -14,6 +15,7 @@ const RELATIONS: Record<CountEvent, string> = { exactly: "=", atMost: "<=", atLe
 
 interface PredictFlags extends ReadingFlags, ScopeOptions {
   history?: string;
+  keep?: string[];
   counts?: number[];
   event?: CountEvent;
   predictionInterval?: boolean;
@@ -35,7 +37,9 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   const { spec } = model;
   const needed = usedColumns(spec, { response: false, groups: readScope(model, flags).labelled });
   // A binomial model's trials may or may not be in the file.
-  const data = await readData(dataPath, flags, trialColumns(spec).length > 0 ? undefined : needed);
+  const bytes = await readInput(dataPath);
+  const data = await readData(bytes, flags, trialColumns(spec).length > 0 ? undefined : needed);
+  const kept = flags.keep && (await readAsWritten(bytes, flags, flags.keep));
   const history = flags.history === undefined ? undefined : await readData(flags.history, flags, usedColumns(spec));
   const options = { scope, effects, history };
   const means = predict(model, data, { ...options, level });
@@ -46,7 +50,7 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   if (means.perTrial) warn("The data has no trials, so each mean is a probability.");
   if (flags.json) {
     const { plain } = await import("../model/json.ts");
-    return print(`${JSON.stringify({ ...means, ...limits, ...chances }, plain)}\n`);
+    return print(`${JSON.stringify({ ...(kept && { kept }), ...means, ...limits, ...chances }, plain)}\n`);
   }
   const { mean, variance, stdError, confLow, confHigh } = means;
   const label =
@@ -68,7 +72,8 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   chances?.counts.forEach((count, k) => {
     columns[`P(Y${RELATIONS[chances.event]}${count})`] = chances.values.map((values) => values[k]);
   });
-  await print((await import("../data/write.ts")).csvPieces(columns));
+  const renamed = Object.entries(kept ?? {}).map(([name, cells]) => [Object.hasOwn(columns, name) ? `data.${name}` : name, cells]);
+  await print((await import("../data/write.ts")).csvPieces({ ...Object.fromEntries(renamed), ...columns }));
 }
 
 export function addPredictCommand(program: Command): void {
@@ -79,11 +84,12 @@ export function addPredictCommand(program: Command): void {
     .argument("<data>", "the rows to predict, or - for standard input");
   for (const option of scopeOptions()) command.addOption(option);
   command
+    .option("--keep <column,...>", "copy these columns of the data, such as ids, into the result", listFlag(String))
     .option("--history <file>", "observed rows of the subjects to forecast, for the scope posterior")
     .option("--counts <k,...>", "add the probability of each count", listFlag(wholeFlag))
     .addOption(new Option("--event <event>", "of each count (default: exactly)").choices(Object.keys(RELATIONS)))
     .option("--prediction-interval", "add an interval for the count itself")
-    .option("--level <fraction>", "of the intervals (default: 0.95)", numberFlag)
+    .addOption(levelOption())
     .option("--json", "print JSON instead of CSV")
     .addHelpText("after", "\nExample:\n  countmix predict model.json patients.csv --scope marginal --counts 0,1,2")
     .action(run);

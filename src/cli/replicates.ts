@@ -19,6 +19,7 @@ export interface ShardNumber {
 
 export interface OutputFlags {
   json?: boolean;
+  csv?: boolean;
   output: string;
 }
 
@@ -35,12 +36,25 @@ function shardFlag(text: string): ShardNumber {
   throw new InvalidArgumentError(`Give k/n, such as 3/10, with k from 1 to n and n up to ${grouped(MAX_SHARDS)}.`);
 }
 
-export function addOutputFlags(command: Command): Command {
-  return command
-    .option("--json", "print JSON")
-    .addOption(
-      new Option("--output <file>", "write the result there, whole or not at all").default("-", "standard output"),
-    );
+export const outputOption = (): Option =>
+  new Option("--output <file>", "write the result there, whole or not at all").default("-", "standard output");
+export const workersOption = (): Option =>
+  new Option("--workers <n>", "the most threads to use (default: one per core)").argParser(wholeFlag);
+export const shardOption = (): Option =>
+  new Option("--shard <k/n>", "run part k of n, and write it for countmix merge").argParser(shardFlag);
+
+function addOutputFlags(command: Command): Command {
+  return command.option("--json", "print JSON").addOption(outputOption());
+}
+
+/** For a result that is written as rows. */
+export function addRowsFlags(command: Command): Command {
+  return addOutputFlags(command.addOption(new Option("--csv", "print CSV").conflicts("json")));
+}
+
+/** Of rows: as a flag says, or else as the name of the output ends. */
+export function formatOf({ json, csv, output }: OutputFlags): string {
+  return json ? "json" : csv ? "csv" : (/\.(csv|json)$/.exec(output.toLowerCase())?.[1] ?? "text");
 }
 
 function requireSeed(command: Command): void {
@@ -55,10 +69,10 @@ export function addReplicateFlags(command: Command, usual = "1000", sharded = tr
   command
     .option("--replicates <n>", `how many to run (default: ${usual})`, wholeFlag)
     .option("--seed <n>", "repeats an earlier result (default: one is drawn and reported)", numberFlag)
-    .option("--workers <n>", "the most threads to use (default: one per core)", wholeFlag);
+    .addOption(workersOption());
   if (sharded) {
     command
-      .option("--shard <k/n>", "run part k of n, and write it for countmix merge", shardFlag)
+      .addOption(shardOption())
       .hook("preAction", requireSeed);
   }
   addReadingFlags(addOutputFlags(command));

@@ -4,6 +4,7 @@ import { createRequire } from "node:module";
 import { CountmixError } from "../core/errors.ts";
 import { checkLimit } from "../core/limits.ts";
 import { grouped, printable, quote } from "../core/text.ts";
+import type { Fitted } from "../fit/many/job.ts";
 import { plain, SPECIAL_NUMBERS } from "../model/json.ts";
 import type { Replicates } from "../simulate/options.ts";
 import type { Tally } from "../simulate/refits.ts";
@@ -29,6 +30,8 @@ export interface Shard extends ShardNumber {
   /** A hash of the engine, the model, the rows and the options: the same in every shard of a job. */
   readonly job: string;
   readonly parts: readonly ShardPart[];
+  /** What fit-many has in place of parts. */
+  readonly fits?: readonly Fitted[];
 }
 
 interface ShardFile extends Shard {
@@ -91,7 +94,7 @@ async function readShard(path: string): Promise<ShardFile | string> {
 
 /** What tells jobs apart, from the easiest to explain. */
 function traits({ kind, version, count, job, parts }: ShardFile): Map<string, unknown> {
-  const settings = Object.entries(parts[0].head).filter(([, value]) => typeof value !== "object");
+  const settings = Object.entries(parts[0]?.head ?? {}).filter(([, value]) => typeof value !== "object");
   return new Map([
     ["command", kind],
     ["countmix version", version],
