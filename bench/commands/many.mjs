@@ -18,7 +18,9 @@ async function timeMany({ genes, seed, scale, against }) {
   const loop = await measure(() => names.map((name) => fitSync(name + FORMULA, data, OPTIONS).logLik));
   const rows = [["A loop of fitSync", duration(loop.seconds / genes), "", ""]];
   for (const workers of [1, 2]) {
-    const { seconds, result } = await measure(() => countmix.fitMany(FORMULA, data, { ...OPTIONS, responses: names, workers }));
+    const { seconds, result } = await measure(() =>
+      countmix.fitMany(FORMULA, data, { ...OPTIONS, responses: names, workers }),
+    );
     const gap = result.fits.reduce((most, { logLik }, k) => Math.max(most, Math.abs(logLik - loop.result[k])), 0);
     const answer = gap < 0.01 ? gap.toExponential(0) : wrong(`${gap}`);
     rows.push([`fitMany, workers: ${workers}`, duration(seconds / genes), multiple(loop.seconds / seconds), answer]);
@@ -40,7 +42,9 @@ async function countDiscoveries({ genes, seed, scale, donors, screens }) {
       const nulls = tests.filter((_, k) => effect(k) === 0);
       const [all, mistaken] = [tests, nulls].map((own) => own.filter((row) => row.adjustedPValue < RATE).length);
       const below = (limit) => nulls.filter(({ pValue }) => pValue < limit).length / nulls.length;
-      [mistaken / Math.max(all, 1), all - mistaken, below(RATE), below(0.001)].forEach((value, j) => (total[j] += value));
+      [mistaken / Math.max(all, 1), all - mistaken, below(RATE), below(0.001)].forEach(
+        (value, j) => (total[j] += value),
+      );
     }
   }
   printTable(

@@ -15,7 +15,10 @@ export function addFitManyCommand(program: Command): void {
   addModelFlags(command)
     .addOption(workersOption())
     .addOption(shardOption())
-    .addHelpText("after", '\nExample:\n  countmix fit-many cells.csv "~ treated + (1 | donor)" --responses ACTB:ZYX --output genes.csv')
+    .addHelpText(
+      "after",
+      '\nExample:\n  countmix fit-many cells.csv "~ treated + (1 | donor)" --responses ACTB:ZYX --output genes.csv',
+    )
     .action(async (path, formula, flags) => (await import("./many.ts")).runMany(path, formula, flags));
   addReadingFlags(addRowsFlags(command));
 }

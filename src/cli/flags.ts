@@ -23,9 +23,12 @@ export const labelFlag = (text: string): string | number => (PLAIN_NUMBER.test(t
 export const repeatedFlag = (text: string, earlier: string[] = []): string[] => [...earlier, text];
 export const single = <T>(values?: T[]): T | T[] | undefined => (values?.length === 1 ? values[0] : values);
 
-export const levelOption = (): Option => new Option("--level <share>", "of the intervals (default: 0.95)").argParser(numberFlag);
+export const levelOption = (): Option =>
+  new Option("--level <share>", "of the intervals (default: 0.95)").argParser(numberFlag);
 export const perOption = (): Option =>
-  new Option("--per <variable=change>", "the change in a number, such as age=10; may be repeated").argParser(pairsFlag(numberFlag));
+  new Option("--per <variable=change>", "the change in a number, such as age=10; may be repeated").argParser(
+    pairsFlag(numberFlag),
+  );
 
 /** Those of these flags that were given, as a function's options. */
 export function valuesOf(options: readonly Option[], flags: object): Record<string, unknown> {

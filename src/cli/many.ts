@@ -41,7 +41,9 @@ function expandRanges(words: readonly string[], columns: readonly string[]): str
 }
 
 function manyText({ rows, fits }: ManyFits): string {
-  const terms = [...new Set(rows.map(({ term }) => term))].filter((term, _, all) => all.length === 1 || !term.endsWith("(Intercept)"));
+  const terms = [...new Set(rows.map(({ term }) => term))].filter(
+    (term, _, all) => all.length === 1 || !term.endsWith("(Intercept)"),
+  );
   const sections = terms.flatMap((term) => {
     const tests = rows.filter((row) => row.term === term && row.pValue >= 0).sort((a, b) => a.pValue - b.pValue);
     const found = tests.filter(({ adjustedPValue }) => adjustedPValue < DISCOVERY_RATE).length;
@@ -58,12 +60,22 @@ async function writeFits(all: readonly Fitted[], flags: OutputFlags): Promise<vo
   const { rows, fits } = gatherFits(all);
   const byName = new Map(fits.map((fit) => [fit.response, fit]));
   if (formatOf(flags) === "text") await writeOutput(flags.output, manyText({ rows, fits }));
-  else await writeRows(rows.map((row) => ({ ...row, ...byName.get(row.response) })), flags);
+  else
+    await writeRows(
+      rows.map((row) => ({ ...row, ...byName.get(row.response) })),
+      flags,
+    );
   for (const kind of new Set(fits.flatMap(({ warnings }) => warnings.map(({ code }) => code)))) {
     if (kind === "singular" || kind === "boundary") continue;
     const met = fits.filter(({ warnings }) => warnings.some(({ code }) => code === kind));
     const { message } = met[0].warnings.find(({ code }) => code === kind)!;
-    const others = met.length > 1 ? ` The like holds for ${quoteList(met.slice(1).map(({ response }) => response), 5)}.` : "";
+    const others =
+      met.length > 1
+        ? ` The like holds for ${quoteList(
+            met.slice(1).map(({ response }) => response),
+            5,
+          )}.`
+        : "";
     warn(`For ${quote(met[0].response)}: ${message}${others}`);
   }
 }
@@ -91,5 +103,8 @@ export async function runMany(path: string, formula: string, flags: ManyFlags): 
 
 /** The p-values are adjusted only here, over all the responses. */
 export function mergeFits(shards: readonly Shard[], flags: OutputFlags): Promise<void> {
-  return writeFits(shards.flatMap(({ fits }) => fits!), flags);
+  return writeFits(
+    shards.flatMap(({ fits }) => fits!),
+    flags,
+  );
 }

@@ -38,9 +38,13 @@ async function* linesOf(path: string, bytes: Uint8Array): AsyncGenerator<string[
 
 async function readNames(path: string, count: number): Promise<string[]> {
   const names: string[] = [];
-  for await (const lines of linesOf(path, await readInput(path))) for (const line of lines) names.push(line.split("\t")[0]);
+  for await (const lines of linesOf(path, await readInput(path)))
+    for (const line of lines) names.push(line.split("\t")[0]);
   if (names.length === count) return names;
-  throw refusal(path, `it has ${grouped(names.length)} lines, but the matrix has ${grouped(count)} rows. Give one name a line, with no header`);
+  throw refusal(
+    path,
+    `it has ${grouped(names.length)} lines, but the matrix has ${grouped(count)} rows. Give one name a line, with no header`,
+  );
 }
 
 /** Gives each entry to `take`, counting from 0, and returns the number of responses. */
@@ -60,9 +64,13 @@ async function scan(
       if (!shape) {
         shape = numbers;
         if (shape[1] === size) continue;
-        throw refusal(path, `it has ${grouped(shape[1])} columns, and needs one for each of the data's ${grouped(size)} rows`);
+        throw refusal(
+          path,
+          `it has ${grouped(shape[1])} columns, and needs one for each of the data's ${grouped(size)} rows`,
+        );
       }
-      const isPlace = (axis: number): boolean => Number.isInteger(numbers[axis]) && numbers[axis] >= 1 && numbers[axis] <= shape![axis];
+      const isPlace = (axis: number): boolean =>
+        Number.isInteger(numbers[axis]) && numbers[axis] >= 1 && numbers[axis] <= shape![axis];
       if (numbers.length !== 3 || !isPlace(0) || !isPlace(1))
         throw refusal(path, `entry ${grouped(seen + 1)} is not a row and a column of the matrix, and a count`);
       take(numbers[0] - 1, numbers[1] - 1, numbers[2]);

@@ -45,7 +45,10 @@ async function runCompare(words: string[], flags: Flags & { test?: boolean }): P
 
 async function runTable(words: string[], flags: Flags & ModelTableOptions): Promise<void> {
   const { format = FORMATS[extname(flags.output) as keyof typeof FORMATS], labels, per, level, output } = flags;
-  const [models, { modelTable }] = await Promise.all([readNamedModels(words, flags), import("../report/model-table.ts")]);
+  const [models, { modelTable }] = await Promise.all([
+    readNamedModels(words, flags),
+    import("../report/model-table.ts"),
+  ]);
   await writeOutput(output, `${modelTable(models, { format, labels, per, level }).trimEnd()}\n`);
 }
 
@@ -65,11 +68,16 @@ export function addModelsCommands(program: Command): void {
     .alias("model-table")
     .description("set models side by side, for a paper")
     .argument(...MODELS)
-    .addOption(new Option("--format <name>", "by default text, or as the name of --output ends").choices(Object.values(FORMATS)))
+    .addOption(
+      new Option("--format <name>", "by default text, or as the name of --output ends").choices(Object.values(FORMATS)),
+    )
     .option("--labels <name=label>", "your words for a variable, level or group; may be repeated", pairsFlag(String))
     .addOption(perOption())
     .addOption(levelOption())
     .addOption(outputOption())
-    .addHelpText("after", '\nExample:\n  countmix table Crude=a.json Adjusted=b.json --labels "age=Age (years)" --output table.html')
+    .addHelpText(
+      "after",
+      '\nExample:\n  countmix table Crude=a.json Adjusted=b.json --labels "age=Age (years)" --output table.html',
+    )
     .action(runTable);
 }

@@ -72,7 +72,10 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   chances?.counts.forEach((count, k) => {
     columns[`P(Y${RELATIONS[chances.event]}${count})`] = chances.values.map((values) => values[k]);
   });
-  const renamed = Object.entries(kept ?? {}).map(([name, cells]) => [Object.hasOwn(columns, name) ? `data.${name}` : name, cells]);
+  const renamed = Object.entries(kept ?? {}).map(([name, cells]) => [
+    Object.hasOwn(columns, name) ? `data.${name}` : name,
+    cells,
+  ]);
   await print((await import("../data/write.ts")).csvPieces({ ...Object.fromEntries(renamed), ...columns }));
 }
 

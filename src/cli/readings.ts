@@ -110,7 +110,9 @@ const READINGS: readonly Reading[] = [
     options: [
       ...meansOptions(),
       columnsOption("within", "compare separately at each level of these columns"),
-      new Option("--compare <which>", "pairwise, reference, or NAME=WEIGHT,... for each contrast").argParser(compareFlag),
+      new Option("--compare <which>", "pairwise, reference, or NAME=WEIGHT,... for each contrast").argParser(
+        compareFlag,
+      ),
       choice("--measure <name>", "by default the ratio", ["ratio", "difference"]),
       choice("--adjust <name>", "for making several comparisons (default: holm)", ["holm", "none", "tukey", "dunnett"]),
     ],
@@ -135,25 +137,20 @@ const READINGS: readonly Reading[] = [
     ],
     run: ({ groupRates }, model, options) => groupRates(model, { ...options, workers: 0 }),
   },
-  {
-    name: "cross-validate",
-    description: "score the predictions for rows that were held out",
-    example: "model.json trial.csv --by subject --seed 1",
-    options: [
-      new Option("--folds <n>", "how many parts the data are cut into").argParser(wholeFlag),
-      new Option("--by <group>", "hold out whole levels of this grouping factor, or rows"),
-      seedOption("of the folds; the same seed gives two models the same folds"),
-      workersOption(),
-    ],
-    run: ({ crossValidate }, model, options) => crossValidate(model, { ...options, onProgress: progressBar() }),
-  },
 ];
 
-async function run(reading: Reading, path: string, dataPath: string | undefined, flags: ReadingFlags & OutputFlags): Promise<void> {
+async function run(
+  reading: Reading,
+  path: string,
+  dataPath: string | undefined,
+  flags: ReadingFlags & OutputFlags,
+): Promise<void> {
   const { over, ...options } = valuesOf(reading.options, flags);
   const extra = (reading.columns ?? []).flatMap((name) => (options[name] as string | undefined) ?? []);
   const [[model], library, { writeRows }] = await Promise.all([
-    dataPath === undefined ? Promise.all([readModelFile(path, flags)]) : readFittedModels([path], dataPath, flags, extra),
+    dataPath === undefined
+      ? Promise.all([readModelFile(path, flags)])
+      : readFittedModels([path], dataPath, flags, extra),
     import("../index.ts"),
     import("./rows.ts"),
   ]);
@@ -163,7 +160,9 @@ async function run(reading: Reading, path: string, dataPath: string | undefined,
     await writeRows(await reading.run(library, model, options), flags);
   } catch (error) {
     // Only the library knows whether these options need the rows.
-    throw error instanceof CountmixError && error.code === "needs-data" && !model.frame && model.nObs > 0 ? lacksRows(path) : error;
+    throw error instanceof CountmixError && error.code === "needs-data" && !model.frame && model.nObs > 0
+      ? lacksRows(path)
+      : error;
   }
 }
 

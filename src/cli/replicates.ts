@@ -71,9 +71,7 @@ export function addReplicateFlags(command: Command, usual = "1000", sharded = tr
     .option("--seed <n>", "repeats an earlier result (default: one is drawn and reported)", numberFlag)
     .addOption(workersOption());
   if (sharded) {
-    command
-      .addOption(shardOption())
-      .hook("preAction", requireSeed);
+    command.addOption(shardOption()).hook("preAction", requireSeed);
   }
   addReadingFlags(addOutputFlags(command));
 }

@@ -90,6 +90,9 @@ export function prepareFit(formula: string, data: Data, options: FitOptions = {}
     quadrature,
     inference: checkInference(options.inference),
     reference,
-    frame: toFrame(data, usedColumns(description).filter((name) => name !== absent)),
+    frame: toFrame(
+      data,
+      usedColumns(description).filter((name) => name !== absent),
+    ),
   };
 }

@@ -21,7 +21,12 @@ function levelsIn(frame: Frame, { varianceComponents }: Model, term: number): re
   return column?.kind === "categorical" ? column.levels : undefined;
 }
 
-export function fitDesign(design: Design, spec: DesignSpec, request: FitRequest, report?: (progress: FitProgress) => void): Model {
+export function fitDesign(
+  design: Design,
+  spec: DesignSpec,
+  request: FitRequest,
+  report?: (progress: FitProgress) => void,
+): Model {
   const { quadrature } = request;
   checkGrid(design, quadrature);
   checkVariation(design);

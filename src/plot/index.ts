@@ -18,6 +18,8 @@ export { plotSmooths } from "./smooths.ts";
 export type { SmoothPlotOptions } from "./smooths.ts";
 export { plotTrajectories } from "./trajectories.ts";
 export type { TrajectoryPlotOptions } from "./trajectories.ts";
+export { plotVolcano } from "./volcano.ts";
+export type { VolcanoPlotOptions } from "./volcano.ts";
 export { plotQQ, plotRootogram } from "./envelopes.ts";
 export { plotInfluence } from "./influence.ts";
 export { plotResiduals } from "./residuals.ts";

@@ -23,7 +23,8 @@ const MARGIN = 70;
 /** Past exp of this, a log scale has no ticks worth reading. */
 const LARGEST_EFFECT = 30;
 
-const effectOf = ({ estimate }: ResponseEstimate): number => Math.max(-LARGEST_EFFECT, Math.min(estimate, LARGEST_EFFECT));
+const effectOf = ({ estimate }: ResponseEstimate): number =>
+  Math.max(-LARGEST_EFFECT, Math.min(estimate, LARGEST_EFFECT));
 const ratioOf = (row: ResponseEstimate): number => Math.exp(effectOf(row));
 const evidenceOf = ({ pValue }: ResponseEstimate): number => -Math.log10(Math.max(pValue, Number.MIN_VALUE));
 
@@ -36,8 +37,11 @@ export function plotVolcano(result: Pick<ManyFits, "rows">, options: VolcanoPlot
   const term = checkChoice("term", options.term ?? terms.find((name) => name !== "(Intercept)") ?? terms[0], terms);
   const alpha = checkFraction("alpha", options.alpha ?? 0.05);
   const all = result.rows.filter((row) => row.term === term);
-  const rows = all.filter(({ estimate, pValue }) => Number.isFinite(estimate + pValue)).sort((a, b) => a.pValue - b.pValue);
-  if (rows.length === 0) throw new CountmixError("not-estimable", "No response has an estimate and a test of that term.");
+  const rows = all
+    .filter(({ estimate, pValue }) => Number.isFinite(estimate + pValue))
+    .sort((a, b) => a.pValue - b.pValue);
+  if (rows.length === 0)
+    throw new CountmixError("not-estimable", "No response has an estimate and a test of that term.");
   const found = rows.filter(({ adjustedPValue }) => adjustedPValue < alpha);
   const reach = 1.1 * rows.reduce((most, row) => Math.max(most, Math.abs(effectOf(row))), 0.01);
   const x = logScale([Math.exp(-reach), Math.exp(reach)], ticksAcross(width));
@@ -76,7 +80,10 @@ export function plotVolcano(result: Pick<ManyFits, "rows">, options: VolcanoPlot
             dot(rows.slice(found.length), { ...place, fill: GREY, fillOpacity: 0.45, r: 2 }),
             ...sides.flatMap(({ own, sign, colour, textAnchor }) => [
               dot(own, { ...place, fill: colour, fillOpacity: 0.8, r: 2.5 }),
-              text(named.filter((row) => own.includes(row)), { ...place, text: nameOf, textAnchor, dx: -5 * sign, dy: -5 }),
+              text(
+                named.filter((row) => own.includes(row)),
+                { ...place, text: nameOf, textAnchor, dx: -5 * sign, dy: -5 },
+              ),
             ]),
           ],
         },

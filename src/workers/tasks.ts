@@ -1,5 +1,6 @@
 // What workers can be asked to do. Requests, setups and results must survive structuredClone. The typed arrays of a
 // result are moved to the caller, so a job returns new ones for every batch.
+import { manyJob } from "../fit/many/job.ts";
 import { runFit } from "../fit/run.ts";
 import type { RatesRequest } from "../predict/group-rates.ts";
 import { simulationJob } from "../simulate/counts.ts";
@@ -24,5 +25,6 @@ export const jobs = {
   // (setup) => (first, count) => result
   simulate: simulationJob,
   refits: refitJob,
+  many: manyJob,
   diagnose: diagnosisJob,
 } satisfies Record<string, Job>;

@@ -8,7 +8,9 @@ import { commandLine } from "../support/cli.ts";
 const { path, run } = commandLine();
 const { data, names } = generateGenes(5, { rows: 300, g: 10 });
 data.y1.fill(0);
-const entries = data.g.flatMap((_, i) => names.flatMap((y, k) => (data[y][i] ? `${k + 1} ${i + 1} ${data[y][i]}` : [])));
+const entries = data.g.flatMap((_, i) =>
+  names.flatMap((y, k) => (data[y][i] ? `${k + 1} ${i + 1} ${data[y][i]}` : [])),
+);
 const matrix = ["%%MatrixMarket matrix coordinate integer general", "%", `5 300 ${entries.length}`, ...entries];
 writeFileSync(path("cells.csv"), writeCsv(data));
 writeFileSync(path("m.mtx.gz"), gzipSync(matrix.join("\n")));

@@ -17,7 +17,10 @@ const scope = "marginal";
 const workers = 0;
 
 test.each([
-  ["intervals m.json trial.csv --terms age --level 0.9", () => library.confint(model, { terms: ["age"], level: 0.9, workers })],
+  [
+    "intervals m.json trial.csv --terms age --level 0.9",
+    () => library.confint(model, { terms: ["age"], level: 0.9, workers }),
+  ],
   ["ratios m.json --per age=10", () => library.rateRatios(model, { per: { age: 10 } })],
   ["ratios m.json trial.csv --scope marginal", () => library.averageRatios(model, { scope })],
   [
@@ -34,10 +37,6 @@ test.each([
   ],
   ["joint-tests m.json trial.csv", () => library.jointTests(model)],
   ["group-rates m.json trial.csv --threshold 2", () => library.groupRates(model, { threshold: 2, workers })],
-  [
-    "cross-validate m.json trial.csv --folds 3 --by subject --seed 2 --workers 0",
-    () => library.crossValidate(model, { folds: 3, by: "subject", seed: 2, workers }),
-  ],
   ["compare m.json NB=wider.json", () => library.compareModels({ m: model, NB: wider })],
   ["compare m.json wider.json --test --data trial.csv", () => [library.compare(model, wider)]],
 ])("%s gives the library's rows", async (line, expected) => {
@@ -54,11 +53,16 @@ test("text says the scope once, and a file's name picks its format", () => {
   expect(readFileSync(path("means.csv"), "utf8")).toMatch(/^treatment,mean,/);
   command("table Poisson=m.json wider.json --labels age=Years --per age=10 --output table.tex");
   const options = { format: "latex", labels: { age: "Years" }, per: { age: 10 } } as const;
-  expect(readFileSync(path("table.tex"), "utf8").trim()).toBe(library.modelTable({ Poisson: model, wider }, options).trim());
+  expect(readFileSync(path("table.tex"), "utf8").trim()).toBe(
+    library.modelTable({ Poisson: model, wider }, options).trim(),
+  );
 });
 
 test("predict carries ids through as they are written", () => {
-  writeFileSync(path("next.csv"), "id,row,treatment,age,period\n007,NA,placebo,30,1\n12345678901234567891,b,placebo,30,2\n");
+  writeFileSync(
+    path("next.csv"),
+    "id,row,treatment,age,period\n007,NA,placebo,30,1\n12345678901234567891,b,placebo,30,2\n",
+  );
   const lines = command("predict m.json next.csv --scope marginal --keep id,row").stdout.split("\n");
   expect(lines.slice(0, 3).map((line) => line.replaceAll('"', "").split(",", 3).join())).toEqual([
     "id,data.row,row",

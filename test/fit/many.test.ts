@@ -9,7 +9,9 @@ const FORMULA = "~ treated + x1 + (1 | g)";
 const here = { workers: 0, family: "nbinom2" } as const;
 
 function sparse(columns: Record<string, number[]>, wanted: string[]) {
-  const entries = wanted.map((name) => columns[name].flatMap((count, row) => (count ? [[row, count]] : [])).toReversed());
+  const entries = wanted.map((name) =>
+    columns[name].flatMap((count, row) => (count ? [[row, count]] : [])).toReversed(),
+  );
   const starts = [0, ...entries.map((_, k) => entries.slice(0, k + 1).flat().length)];
   return { names: wanted, starts, rows: entries.flat().map(([row]) => row), counts: entries.flat().map(([, y]) => y) };
 }
@@ -21,10 +23,20 @@ test.each([
   ["cbind(.response, 500 - .response) ~ treated + (1 | g)", { family: "binomial" }],
 ] as const)("%s equals single fits, where rows are missing or empty too", async (formula, options) => {
   const size = data.y5.map((count, row) => (row < 40 && count + data.y6[row] === 0 ? 0 : 1 + (row % 3)));
-  const columns = { ...data, x1: data.x1.with(3, NaN), y6: data.y6.with(50, null), size, w: size.map((each) => each + 1) };
+  const columns = {
+    ...data,
+    x1: data.x1.with(3, NaN),
+    y6: data.y6.with(50, null),
+    size,
+    w: size.map((each) => each + 1),
+  };
   const { rows, fits } = await fitMany(formula, columns, { ...options, responses: ["y5", "y6"], workers: 0 });
   for (const { response, logLik, nObs, warnings } of fits) {
-    const model = fitSync(formula[0] === "~" ? response + formula : formula.replaceAll(".response", response), columns, options);
+    const model = fitSync(
+      formula[0] === "~" ? response + formula : formula.replaceAll(".response", response),
+      columns,
+      options,
+    );
     expect([logLik, nObs, warnings]).toEqual([model.logLik, model.nObs, model.warnings]);
     const own = rows.filter((row) => row.response === response);
     expect(own.slice(0, model.coefficients.length)).toMatchObject(model.coefficients);
@@ -36,7 +48,12 @@ test("sparse counts, another order and workers change nothing", async () => {
   const plain = await fitMany(FORMULA, data, { ...here, responses: names });
   const seen: unknown[] = [];
   const responses = sparse(data, names.toReversed());
-  const pending = fitMany(FORMULA, data, { ...here, workers: 2, responses, onProgress: (state) => void seen.push(state) });
+  const pending = fitMany(FORMULA, data, {
+    ...here,
+    workers: 2,
+    responses,
+    onProgress: (state) => void seen.push(state),
+  });
   responses.counts.fill(0);
   const other = await pending;
   expect(other.fits.toReversed()).toEqual(plain.fits);

@@ -15,8 +15,7 @@ import { RESPONSE } from "./request.ts";
 import type { Counts } from "./responses.ts";
 
 /** How one response's fit ended. One that could not be made has not converged, and its warning has the error's code. */
-export interface ResponseFit
-  extends Pick<Model, "converged" | "singular" | "logLik" | "aic" | "nObs" | "dispersion"> {
+export interface ResponseFit extends Pick<Model, "converged" | "singular" | "logLik" | "aic" | "nObs" | "dispersion"> {
   readonly response: string;
   /** The SD of each random effect, under a name such as `(Intercept) | donor`. */
   readonly sd: Readonly<Record<string, number>>;
@@ -48,7 +47,17 @@ function fitted(response: string, model: Model): Fitted {
   );
   const sd = Object.fromEntries(sds);
   return {
-    fit: { response, converged, singular, logLik, aic, nObs, ...(dispersion !== undefined && { dispersion }), sd, warnings },
+    fit: {
+      response,
+      converged,
+      singular,
+      logLik,
+      aic,
+      nObs,
+      ...(dispersion !== undefined && { dispersion }),
+      sd,
+      warnings,
+    },
     estimates: [
       ...model.coefficients,
       ...named("zero", model.zeroCoefficients),
@@ -62,7 +71,9 @@ function failed(response: string, { code, message }: CountmixError, { spec, desi
   const parts = design.parts.filter(({ name }) => name !== "dispersion" || typeof spec.dispersion === "string");
   const terms = [
     ...parts.flatMap((part) => ordinaryColumns(part).map(({ name }) => termIn(part.name, name))),
-    ...parts.flatMap(({ name, columns }) => columns.flatMap(({ term, penalty }) => (penalty ? termIn(name, term) : []))),
+    ...parts.flatMap(({ name, columns }) =>
+      columns.flatMap(({ term, penalty }) => (penalty ? termIn(name, term) : [])),
+    ),
   ];
   const warnings = [{ code, message: message.replaceAll(RESPONSE, () => response) }];
   return {
@@ -101,7 +112,9 @@ export function manyJob(request: FitRequest): (first: number, count: number, res
     for (let j = 0; rows && j < rows.length; j++) values[rows[j]] = counts[j];
     try {
       const same = shares && withCounts(shared.design, values, response, least);
-      const { spec, design } = same ? { spec: shared.spec, design: same } : learnDesign(description, own.frame, reference);
+      const { spec, design } = same
+        ? { spec: shared.spec, design: same }
+        : learnDesign(description, own.frame, reference);
       return fitted(name, fitDesign(design, spec, own));
     } catch (error) {
       if (error instanceof CountmixError) return failed(name, error, shared);

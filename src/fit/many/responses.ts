@@ -57,7 +57,12 @@ function fromColumns(names: readonly string[], data: Data, size: number): Counts
     for (const [name, column] of toFrame(data, names.slice(first, first + COLUMNS_AT_ONCE)).columns) {
       if (column.kind === "numeric" && column.values.length === size) responses.push(compressed(name, column.values));
       else if (column.kind !== "numeric" && column.codes.length === size && (column.logical || !column.levels.length))
-        responses.push(compressed(name, Float64Array.from(column.codes, (code) => (code < 0 ? NaN : code))));
+        responses.push(
+          compressed(
+            name,
+            Float64Array.from(column.codes, (code) => (code < 0 ? NaN : code)),
+          ),
+        );
       else {
         const message = `The response ${quote(name)} must be a column of numbers, one for each of the ${grouped(size)} rows.`;
         throw new CountmixError("invalid-data", message, { column: name });
@@ -77,12 +82,16 @@ function fromSparse({ names, starts, rows, counts }: SparseCounts, size: number)
   return names.map((name, k) => {
     const [start, length] = [starts[k], starts[k + 1] - starts[k]];
     if (!(Number.isInteger(length) && length >= 0 && length <= size))
-      throw refusal(`At ${quote(name)}, starts must rise by a whole number from 0 to ${grouped(size)}, the data's rows.`);
+      throw refusal(
+        `At ${quote(name)}, starts must rise by a whole number from 0 to ${grouped(size)}, the data's rows.`,
+      );
     const own = { name, rows: new Int32Array(length), counts: new Float64Array(length) };
     for (let j = 0; j < length; j++) {
       const [row, count] = [rows[start + j], counts[start + j] ?? NaN];
       if (!(lastSeen[row] < k))
-        throw refusal(`${quote(name)} has a count in row ${quote(row)}. Rows run from 0 to ${size - 1}, each at most once.`);
+        throw refusal(
+          `${quote(name)} has a count in row ${quote(row)}. Rows run from 0 to ${size - 1}, each at most once.`,
+        );
       lastSeen[row] = k;
       own.rows[j] = row;
       own.counts[j] = Number(count);
