@@ -47,7 +47,7 @@ function manyText({ rows, fits }: ManyFits): string {
   const sections = terms.flatMap((term) => {
     const tests = rows.filter((row) => row.term === term && row.pValue >= 0).sort((a, b) => a.pValue - b.pValue);
     const found = tests.filter(({ adjustedPValue }) => adjustedPValue < DISCOVERY_RATE).length;
-    const leaders = tests.slice(0, LEADERS).map(({ term: _, statistic: __, ...row }) => row);
+    const leaders = tests.slice(0, LEADERS).map((row) => ({ ...row, term: null, statistic: null }));
     const heading = `${quote(term)}: ${grouped(found)} of ${grouped(tests.length)} have an adjusted p-value below ${DISCOVERY_RATE}.`;
     return tests.length > 0 ? [heading, rowsText(leaders)] : heading;
   });

@@ -8,12 +8,18 @@ import type * as Library from "../index.ts";
 import { readData } from "./data.ts";
 import { checkOutputs } from "./files.ts";
 import { addReadingFlags, labelFlag, levelOption, listFlag, numberFlag, pairsFlag, perOption } from "./flags.ts";
-import { repeatedFlag, single, valuesOf, wholeFlag } from "./flags.ts";
+import { repeatedFlag, single, valuesOf } from "./flags.ts";
 import type { ReadingFlags } from "./flags.ts";
 import { addModelArguments, lacksRows, readFittedModels, readModelFile } from "./model-file.ts";
-import { addRowsFlags, progressBar, workersOption } from "./replicates.ts";
+import { addRowsFlags } from "./replicates.ts";
 import type { OutputFlags } from "./replicates.ts";
 import { scopeOptions } from "./scope.ts";
+
+/** Those of any function, as the compiler sees them. The function checks the few that it is given. */
+type Options = Library.ContrastOptions &
+  Library.AverageRatioOptions &
+  Library.ConfintOptions &
+  Library.RatioOptions & { part?: never };
 
 interface Reading {
   readonly name: string;
@@ -24,8 +30,7 @@ interface Reading {
   readonly options: readonly Option[];
   /** The options that may name a column which the model does not use. */
   readonly columns?: readonly string[];
-  /** The library checks the options. */
-  run(library: typeof Library, model: Model, options: any): object | Promise<object>;
+  run(library: typeof Library, model: Model, options: Options): object | Promise<object>;
 }
 
 const choice = (flags: string, text: string, choices: readonly string[]): Option =>
@@ -157,7 +162,7 @@ async function run(
   if (over !== undefined) options.data = await readData(over as string, flags);
   await checkOutputs(flags.output);
   try {
-    await writeRows(await reading.run(library, model, options), flags);
+    await writeRows(await reading.run(library, model, options as never), flags);
   } catch (error) {
     // Only the library knows whether these options need the rows.
     throw error instanceof CountmixError && error.code === "needs-data" && !model.frame && model.nObs > 0
