@@ -17,7 +17,7 @@ import { selectColumns } from "./select.ts";
 import type { Selected } from "./select.ts";
 import { TYPE, arrowCells, decimalOf, integerOf, intervalDays, plainCell } from "./typed.ts";
 
-interface Field {
+interface StoredColumn {
   readonly name: string;
   readonly type: ArrowType;
   readonly nested?: boolean;
@@ -50,7 +50,7 @@ function typedColumn(selected: Selected, cells: unknown[], { typeId }: ArrowType
 }
 
 async function typedTable(
-  stored: readonly Field[],
+  stored: readonly StoredColumn[],
   rows: number,
   pandas: PandasNotes,
   options: ReadOptions,
@@ -119,7 +119,7 @@ export const readParquet: Reader = async (bytes, options, report) => {
   const schema = Uint8Array.from(atob(notes.get("ARROW:schema") ?? ""), (byte) => byte.charCodeAt(0));
   const declared = new Map(tableFromIPC(schema).schema.fields.map((field) => [field.name, field]));
 
-  const fields = parquetSchema(metadata).children.map(({ element, children }): Field => {
+  const fields = parquetSchema(metadata).children.map(({ element, children }): StoredColumn => {
     const { name } = element;
     const arrowType: ArrowType = declared.get(name)?.type ?? {};
     const type = arrowType.typeId === TYPE.duration ? arrowType : parquetType(element);
@@ -171,7 +171,7 @@ export const readArrow: Reader = async (bytes, options, report) => {
   if (table.schema.endianness) {
     throw new CountmixError("unsupported", "The Arrow file is big-endian. Save it as Parquet, which has one order.");
   }
-  const fields = table.schema.fields.map(({ name, type }, position): Field => {
+  const fields = table.schema.fields.map(({ name, type }, position): StoredColumn => {
     const column = table.getChildAt(position);
     if (column.length !== table.numRows) throw new Error("its columns differ in length");
     const nested = "children" in type && type.typeId !== RUN_END_ENCODED;

@@ -4,7 +4,7 @@ import { CountmixError } from "../core/errors.ts";
 import { MAX_FILE_COLUMNS, MAX_LINE_LENGTH, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import type { RawTable } from "./cells.ts";
 import { PIECE, headOf, readGrid } from "./grid.ts";
-import type { Batch } from "./grid.ts";
+import type { GridRows } from "./grid.ts";
 import { evidentHeader, usualWidth } from "./header.ts";
 import type { Line } from "./header.ts";
 import { provenMarks } from "./numerals.ts";
@@ -74,10 +74,10 @@ function badQuotes(line: number): CountmixError {
   );
 }
 
-function* batches(text: Iterable<string>, delimiter: string, size: number): Generator<Batch> {
+function* batches(text: Iterable<string>, delimiter: string, size: number): Generator<GridRows> {
   let [line, pending, unfinished, done] = [1, "", 0, 0];
 
-  function* parse(more: boolean): Generator<Batch> {
+  function* parse(more: boolean): Generator<GridRows> {
     const input = unpadQuotes(pending, delimiter);
     const quoted = input.includes('"');
     const parser = new Papa.Parser({ delimiter, newline: "\n", fastMode: !quoted });
@@ -111,7 +111,7 @@ function* batches(text: Iterable<string>, delimiter: string, size: number): Gene
 }
 
 /** The first rows, as far as they can be split: the wrong delimiter may leave a quotation open. */
-function* leniently(rows: Iterable<Batch>): Generator<Batch> {
+function* leniently(rows: Iterable<GridRows>): Generator<GridRows> {
   try {
     yield* rows;
   } catch (error) {
@@ -119,7 +119,7 @@ function* leniently(rows: Iterable<Batch>): Generator<Batch> {
   }
 }
 
-function chooseDelimiter(split: (delimiter: string) => Iterable<Batch>, options: ReadOptions): string {
+function chooseDelimiter(split: (delimiter: string) => Iterable<GridRows>, options: ReadOptions): string {
   let [best, bestRows] = [",", 0];
   for (const delimiter of DELIMITERS) {
     if (delimiter === " " && bestRows > 0) break;
@@ -154,7 +154,7 @@ export function readDelimited(
   // In UTF-16, the byte of a line's end is also part of other characters.
   const lines = /16/.test(encoding) ? 0 : countLines(source);
   checkLimit(lines - (options.headerRow ?? 1), MAX_ROWS, "lines in the file", "Use a sample of the groups.");
-  const split = (delimiter: string): Iterable<Batch> => batches(pieces(source, encoding), delimiter, source.length);
+  const split = (delimiter: string): Iterable<GridRows> => batches(pieces(source, encoding), delimiter, source.length);
   const delimiter = options.delimiter ?? chooseDelimiter(split, options);
   const table = readGrid(
     () => split(delimiter),

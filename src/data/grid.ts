@@ -12,17 +12,17 @@ import { selectColumns } from "./select.ts";
 import type { Selected } from "./select.ts";
 
 /** A sheet has numbers as well as text. */
-export type Cell = string | number;
+export type GridCell = string | number;
 
 /** Some rows, each with the line on which it starts, and the share of the file that has then been read. */
-export interface Batch {
-  readonly rows: readonly (readonly Cell[])[];
+export interface GridRows {
+  readonly rows: readonly (readonly GridCell[])[];
   readonly lines: readonly number[];
   readonly share: number;
 }
 
 /** Rows that can be gone through more than once, so that they need never all be in memory. */
-export type Grid = () => Iterable<Batch>;
+export type Grid = () => Iterable<GridRows>;
 
 export const PIECE = 1 << 16;
 export const HEAD_ROWS = 200;
@@ -31,7 +31,7 @@ const WIDE_HEAD_ROWS = 25;
 const TOTAL = /^((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|gesamt|итого|合计|合計)\s?:?$/i;
 
 /** The first rows that are not blank. */
-export function headOf(batches: Iterable<Batch>, { headerRow = 0, skipLines }: ReadOptions): Line[] {
+export function headOf(batches: Iterable<GridRows>, { headerRow = 0, skipLines }: ReadOptions): Line[] {
   const skipped = new Set(skipLines);
   const head: Line[] = [];
   for (const { rows, lines } of batches) {
@@ -50,7 +50,7 @@ function oddLine(line: number, cause: string, options: ReadOptions, remedy = "De
   return new CountmixError("ambiguous-file", message, { line, option: "skipLines" });
 }
 
-function raggedLine(cells: readonly Cell[], line: number, header: Header, options: ReadOptions): CountmixError {
+function raggedLine(cells: readonly GridCell[], line: number, header: Header, options: ReadOptions): CountmixError {
   const count = cells.length === 1 ? `1 cell, ${quote(cells[0])}` : `${cells.length} cells`;
   const others = header.line > 0 ? `the header on line ${header.line} has` : "the other lines have";
   const cause = `has ${count}, but ${others} ${header.names.length}`;
@@ -61,7 +61,7 @@ function raggedLine(cells: readonly Cell[], line: number, header: Header, option
 }
 
 /** The rows below the header that hold data, each known to have a cell for every name. */
-function* dataRows(grid: Grid, header: Header, options: ReadOptions): Generator<Batch> {
+function* dataRows(grid: Grid, header: Header, options: ReadOptions): Generator<GridRows> {
   const skipped = new Set(options.skipLines);
   const { fewest, most } = header;
   const named = header.names.length;
@@ -102,7 +102,12 @@ interface Intake extends Selected {
   collector?: ValueCollector | SpellingCollector;
 }
 
-function take(intake: Intake, { rows, lines }: Batch, missing: MissingCodes, decimal: DecimalMark | undefined): void {
+function take(
+  intake: Intake,
+  { rows, lines }: GridRows,
+  missing: MissingCodes,
+  decimal: DecimalMark | undefined,
+): void {
   const { position } = intake;
   let { collector } = intake;
   let row = 0;
@@ -149,7 +154,7 @@ export function readGrid(
   checkTableSize(lines - header.line, intakes.length);
   let rows = 0;
   const starts: (readonly number[])[] = [];
-  let last: Batch | undefined;
+  let last: GridRows | undefined;
   for (const batch of dataRows(grid, header, options)) {
     rows += batch.rows.length;
     checkTableSize(rows, intakes.length);

@@ -1,5 +1,5 @@
 // The sheets of an xlsx workbook (ECMA-376), a piece at a time.
-import { strFromU8, unzipSync } from "fflate";
+import { unzipSync } from "fflate";
 import { Parser, decode } from "saxen";
 import { CountmixError } from "../core/errors.ts";
 import { MAX_WORKBOOK_BYTES, checkLimit } from "../core/limits.ts";
@@ -7,7 +7,7 @@ import { quote, quoteList, suggest } from "../core/text.ts";
 import type { Reader } from "./cells.ts";
 import { formatDate } from "./dates.ts";
 import { HEAD_ROWS, PIECE, headOf, readGrid } from "./grid.ts";
-import type { Batch, Cell, Grid } from "./grid.ts";
+import type { GridCell, Grid } from "./grid.ts";
 import { provenMarks } from "./numerals.ts";
 import { setting } from "./read-options.ts";
 
@@ -80,53 +80,74 @@ function columnOf(reference: string): number {
   return column - 1;
 }
 
-/** The last row of each merged range, by its first cell. The list follows the cells, so it is found from the end. */
-function mergedRanges(xml: Uint8Array): Map<string, number> {
-  let end = xml.length;
-  do end = xml.lastIndexOf("D".charCodeAt(0), end - 1);
-  while (end > 0 && strFromU8(xml.subarray(end - 5, end + 4), true) !== "sheetData");
-  const tail = strFromU8(xml.subarray(end));
-  const ranges = tail.matchAll(/mergeCell\s+ref=["']([A-Z]+\d+):[A-Z]+(\d+)/g);
-  return new Map(Array.from(ranges, ([, first, last]) => [first, Number(last)]));
+/** The filled cells of a sheet, row after row. Only they take memory, however far apart they lie. */
+interface SheetCells {
+  /** For each row that holds anything: its line, and where its cells end. */
+  readonly lines: number[];
+  readonly ends: number[];
+  /** For each cell. */
+  readonly columns: number[];
+  readonly values: GridCell[];
+  /** The last line of each merged range, by the line and column of its first cell. */
+  readonly merges: Map<string, number>;
 }
 
-/** The columns of a sheet that hold anything in its first rows. A stray cell further down does not widen the table. */
-function* sheetRows(xml: Uint8Array, cellOf: (text: string, attributes: Attributes) => Cell): Generator<Batch> {
-  const merges = mergedRanges(xml);
-  const merged = new Map<number, { until: number; cell: Cell }>();
-  const used = new Set<number>();
-  let held: { line: number; cells: Map<number, Cell> }[] = [];
-  let [line, column, firstLine] = [0, -1, Infinity];
-  let [cells, attributes]: [Map<number, Cell>, Attributes] = [new Map(), {}];
+/** Gathers cells until `enough`, which is asked after each piece with the rows so far and the share that is done. */
+function gather(
+  xml: Uint8Array,
+  cellOf: (text: string, attributes: Attributes) => GridCell,
+  enough: (rows: number, share: number) => boolean | void,
+): SheetCells {
+  const sheet: SheetCells = { lines: [], ends: [], columns: [], values: [], merges: new Map() };
+  let [line, column] = [0, -1];
+  let attributes: Attributes = {};
   const open: Open = (tag, read) => {
     if (tag === "c") column = (attributes = read()).r ? columnOf(attributes.r) : column + 1;
-    else if (tag === "row") [line, column, cells] = [Number(read().r ?? line + 1), -1, new Map()];
+    else if (tag === "row") [line, column] = [Number(read().r ?? line + 1), -1];
+    else if (tag === "mergeCell") {
+      const range = /^([A-Z]+)(\d+):[A-Z]+(\d+)/.exec(read().ref ?? "");
+      if (range) sheet.merges.set(`${range[2]} ${columnOf(range[1])}`, Number(range[3]));
+    }
   };
   const close: Close = (tag, text) => {
     if (tag === "c" && text !== "") {
-      const [cell, until] = [cellOf(text, attributes), merges.get(attributes.r!)];
-      cells.set(column, cell);
-      if (until) merged.set(column, { until, cell });
-      if (line < (firstLine = Math.min(firstLine, line)) + HEAD_ROWS) used.add(column);
-    } else if (tag === "row" && cells.size > 0) {
-      for (const [at, { until, cell }] of merged) if (line <= until) cells.set(at, cell);
-      held.push({ line, cells });
+      sheet.columns.push(column);
+      sheet.values.push(cellOf(text, attributes));
+    } else if (tag === "row" && sheet.values.length > (sheet.ends.at(-1) ?? 0)) {
+      sheet.lines.push(line);
+      sheet.ends.push(sheet.values.length);
     }
   };
-  function batch(share: number): Batch {
-    const [taken, columns] = [held, [...used].toSorted((a, b) => a - b)];
-    held = [];
-    const rows = taken.map((row) => columns.map((at) => row.cells.get(at) ?? ""));
-    return { rows, lines: taken.map((row) => row.line), share };
-  }
-  for (const share of walk(xml, open, close)) if (line >= firstLine + HEAD_ROWS) yield batch(share);
-  yield batch(1);
+  for (const share of walk(xml, open, close)) if (enough(sheet.lines.length, share)) break;
+  return sheet;
+}
+
+/** The rows and the columns that hold anything. */
+function gridOf({ lines, ends, columns, values, merges }: SheetCells): Grid {
+  const places = new Map([...new Set(columns)].toSorted((a, b) => a - b).map((column, place) => [column, place]));
+  return function* () {
+    const merged = new Map<number, { until: number; cell: GridCell }>();
+    let rows: GridCell[][] = [];
+    for (let row = 0, k = 0; row < lines.length; row++) {
+      const cells = Array<GridCell>(places.size).fill("");
+      for (; k < ends[row]; k++) {
+        const place = places.get(columns[k])!;
+        const until = merges.size > 0 && merges.get(`${lines[row]} ${columns[k]}`);
+        cells[place] = values[k];
+        if (until) merged.set(place, { until, cell: values[k] });
+      }
+      for (const [place, { until, cell }] of merged) if (lines[row] <= until) cells[place] = cell;
+      if (rows.push(cells) * places.size < PIECE && row + 1 < lines.length) continue;
+      yield { rows, lines: lines.slice(row + 1 - rows.length, row + 1), share: row / lines.length };
+      rows = [];
+    }
+  };
 }
 
 interface Sheet {
   readonly name: string;
   readonly hidden: boolean;
-  readonly grid: Grid;
+  cells(enough: Parameters<typeof gather>[2]): SheetCells;
 }
 
 function chooseSheet(sheets: readonly Sheet[], wanted: string | number | undefined): Sheet {
@@ -138,7 +159,9 @@ function chooseSheet(sheets: readonly Sheet[], wanted: string | number | undefin
     const message = `The workbook has no sheet ${quote(wanted)}. ${suggest(String(wanted), names)}`;
     throw new CountmixError("invalid-option", message, { option: "sheet", choices: names });
   }
-  const visible = sheets.filter(({ hidden }) => !hidden).map((sheet) => ({ sheet, head: headOf(sheet.grid(), {}) }));
+  const visible = sheets
+    .filter(({ hidden }) => !hidden)
+    .map((sheet) => ({ sheet, head: headOf(gridOf(sheet.cells((rows) => rows >= HEAD_ROWS))(), {}) }));
   const filled = visible.filter(({ head }) => head.length > 0);
   const tables = filled.filter(({ head }) => head.length > 1 && head[0].cells.length > 1).map(({ sheet }) => sheet);
   if (tables.length <= 1) return tables[0] ?? filled[0]?.sheet ?? visible[0].sheet;
@@ -152,6 +175,8 @@ function chooseSheet(sheets: readonly Sheet[], wanted: string | number | undefin
 
 /** The serial numbers of 1970-01-01 in the two systems of dates. */
 const EPOCH = { 1900: 25_569, 1904: 24_107 };
+/** About how much of the time goes on parsing the XML. */
+const XML_SHARE = 0.9;
 
 export const readXlsx: Reader = (bytes, options, report) => {
   let size = 0;
@@ -174,7 +199,7 @@ export const readXlsx: Reader = (bytes, options, report) => {
   const keep: Close = (tag, text) => void (tag === "si" && strings.push(unescaped(text)));
   Array.from(walk(part(linked("/sharedStrings")[0]?.Target) ?? new Uint8Array(), () => {}, keep));
 
-  function cellOf(text: string, { t: type = "n", s: style = "0" }: Attributes): Cell {
+  function cellOf(text: string, { t: type = "n", s: style = "0" }: Attributes): GridCell {
     if (type === "b") return text === "1" || text === "true" ? "TRUE" : "FALSE";
     if (type !== "n" && type !== "s") return type === "e" ? "#REF!" : unescaped(text);
     const value = Number(text);
@@ -185,14 +210,17 @@ export const readXlsx: Reader = (bytes, options, report) => {
     const id = Object.entries(attributes).find(([key]) => key.endsWith(":id"))?.[1];
     const link = linked("/worksheet").find(({ Id }) => Id === id);
     let xml: Uint8Array | undefined;
-    const grid = (): Iterable<Batch> => sheetRows((xml ??= part(link!.Target)!), cellOf);
-    return link ? [{ name: decode(attributes.name ?? ""), hidden: /hidden/i.test(attributes.state ?? ""), grid }] : [];
+    const cells: Sheet["cells"] = (enough) => gather((xml ??= part(link!.Target)!), cellOf, enough);
+    return link ? [{ name: decode(attributes.name ?? ""), hidden: /hidden/i.test(attributes.state ?? ""), cells }] : [];
   });
   if (sheets.length === 0) throw new Error("it has no sheet");
-  const { name, grid } = chooseSheet(sheets, options.sheet);
+  const { name, cells } = chooseSheet(sheets, options.sheet);
+  const sheet = cells((_, share) => void report(XML_SHARE * share));
+  const grid = gridOf(sheet);
   // Only numbers that were typed as text say anything about the writer's decimal mark, and only about their own column.
-  const [first] = grid();
-  const commas = provenMarks(first.rows.flat().filter((cell) => typeof cell === "string")).includes(",");
-  const table = readGrid(grid, options, () => (commas ? undefined : "."), report);
-  return { format: "xlsx", sheet: name, sheets: sheets.map((sheet) => sheet.name), ...table };
+  const head = sheet.values.slice(0, sheet.ends[HEAD_ROWS]);
+  const commas = provenMarks(head.filter((cell) => typeof cell === "string")).includes(",");
+  const reportRest = (share: number): void => report(XML_SHARE + (1 - XML_SHARE) * share);
+  const table = readGrid(grid, options, () => (commas ? undefined : "."), reportRest, sheet.lines.length);
+  return { format: "xlsx", sheet: name, sheets: sheets.map((each) => each.name), ...table };
 };

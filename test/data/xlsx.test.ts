@@ -42,7 +42,7 @@ test.each([
   ["hidden_wins.xlsx", { y: [1, 3, 5] }],
   ["chartsheet.xlsx", { y: [1, 3, 5], x: [2, 4, 6] }],
   ["no_r.xlsx", { y: [1, 3], x: [2, 4] }],
-  ["far-cell.xlsx", { y: [2, 3, 4, 5], x: [4, 9, 16, 25] }],
+  ["far-cell.xlsx", { y: [2, 3, 4, 5, NaN], x: [4, 9, 16, 25, NaN], column3: [NaN, NaN, NaN, NaN, 1] }],
 ])("%s", async (name, columns) => {
   expect(plain(await readTable(fixture(name)))).toEqual(columns);
 });
@@ -69,6 +69,18 @@ test("rich text, escapes, formulas and errors", async () => {
 
 test("a sheet is read across its pieces", async () => {
   expect([...(await readTable(countingWorkbook(20_000))).y]).toEqual(Array.from({ length: 20_000 }, (_, k) => k + 1));
+});
+
+test("a column that starts far down the sheet is kept", async () => {
+  const body = Array.from({ length: 9000 }, (_, k) => [number(k), k === 8000 ? number(7) : "<c/>", number(-k)]);
+  const { y, column2, x } = await readTable(workbook(rows([text("y"), "<c/>", text("x")], ...body)));
+  expect([y[8000], column2[8000], column2[7999], x[8000], y.length]).toEqual([8000, 7, NaN, -8000, 9000]);
+});
+
+test("a table below a long preamble has all its columns", async () => {
+  const notes = Array.from({ length: 5000 }, () => [text("note")]);
+  const sheet = workbook(rows(...notes, [text("y"), text("x")], [number(1), number(2)]));
+  expect(plain(await readTable(sheet, { headerRow: 5001 }))).toEqual({ y: [1], x: [2] });
 });
 
 test("a workbook past the limit is refused before it is unpacked", async () => {
