@@ -6,7 +6,6 @@
 // The last binary of each kind stays in build/, so that switching between kinds costs nothing.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
-import { deflateRawSync } from "node:zlib";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -84,6 +83,12 @@ async function compile() {
   return { binary, types };
 }
 
+/** Zstandard, whose window spans the whole engine, leaves a tenth less than deflate. Levels above 19 gain nothing. */
+async function packed(binary) {
+  const { Zstd } = await import("@hpcc-js/wasm-zstd");
+  return Buffer.from((await Zstd.load()).compress(binary, 19)).toString("base64");
+}
+
 const kind = chosenKind();
 const kept = `build/engine-${kind}`;
 const sources = fingerprint([...sourcesIn("assembly"), "asconfig.json", "scripts/build-wasm.mjs"]);
@@ -95,7 +100,7 @@ if (!read(`${kept}.txt`).startsWith(header)) {
   writeFileSync(
     `${kept}.txt`,
     `${header}export interface Kernels {\n  memory: WebAssembly.Memory;\n${types}}\n\n` +
-      `export const DEFLATED_BASE64: string = "${deflateRawSync(binary, { level: 9 }).toString("base64")}";\n`,
+      `export const ZSTD_BASE64: string = "${await packed(binary)}";\n`,
   );
 }
 if (!read(OUTPUT).startsWith(header)) {

@@ -2,7 +2,7 @@
 import { spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { DEFLATED_BASE64 } from "../src/wasm/generated/engine.ts";
+import { ZSTD_BASE64 } from "../src/wasm/generated/engine.ts";
 import { builtFiles, mainEntry } from "./support/dist.ts";
 import { FORMULA, LOG_LIK } from "./support/epilepsy.ts";
 import { countingWorkbook } from "./support/workbook.ts";
@@ -32,7 +32,7 @@ test("the main entry loads no other package, no file reader, no worker's script 
 test("the engine's bytes are shipped once", () => {
   const texts = [...Object.keys(builtFiles), "dist/worker.js"].map((path) => readFileSync(path, "utf8"));
   const unwrapped = texts.join().replace(/\\+\n?/g, "");
-  expect(unwrapped.split(DEFLATED_BASE64.slice(0, 200))).toHaveLength(2);
+  expect(unwrapped.split(ZSTD_BASE64.slice(0, 200))).toHaveLength(2);
 });
 
 test("importing starts no worker", () => {
