@@ -70,7 +70,11 @@ class Start {
   private regressLogs(): f64 {
     const problem = this.problem;
     const rows = problem.rows;
-    const count = sum(problem.y, rows) + 0.1;
+    // A hurdle's zeros say nothing about its counts.
+    const hurdle = problem.input.twoPart && !problem.mixture;
+    let counted = rows;
+    for (let i = 0; i < rows && hurdle; i++) counted -= i32(problem.y[i] == 0);
+    const count = (sum(problem.y, rows) + 0.1) * (f64(rows) / max(counted, 1));
     this.setMeans(count);
     // Adding 1 shrinks the effects on small counts.
     const stretch = splat(min(2, 1 + rows / count));
@@ -78,9 +82,12 @@ class Start {
     for (let i = 0; i < rows; i += 2) {
       this.work.setPair(i, mul(stretch, logLanes(div(add(problem.y.pair(i), one), add(this.means.pair(i), one)))));
     }
+    for (let i = 0; i < rows && hurdle; i++) if (problem.y[i] == 0) this.work[i] = 0;
     problem.blocks[0].basis.project(this.work, this.x);
     if (problem.mixture) this.matchTotals(count);
-    return this.setMeans(count);
+    const shift = this.setMeans(count);
+    for (let i = 0; i < rows && hurdle; i++) if (problem.y[i] == 0) this.means[i] = 0;
+    return shift;
   }
 
   /**
@@ -234,7 +241,7 @@ class Start {
     );
     const block = problem.blocks[1];
     block.addConstant(logFast(share / (1 - share)) - this.meanOffset(block), this.x);
-    return this.bounded ? 0 : problem.family.truncated ? 0.5 * share : share;
+    return this.bounded || problem.family.truncated ? 0 : share;
   }
 
   private startDispersion(): void {

@@ -19,18 +19,23 @@ export function diagonalise(a: Vector, n: i32, vectors: Vector): void {
         const ratio = (second - first) / (2 * off);
         const tangent = copysign(1.0, ratio) / (abs(ratio) + sqrt(1 + ratio * ratio));
         const cosine = 1 / sqrt(1 + tangent * tangent);
-        rotate(a.from(p * n), a.from(q * n), 1, n, cosine, tangent * cosine);
-        rotate(a.from(p), a.from(q), n, n, cosine, tangent * cosine);
-        rotate(vectors.from(p * n), vectors.from(q * n), 1, n, cosine, tangent * cosine);
+        rotate(a.from(p * n), a.from(q * n), n, cosine, tangent * cosine);
+        rotate(vectors.from(p * n), vectors.from(q * n), n, cosine, tangent * cosine);
+        a[p * (n + 1)] = first - tangent * off;
+        a[q * (n + 1)] = second + tangent * off;
         a[q + p * n] = 0;
         a[p + q * n] = 0;
+        for (let i = 0; i < n; i++) {
+          a[p + i * n] = a[i + p * n];
+          a[q + i * n] = a[i + q * n];
+        }
       }
     }
   }
 }
 
-function rotate(x: Vector, y: Vector, step: i32, n: i32, cosine: f64, sine: f64): void {
-  for (let i = 0; i < n * step; i += step) {
+function rotate(x: Vector, y: Vector, n: i32, cosine: f64, sine: f64): void {
+  for (let i = 0; i < n; i++) {
     const first = x[i];
     x[i] = cosine * first - sine * y[i];
     y[i] = sine * first + cosine * y[i];

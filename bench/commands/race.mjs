@@ -12,9 +12,10 @@ const NATIVE_TARGET = 2;
 /** These two stop close enough to the maximum to judge countmix by; lme4 and GPBoost often differ from both. */
 const PRECISE = ["glmmTMB", "glmm"];
 
-function answerRow(name, { label, package: peer, runs, check: { gaps, agree } }) {
+function answerRow(name, { label, package: peer, runs, result, check: { gaps, agree } }) {
   const shown = (gap, unit = 1) => (gap === undefined ? "" : Number.isNaN(gap) ? "missing" : (unit * gap).toFixed(4));
-  const differ = peer === undefined || PRECISE.includes(peer) ? wrong : (text) => text;
+  // glmmTMB gives no log-likelihood where it did not converge.
+  const differ = peer === undefined || (PRECISE.includes(peer) && result.logLik !== null) ? wrong : (text) => text;
   const cells = [shown(gaps.logLik), shown(gaps.estimates), shown(gaps.errors, 100), shown(gaps.sds, 100)];
   return [name, label, runs, ...cells, agree ? "agree" : differ("differ")];
 }

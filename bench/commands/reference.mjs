@@ -36,7 +36,7 @@ async function run(folder, { id, data, formula, family, zeroInflation, exact, cr
   const right =
     isSound(ours.result) &&
     agrees("auto", exact && answerOf(exact), crossed && CROSSED_TOLERANCE) &&
-    agrees("laplace", peer.result);
+    (peer.result?.logLik === null || agrees("laplace", peer.result));
   return { id, ours, peer, right };
 }
 
