@@ -165,6 +165,8 @@ export class Rivals {
 
   private isWeak(summit: Summit, j: i32, errors: f64 = WEAK): bool {
     const problem = this.likelihood.problem;
+    // Very many variance parameters count as concave. Each search among them takes seconds, so none is tried again.
+    if (j < this.likelihood.concave) return false;
     const gap = summit.x[j] - problem.nearestEdge(summit.x, j);
     return problem.isBoundary(j) && gap * gap < errors * errors * summit.covariance[j * (problem.size + 1)];
   }
