@@ -10,6 +10,8 @@ import { Nbinom1 } from "./nbinom1";
 import { Nbinom2 } from "./nbinom2";
 import { Poisson } from "./poisson";
 import { Truncated } from "./truncated";
+import { TruncatedNbinom2 } from "./truncatedNbinom2";
+import { TruncatedPoisson } from "./truncatedPoisson";
 
 /** The `engine` of a row in `src/core/family.ts`. */
 export const enum FamilyKind {
@@ -33,6 +35,8 @@ export const TRUNCATED = 1 << 8;
 
 /** A new family in the arena. */
 export function createFamily(code: i32): Family {
+  if (code == (FamilyKind.Poisson | TRUNCATED)) return new TruncatedPoisson();
+  if (code == (FamilyKind.Nbinom2 | TRUNCATED)) return new TruncatedNbinom2();
   let family = createKind(code % TRUNCATED);
   const link = code & -(2 * TRUNCATED);
   if (link == LinkKind.Probit) family = new Linked(family, new Probit());

@@ -1,15 +1,13 @@
-// Any family without its zeros. With the hazard h = -log P(0) of the whole distribution, truncation adds
-//   T = -log(1 - exp(-h)) = log(1 + w / h),   w = h / (exp(h) - 1),
-// to the log-density. In log h, the derivatives of T are -w, then `bend`, then `twist`.
+// Any family without its zeros, from its own cells at the counts and at 0.
 import { add, atLeast, atMost, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
 import { Vector } from "../core/vector";
-import { constantAt, one, zero } from "../math/constants";
-import { expLanes } from "../math/exp";
-import { log1pLanes, logLanes } from "../math/log";
+import { one, zero } from "../math/constants";
+import { logLanes } from "../math/log";
 import { Random } from "../math/random";
 import { Cells, Need } from "./cells";
 import { beyondCaps, LOG_CAP } from "./extremes";
 import { Family } from "./family";
+import { ifPossible, truncation } from "./truncation";
 import { CHUNK, Wrapper } from "./wrapper";
 
 /**
@@ -17,23 +15,10 @@ import { CHUNK, Wrapper } from "./wrapper";
  * Below this mean (times a dispersion under 1) they follow that form instead, which leaves them seven digits at any eta.
  */
 const TINY_MEAN = 1e-8;
-/** Where the series of 1 - w ends; where w has long been negligible; the value of an impossible count. */
-const LIMITS = memory.data<f64>([0.1, 600, -1e300]);
-const BERNOULLI = memory.data<f64>([1.0 / 2, -1.0 / 12, 1.0 / 720, -1.0 / 30240, 1.0 / 1209600]);
 /** The step in eta for the slope of a mean by differences. */
 const NUDGE = 1e-4;
 
-/** 1 - w to full relative accuracy, for a small h. */
-@inline
-function restSeries(h: v128): v128 {
-  const square = mul(h, h);
-  let series = madd(square, constantAt(BERNOULLI, 4), constantAt(BERNOULLI, 3));
-  series = madd(square, madd(square, series, constantAt(BERNOULLI, 2)), constantAt(BERNOULLI, 1));
-  return madd(square, series, mul(h, constantAt(BERNOULLI, 0)));
-}
-
 /** A family given that its count is not zero. eta is its predictor before truncation. */
-@final
 export class Truncated extends Wrapper {
   /** The whole distribution at the counts, and at 0. */
   private readonly counted: Cells = new Cells(CHUNK);
@@ -99,21 +84,17 @@ export class Truncated extends Wrapper {
     const dispersed = this.hasDispersion;
     for (let i = 0, j = first; i < count; i += 2, j += 2) {
       const positive = f64x2.gt(counted.y.pair(i), zero());
-      const h = atMost(neg(zeros.value.pair(i)), constantAt(LIMITS, 1));
-      const direct = div(h, sub(expLanes(h), one()));
-      const small = f64x2.lt(h, constantAt(LIMITS, 0));
-      const rest = choose(small, restSeries(h), sub(one(), direct));
-      const w = choose(small, sub(one(), rest), direct);
-      const bend = mul(w, sub(h, rest));
+      const terms = truncation(neg(zeros.value.pair(i)));
+      const w = terms.w;
+      const bend = terms.bend;
       const inverse = div(one(), zeros.value.pair(i));
       const g1 = mul(zeros.d1.pair(i), inverse);
       const g2 = sub(mul(zeros.d2.pair(i), inverse), mul(g1, g1));
-      const value = add(counted.value.pair(i), log1pLanes(neg(mul(w, inverse))));
-      cells.value.setPair(j, choose(positive, value, constantAt(LIMITS, 2)));
+      cells.value.setPair(j, ifPossible(positive, add(counted.value.pair(i), terms.value)));
       cells.d1.setPair(j, v128.and(positive, sub(counted.d1.pair(i), mul(w, g1))));
       cells.d2.setPair(j, v128.and(positive, add(counted.d2.pair(i), second(w, bend, g1, g1, g2))));
       if (need == Need.Mode) continue;
-      const twist = sub(mul(w, sub(h, bend)), mul(bend, sub(h, rest)));
+      const twist = terms.twist;
       if (need == Need.Third) {
         const change = third(w, bend, twist, g1, g2, g1, g2, mul(zeros.d3.pair(i), inverse));
         cells.d3.setPair(j, v128.and(positive, add(counted.d3.pair(i), change)));

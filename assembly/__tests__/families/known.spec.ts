@@ -123,11 +123,11 @@ describe("known values", () => {
     // log P(1) = -mu (1 + 1 / size) / 2, to first order in mu.
     const mean = Math.exp(-50);
     new Case(FamilyKind.Poisson | TRUNCATED, 0, 0, -Infinity).evaluate(cells, 1, -50);
-    expectClose(cells.d1[0], -mean / 2, 1e-7, 0);
-    expectClose(cells.d2[0], -mean / 2, 1e-7, 0);
+    expectClose(cells.d1[0], -mean / 2, 1e-13, 0);
+    expectClose(cells.d2[0], -mean / 2, 1e-13, 0);
     new Case(FamilyKind.Nbinom2 | TRUNCATED, Math.LN2, 0, -Infinity).evaluate(cells, 1, -50);
-    expectClose(cells.d1[0], -0.75 * mean, 1e-7, 0);
-    expectClose(cells.d2[0], -0.75 * mean, 1e-7, 0);
+    expectClose(cells.d1[0], -0.75 * mean, 1e-13, 0);
+    expectClose(cells.d2[0], -0.75 * mean, 1e-13, 0);
   });
 
   it("keep the tiny slope in phi at the Poisson limit", () => {
