@@ -9,9 +9,9 @@ import { dot, largest } from "../../linalg/level1";
 import { NORMAL_PEAK } from "../../math/constants";
 import { expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
-import { Accuracy, AUTOMATIC, shareOf } from "../accuracy";
+import { shareOf } from "../accuracy";
 import { Densities } from "../densities";
-import { LatentLikelihood } from "../latent/likelihood";
+import { PropagationLikelihood } from "../latent/propagation";
 import { Method } from "../likelihood";
 import { Lattice, Wish } from "./lattice";
 import { Transition } from "./transition";
@@ -22,6 +22,11 @@ const CELLS = 1024;
 const CENTRING = 0.1;
 /** A level whose data have more curvature than this is so narrow that its nodes must follow even a finite difference. */
 const STIFF = 1e4;
+/**
+ * As the SD goes to 0 the data stop depending on the shape, but a lattice's error does not, and a search would follow that.
+ * Below this SD every density is all but normal, so propagation is as exact as the filter, and has no such error.
+ */
+const FAINT_SD = 0.05;
 /** What E[h'] times the step, and E[d h'] + 1, are as multiples of a level's error: 2 pi, and twice its log. */
 const SHIFT_PER_ERROR = 2 * Math.PI;
 const STRETCH_PER_ERROR = 25.0;
@@ -36,7 +41,7 @@ const STRETCH_PER_ERROR = 25.0;
  * a posterior mean of scores. Integration by parts along each level gives its error, as in `Accuracy`.
  */
 @final
-export class ChainLikelihood extends LatentLikelihood {
+export class ChainLikelihood extends PropagationLikelihood {
   private readonly lattice: Lattice;
   private readonly transition: Transition;
   private readonly densities: Densities;
@@ -47,6 +52,7 @@ export class ChainLikelihood extends LatentLikelihood {
   /** By level: E[h'], which is 0 but for the rule's error. */
   private readonly shifts: Vector;
   private placed: bool = false;
+  private faint: bool = false;
   private sd: f64 = 0;
   private allowed: f64 = 0;
 
@@ -63,7 +69,7 @@ export class ChainLikelihood extends LatentLikelihood {
     gaussian: Gaussian,
     private readonly series: Series,
   ) {
-    super(gaussian, new Accuracy(AUTOMATIC), Method.Filter, 0);
+    super(gaussian, Method.Filter);
     const lattice = new Lattice(gaussian, series);
     this.lattice = lattice;
     this.transition = new Transition(lattice);
@@ -77,8 +83,10 @@ export class ChainLikelihood extends LatentLikelihood {
     const problem = this.problem;
     const series = this.series;
     const factor = problem.factors[0];
-    this.precision = 0;
     this.sd = factor.root[0];
+    if (!this.accuracy.frozen) this.faint = abs(this.sd) < FAINT_SD;
+    if (this.faint) return super.integrate(gradient, information);
+    this.precision = 0;
     this.allowed = this.accuracy.budget * shareOf(series.levels);
     if (this.accuracy.frozen && this.placed && largest(this.lattice.curvatures, series.levels) < STIFF) {
       this.gaussian.update();
@@ -98,6 +106,10 @@ export class ChainLikelihood extends LatentLikelihood {
     }
     this.balance(gradient);
     return value;
+  }
+
+  remainder(): f64 {
+    return 0;
   }
 
   private place(): bool {

@@ -1,5 +1,5 @@
 // Carrying a function across one link of a series, from the nodes of one level to those of the other.
-import { add, madd, mul, neg, splat, sub, total } from "../../core/lanes";
+import { add, atLeast, atMost, madd, mul, neg, splat, sub, total } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
 import { NORMAL_PEAK } from "../../math/constants";
 import { expFast, expLanes } from "../../math/exp";
@@ -108,6 +108,7 @@ export class Transition {
     const differences = DIFFERENCES;
     for (let l = 0; l < this.lattice.counts[to]; l++) {
       // The source need not vanish at its ends, only its product with the other filter, so beyond them it stays level.
+      // To extrapolate would magnify the error at the ends with every link.
       const middle = min(max(-(this.start + l * this.targetStep) / this.sourceStep, -1), f64(count));
       const low = min(max(i32(floor(middle)) - (POINTS / 2 - 1), 0), count - POINTS);
       differences.copy(source.from(low), POINTS);
@@ -120,7 +121,8 @@ export class Transition {
       let second = mass;
       for (let pair = 0; pair < 2; pair++) {
         const z = NORMAL_NODES.pair(2 * pair);
-        const place = madd(z, splat(1 / this.sourceStep), splat(middle - low));
+        const free = madd(z, splat(1 / this.sourceStep), splat(middle - low));
+        const place = atMost(atLeast(free, splat(0)), splat(POINTS - 1));
         let value = differences.both(POINTS - 1);
         for (let k = POINTS - 2; k >= 0; k--) value = madd(value, sub(place, splat(k)), differences.both(k));
         value = mul(value, NORMAL_WEIGHTS.both(pair));

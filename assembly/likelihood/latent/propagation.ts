@@ -39,7 +39,6 @@ const PATIENCE = 15;
  * At that fixed point the value is stationary in the factors, so the gradient is the mean score under the tilted
  * distributions, with no third derivatives. A factor's precision may be negative, as long as H is positive definite.
  */
-@final
 export class PropagationLikelihood extends LatentLikelihood {
   /** As in `Tilted`, with views of it, and the last state that could be factored. */
   private readonly state: Vector;
@@ -55,8 +54,8 @@ export class PropagationLikelihood extends LatentLikelihood {
   private anderson!: Anderson;
   private warm: bool = false;
 
-  constructor(gaussian: Gaussian) {
-    super(gaussian, new Accuracy(AUTOMATIC), Method.Propagation, SETTLED);
+  constructor(gaussian: Gaussian, method: Method = Method.Propagation) {
+    super(gaussian, new Accuracy(AUTOMATIC), method, SETTLED);
     const sites = gaussian.sites;
     const length = (sites.axes + sites.pairs) * sites.count;
     const state = Vector.create(length);
@@ -69,7 +68,7 @@ export class PropagationLikelihood extends LatentLikelihood {
     this.anchors = sites.vectors(sites.axes);
     this.tilted = new Tilted(sites, state, means, gaussian.solver.variances, this.accuracy);
     this.anderson = new Anderson(length);
-    this.span = SPAN;
+    if (method == Method.Propagation) this.span = SPAN;
     if (gaussian.solver.operations > MOST_OPERATIONS)
       fail(Status.TooMuchWork, gaussian.solver.operations / MOST_OPERATIONS);
     for (let a = 0; a < sites.axes; a++) this.linear.push(state.from(a * sites.count));
