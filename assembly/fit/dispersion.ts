@@ -41,8 +41,7 @@ export function settleDispersion(likelihood: Likelihood, maximiser: Maximiser, x
   }
   maximiser.value = value;
   maximiser.step.fill(0, size);
-  for (let j = 0; j < size; j++) information[j + phi * size] = information[phi + j * size] = f64(j == phi);
-  maximiser.curvature.decompose(information);
+  maximiser.hold(phi);
   return true;
 }
 

@@ -147,12 +147,26 @@ export class Fit {
     this.capLooseVariances();
     this.atLimit = settleDispersion(likelihood, this.maximiser, this.x);
     this.settleVariances();
-    this.maximiser.value = settleShapes(likelihood, this.x, this.logLik);
+    settleShapes(likelihood, this.maximiser, this.x);
   }
 
   private climb(): bool {
     const informed = this.likelihood.method == Method.Propagation && this.searchUncorrected();
-    return this.maximiser.run(this.x, informed);
+    return this.maximiser.run(this.x, informed) || this.settleUnmeasured();
+  }
+
+  /**
+   * Beside diverging coefficients, differences can be too noisy to show that a concave likelihood is concave. The search then
+   * ends on the likelihood's own approximation to its information.
+   */
+  private settleUnmeasured(): bool {
+    const maximiser = this.maximiser;
+    const measures = maximiser.measures;
+    if (this.likelihood.analytic || !this.problem.logConcave || maximiser.curvature.ridge == 0) return false;
+    maximiser.measures = false;
+    const converged = maximiser.run(this.x);
+    maximiser.measures = measures;
+    return converged;
   }
 
   /** Finds the maximum without the likelihood's remainder, and measures that there. Returns whether it got that far. */

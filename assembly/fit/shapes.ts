@@ -5,6 +5,7 @@ import { EDGE_SHAPE, isEdgeShape } from "../covariance/structure";
 import { Component } from "../design/factor";
 import { Problem } from "../design/problem";
 import { Likelihood } from "../likelihood/likelihood";
+import { Maximiser } from "../optimize/maximiser";
 
 /** A shape with more information than this is well inside its range. */
 const FLAT = 1e-2;
@@ -38,8 +39,8 @@ export function leaveEdges(problem: Problem, x: Vector, reach: f64): void {
   }
 }
 
-/** Puts each shape that is on its way to an edge there. Takes the log-likelihood, and returns it. */
-export function settleShapes(likelihood: Likelihood, x: Vector, value: f64): f64 {
+/** Puts each shape that is on its way to an edge there, where it counts as known. */
+export function settleShapes(likelihood: Likelihood, maximiser: Maximiser, x: Vector): void {
   const problem = likelihood.problem;
   for (let c = 0; c < problem.components.length; c++) {
     const component = problem.components[c];
@@ -53,10 +54,11 @@ export function settleShapes(likelihood: Likelihood, x: Vector, value: f64): f64
     if (abs(travelled) < REMOTE && likelihood.information[j * (problem.size + 1)] > FLAT) continue;
     x[j] = copysign(EDGE_SHAPE, travelled);
     const atEdge = likelihood.evaluate(x, Vector.create(problem.size));
-    if (atEdge > value - SLIGHT_LOSS - likelihood.noise) value = max(value, atEdge);
-    else x[j] = found;
+    if (atEdge > maximiser.value - SLIGHT_LOSS - likelihood.noise) {
+      maximiser.value = max(maximiser.value, atEdge);
+      maximiser.hold(j);
+    } else x[j] = found;
   }
-  return value;
 }
 
 /**

@@ -24,6 +24,8 @@ import { Route, Traces, WorkingModel } from "./working";
 const DF_FLOOR = 1e-6;
 /** A step in a shape or a covariance can lower a variance, but by more than this share it has outrun its tangent. */
 const LARGEST_FALL = 0.75;
+/** Half the share that reweighting may take off a variance, which with that fall still leaves it positive. */
+const LARGEST_REWEIGHTED_FALL = 0.1;
 const MOST_HALVINGS = 4;
 /** More than rounding takes from a diagonal. */
 const SLACK = 1e-9;
@@ -97,8 +99,8 @@ export class Adjustment {
     const p = this.model.coefficients;
     const c = this.model.covariance;
     const position = mark();
-    for (let tries = 0; space.size > 1 && tries < MOST_HALVINGS && this.fallsTooFar(traces); tries++)
-      scale(step, 0.5, space.size);
+    for (let tries = 0; space.size > 1 && tries <= MOST_HALVINGS && this.fallsTooFar(traces); tries++)
+      scale(step, tries < MOST_HALVINGS ? 0.5 : 0, space.size);
     const slope = Vector.create(n * n);
     const increase = Vector.create(n * n);
     const root = this.restricted.evened(this.root);
@@ -166,6 +168,11 @@ export class Adjustment {
     }
     const added = sandwiched(model.covariance, bends, p);
     symmetrise(added, p);
+    // It is positive unless the working model is too rough to use, as where a mixture's few counts give it negative weights.
+    bends.copy(added, p * p);
+    addScaled(bends, LARGEST_REWEIGHTED_FALL, model.covariance, p * p);
+    for (let j = 0; j < p; j++) bends[j * (p + 1)] *= 1 + SLACK;
+    if (!factor(bends, p, p)) return;
     for (let j = 0; j < p; j++) addScaled(target.from(j * this.uncertainty.size), 2, added.from(j * p), p);
   }
 

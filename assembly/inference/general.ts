@@ -3,7 +3,7 @@ import { Indices, Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Gaussian } from "../latent/gaussian";
 import { backSolve } from "../linalg/cholesky";
-import { dot, multiply } from "../linalg/level1";
+import { dot, largest, multiply } from "../linalg/level1";
 import { asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Random } from "../math/random";
@@ -87,7 +87,7 @@ export class GeneralRoute extends Route {
       this.probeFactor(f, FIELD_PROBES);
       if (this.isDelicate(f)) this.probeFactor(f, DELICATE_PROBES);
     }
-    if (model.widening.exists) this.probeRows();
+    for (let side = 1.0; model.widening.exists && side >= -1; side -= 2) this.probeRows(side);
   }
 
   writeBends(changes: Vector, count: i32, target: Vector): void {
@@ -238,7 +238,8 @@ export class GeneralRoute extends Route {
     }
   }
 
-  private probeRows(): void {
+  /** The rows whose widening has this sign. It is negative at the small means of a truncated family. */
+  private probeRows(side: f64): void {
     const model = this.model;
     const rows = model.problem.rows;
     const last = this.count;
@@ -250,12 +251,13 @@ export class GeneralRoute extends Route {
       const own = this.base.byRow[0];
       for (let i = round; i < rows; i += probes) {
         const sign = random.uniform() - 0.5;
-        if (model.widening[i] > 0) own[i] = copysign(sqrt(model.widening[i] / weights[i]), sign);
+        if (side * model.widening[i] > 0) own[i] = copysign(sqrt((side * model.widening[i]) / weights[i]), sign);
       }
+      if (largest(own, rows) == 0) continue;
       this.solveBase(0);
-      this.traces.products.add(last * (last + 2), this.withWidened(this.base));
+      this.traces.products.add(last * (last + 2), side * this.withWidened(this.base));
       multiply(this.line, this.line, weights, rows);
-      this.traces.expected.add(last, dot(this.line, own, rows));
+      this.traces.expected.add(last, side * dot(this.line, own, rows));
     }
   }
 

@@ -75,8 +75,9 @@ export class Pivots {
       const reference = quadraticForm(uncertainty.reference, n, gradient, used, count);
       if (!(reference > 0 && squares >= 0) || uncertainty.count == 0) continue;
       this.df[j] = boundedDf((2 * reference * reference) / squares);
-      this.units[j] =
-        this.df[j] * max(1 + quadraticForm(uncertainty.increase, n, gradient, used, count) / reference, 1);
+      // The units exceed the df by the coefficients that they bear, which bounds an increase that has outrun its tangent.
+      const lost = (this.df[j] * quadraticForm(uncertainty.increase, n, gradient, used, count)) / reference;
+      this.units[j] = this.df[j] + min(max(lost, 0), max(this.df[j], f64(n)));
     }
   }
 

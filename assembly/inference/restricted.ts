@@ -5,6 +5,7 @@ import { Fit } from "../fit/fit";
 import { invert } from "../linalg/cholesky";
 import { mirror } from "../linalg/eigen";
 import { addScaled, dot, scale } from "../linalg/level1";
+import { mapEigenvalues, sandwiched } from "../linalg/symmetric";
 import { VarianceSpace } from "./variances";
 import { factorCorner, Traces, WorkingModel } from "./working";
 
@@ -155,8 +156,7 @@ export class Restricted {
     if (size == 1 || dot(free, free, size) == 0) return;
 
     const stiffness = this.stiffness();
-    const stiffer = Vector.create(size * size);
-    stiffer.copy(this.information, size * size);
+    const stiffer = this.concave();
     for (let k = 0; k < size; k++) stiffer.add(k * (size + 1), stiffness[k]);
     const stifferRoot = space.inverseRoot(stiffer, this.full, STEP_FLOOR);
     const owed = Vector.create(size);
@@ -169,6 +169,19 @@ export class Restricted {
       space.restrain(step);
       addScaled(owed, -1, step, size);
     }
+  }
+
+  /** A copy of the information with no negative eigenvalue. It can have one, since C is exact and the traces are not. */
+  private concave(): Vector {
+    const size = this.space.size;
+    const shrink = Vector.create(size * size);
+    const stretch = Vector.create(size * size);
+    for (let at = 0; at < size * size; at += size + 1) {
+      stretch[at] = sqrt(max(this.full[at], 0));
+      shrink[at] = stretch[at] > 0 ? 1 / stretch[at] : 0;
+    }
+    const scaled = mapEigenvalues(sandwiched(shrink, this.information, size), size, (value) => abs(value));
+    return sandwiched(stretch, scaled, size);
   }
 
   /** A diagonal metric near the information, in which `restrain` gives the nearest point: Frobenius's within a term. */

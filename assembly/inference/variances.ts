@@ -192,7 +192,8 @@ export class VarianceSpace {
 
   /**
    * A new R, `size` by `free`, for which R R' is the inverse of an information matrix over the free directions. With each
-   * of those scaled to have a `reference` information of 1, no eigenvalue counts as less than `floor`.
+   * of those scaled to have a `reference` information of 1, no eigenvalue counts as less than `floor`. A negative one counts by
+   * its size: it shows that the working model is rough, not that the data are silent.
    */
   inverseRoot(information: Vector, reference: Vector, floor: f64): Vector {
     const size = this.size;
@@ -213,7 +214,7 @@ export class VarianceSpace {
     const vectors = Vector.create(free * free);
     diagonalise(inner, free, vectors);
     for (let k = 0; k < free; k++) {
-      const length = 1 / sqrt(max(inner[k * (free + 1)], floor));
+      const length = 1 / sqrt(max(abs(inner[k * (free + 1)]), floor));
       const column = asColumn(root.from(k * size), size);
       addProduct(column, asMatrix(scaled, size, free), asColumn(vectors.from(k * free), free), length);
     }

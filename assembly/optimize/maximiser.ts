@@ -97,6 +97,14 @@ export class Maximiser {
     return false;
   }
 
+  /** Takes a parameter that has been put at a limit as known: what was measured of its flat direction is noise. */
+  hold(held: i32): void {
+    const size = this.objective.size;
+    const information = this.objective.information;
+    for (let j = 0; j < size; j++) information[j + held * size] = information[held + j * size] = f64(j == held);
+    this.curvature.decompose(information);
+  }
+
   private isShortStep(x: Vector): bool {
     const objective = this.objective;
     const limit = objective.analytic ? 1e-2 : 1e-3;

@@ -2,6 +2,7 @@
 import { pivotAt } from "../core/adjustment.ts";
 import type { DesignSpec, LinearPart } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
+import { traitsOf } from "../core/family.ts";
 import type { Estimate, Model, Warning } from "../core/model.ts";
 import { designLayout } from "../core/parameters.ts";
 import { partOf } from "../core/parts.ts";
@@ -18,7 +19,7 @@ import { fingerprint } from "./fingerprint.ts";
 import type { FitRequest } from "./request.ts";
 import { divergingColumns, divergingDirections, separationWarning } from "./separation.ts";
 import { aliasWarning, outcomeWarnings, TOO_LITTLE_DATA } from "./warnings.ts";
-import { constantColumns, improperWarnings, limitAt, limitWarning } from "./dispersion.ts";
+import { constantColumns, followedLimit, improperWarnings, limitAt, limitWarning } from "./dispersion.ts";
 
 /** The model, without its frame. */
 export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrature, inference }: FitRequest): Model {
@@ -86,12 +87,18 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
     });
   }
 
-  const coefficients = estimatesOf(design.parts[0]);
+  let coefficients = estimatesOf(design.parts[0]);
   const zero = partOf(design, "zero");
   const zeroCoefficients = zero && estimatesOf(zero);
   const varianceComponents = design.random.map((term, k) => componentOf(term, values.subarray(layout.components[k])));
   const spread = partOf(design, "dispersion");
   const dispersionCoefficients = typeof spec.dispersion === "string" ? estimatesOf(spread!) : undefined;
+  if (dispersionCoefficients && traitsOf(design.family).dispersion!.loose?.drifts) {
+    coefficients = coefficients.map((own, column) => {
+      const limit = followedLimit(layout.count + column, dispersionCoefficients, layout, covariance);
+      return limit === undefined || !Number.isFinite(own.estimate) ? own : unboundedEstimate(own.term, limit);
+    });
+  }
   const phi = values[layout.dispersion];
   const dispersion =
     typeof spec.dispersion === "number" ? spec.dispersion : portable("exp", reached ? phi * Infinity : phi);

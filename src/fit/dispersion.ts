@@ -3,7 +3,8 @@ import type { Design, LinearPart } from "../core/design.ts";
 import { rowMovement } from "../core/estimable.ts";
 import { traitsOf } from "../core/family.ts";
 import type { DispersionLimit, Family } from "../core/family.ts";
-import type { Warning } from "../core/model.ts";
+import type { Estimate, Warning } from "../core/model.ts";
+import type { Layout } from "../core/parameters.ts";
 
 /** The limit that a log dispersion of this sign leads to. */
 export function limitAt(family: Family, sign: number): DispersionLimit | undefined {
@@ -32,6 +33,32 @@ export function constantColumns({ columns }: LinearPart, rows: number): number[]
   }
   const whole = columns.find(({ term }) => totals.get(term) === rows)?.term;
   return [...columns.keys()].filter((j) => columns[j].term === whole);
+}
+
+/** A finite estimate is all but uncorrelated with one that diverges: by about one over that one's standard error. */
+const FOLLOWS = 0.1;
+
+/**
+ * Where the mean drifts with the dispersion, the limit of the coefficient at `place` if it follows one of the dispersion's
+ * `estimates` out: an infinity, or NaN if only their difference is known.
+ */
+export function followedLimit(
+  place: number,
+  estimates: readonly Estimate[],
+  layout: Layout,
+  covariance: Float64Array,
+): number | undefined {
+  const at = (j: number, k: number): number => covariance[j * layout.size + k];
+  let closest = FOLLOWS;
+  let limit: number | undefined;
+  estimates.forEach(({ estimate }, column) => {
+    const own = layout.dispersion + column;
+    const correlation = at(place, own) / Math.sqrt(at(place, place) * at(own, own));
+    if (Number.isFinite(estimate) || !(Math.abs(correlation) > closest)) return;
+    closest = Math.abs(correlation);
+    limit = correlation * estimate;
+  });
+  return limit;
 }
 
 /** Set where the family's formula is no distribution at these counts, with the least of the fitted dispersions. */

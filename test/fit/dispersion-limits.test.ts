@@ -91,3 +91,10 @@ test("genPoisson says where it is no distribution", () => {
     /do not add up to 1.*comPoisson/,
   );
 });
+
+test("under a formula too, the intercept follows the dispersion to the logarithmic series", () => {
+  const rows = series.map((row, i) => ({ ...row, arm: i % 2 }));
+  const model = fitSync("y ~ x + (1 | g)", rows, { family: "truncatedNbinom2", dispersion: "~ arm" });
+  expect(model.coefficients[0].estimate).toBe(-Infinity);
+  expectWithin(coefficient(model, "x").estimate, 0.313, 0.01);
+});
