@@ -16,7 +16,7 @@ const USUAL = ["intercept", "intercept", "intercept", "slope", "nested", "crosse
 const FAMILIES = ["poisson", "nbinom2", "nbinom1", "binomial", "truncatedPoisson", "truncatedNbinom2"];
 
 /** Marsaglia and Tsang's method, with a mean of 1. */
-function gamma(random, shape) {
+export function gamma(random, shape) {
   if (shape < 1) return ((gamma(random, shape + 1) * (shape + 1)) / shape) * random.uniform() ** (1 / shape);
   const d = shape - 1 / 3;
   for (;;) {
@@ -31,7 +31,7 @@ function poisson(random, mean) {
   return mean < 100 ? random.poisson(mean) : Math.round(mean + Math.sqrt(mean) * random.normal());
 }
 
-function drawCount(random, { family, dispersion, zeroShare }, eta, trials) {
+export function drawCount(random, { family, dispersion, zeroShare }, eta, trials) {
   if (random.uniform() < zeroShare) return 0;
   if (family === "binomial") {
     return Array.from({ length: trials }).filter(() => random.uniform() < 1 / (1 + Math.exp(-eta))).length;
@@ -133,21 +133,39 @@ export function relatedModel(seed) {
   return { ...model, options, design: { ...model.design, family: options.family } };
 }
 
+/** Whether the counts are all at an edge of what the family allows, or hold nothing of a spread that the model has. */
+function saysNothing({ data: { y, n }, options: { family, zeroInflation }, formula }) {
+  const all = (value) => y.every((count) => count === value);
+  if (all(0) || (family.startsWith("truncated") && all(1))) return true;
+  if (!/binomial/i.test(family)) return /^(com|gen)/.test(family) && y.every((count) => count <= 1);
+  const needsTrials = family !== "binomial" || zeroInflation || formula.includes("| row");
+  return all(n[0]) || (n[0] === 1 && Boolean(needsTrials));
+}
+
 /**
- * What became of a fit: "converged", "named" when a warning or an error gives the cause of whatever is not finite, or a
- * kind of failure.
+ * What becomes of a model under `fitSync`. It is "converged"; or "named" when it has converged and a warning gives the cause
+ * of each number that is not finite, or when the data say nothing and the refusal says so; or a kind of failure.
  */
-export function classify(fit) {
+export function classify(fitSync, given, extra = {}) {
   let model;
   try {
-    model = fit();
+    model = fitSync(given.formula, given.data, { ...given.options, ...extra });
   } catch (error) {
-    return { outcome: error.code === "not-estimable" || error.code === "invalid-data" ? "named" : "crashed", error };
+    if (error.code !== "not-estimable") return { outcome: "crashed", error };
+    return { outcome: saysNothing(given) ? "named" : "not converged", error };
   }
-  const codes = model.warnings.map(({ code }) => code);
-  const named = ["separation", "aliased", "unidentified"].some((code) => codes.includes(code));
-  const numbers = [...model.coefficients, ...(model.zeroCoefficients ?? [])].flatMap((c) => [c.estimate, c.stdError]);
+  if (!model.converged) return { outcome: "not converged", model };
+  const causes = model.warnings.filter(({ code }) => ["separation", "aliased", "boundary"].includes(code));
+  const isNamed = (term) =>
+    causes.some(({ message }) => /finite estimate/.test(message) || message.includes(`"${term}"`));
+  const loose = [
+    ...model.coefficients,
+    ...(model.zeroCoefficients ?? []),
+    ...(model.dispersionCoefficients ?? []),
+  ].filter(({ estimate, stdError }) => !Number.isFinite(estimate + stdError));
   const variances = model.varianceComponents.flatMap(({ sd, correlation }) => [...sd, ...correlation.flat()]);
-  if (![model.logLik, ...variances, ...(named ? [] : numbers)].every(Number.isFinite)) return { outcome: "NaN", model };
-  return { outcome: named ? "named" : model.converged ? "converged" : "not converged", model };
+  if (![model.logLik, ...variances].every(Number.isFinite) || !loose.every(({ term }) => isNamed(term)))
+    return { outcome: "NaN", model };
+  const named = loose.length > 0 || model.warnings.some(({ code }) => code === "unidentified");
+  return { outcome: named ? "named" : "converged", model };
 }

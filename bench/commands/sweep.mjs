@@ -9,8 +9,7 @@ import { classify, randomModel, relatedModel } from "../random-models.mjs";
 const OUTCOMES = ["converged", "named", "not converged", "NaN", "crashed"];
 const SHORTFALL = 1e-3;
 
-const attempt = ({ formula, data, options }, quadrature) =>
-  classify(() => fitSync(formula, data, { ...options, quadrature }));
+const attempt = (model, quadrature) => classify(fitSync, model, { quadrature });
 
 function tally(seeds, quadrature, modelOf) {
   const found = Object.fromEntries(OUTCOMES.map((outcome) => [outcome, []]));

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { classify, randomModel } from "../../bench/random-models.mjs";
 import { createRandom } from "../../bench/shapes.mjs";
-import { fitSync } from "../../src/index.ts";
+import { confint, fitSync } from "../../src/index.ts";
 import { codesOf, coefficient, expectSameEstimate, expectWithin } from "./support.ts";
 
 /** The models among the first seeds that are small enough to be quick. */
@@ -11,7 +11,7 @@ const models = Array.from({ length: 160 }, (_, seed) => ({ seed, ...randomModel(
 
 test("random models converge or name their cause", () => {
   const failures = models
-    .map(({ seed, formula, data, options }) => [seed, classify(() => fitSync(formula, data, options)).outcome])
+    .map((model) => [model.seed, classify(fitSync, model).outcome])
     .filter(([, outcome]) => outcome !== "converged" && outcome !== "named");
   expect(models.length).toBeGreaterThan(60);
   expect(failures).toEqual([]);
@@ -56,7 +56,7 @@ const CHANGES = {
 test.each(Object.keys(CHANGES))("%s changes nothing", (kind) => {
   let compared = 0;
   for (const { seed, formula, data, options } of models) {
-    const { model, outcome } = classify(() => fitSync(formula, data, options));
+    const { model, outcome } = classify(fitSync, { formula, data, options });
     if (outcome !== "converged") continue;
     const [other, scale] = CHANGES[kind](data, createRandom(seed));
     const again = fitSync(formula, other, options);
@@ -68,4 +68,23 @@ test.each(Object.keys(CHANGES))("%s changes nothing", (kind) => {
     compared++;
   }
   expect(compared).toBeGreaterThan(30);
+});
+
+test.each([274, 433, 1082])("sparse counts beside a boundary keep errors of an ordinary size: seed %i", (seed) => {
+  const { formula, data, options } = randomModel(seed);
+  const [adjusted, plain] = (["adjusted", "asymptotic"] as const).map((inference) =>
+    coefficient(fitSync(formula, data, { ...options, inference }), "t"),
+  );
+  expectWithin(Math.log(adjusted.stdError / plain.stdError), 0, 1);
+  expect(adjusted.df).toBeGreaterThanOrEqual(1);
+});
+
+test.each([75, 689])("a crossed search settles beside diverging coefficients: seed %i", (seed) =>
+  expect(classify(fitSync, randomModel(seed)).outcome).toBe("named"),
+);
+
+test("an estimate with one degree of freedom has a profile interval", async () => {
+  const { formula, data, options } = randomModel(212);
+  const [{ lowStatus, highStatus }] = await confint(fitSync(formula, data, options), { terms: ["arm"], workers: 0 });
+  expect([lowStatus, highStatus]).toEqual(["found", "found"]);
 });
