@@ -138,3 +138,12 @@ export function countProbabilities(
     for (let j = 0; j < length; j++) own[j] = distribution.probability(event, counts[j]);
   }
 }
+
+/** Of each row's own count, alone. */
+export function logProbabilities(rows: Predictor, outlook: Outlook | null, target: Vector): void {
+  const distribution = new Counts(rows, outlook, rows.zeta.exists ? new Zeros(rows, outlook) : null);
+  for (let k = 0; k < rows.input.rows; k++) {
+    const i = distribution.select(k);
+    target[i] = distribution.logProbability(rows.input.y[i]);
+  }
+}

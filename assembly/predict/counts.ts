@@ -85,21 +85,31 @@ export class Counts extends Curve {
     return min(logistic(-this.zeta) * own + (withZero ? logistic(this.zeta) : 0), 1);
   }
 
+  /** log P(Y = y), also where that underflows. */
+  logProbability(y: f64): f64 {
+    if (y == 0 && this.zeta > -Infinity) return Math.log(this.probability(Averaged.Exactly, y));
+    return this.logAverage(Averaged.Exactly, y) + Math.log(logistic(-this.zeta));
+  }
+
   /** Of the count part alone. */
   average(quantity: Averaged, y: f64): f64 {
+    return Math.exp(this.logAverage(quantity, y));
+  }
+
+  private logAverage(quantity: Averaged, y: f64): f64 {
     const density = this.density;
     const family = this.family;
     family.phi = this.phi;
     this.quantity = quantity;
     this.y = y;
     if (isNaN(this.eta)) return NaN;
-    if (density.width == 0) return Math.exp(this.given(this.eta));
+    if (density.width == 0) return this.given(this.eta);
     this.centre = density.centre;
     this.width = density.width;
     // A probability changes fastest where the mean passes y, over a width that shrinks as y grows.
     const count = quantity < Averaged.Mean ? y + 0.5 : 0.5 * (this.trials + 1);
     const rest = family.most(this.trials) + 1 - count;
-    if (rest < 0) return f64(quantity == Averaged.AtMost);
+    if (rest < 0) return quantity == Averaged.AtMost ? 0 : -Infinity;
     const place = family.link.apply(family.hasTrials ? count / (count + rest) : count);
     const edge = place - this.eta;
     let sharpness = 1.0;
@@ -115,9 +125,9 @@ export class Counts extends Curve {
       }
     }
     const total = this.integrate(edge, sharpness, density.width > 2.5 * sharpness ? 8 * density.width : 0);
-    if (family.logConcave || quantity >= Averaged.Mean) return Math.exp(total);
+    if (family.logConcave || quantity >= Averaged.Mean) return total;
     // Here a large count has two explanations, a large mean and a freak at a small one, each with its peak.
-    return Math.exp(this.extend(this.extend(total, density.centre), edge));
+    return this.extend(this.extend(total, density.centre), edge);
   }
 
   at(t: f64): f64 {

@@ -144,11 +144,17 @@ export function namedModels(models: unknown, purpose: string): [name: string, mo
   return Array.isArray(models) ? entries.map(([place, model]) => [`Model ${Number(place) + 1}`, model]) : entries;
 }
 
-/** Ranks fits to the same rows by AIC, the best first. They need not be nested. */
-export function compareModels(models: Readonly<Record<string, Model>>): RankedModel[] {
-  const named = namedModels(models, "compareModels");
+/** Those, if all were fitted to the same rows. */
+export function comparableModels(models: unknown, purpose: string): [name: string, model: Model][] {
+  const named = namedModels(models, purpose);
   const [[firstName, first]] = named;
   for (const [name, model] of named) checkComparable(first, model, `${quote(firstName)} and ${quote(name)}`);
+  return named;
+}
+
+/** Ranks fits to the same rows by AIC, the best first. They need not be nested. */
+export function compareModels(models: Readonly<Record<string, Model>>): RankedModel[] {
+  const named = comparableModels(models, "compareModels");
   named.sort(([, a], [, b]) => Number(Number.isNaN(a.aic)) - Number(Number.isNaN(b.aic)) || a.aic - b.aic);
   const gaps = named.map(([, { aic }]) => aic - named[0][1].aic);
   const total = gaps.reduce((sum, gap) => sum + (Math.exp(-gap / 2) || 0), 0);

@@ -22,6 +22,7 @@ export { plotVolcano } from "./volcano.ts";
 export type { VolcanoPlotOptions } from "./volcano.ts";
 export { plotQQ, plotRootogram } from "./envelopes.ts";
 export { plotInfluence } from "./influence.ts";
+export { plotCalibration } from "./calibration.ts";
 export { plotResiduals } from "./residuals.ts";
 export type { ResidualPlotOptions } from "./residuals.ts";
 export { report } from "./report/report.ts";

@@ -115,6 +115,13 @@ export class EngineForecast {
     return engine.view(target, this.count * counts.length);
   }
 
+  /** Of each row's own count, alone. */
+  logProbabilities(): Float64Array {
+    const target = this.column();
+    this.engine.kernels.logProbabilities(this.rows, this.learned, target);
+    return this.views(target)[0];
+  }
+
   /** With `estimated`, they allow for the parameters. */
   countIntervals(tail: number, estimated: boolean): Float64Array[] {
     const { kernels } = this.engine;

@@ -8,6 +8,7 @@ import type { ReplicateProgress } from "../simulate/options.ts";
 import { refitJob } from "../simulate/refits.ts";
 import { runConfint } from "../inference/confint.ts";
 import { diagnosisJob, inspectData } from "../wasm/diagnose.ts";
+import type { FoldRequest } from "../validate/fold.ts";
 import type { Job, Task } from "./protocol.ts";
 
 /** For `runTask`. */
@@ -16,6 +17,7 @@ export const tasks = {
   fit: runFit,
   confint: runConfint,
   inspect: inspectData,
+  fold: async (request: FoldRequest) => (await import("../validate/fold.ts")).runFold(request),
   groupRates: async (request: RatesRequest, report: (progress: ReplicateProgress) => void) =>
     (await import("../predict/group-rates.ts")).runGroupRates(request, report),
 } satisfies Record<string, Task>;
