@@ -42,6 +42,8 @@ export type VariableState =
 export interface DesignSpec extends ModelDescription {
   /** By the variable's text, such as `poly(DOY, 2)`. */
   readonly variables: readonly (readonly [string, VariableState])[];
+  /** The columns that held dates, as days since 1970. */
+  readonly dates?: readonly string[];
   /** Set for a binomial proportion, whose column of weights holds its trials. */
   readonly weightsAreTrials?: boolean;
 }

@@ -17,16 +17,26 @@ export const declarations = new WeakMap<object, Declaration>();
 /** The columns of numbers that were dates in their file. */
 export const dateColumns = new WeakSet<object>();
 
+/** The same cells, whose `filter` and `slice` pass their results through `mark`. */
+function handOn<Cells extends object>(cells: Cells, mark: (part: Cells) => Cells): Cells {
+  for (const method of ["filter", "slice"]) {
+    const value = (...call: unknown[]): Cells => mark(Reflect.apply(Object.getPrototypeOf(cells)[method], cells, call));
+    Object.defineProperty(cells, method, { value });
+  }
+  return cells;
+}
+
 /** The same array, which keeps the declaration and hands it on when it is filtered or sliced. */
 export function declare<T>(cells: T[], declaration: Declaration | undefined): T[] {
   if (!declaration) return cells;
   declarations.set(cells, declaration);
-  for (const method of ["filter", "slice"] as const) {
-    const value = (...call: unknown[]): T[] =>
-      declare(Reflect.apply(Array.prototype[method], cells, call), declaration);
-    Object.defineProperty(cells, method, { value });
-  }
-  return cells;
+  return handOn(cells, (part) => declare(part, declaration));
+}
+
+/** Likewise, that its numbers are dates. */
+export function declareDates<Cells extends object>(cells: Cells): Cells {
+  dateColumns.add(cells);
+  return handOn(cells, declareDates);
 }
 
 export function logicalColumn(codes: Int32Array): CategoricalColumn {
@@ -63,7 +73,8 @@ function readNumbers(cells: readonly unknown[]): FrameColumn | undefined {
       values[first + i] = value;
     }
   }
-  return { kind: "numeric", values };
+  const dates = dateColumns.has(cells) || cells[values.findIndex(Number.isFinite)] instanceof Date;
+  return { kind: "numeric", values, ...(dates && { dates }) };
 }
 
 function readBooleans(cells: ArrayLike<unknown>): FrameColumn | undefined {

@@ -3,7 +3,7 @@ import { CountmixError } from "../core/errors.ts";
 import type { ArrowTable, ArrowType, Data, Frame, FrameColumn, Table, TableColumn, TableRow } from "../core/frame.ts";
 import { MAX_CELLS, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
-import { dateColumns, declarations, declare, readColumn } from "./frame-column.ts";
+import { dateColumns, declarations, declare, declareDates, readColumn } from "./frame-column.ts";
 import { arrowCells } from "./typed.ts";
 
 type Row = Readonly<Record<string, unknown>>;
@@ -87,13 +87,14 @@ function rowCells(rows: readonly object[], name: string): ArrayLike<unknown> {
     if (typeof cell !== "number") break;
     numbers[i] = cell;
   }
-  if (i === rows.length) return numbers;
+  const source = sourceTables.get(rows[0])?.[name];
+  if (i === rows.length) return source && dateColumns.has(source) ? declareDates(numbers) : numbers;
   const cells: unknown[] = Array(rows.length);
   for (i = 0; i < rows.length; i++) {
     const row = rowAt(rows, i);
     if (!inherited || Object.hasOwn(row, name)) cells[i] = row[name];
   }
-  return declare(cells, declarations.get(sourceTables.get(rows[0])?.[name] ?? cells));
+  return declare(cells, source && declarations.get(source));
 }
 
 function tableCells(table: ArrowTable, column: string): unknown[] {
@@ -155,9 +156,7 @@ export function toFrame(data: Data, names: readonly string[]): Frame {
 
 function plainCells(column: FrameColumn): TableColumn {
   if (column.kind === "numeric") {
-    const values = column.values.slice();
-    if (column.dates) dateColumns.add(values);
-    return values;
+    return column.dates ? declareDates(column.values.slice()) : column.values.slice();
   }
   const { codes, levels, origin } = column;
   const byCode = column.logical ? [false, true] : levels;
@@ -177,6 +176,7 @@ export function tableRows(table: Table): TableRow[] {
   const rows = Array.from({ length: columns[0]?.[1].length ?? 0 }, (_, row) =>
     Object.fromEntries(columns.map(([name, cells]) => [name, cells[row]])),
   );
-  if (columns.some(([, cells]) => declarations.has(cells))) for (const row of rows) sourceTables.set(row, table);
+  if (columns.some(([, cells]) => declarations.has(cells) || dateColumns.has(cells)))
+    for (const row of rows) sourceTables.set(row, table);
   return rows;
 }

@@ -1,6 +1,6 @@
 // The cells of Arrow and Parquet columns, by the type that each declares.
 import type { ArrowColumn, ArrowType } from "../core/frame.ts";
-import { MILLISECONDS_A_DAY, declare, labelOf } from "./frame-column.ts";
+import { MILLISECONDS_A_DAY, dateColumns, declare, labelOf } from "./frame-column.ts";
 
 /** The ids in Arrow's schema. */
 export const TYPE = { dictionary: -1, decimal: 7, date: 8, time: 9, timestamp: 10, interval: 11, duration: 18 };
@@ -68,7 +68,11 @@ export function arrowCells(column: ArrowColumn, type: ArrowType, name: string): 
     const labels = cells.map((cell) => plain.get(keyOf(cell)) ?? null);
     return declare(labels, { origin: "declared", levels: [...plain.values()].filter((level) => level !== undefined) });
   }
-  if (type.typeId !== TYPE.decimal) return cells.map((cell) => plainCell(cell, type));
+  if (type.typeId !== TYPE.decimal) {
+    const plain = cells.map((cell) => plainCell(cell, type));
+    if (type.typeId === TYPE.date || type.typeId === TYPE.timestamp) dateColumns.add(plain);
+    return plain;
+  }
   // The libraries round a decimal or leave it unscaled, so it is taken from the stored bytes.
   const width = type.bitWidth! / 8;
   const stored = column.data!.flatMap(({ values, length }) =>

@@ -161,6 +161,7 @@ export function learnDesign(
     if (wantsGroup(wanted, term.group)) learnSteps(term, evaluator, rows);
   }
   const design = assemble(blank, selection, wanted);
+  const dates = [...frame.columns].flatMap(([name, column]) => (column.kind === "numeric" && column.dates ? name : []));
   const spec: DesignSpec = {
     formula,
     family,
@@ -169,6 +170,7 @@ export function learnDesign(
     ...(dispersion !== undefined && { dispersion }),
     ...(weights !== undefined && { weights }),
     ...(structures !== undefined && { structures }),
+    ...(dates.length > 0 && { dates }),
     ...(observed.weightsAreTrials !== undefined && { weightsAreTrials: observed.weightsAreTrials }),
     variables: [...states],
   };

@@ -7,6 +7,7 @@ import type { Model } from "../core/model.ts";
 import { invalidOption } from "../core/options.ts";
 import { quote, suggest } from "../core/text.ts";
 import { toFrame } from "../data/frame.ts";
+import { MILLISECONDS_A_DAY } from "../data/frame-column.ts";
 import { usedColumns } from "../design/columns.ts";
 import { asLabels, dropUnused, sortLevels } from "../design/labels.ts";
 import { levelLabel } from "../design/reference.ts";
@@ -16,7 +17,7 @@ import { fittedDesign } from "../fit/rows.ts";
 export type Value = string | number | boolean;
 
 /** By column, one value or several. */
-export type At = Readonly<Record<string, Value | readonly Value[]>>;
+export type At = Readonly<Record<string, Value | Date | readonly (Value | Date)[]>>;
 
 /** By column, one value. */
 export type Cell = Readonly<Record<string, Value>>;
@@ -108,8 +109,10 @@ export function unknownPredictor(option: string, name: unknown, known: readonly 
   return new CountmixError("unknown-column", message, { option, column: String(name) });
 }
 
-function givenValues(name: string, given: unknown): Value[] {
-  const values = [given].flat() as Value[];
+export function givenValues(name: string, given: unknown): Value[] {
+  const values = [given]
+    .flat()
+    .map((value) => (value instanceof Date ? value.getTime() / MILLISECONDS_A_DAY : value)) as Value[];
   const valid = values.every((value) => Number.isFinite(value) || ["string", "boolean"].includes(typeof value));
   if (valid && values.length > 0 && new Set(values).size === values.length) return values;
   throw invalidOption(`at for ${quote(name)}`, "a number or a level, or an array of different ones", given);

@@ -5,7 +5,7 @@ import { applyDesign } from "../design/build.ts";
 import { fixedPart, usedColumns } from "../design/columns.ts";
 import { levelLabel } from "../design/reference.ts";
 import { inestimableRows } from "./estimable.ts";
-import { axesOf, cellCount, cellOf, gridFrame, levelsOf, PREDICTORS, sampleColumn } from "./grid.ts";
+import { axesOf, givenValues, cellCount, cellOf, gridFrame, levelsOf, PREDICTORS, sampleColumn } from "./grid.ts";
 import type { At, Axis, Cell, Sample } from "./grid.ts";
 import { linearParts } from "./parts.ts";
 
@@ -41,7 +41,7 @@ function estimableCells(model: Model, sample: Sample | undefined, at: At): { fac
     const values = levelsOf(model, name, sample && sampleColumn(sample, name), 2);
     if (values) return { name, values };
     // Any value of a number will do.
-    return sample ? axesOf(model, sample, [name])[0] : { name, values: [at[name] ?? 1].flat().slice(0, 2) };
+    return sample ? axesOf(model, sample, [name])[0] : { name, values: givenValues(name, at[name] ?? 1).slice(0, 2) };
   });
   const factors = axes.filter(({ values }) => values.length > 1);
   if (factors.length < 2 || cellCount(axes) * model.parameters.values.length > MOST_WORK) return { factors, cells: [] };

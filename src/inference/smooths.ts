@@ -21,17 +21,21 @@ export interface SmoothCurve extends Smooth {
   readonly range: readonly number[];
   /** Its part of the linear predictor at even steps over that range, or over the part where its level has rows. */
   points(steps: number, level: number): (WaldTest & { readonly x: number })[];
+  /** Its variable in each row of the fitted design, and NaN in the rows of other levels. */
+  places(): Float64Array;
 }
 
-/** The least and greatest value of a variable in the fitted rows of a column of its smooth. */
-function reachOf(model: Model, design: Design, { expression }: Variable, { values, rows }: DesignColumn): number[] {
+/** A variable by design row: NaN where a given column of its smooth is 0. */
+function placesOf(model: Model, design: Design, { expression }: Variable, column?: DesignColumn): Float64Array {
   const x = new Evaluator(model.frame!, new Map(model.spec.variables)).numbers(expression);
+  const used = new Uint8Array(design.rows).fill(Number(!column));
+  column?.values.forEach((value, k) => (used[column.rows?.[k] ?? k] = Number(value !== 0)));
+  return Float64Array.from(used, (own, row) => (own ? x[design.kept?.[row] ?? row] : NaN));
+}
+
+function reachOf(places: Float64Array): number[] {
   let [low, high] = [Infinity, -Infinity];
-  values.forEach((value, k) => {
-    const row = rows ? rows[k] : k;
-    const own = x[design.kept?.[row] ?? row];
-    if (value !== 0) [low, high] = [Math.min(low, own), Math.max(high, own)];
-  });
+  for (const x of places) if (!Number.isNaN(x)) [low, high] = [Math.min(low, x), Math.max(high, x)];
   return [low, high];
 }
 
@@ -47,9 +51,10 @@ export function smoothCurves(model: Model): SmoothCurve[] {
       curves.map((): SmoothCurve => {
         const first = (next += own.width) - own.width;
         const range = [state.knots[0], state.knots.at(-1)!];
+        const column = by?.levels && design && partOf(design, name)!.columns[first - layout[name]];
+        const places = (): Float64Array => placesOf(model, design!, own.variable, column);
         const points: SmoothCurve["points"] = (steps, level) => {
-          const column = by?.levels && design && partOf(design, name)!.columns[first - layout[name]];
-          const reach = column ? reachOf(model, design, own.variable, column) : range;
+          const reach = column ? reachOf(places()) : range;
           const [low, high] = reach[0] < reach[1] && !basis.cyclic ? reach : range;
           const xs = new Float64Array(steps + 1).map((_, k) => low + ((high - low) * k) / steps);
           const columns = smoothColumns(state, basis, xs);
@@ -64,7 +69,7 @@ export function smoothCurves(model: Model): SmoothCurve[] {
           });
         };
         const times = by && !by.levels ? by.variable.text : undefined;
-        return { ...model.smooths[count++], variable: nameOf(own.variable.expression), times, range, points };
+        return { ...model.smooths[count++], variable: nameOf(own.variable.expression), times, range, points, places };
       }),
     );
   });

@@ -110,6 +110,7 @@ const spec = record<DesignSpec>({
   dispersion: v.optional(v.union([v.number(), text])),
   weights: v.optional(text),
   structures: v.optional(v.array(relations)),
+  dates: v.optional(v.array(text)),
   weightsAreTrials: v.optional(flag),
   variables: v.array(v.tuple([text, state])),
 });

@@ -5,10 +5,11 @@ import { grouped } from "../core/text.ts";
 import { totalOver } from "../validate/score.ts";
 import type { CrossValidation } from "../validate/score.ts";
 import { studentQuantile } from "../wasm/distributions.ts";
-import { COLOURS, drawFigure, GUIDE, panelHeight, readWidth } from "./figure.ts";
-import type { Key, PlotOptions } from "./figure.ts";
-import { extent, linearScale, ticksAcross } from "./scales.ts";
+import { COLOURS, drawFigure, GUIDE, panelHeight, readFlag, readWidth } from "./figure.ts";
+import type { Key, LogPlotOptions } from "./figure.ts";
+import { amountScale, extent, onScale, ticksAcross } from "./scales.ts";
 import { brief } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
 const MOST_BINS = 10;
 const LEAST_ROWS = 15;
@@ -39,25 +40,27 @@ function binsOf(result: CrossValidation): { x: number; y: number; low: number; h
 /** The mean held-out count against its prediction, in bins, for the model or models of a `crossValidate`. */
 export function plotCalibration(
   result: CrossValidation | readonly CrossValidation[],
-  options: PlotOptions = {},
+  options: LogPlotOptions = {},
 ): SVGSVGElement {
-  const width = readWidth(options);
+  const width = readWidth(options, ["log"]);
+  const log = readFlag("log", options.log);
+  const words = wordsOf(options);
   const all: (CrossValidation & { name?: string })[] = [result].flat();
   if (!all[0]?.predicted) throw invalidOption("The first argument", "the awaited result of crossValidate", result);
   const shown = all.slice(0, COLOURS.length);
   const series = shown.map(binsOf);
   const means = series.flat().flatMap(({ x, y }) => [x, y]);
   const highs = series.flat().map(({ high }) => Math.min(high, 2 * extent(means)[1]));
-  const x = linearScale([0, 1.05 * extent(means)[1]], ticksAcross(width));
-  const y = linearScale([0, 1.05 * extent(means, highs)[1]], 6);
+  const x = amountScale(means, 1.05 * extent(means)[1], ticksAcross(width), log);
+  const y = amountScale([...means, ...series.flat().map(({ low }) => low)], 1.05 * extent(means, highs)[1], 6, log);
   const { by, folds } = all[0];
   const diagonal = x.domain.map((end) => [end, end]);
   return drawFigure(
     {
       title: "Calibration on held-out data",
-      scope: `Each row is predicted from the other folds, of ${grouped(folds)} made by ${brief(by)}.`,
-      xLabel: "Mean predicted count",
-      yLabel: "Mean observed count",
+      scope: `Each row is predicted from the other folds, of ${grouped(folds)} made by ${brief(words.name(by))}.`,
+      xLabel: onScale("Mean predicted count", log),
+      yLabel: onScale("Mean observed count", log),
       panels: [
         {
           height: 1.2 * panelHeight(width),
@@ -74,7 +77,9 @@ export function plotCalibration(
         },
       ],
       keys: [
-        ...shown.flatMap(({ name }, k): Key[] => (name ? [{ label: name, shape: "dot", colour: COLOURS[k] }] : [])),
+        ...shown.flatMap(({ name }, k): Key[] =>
+          name ? [{ label: words.name(name), shape: "dot", colour: COLOURS[k] }] : [],
+        ),
         { label: "Observed = predicted", shape: "line", colour: "currentColor", opacity: 0.55, dash: "4 3" },
       ],
       notes: [

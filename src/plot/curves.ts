@@ -1,22 +1,26 @@
 // The predicted mean along one predictor, with its confidence band.
-import { areaY, dot, gridX, gridY, line, ruleY } from "@observablehq/plot";
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote } from "../core/text.ts";
 import { fixedPart } from "../design/columns.ts";
+import { fittedFrame } from "../fit/rows.ts";
 import { axesOf, fittedSample, gridData, levelsOf, sampleColumn } from "../inference/grid.ts";
 import type { At, Sample, Value } from "../inference/grid.ts";
 import { readColumns } from "../inference/means.ts";
 import { predict } from "../predict/predict.ts";
 import type { ScopeOptions } from "../predict/scope.ts";
-import { COLOURS, DASHES, drawFigure, panelHeight, readWidth } from "./figure.ts";
-import type { Panel, PlotOptions } from "./figure.ts";
-import { columnScale, extent, linearScale, rowScale, ticksAcross } from "./scales.ts";
+import { curvePanel, levelPanel } from "./curve-panels.ts";
+import type { Drawing, Point } from "./curve-panels.ts";
+import { COLOURS, DASHES, drawFigure, readFlag, readWidth } from "./figure.ts";
+import type { LogPlotOptions } from "./figure.ts";
+import { MOST_OBSERVED, observations } from "./observed.ts";
+import { amountScale, extent, onScale, ZEROS } from "./scales.ts";
 import { heldAxes, heldSentence, holdsDates, responseName, valueLabel } from "./setting.ts";
-import { brief, percent, scopeSentence, shorten } from "./text.ts";
+import { brief, percent, scopeSentence, shorten, textWidth } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
-export interface PredictionPlotOptions extends PlotOptions, ScopeOptions {
+export interface PredictionPlotOptions extends LogPlotOptions, ScopeOptions {
   /** The column to vary. */
   x: string;
   /** A column whose levels, or quartiles, each get a curve. */
@@ -25,13 +29,8 @@ export interface PredictionPlotOptions extends PlotOptions, ScopeOptions {
   at?: At;
   /** Of the bands; 0.95 by default. */
   level?: number;
-}
-
-export interface Point {
-  readonly x: number;
-  readonly mean: number;
-  readonly low: number;
-  readonly high: number;
+  /** Whether to draw the fitted rows behind the means. */
+  observed?: boolean;
 }
 
 interface Course {
@@ -43,6 +42,8 @@ interface Course {
 const STEPS = 80;
 const FEW = 20;
 const MOST_LEVELS = 30;
+/** About what the vertical axis and its title take. */
+const AXIS_PIXELS = 70;
 /** A band may stretch the axis to this many times the highest mean. */
 const REACH = 4;
 
@@ -83,44 +84,6 @@ function seriesOf(model: Model, sample: Sample | undefined, name: string, at?: A
   return [...new Set([1, 2, 3].map((quarter) => sorted[Math.floor((quarter * sorted.length) / 4)]))];
 }
 
-function curvePanel(series: readonly Point[][], top: number, width: number, dates: boolean): Panel {
-  const y = linearScale([0, top], 6);
-  const xs = series[0].map(({ x }) => x);
-  return {
-    height: panelHeight(width),
-    x: { ...columnScale(xs, ticksAcross(width), dates), inset: 4 },
-    y,
-    marks: [
-      gridY(y.ticks),
-      ruleY([0]),
-      ...series.map((points, k) =>
-        areaY(points, { x: "x", y1: "low", y2: "high", fill: COLOURS[k], fillOpacity: 0.18 }),
-      ),
-      ...series.map((points, k) =>
-        line(points, { x: "x", y: "mean", stroke: COLOURS[k], strokeWidth: 2, strokeDasharray: DASHES[k] }),
-      ),
-      ...series.map((points, k) => (xs.length > FEW ? null : dot(points, { x: "x", y: "mean", fill: COLOURS[k] }))),
-    ],
-  };
-}
-
-function levelPanel(series: readonly Point[][], levels: readonly string[], top: number, width: number): Panel {
-  const x = linearScale([0, top], ticksAcross(width * 0.75));
-  const marks = series.map((points, k) => {
-    const y = (_: Point, row: number): number => row + (0.7 * (k + 0.5)) / series.length - 0.35;
-    return [
-      ruleY(points, { y, x1: "low", x2: "high", stroke: COLOURS[k], strokeWidth: 2 }),
-      dot(points, { y, x: "mean", fill: COLOURS[k], r: 4 }),
-    ];
-  });
-  return {
-    height: Math.max(panelHeight(width) * 0.6, levels.length * (12 + 12 * series.length)),
-    x,
-    y: { ...rowScale(levels.map((level) => shorten(level, width * 0.33))), tickPadding: 8 },
-    marks: [gridX(x.ticks), ...marks],
-  };
-}
-
 function oneColumn(model: Model, option: string, name: unknown): string {
   if (typeof name !== "string") throw invalidOption(option, "the name of a column among the predictors", name);
   return readColumns(model, option, name)[0];
@@ -129,7 +92,7 @@ function oneColumn(model: Model, option: string, name: unknown): string {
 /** The predicted mean along one column: a curve with a band, or for a factor a point and an interval at each level. */
 export function plotPredictions(model: Model, options: PredictionPlotOptions): SVGSVGElement {
   checkModel(model, "plotPredictions");
-  const width = readWidth(options, ["scope", "effects", "x", "by", "at", "level"]);
+  const width = readWidth(options, ["scope", "effects", "x", "by", "at", "level", "log", "observed"]);
   const { scope, effects, at, level } = options;
   const x = oneColumn(model, "x", options.x);
   const by = options.by === undefined ? undefined : oneColumn(model, "by", options.by);
@@ -146,7 +109,13 @@ export function plotPredictions(model: Model, options: PredictionPlotOptions): S
     effects,
     level,
   });
-  const top = 1.04 * Math.min(extent(mean, confHigh)[1], REACH * extent(mean)[1] || Infinity);
+  const words = wordsOf(options);
+  const log = readFlag("log", options.log);
+  if (readFlag("observed", options.observed)) fittedFrame(model, "The option observed");
+  const kind = by === undefined ? undefined : isStepped(model, by) ? "levels" : "numbers";
+  const observed = options.observed ? observations(model, sample!, axes, { along: course.numeric, by: kind }) : [];
+  const counts = observed.map(({ y }) => y);
+  const top = 1.04 * Math.max(Math.min(extent(mean, confHigh)[1], REACH * extent(mean)[1] || Infinity), ...counts);
   const series = Array.from({ length: groups.length || 1 }, (_, k) =>
     values.map((value, step): Point => {
       const row = k * values.length + step;
@@ -155,26 +124,30 @@ export function plotPredictions(model: Model, options: PredictionPlotOptions): S
       return { x: Number(value), mean: mean[row], low: confLow[row], high };
     }),
   );
-  const quantity = perTrial ? "Probability of success" : `Mean ${responseName(model)}`;
+  const lows = confLow.map((low, row) => Math.max(low, mean[row] / REACH));
+  const drawing: Drawing = {
+    series,
+    observed,
+    width,
+    scale: (ticks) => amountScale([...lows, ...counts], top, ticks, log),
+  };
+  const levels = values.map((value) => valueLabel(model, x, value, words));
+  // Levels may be times, so they run across if they are numbers, or wherever their labels have room.
+  const across =
+    values.every(Number.isFinite) ||
+    levels.every((label) => textWidth(label) + 6 < (width - AXIS_PIXELS) / levels.length);
+  const quantity = onScale(perTrial ? "Probability of success" : `Mean ${responseName(model, words)}`, log);
   const interval = `${percent(level ?? 0.95)} intervals for the mean, not for a single count`;
+  const rescaled = !perTrial && (sample?.design.trials ?? sample?.design.parts[0].offset) !== undefined;
   return drawFigure(
     {
-      title: `Predicted ${perTrial ? "probability" : responseName(model)} by ${brief(x)}`,
+      title: `Predicted ${perTrial ? "probability" : responseName(model, words)} by ${brief(words.name(x))}`,
       scope: scopeSentence(model, scope, effects !== undefined),
-      xLabel: course.numeric ? x : quantity,
-      yLabel: course.numeric ? quantity : x,
-      panels: [
-        course.numeric
-          ? curvePanel(series, top, width, holdsDates(model, x))
-          : levelPanel(
-              series,
-              values.map((value) => valueLabel(model, x, value)),
-              top,
-              width,
-            ),
-      ],
+      xLabel: across ? words.name(x) : quantity,
+      yLabel: across ? quantity : words.name(x),
+      panels: [course.numeric ? curvePanel(drawing, holdsDates(model, x)) : levelPanel(drawing, levels, across)],
       keys: groups.map((value, k) => ({
-        label: `${shorten(by!, 120)} = ${brief(valueLabel(model, by!, value))}`,
+        label: `${shorten(words.name(by!), 120)} = ${brief(valueLabel(model, by!, value, words))}`,
         shape: course.numeric ? "line" : "dot",
         colour: COLOURS[k],
         dash: DASHES[k],
@@ -183,7 +156,11 @@ export function plotPredictions(model: Model, options: PredictionPlotOptions): S
         model.nObs > 0 && `${course.numeric ? "Bands" : "Lines"} are ${interval}.`,
         series.flat().some(({ high }) => high === top) && "Some run past the end of the axis.",
         course.numeric && confHigh.includes(Infinity) && "One that has no upper limit is not drawn.",
-        heldSentence(model, held),
+        heldSentence(model, held, words),
+        observed.length > 0 &&
+          `Small dots are the data, whatever their other predictors${rescaled ? ", rescaled to the same exposure" : ""}.`,
+        observed.length === MOST_OBSERVED && `They are thinned to ${grouped(MOST_OBSERVED)}.`,
+        log && counts.includes(0) && ZEROS,
         !mean.every(Number.isFinite) && "Means that the fit cannot tell are left out.",
         values.length < course.values.length &&
           `The first ${values.length} of ${grouped(course.values.length)} levels are shown.`,

@@ -16,6 +16,7 @@ import type { PlotOptions } from "./figure.ts";
 import { extent, linearScale, roundStep, ticksAcross } from "./scales.ts";
 import { groupColumns, heldAxes, heldSentence, responseName } from "./setting.ts";
 import { percent, plain, scopeSentence } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
 export interface DistributionPlotOptions extends PlotOptions {
   /** One value for some columns. Other factors take their reference level, and other numbers their mean. */
@@ -66,6 +67,7 @@ function barHeights(model: Model, row: Data, scope: ScopeOptions, edges: readonl
 export function plotDistributions(model: Model, options: DistributionPlotOptions = {}): SVGSVGElement {
   checkModel(model, "plotDistributions");
   const width = readWidth(options, ["at", "effects"]);
+  const words = wordsOf(options);
   const sample = fittedSample(model);
   const held = heldAxes(model, sample, options.at);
   held.push(...usualTrials(model, sample, held));
@@ -77,7 +79,7 @@ export function plotDistributions(model: Model, options: DistributionPlotOptions
   const scopes: ScopeOptions[] = mixed ? [own, { scope: "marginal" }] : [own];
   const moments = scopes.map((scope) => predict(model, row, scope));
   if (!Number.isFinite(moments[0].mean[0])) {
-    const message = `The fit cannot tell the mean. ${heldSentence(model, held)} Choose other values with at.`;
+    const message = `The fit cannot tell the mean. ${heldSentence(model, held, words)} Choose other values with at.`;
     throw new CountmixError("not-estimable", message, { option: "at" });
   }
   const edges = barEdges(model, row, scopes, Math.min(50, width / 10));
@@ -95,7 +97,7 @@ export function plotDistributions(model: Model, options: DistributionPlotOptions
       scope: mixed
         ? `Conditional: one group, with ${where}. Marginal: a group drawn from the population.`
         : scopeSentence(model, "typical"),
-      xLabel: `${responseName(model)}${size > 1 ? `, in bins of ${plain(size)}` : ""}`,
+      xLabel: `${responseName(model, words)}${size > 1 ? `, in bins of ${plain(size)}` : ""}`,
       yLabel: "Probability",
       panels: [
         {
@@ -122,7 +124,7 @@ export function plotDistributions(model: Model, options: DistributionPlotOptions
         colour: COLOURS[series],
       })),
       notes: [
-        heldSentence(model, held),
+        heldSentence(model, held, words),
         outside > 0.01 && `${percent(outside)} of the ${mixed ? "marginal " : ""}distribution lies beyond the axis.`,
       ],
     },

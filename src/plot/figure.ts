@@ -13,13 +13,25 @@ export interface PlotOptions {
   width?: number;
   /** In place of the plot's own title. `""` leaves it out. */
   title?: string;
+  /** In place of the titles of the axes. */
+  xLabel?: string;
+  yLabel?: string;
+  /** Your words for columns, terms and levels, as in `modelTable`. Or `false`, to leave the groups' labels out. */
+  labels?: boolean | Readonly<Record<string, string>>;
+  /** CSS colours, in place of blue, orange, green and so on. */
+  colours?: readonly string[];
+  /** `false` leaves out the scope and the notes, for a figure that gets a caption of its own. */
+  caption?: boolean;
+}
+
+export interface LogPlotOptions extends PlotOptions {
+  /** Whether the axis of counts, means or ratios is logarithmic. */
+  log?: boolean;
 }
 
 export interface GroupPlotOptions extends PlotOptions {
   /** The grouping factor. */
   group?: string;
-  /** `false` leaves the groups' labels out. */
-  labels?: boolean;
 }
 
 /** Okabe and Ito's hues, which stay apart under colour blindness, at a lightness that shows on white and on black. */
@@ -61,6 +73,9 @@ export interface Figure {
   readonly notes?: readonly (string | false | undefined)[];
 }
 
+/** A name, a hex code or a function of plain arguments. Never `url()`, which would make the figure load something. */
+const COLOUR = /^(#[\da-f]{3,8}|[a-z]+|(rgba?|hsla?|hwb|(ok)?l(ab|ch)|var)\([\w\s.,%/-]+\))$/i;
+
 const GAP = 10;
 /** How much wider bold text is. */
 const BOLD = 1.14;
@@ -68,16 +83,22 @@ const MUTED = { "fill-opacity": 0.75 };
 
 /** Checks the names of all options, and gives the width. */
 export function readWidth(options: PlotOptions, others: readonly string[] = []): number {
-  checkKeys(options, ["width", "title", ...others]);
-  const { width = 640, title = "" } = options;
-  if (typeof title !== "string") throw invalidOption("title", "a string", title);
+  checkKeys(options, ["width", "title", "xLabel", "yLabel", "labels", "colours", "caption", ...others]);
+  const { width = 640, labels = true, colours = [] } = options;
+  for (const key of ["title", "xLabel", "yLabel"] as const)
+    if (typeof (options[key] ?? "") !== "string") throw invalidOption(key, "a string", options[key]);
+  const isText = (value: unknown): value is string => typeof value === "string";
+  if (typeof labels !== "boolean" && !(labels && typeof labels === "object" && Object.values(labels).every(isText)))
+    throw invalidOption("labels", 'false, or an object of texts, such as { age: "Age (years)" }', labels);
+  if (!Array.isArray(colours) || !colours.every((colour) => isText(colour) && COLOUR.test(colour)))
+    throw invalidOption("colours", 'an array of CSS colours, such as ["black", "#888"]', colours);
   if (typeof width === "number" && width >= 240 && width <= 4000) return Math.floor(width);
   throw invalidOption("width", "a number of pixels from 240 to 4,000", width);
 }
 
-export function readLabels({ labels = true }: GroupPlotOptions): boolean {
-  if (typeof labels === "boolean") return labels;
-  throw invalidOption("labels", "true or false", labels);
+export function readFlag(option: string, value: unknown, usual = false): boolean {
+  if (value === undefined || typeof value === "boolean") return value ?? usual;
+  throw invalidOption(option, "true or false", value);
 }
 
 /** The usual height of a single panel. */
@@ -171,25 +192,39 @@ function addPanels(sheet: Sheet, { panels, columns = 1, xLabel, yLabel = "" }: F
   });
   const lines = wrap(xLabel, width, 3);
   const centre = (indent + marginLeft + width - (panels[0].marginRight ?? 8)) / 2;
-  const half = Math.max(...lines.map(textWidth)) / 2;
+  const half = Math.max(0, ...lines.map(textWidth)) / 2;
   sheet.top += 2;
   sheet.write(lines, Math.round(Math.max(half, Math.min(centre, width - half))), { "text-anchor": "middle" });
 }
 
-export function drawFigure(figure: Figure, options: PlotOptions, width: number): SVGSVGElement {
-  const { title = figure.title } = options;
+/** Plots are drawn in `COLOURS`, and the user's take their places afterwards. */
+function recolour(svg: SVGElement, colours: readonly string[]): void {
+  for (const paint of ["fill", "stroke"]) {
+    for (const element of svg.querySelectorAll(`[${paint}^="#"]`)) {
+      const colour = colours[(COLOURS as readonly unknown[]).indexOf(element.getAttribute(paint))];
+      if (colour) element.setAttribute(paint, colour);
+    }
+  }
+}
+
+export function drawFigure(own: Figure, options: PlotOptions, width: number): SVGSVGElement {
+  const { title = own.title, xLabel = own.xLabel, yLabel = own.yLabel, colours } = options;
+  const figure = { ...own, xLabel, yLabel };
+  const captioned = readFlag("caption", options.caption, true);
   const notes = (figure.notes ?? []).filter(Boolean).join(" ");
   const sheet = new Sheet();
   sheet.write(wrap(title, (width * FONT_SIZE) / (14 * BOLD), 3), 0, { "font-size": 14, "font-weight": 600 }, 19);
-  sheet.write(wrap(figure.scope, width), 0, MUTED);
+  if (captioned) sheet.write(wrap(figure.scope, width), 0, MUTED);
   sheet.top += GAP / 2;
   addPanels(sheet, figure, width);
   if (figure.keys?.length) {
     sheet.top += GAP;
     addKeys(sheet, figure.keys, width);
   }
-  if (notes) sheet.top += GAP / 2;
-  sheet.write(wrap(notes, width, 24), 0, MUTED);
+  if (notes && captioned) {
+    sheet.top += GAP / 2;
+    sheet.write(wrap(notes, width, 24), 0, MUTED);
+  }
   const height = sheet.top + 2;
   const axes = figure.yLabel ? `${figure.yLabel} against ${figure.xLabel}` : figure.xLabel;
   const attributes = {
@@ -205,5 +240,6 @@ export function drawFigure(figure: Figure, options: PlotOptions, width: number):
   };
   const svg = svgElement("svg", attributes, ...sheet.children) as SVGSVGElement;
   svg.style.cssText = "display:block;max-width:100%;height:auto";
+  if (colours) recolour(svg, colours);
   return svg;
 }

@@ -8,17 +8,18 @@ import { grouped, quote, suggest } from "../core/text.ts";
 import { columnsOfTerm } from "../inference/ratio-sentences.ts";
 import { choosePart, rateRatios } from "../inference/ratios.ts";
 import type { RateRatio, RatioOptions } from "../inference/ratios.ts";
-import { BLUE, drawFigure, GUIDE, readWidth } from "./figure.ts";
-import type { Panel, PlotOptions } from "./figure.ts";
-import { extent, logScale, rowScale, ticksAcross } from "./scales.ts";
+import { pieceLabel } from "../report/model-table.ts";
+import { BLUE, drawFigure, GUIDE, readFlag, readWidth } from "./figure.ts";
+import type { LogPlotOptions, Panel } from "./figure.ts";
+import { extent, linearScale, logScale, onScale, rowScale, ticksAcross } from "./scales.ts";
 import type { Extent } from "./scales.ts";
 import { brief, percent, plain, shorten, textWidth } from "./text.ts";
+import { wordsOf } from "./words.ts";
+import type { Words } from "./words.ts";
 
-export interface RatioPlotOptions extends PlotOptions, RatioOptions {
+export interface RatioPlotOptions extends LogPlotOptions, RatioOptions {
   /** The coefficients to show, in this order. By default the first 40. */
   terms?: readonly string[];
-  /** Your words for some coefficients: `{ treatmentdrug: "Drug against placebo" }`. */
-  names?: Readonly<Record<string, string>>;
 }
 
 const MOST_ROWS = 40;
@@ -31,6 +32,19 @@ export function readableRatios(model: Model, options: RatioOptions = {}): RateRa
   const curved = coding.terms.flatMap(columnsOfTerm).map(({ pieces }) => pieces.some(({ variable }) => variable.basis));
   const curves = new Set(part.estimates.filter((_, j) => curved[j - Number(coding.intercept)]).map(({ term }) => term));
   return rateRatios(model, options).filter(({ term }) => !curves.has(term));
+}
+
+/** The coefficients that have a label for some of their variables or levels, in the words of `modelTable`. */
+function labelledTerms(model: Model, name: RatioOptions["part"], { label }: Words): Map<string, string> {
+  const { part, coding } = choosePart(model, name);
+  const entries = coding.terms.flatMap(columnsOfTerm).flatMap(({ pieces }, j) => {
+    const term = part.estimates[j + Number(coding.intercept)]?.term;
+    const [own, bare] = [label, () => undefined].map((each) =>
+      pieces.map((piece) => pieceLabel(piece, { label: each, step: () => 1 })).join(" × "),
+    );
+    return own === bare || label(term) ? [] : [[term, own] as const];
+  });
+  return new Map(entries);
 }
 
 function chosen(ratios: readonly RateRatio[], terms: readonly string[]): RateRatio[] {
@@ -65,7 +79,7 @@ function axisRange(ratios: readonly RateRatio[]): Extent {
   return [Math.exp(from - spare), Math.exp(to + spare)];
 }
 
-function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], width: number): Panel {
+function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], width: number, log: boolean): Panel {
   const figures = ratios.map(ratioFigures);
   const [left, right] = [labels, figures].map((texts) => Math.max(...texts.map(textWidth)) + 12);
   // Where the three columns would leave the intervals too little room, the text goes above each of them.
@@ -88,7 +102,7 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
   const guide = crowded ? 0.16 : 0.22;
   return {
     height: ratios.length * (crowded ? 54 : stacked ? 38 : 24) + 4,
-    x: logScale([from, to], ticksAcross(stacked ? width : width - left - right) + 1),
+    x: (log ? logScale : linearScale)([from, to], ticksAcross(stacked ? width : width - left - right) + 1),
     y: { ...rowScale(stacked ? [] : labels), domain: [ratios.length - 0.5, -0.5] },
     marginRight: stacked ? 12 : right,
     marks: [
@@ -127,9 +141,10 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
 /** A forest plot of `rateRatios(model)`. */
 export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SVGSVGElement {
   checkModel(model, "plotRateRatios");
-  const width = readWidth(options, ["per", "level", "part", "terms", "names"]);
-  const { per, level, part, terms, names = {} } = options;
-  if (typeof names !== "object" || names === null) throw invalidOption("names", "words by coefficient", names);
+  const width = readWidth(options, ["per", "level", "part", "terms", "log"]);
+  const words = wordsOf(options);
+  const { per, level, part, terms } = options;
+  const log = readFlag("log", options.log, true);
   const every = rateRatios(model, { per, level, part });
   const wanted = terms === undefined ? readableRatios(model, { per, level, part }) : chosen(every, terms);
   if (wanted.length === 0) {
@@ -137,16 +152,18 @@ export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SV
   }
   const ratios = terms ? wanted : wanted.slice(0, MOST_ROWS);
   const { label, quantity } = ratios[0];
+  const labelled = labelledTerms(model, part, words);
   const panel = forestPanel(
     ratios,
-    ratios.map(({ term }) => shorten(Object.hasOwn(names, term) ? String(names[term]) : term, width)),
+    ratios.map(({ term }) => shorten(labelled.get(term) ?? words.name(term), width)),
     width,
+    log,
   );
   const [from, to] = panel.x.domain;
-  const steps = Object.entries(per ?? {}).map(([name, step]) => `${plain(step, 6)} of ${name}`);
+  const steps = Object.entries(per ?? {}).map(([name, step]) => `${plain(step, 6)} of ${words.name(name)}`);
   const interval = model.nObs > 0 ? `, with ${percent(level ?? 0.95)} interval` : "";
   const groups = new Set(
-    model.varianceComponents.flatMap((each) => (each.part === (part ?? "count") ? brief(each.group) : [])),
+    model.varianceComponents.flatMap((each) => (each.part === (part ?? "count") ? brief(words.name(each.group)) : [])),
   );
   return drawFigure(
     {
@@ -155,7 +172,7 @@ export function plotRateRatios(model: Model, options: RatioPlotOptions = {}): SV
         groups.size > 0
           ? `For the same ${[...groups].join(" and ")}, with the other terms held fixed (conditional).`
           : "The other terms are held fixed. No random effect enters.",
-      xLabel: `${label}${interval} (log scale)`,
+      xLabel: onScale(`${label}${interval}`, log),
       panels: [panel],
       notes: [
         steps.length > 0 && `Ratios are per ${steps.join(" and per ")}.`,

@@ -1,5 +1,5 @@
 export { svgText } from "./dom.ts";
-export type { GroupPlotOptions, PlotOptions } from "./figure.ts";
+export type { GroupPlotOptions, LogPlotOptions, PlotOptions } from "./figure.ts";
 export { plotPredictions } from "./curves.ts";
 export type { PredictionPlotOptions } from "./curves.ts";
 export { plotDistributions } from "./distributions.ts";

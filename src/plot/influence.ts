@@ -6,10 +6,11 @@ import { grouped } from "../core/text.ts";
 import type { Diagnosis, Influence } from "../diagnostics/types.ts";
 import { formatFixed } from "../report/format.ts";
 import { checkDiagnosis } from "./envelopes.ts";
-import { BLUE, drawFigure, readLabels, readWidth } from "./figure.ts";
+import { BLUE, drawFigure, readWidth } from "./figure.ts";
 import type { GroupPlotOptions } from "./figure.ts";
 import { extent, linearScale, rowScale, ticksAcross } from "./scales.ts";
 import { brief, shorten } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
 const MOST_LEVELS = 12;
 
@@ -19,13 +20,14 @@ export function isMeasured({ levels, terms }: Influence): boolean {
 
 /** Cook's distance of the most influential levels of one grouping factor: by default, the first in the diagnosis. */
 export function plotInfluence(diagnosis: Diagnosis, options: GroupPlotOptions = {}): SVGSVGElement {
-  const width = readWidth(options, ["group", "labels"]);
+  const width = readWidth(options, ["group"]);
+  const words = wordsOf(options);
   const known = checkDiagnosis("The first argument", diagnosis).influence.filter(isMeasured);
   if (known.length === 0) throw new CountmixError("not-estimable", "The diagnosis found no influence to plot.");
   const groups = known.map(({ group }) => group);
   const { group, count, terms, levels } =
     known[groups.indexOf(checkChoice("group", options.group ?? groups[0], groups))];
-  const named = readLabels(options);
+  const named = options.labels !== false;
   const rows = levels.slice(0, MOST_LEVELS);
   const x = linearScale(
     extent(
@@ -42,15 +44,17 @@ export function plotInfluence(diagnosis: Diagnosis, options: GroupPlotOptions = 
   const largest = Math.max(...sizes);
   return drawFigure(
     {
-      title: `Influence of each ${brief(group)}`,
+      title: `Influence of each ${brief(words.name(group))}`,
       scope: "How far the coefficients of the marginal fit move when one is left out.",
       xLabel: "Cook's distance",
-      yLabel: named ? group : "Rank",
+      yLabel: named ? words.name(group) : "Rank",
       panels: [
         {
           height: Math.max(90, rows.length * 15),
           x: { ...x, insetRight: 6 },
-          y: rowScale(rows.map(({ level }, rank) => (named ? shorten(level, width * 0.33) : `${rank + 1}`))),
+          y: rowScale(
+            rows.map(({ level }, rank) => (named ? shorten(words.level(group, level), width * 0.33) : `${rank + 1}`)),
+          ),
           marks: [
             gridX(x.ticks),
             ruleX([0]),
@@ -62,7 +66,7 @@ export function plotInfluence(diagnosis: Diagnosis, options: GroupPlotOptions = 
       notes: [
         rows.length < count && `The ${rows.length} most influential of ${grouped(count)} are shown.`,
         largest >= 0.01 &&
-          `The first moves ${brief(terms[sizes.indexOf(largest)])} most, by ${formatFixed(largest, 2)} standard errors.`,
+          `The first moves ${brief(words.name(terms[sizes.indexOf(largest)]))} most, by ${formatFixed(largest, 2)} standard errors.`,
       ],
     },
     options,

@@ -7,6 +7,7 @@ import { COLOURS, DASHES, drawFigure, GUIDE, panelHeight, readWidth } from "./fi
 import type { Key, PlotOptions } from "./figure.ts";
 import { extent, linearScale, logScale, ticksAcross } from "./scales.ts";
 import { brief, percent, plain } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
 export interface PowerPlotOptions extends PlotOptions {
   /** The power to mark with a line. By default that of a `sampleSize` result, or else 0.8. */
@@ -24,6 +25,7 @@ export interface PowerPoints {
 /** Power against the number of groups, one curve for each true ratio; or against the ratio, if only that varies. */
 export function plotPower(result: PowerPoints, options: PowerPlotOptions = {}): SVGSVGElement {
   const width = readWidth(options, ["target", "groups"]);
+  const words = wordsOf(options);
   const points = result?.points;
   if (!Array.isArray(points) || points.length === 0) {
     throw invalidOption("The first argument", "the awaited result of powerCurve or sampleSize", result);
@@ -62,7 +64,7 @@ export function plotPower(result: PowerPoints, options: PowerPlotOptions = {}): 
   const failed = points.reduce((sum, point) => sum + point.failed, 0);
   return drawFigure(
     {
-      title: `Power to detect ${brief(term)}`,
+      title: `Power to detect ${brief(words.name(term))}`,
       scope: `Marginal: each simulated study has new groups. ${test === "wald" ? "Wald" : "Likelihood ratio"} test at the ${percent(alpha)} level.`,
       xLabel: byRatio ? "True ratio (log scale)" : `Number of ${brief((size === "groups" && options.groups) || size)}`,
       yLabel: "Power",

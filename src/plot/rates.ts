@@ -4,14 +4,33 @@ import { checkChoice, invalidOption } from "../core/options.ts";
 import { grouped } from "../core/text.ts";
 import type { GroupRate } from "../predict/group-rates.ts";
 import { poisson } from "../predict/poisson.ts";
-import { BLUE, drawFigure, GUIDE, ORANGE, panelHeight, readLabels, readWidth } from "./figure.ts";
-import type { Figure, GroupPlotOptions, Key } from "./figure.ts";
-import { evenlySpaced, extent, linearScale, logScale, rowScale, ticksAcross } from "./scales.ts";
+import { BLUE, drawFigure, GUIDE, ORANGE, panelHeight, readFlag, readWidth } from "./figure.ts";
+import type { Figure, Key, LogPlotOptions } from "./figure.ts";
+import {
+  amountScale,
+  evenlySpaced,
+  extent,
+  linearScale,
+  logScale,
+  onScale,
+  rowScale,
+  ticksAcross,
+  ZEROS,
+} from "./scales.ts";
 import { brief, LINE_HEIGHT, percent, shorten, textWidth } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
-export interface RatePlotOptions extends Omit<GroupPlotOptions, "group"> {
+export interface RatePlotOptions extends LogPlotOptions {
   /** By default `"caterpillar"`. */
   type?: "caterpillar" | "funnel";
+}
+
+interface Style {
+  readonly width: number;
+  readonly log: boolean;
+  readonly group: string;
+  /** Absent where the levels are not to be named. */
+  readonly name?: (rate: GroupRate) => string;
 }
 
 const MOST_NAMED = 100;
@@ -33,21 +52,21 @@ function keysOf([{ confidence }]: readonly GroupRate[]): Key[] {
   ];
 }
 
-function caterpillar(rates: readonly GroupRate[], width: number, name?: (rate: GroupRate) => string): Figure {
+function caterpillar(rates: readonly GroupRate[], { width, log, group, name }: Style): Figure {
   const sorted = rates.toSorted((a, b) => b.ratio - a.ratio);
   const rows = sorted.filter((_, k) => k < MOST_NAMED / 2 || k >= sorted.length - MOST_NAMED / 2);
   const [low, high] = extent(
     [1],
     rows.flatMap(({ confLow, confHigh }) => [confLow || NaN, confHigh]),
   );
-  const x = logScale([low, high], ticksAcross(width));
+  const x = (log ? logScale : linearScale)([low, high], ticksAcross(width));
   const y = (_: GroupRate, row: number): number => row;
-  const { group, confidence } = rates[0];
+  const [{ confidence }] = rates;
   const cut = rows.length < rates.length;
   return {
     title: `Ratio of each ${brief(group)} to what is expected of it`,
     scope: "Posterior: each ratio is shrunken toward the others, the more so the less data it has.",
-    xLabel: `Ratio, with ${percent(confidence)} interval (log scale)`,
+    xLabel: onScale(`Ratio, with ${percent(confidence)} interval`, log),
     yLabel: name ? group : "Rank",
     panels: [
       {
@@ -74,7 +93,7 @@ function controlLimit(mean: number, p: number): number {
   return Math.max(0, count - (poisson.cdf(count, mean) - p) / poisson.pmf(count, mean)) / mean;
 }
 
-function funnel(rates: readonly GroupRate[], width: number, name?: (rate: GroupRate) => string): Figure {
+function funnel(rates: readonly GroupRate[], { width, log, group, name }: Style): Figure {
   // A total with mean E and variance V is taken as V / E times a Poisson count of mean E^2 / V.
   const all = rates
     .map((rate) => ({ ...rate, x: (rate.expected / rate.expectedSd) ** 2, y: rate.observed / rate.expected }))
@@ -84,11 +103,14 @@ function funnel(rates: readonly GroupRate[], width: number, name?: (rate: GroupR
   const isPoisson = all.every(({ x, expected }) => Math.abs(x / expected - 1) < 1e-6);
   const [least, most] = extent(all.map(({ x }) => x));
   const [right, top] = [1.05 * most, 1.08 * extent([1.5, ...points.map(({ y }) => y)])[1]];
+  const up = amountScale([0.7, ...points.map(({ y }) => y)], top, 6, log);
+  const [bottom] = up.domain;
+  const rise = (y: number): number => (log ? Math.log(Math.max(y, bottom) / bottom) / Math.log(top / bottom) : y / top);
   const means = Array.from({ length: STEPS + 1 }, (_, k) => 0.5 * least * ((2 * right) / least) ** (k / STEPS));
   const curves = LIMITS.flatMap(({ share, dash }) =>
     [(1 - share) / 2, (1 + share) / 2].map((p) =>
       line(
-        means.map((mean) => [mean, controlLimit(mean, p)]).map(([x, y]) => [x, y <= top ? y : NaN]),
+        means.map((mean) => [mean, controlLimit(mean, p)]).map(([x, y]) => [x, y > bottom && y <= top ? y : NaN]),
         { strokeOpacity: 0.55, strokeWidth: 1, strokeDasharray: dash },
       ),
     ),
@@ -101,21 +123,23 @@ function funnel(rates: readonly GroupRate[], width: number, name?: (rate: GroupR
     const [at, size] = [(point.x / right) * across, textWidth(label) + 6];
     const left = at + size > across ? at - size : at;
     const covers = (x: number, y: number, length: number): boolean =>
-      x < left + size && left < x + length && Math.abs(y - point.y) * height < top * LINE_HEIGHT * (length ? 0.8 : 0.4);
+      x < left + size &&
+      left < x + length &&
+      Math.abs(rise(y) - rise(point.y)) * height < LINE_HEIGHT * (length ? 0.8 : 0.4);
     const hides = points.some((other) => other !== point && covers((other.x / right) * across, other.y, 0));
     if (!hides && !names.some((other) => covers(other.left, other.y, other.size)))
       names.push({ ...point, label, left, size });
   }
   return {
-    title: `Funnel plot of each ${brief(rates[0].group)}`,
+    title: `Funnel plot of each ${brief(group)}`,
     scope: "The funnel is where the totals would fall if the groups did not differ.",
     xLabel: isPoisson ? "Expected count" : "Precision: the expected count squared, over its variance",
-    yLabel: "Observed / expected",
+    yLabel: onScale("Observed / expected", log),
     panels: [
       {
         height,
         x: linearScale([0, right], ticksAcross(width)),
-        y: linearScale([0, top], 6),
+        y: up,
         marks: [
           ruleY([0]),
           ruleY([1], { strokeOpacity: 0.55 }),
@@ -133,6 +157,7 @@ function funnel(rates: readonly GroupRate[], width: number, name?: (rate: GroupR
     ],
     notes: [
       "Points are not shrunken.",
+      log && points.some(({ y }) => y === 0) && ZEROS,
       !isPoisson && "The limits are approximate.",
       points.length < rates.length && `${grouped(points.length)} of the ${grouped(rates.length)} are drawn.`,
     ],
@@ -141,10 +166,17 @@ function funnel(rates: readonly GroupRate[], width: number, name?: (rate: GroupR
 
 /** The result of `groupRates`, or some of its rows, as a caterpillar plot or a funnel plot. */
 export function plotGroupRates(rates: readonly GroupRate[], options: RatePlotOptions = {}): SVGSVGElement {
-  const width = readWidth(options, ["type", "labels"]);
+  const width = readWidth(options, ["type", "log"]);
+  const words = wordsOf(options);
   if (!Array.isArray(rates) || rates[0]?.expectedSd === undefined)
     throw invalidOption("The first argument", "the awaited result of groupRates", rates);
   const type = checkChoice("type", options.type ?? "caterpillar", ["caterpillar", "funnel"]);
-  const name = readLabels(options) ? ({ level }: GroupRate): string => level : undefined;
-  return drawFigure({ caterpillar, funnel }[type](rates, width, name), options, width);
+  const name =
+    options.labels === false ? undefined : ({ group, level }: GroupRate): string => words.level(group, level);
+  const log = readFlag("log", options.log, type === "caterpillar");
+  return drawFigure(
+    { caterpillar, funnel }[type](rates, { width, log, group: words.name(rates[0].group), name }),
+    options,
+    width,
+  );
 }

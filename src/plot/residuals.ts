@@ -19,6 +19,7 @@ import { BLUE, drawFigure, GUIDE, ORANGE, panelHeight, readWidth } from "./figur
 import type { Figure, Key, PlotOptions } from "./figure.ts";
 import { columnScale, extent, linearScale, logScale, ranking, rowScale, ticksAcross } from "./scales.ts";
 import { brief, scopeSentence, shorten } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
 export interface ResidualPlotOptions extends PlotOptions, ResidualOptions {
   /** By default `"quantile"`, the only type that looks normal when counts are small. */
@@ -113,7 +114,13 @@ function scatter(xs: Float64Array, ys: Float64Array, width: number, logs: boolea
   };
 }
 
-function boxes(codes: Float64Array, ys: Float64Array, levels: Labels["levels"], width: number): Drawing {
+function boxes(
+  codes: Float64Array,
+  ys: Float64Array,
+  levels: Labels["levels"],
+  width: number,
+  name: (level: string) => string,
+): Drawing {
   const sizes = new Int32Array(levels.length);
   for (const code of codes) sizes[code]++;
   const common = ranking(sizes).filter((code) => sizes[code] > 0);
@@ -144,7 +151,7 @@ function boxes(codes: Float64Array, ys: Float64Array, levels: Labels["levels"], 
       {
         height,
         x: { ...x, inset: 6 },
-        y: rowScale(labels.map((label) => shorten(label, width * 0.33))),
+        y: rowScale(labels.map((label) => shorten(name(label), width * 0.33))),
         marks: [
           gridX(x.ticks),
           ruleY(rows, { y: "y", x1: "least", x2: "greatest", stroke: BLUE }),
@@ -196,6 +203,7 @@ function logMeans(model: Model, design: Design): Float64Array {
 /** `plotResiduals` of residuals that are at hand, for drawing several plots of them. */
 export function drawResiduals(model: Model, values: Float64Array, options: ResidualPlotOptions): SVGSVGElement {
   const width = readWidth(options, ["type", "seed", "against", "column", "data"]);
+  const words = wordsOf(options);
   const { type = "quantile", column: name, data } = options;
   if (name !== undefined && options.against !== undefined)
     throw invalidOption("against", "left out when column is set", options.against);
@@ -212,16 +220,16 @@ export function drawResiduals(model: Model, values: Float64Array, options: Resid
     throw new CountmixError("not-estimable", "No row has both a residual and a value to plot it against.");
   const levels = column?.kind === "categorical" && column.levels;
   const drawing = levels
-    ? boxes(xs, ys, levels, width)
+    ? boxes(xs, ys, levels, width, (level) => words.level(name!, level))
     : scatter(xs, ys, width, fitted, column?.kind === "numeric" && column.dates);
   const residual = `${type[0].toUpperCase()}${type.slice(1)} residual`;
-  const axis = name ?? (fitted ? "Fitted mean (log scale)" : "Row of the data");
+  const axis = column ? words.name(name!) : fitted ? "Fitted mean (log scale)" : "Row of the data";
   const [lowest, highest] = extent(xs);
   const mixed = model.varianceComponents.length > 0;
   return drawFigure(
     {
       ...drawing,
-      title: `Residuals against ${column ? brief(name) : fitted ? "the fitted mean" : "row order"}`,
+      title: `Residuals against ${column ? brief(axis) : fitted ? "the fitted mean" : "row order"}`,
       scope: scopeSentence(model, "conditional"),
       xLabel: levels ? residual : axis,
       yLabel: levels ? axis : residual,

@@ -96,6 +96,27 @@ export function logScale([low, high]: Extent, most: number): Scale {
   return { type: "log", domain, ticks: ticks ?? every([1], Math.ceil(Math.log10(high / low) / most)), tickFormat };
 }
 
+/** A log axis spans at most this ratio. Separation drives some means to 0. */
+const LOG_SPAN = 1e7;
+
+/** An axis for counts or means, up to `top`: from 0, or on a log scale from below the least positive value. The rest go to its ends. */
+export function amountScale(values: ArrayLike<number>, top: number, most: number, log: boolean, whole = false): Scale {
+  if (!log) return linearScale([0, top], most, whole);
+  const [least] = extent(
+    [top],
+    Float64Array.from(values, (value) => (value > 0 ? value : NaN)),
+  );
+  const room = Array.prototype.includes.call(values, 0) ? 0.6 : 0.9;
+  return { ...logScale([Math.max(room * least, top / LOG_SPAN), top], most), clamp: true };
+}
+
+/** An axis title. */
+export function onScale(label: string, log: boolean): string {
+  return log ? `${label} (log scale)` : label;
+}
+
+export const ZEROS = "Zeros are drawn at the low end of the log scale.";
+
 /** How many ticks fit along a horizontal axis. */
 export function ticksAcross(width: number): number {
   return Math.max(3, Math.min(9, Math.floor(width / 70)));

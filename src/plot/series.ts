@@ -15,15 +15,16 @@ import { designOf } from "../predict/forecast.ts";
 import { predict } from "../predict/predict.ts";
 import { predictionIntervals } from "../predict/probabilities.ts";
 import { takeRows } from "../simulate/rows.ts";
-import type { Point as CurvePoint } from "./curves.ts";
-import { BLUE, drawFigure, GUIDE, ORANGE, readLabels, readWidth } from "./figure.ts";
-import type { GroupPlotOptions, Key, Panel } from "./figure.ts";
-import { columnScale, evenlySpaced, extent, linearScale, ticksAcross } from "./scales.ts";
-import { holdsDates, responseName } from "./setting.ts";
+import type { Point as CurvePoint } from "./curve-panels.ts";
+import { BLUE, drawFigure, GUIDE, ORANGE, readFlag, readWidth } from "./figure.ts";
+import type { Key, LogPlotOptions, Panel } from "./figure.ts";
+import { amountScale, columnScale, evenlySpaced, extent, onScale, ticksAcross, ZEROS } from "./scales.ts";
+import { holdsDates, responseName, valueLabel } from "./setting.ts";
 import { brief, percent } from "./text.ts";
 import { namedLevels, spreadLevels } from "./trajectories.ts";
+import { wordsOf } from "./words.ts";
 
-export interface SeriesPlotOptions extends Omit<GroupPlotOptions, "group"> {
+export interface SeriesPlotOptions extends LogPlotOptions {
   /** The rows to forecast: later times, with their predictors. */
   future?: Data;
   /** The groups to show. By default up to 6, from the lowest mean count to the highest. */
@@ -74,15 +75,11 @@ function byTime(points: readonly Point[]): Point[] {
 function seriesPanel(
   past: readonly Point[],
   ahead: readonly Point[],
-  width: number,
-  height: number,
-  dates: boolean,
+  { width, height, log, dates }: { width: number; height: number; log: boolean; dates: boolean },
 ): Panel {
   const [fitted, forecast] = [past, ahead].map(byTime);
   const xs = [...past, ...ahead].map(({ x }) => x);
-  const [, most] = extent(
-    [...past, ...fitted, ...forecast].flatMap(({ mean, high, count }) => [mean, high, count ?? 0]),
-  );
+  const amounts = [...past, ...fitted, ...forecast].flatMap(({ mean, high, count }) => [mean, high, count ?? NaN]);
   const curve = (points: Point[], colour: string): Panel["marks"] => [
     areaY(points, { x: "x", y1: "low", y2: "high", fill: colour, fillOpacity: 0.2 }),
     points.length === 1 ? ruleX(points, { x: "x", y1: "low", y2: "high", stroke: colour }) : null,
@@ -91,7 +88,7 @@ function seriesPanel(
   return {
     height,
     x: { ...columnScale(xs, ticksAcross(width), dates), inset: 5 },
-    y: linearScale([0, Math.max(1, most)], height > 150 ? 5 : 3, true),
+    y: amountScale(amounts, extent([1], amounts)[1], height > 150 ? 5 : 3, log, true),
     marks: [
       ...curve(fitted, BLUE),
       ...curve(forecast, ORANGE),
@@ -112,7 +109,9 @@ function forecasts(model: Model, term: number, labels: readonly string[], future
 /** The counts of an `ar1` or `ou` term's series, one panel each, with the fitted mean and any forecast. */
 export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSVGElement {
   checkModel(model, "plotSeries");
-  const width = readWidth(options, ["future", "levels", "labels", "level"]);
+  const width = readWidth(options, ["future", "levels", "level", "log"]);
+  const log = readFlag("log", options.log);
+  const words = wordsOf(options);
   const level = readLevel(options.level);
   const term = seriesTerm(model);
   if (term < 0) {
@@ -135,9 +134,15 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
   const { mean, confLow, confHigh } = predict(model, rows, { scope: "posterior", level });
   const ahead = options.future && forecasts(model, term, labels, options.future, level);
   const columns = Math.max(1, Math.min(labels.length, 3, Math.floor(width / 200)));
-  let next = -1;
   const [clock] = formulasOf(model.spec).random[term].sited!.coordinates;
-  const dates = holdsDates(model, clock.text);
+  const time = brief(clock.columns.map(words.name).join(", "));
+  const style = {
+    width: width / columns,
+    height: labels.length > 1 ? 110 : 240,
+    log,
+    dates: holdsDates(model, clock.text),
+  };
+  let next = -1;
   const panels = courses.map((course, k) => {
     const past = course.map(({ row, x }) => ({
       x,
@@ -146,8 +151,9 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
       low: confLow[next],
       high: confHigh[next],
     }));
-    const heading = groups && (readLabels(options) ? labels[k] : `Panel ${k + 1}`);
-    return { heading, ...seriesPanel(past, ahead?.[k] ?? [], width / columns, labels.length > 1 ? 110 : 240, dates) };
+    const heading =
+      groups && (options.labels !== false ? valueLabel(model, grouping!.group, labels[k], words) : `Panel ${k + 1}`);
+    return { heading, ...seriesPanel(past, ahead?.[k] ?? [], style) };
   });
   const keys: Key[] = [
     { label: "Observed", shape: "dot", colour: "currentColor" },
@@ -155,17 +161,17 @@ export function plotSeries(model: Model, options: SeriesPlotOptions = {}): SVGSV
   ];
   if (ahead)
     keys.push({ label: `Forecast, with the ${percent(level)} range of the count`, shape: "line", colour: ORANGE });
-  const time = brief(clock.columns.join(", "));
   return drawFigure(
     {
-      title: `${responseName(model)} over ${time}`,
+      title: `${responseName(model, words)} over ${time}`,
       scope: "Posterior: given the fitted counts, allowing for what they leave uncertain.",
       xLabel: time,
-      yLabel: responseName(model),
+      yLabel: onScale(responseName(model, words), log),
       columns,
       panels,
       keys,
       notes: [
+        log && design.y!.includes(0) && ZEROS,
         groups &&
           labels.length < groups.levels.length &&
           `${labels.length} of the ${grouped(groups.levels.length)} series are shown.`,

@@ -5,11 +5,22 @@ import { invalidOption } from "../core/options.ts";
 import { formatDate } from "../data/dates.ts";
 import { trialColumns, usedColumns } from "../design/columns.ts";
 import { formulasOf } from "../design/formulas.ts";
-import { axesOf, PREDICTORS } from "../inference/grid.ts";
+import { axesOf, PREDICTORS, sampleColumn } from "../inference/grid.ts";
 import type { At, Axis, Sample, Value } from "../inference/grid.ts";
+import { extent } from "./scales.ts";
 import { brief, plain } from "./text.ts";
+import type { Words } from "./words.ts";
 
 const MOST_LISTED = 8;
+/** A mean within this share of its column's range from 0 is that of a centred column, and the rest is rounding. */
+const ROUNDING = 1e-5;
+
+function isRounding(sample: Sample | undefined, name: string, value: Value): boolean {
+  const column = sample && sampleColumn(sample, name);
+  if (column?.kind !== "numeric" || typeof value !== "number") return false;
+  const [low, high] = extent(column.values);
+  return low < 0 && high > 0 && Math.abs(value) < ROUNDING * Math.min(-low, high);
+}
 
 /**
  * One value for each predictor but the `free` ones: what `at` says, or else a factor's reference level and a number's
@@ -27,28 +38,38 @@ export function heldAxes(model: Model, sample: Sample | undefined, at: At = {}, 
   const names = predictors.filter((name) => !free.includes(name));
   const axes = axesOf(model, sample, names, Object.fromEntries(entries.filter(([name]) => !isExtra(name))));
   return [
-    ...axes.map(({ name, values }) => ({ name, values: values.slice(0, 1) })),
+    ...axes.map(({ name, values: [value] }) => ({
+      name,
+      values: [!Object.hasOwn(at, name) && isRounding(sample, name, value) ? 0 : value],
+    })),
     ...entries.flatMap(([name, value]) => (isExtra(name) ? { name, values: [value].flat() as Value[] } : [])),
   ];
 }
 
-export function holdsDates({ frame }: Model, name = ""): boolean {
-  const column = frame?.columns.get(name);
-  return column?.kind === "numeric" && column.dates === true;
+export function holdsDates({ spec }: Model, name = ""): boolean {
+  return spec.dates?.includes(name) ?? false;
 }
 
-export function valueLabel(model: Model, name: string, value: Value): string {
-  if (typeof value === "number" && holdsDates(model, name)) return formatDate(Math.floor(value));
+/** A value of a column, or a level of it as a grouping factor. */
+export function valueLabel(model: Model, name: string, value: Value, words: Words): string {
+  return words.level(name, valueText(model, name, value));
+}
+
+function valueText(model: Model, name: string, value: Value): string {
+  if (holdsDates(model, name) && Number.isFinite(Number(value))) return formatDate(Math.floor(Number(value)));
   return typeof value === "number"
     ? plain(value, Number.isInteger(value) ? 15 : Math.abs(value) < 100 ? 4 : 6)
     : String(value);
 }
 
-export function heldSentence(model: Model, axes: readonly Axis[]): string | undefined {
+export function heldSentence(model: Model, axes: readonly Axis[], words: Words): string | undefined {
   if (axes.length === 0) return undefined;
   const listed = axes
     .slice(0, MOST_LISTED)
-    .map(({ name, values }) => `${brief(name)}\u00a0=\u00a0${brief(valueLabel(model, name, values[0]))}`);
+    .map(
+      ({ name, values }) =>
+        `${brief(words.name(name))}\u00a0=\u00a0${brief(valueLabel(model, name, values[0], words))}`,
+    );
   const more = axes.length - listed.length;
   return `At ${listed.join(", ")}${more > 0 ? `, and ${more} more held at their mean or reference level` : ""}.`;
 }
@@ -60,10 +81,10 @@ export function groupColumns({ spec }: Model): string[] {
 }
 
 /** What is counted, as the formula names it. */
-export function responseName({ spec }: Model): string {
+export function responseName({ spec }: Model, words: Words): string {
   const { response } = formulasOf(spec);
   return response && !spec.weightsAreTrials
-    ? brief(response.count.text)
+    ? brief(words.name(response.count.text))
     : hasTrials(spec.family)
       ? "successes"
       : "count";

@@ -14,13 +14,14 @@ import { matchLevels } from "../predict/scope.ts";
 import type { ScopeOptions } from "../predict/scope.ts";
 import { planSimulation, simulationJob } from "../simulate/counts.ts";
 import { findGroups, takeRows } from "../simulate/rows.ts";
-import { BLUE, drawFigure, readLabels, readWidth } from "./figure.ts";
-import type { GroupPlotOptions, Panel } from "./figure.ts";
-import { columnScale, evenlySpaced, extent, linearScale, ranking } from "./scales.ts";
-import { holdsDates, responseName } from "./setting.ts";
+import { BLUE, drawFigure, readFlag, readWidth } from "./figure.ts";
+import type { GroupPlotOptions, LogPlotOptions, Panel } from "./figure.ts";
+import { amountScale, columnScale, evenlySpaced, extent, linearScale, onScale, ranking, ZEROS } from "./scales.ts";
+import { holdsDates, responseName, valueLabel } from "./setting.ts";
 import { brief, scopeSentence } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
-export interface TrajectoryPlotOptions extends GroupPlotOptions, ScopeOptions {
+export interface TrajectoryPlotOptions extends GroupPlotOptions, LogPlotOptions, ScopeOptions {
   /** By default the factor with the most levels, of those that have several rows to a level. */
   group?: string;
   /** The groups to show, at most 48. By default up to 12, from the lowest mean count to the highest. */
@@ -104,20 +105,19 @@ interface Step {
   readonly draws: Float64Array;
 }
 
-function groupPanel(steps: readonly Step[], dates: boolean): Panel {
+function groupPanel(steps: readonly Step[], dates: boolean, log: boolean): Panel {
   const rows = steps.map((step) => {
     const sorted = step.draws.toSorted();
     return { ...step, low: sorted[TAIL - 1], high: sorted[DRAWS - TAIL] };
   });
-  const [least, most] = extent(
-    rows.flatMap(({ count, low, high, draws }) => [count, low, high, ...draws.subarray(0, LINES)]),
-  );
+  const amounts = rows.flatMap(({ count, low, high, draws }) => [count, low, high, ...draws.subarray(0, LINES)]);
+  const [least, most] = extent(amounts);
   const bottom = least > most / 2 ? least : 0;
   const xs = rows.map(({ x }) => x);
   return {
     height: 84,
     x: { ...columnScale(xs, 3, dates), inset: 5 },
-    y: linearScale([bottom, Math.max(1, most)], 3, true),
+    y: log ? amountScale(amounts, Math.max(1, most), 3, log) : linearScale([bottom, Math.max(1, most)], 3, true),
     marks: [
       areaY(rows, { x: "x", y1: "low", y2: "high", fill: BLUE, fillOpacity: 0.18 }),
       ...Array.from({ length: rows.length > 16 ? 1 : LINES }, (_, r) =>
@@ -133,9 +133,11 @@ function groupPanel(steps: readonly Step[], dates: boolean): Panel {
 /** The observed counts of some groups, one panel each, over trajectories simulated from the fit. */
 export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): SVGSVGElement {
   checkModel(model, "plotTrajectories");
-  const width = readWidth(options ?? {}, ["scope", "effects", "group", "labels", "levels", "x", "seed"]);
+  const width = readWidth(options ?? {}, ["scope", "effects", "group", "levels", "x", "seed", "log"]);
+  const words = wordsOf(options ?? {});
+  const log = readFlag("log", options?.log);
   const { scope, effects, group, levels, x, seed = 1 } = options ?? {};
-  const named = readLabels(options ?? {});
+  const named = options?.labels !== false;
   const design = fittedDesign(model, "plotTrajectories");
   const term = termOf(design, group);
   const times = timesOf(model.frame!, design, x);
@@ -164,16 +166,19 @@ export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): 
         draws: new Float64Array(DRAWS).map((_, r) => counts[r * rows.length + place]),
       };
     });
-    return { heading: named ? term.levels[shown[k]] : `Panel ${k + 1}`, ...groupPanel(steps, holdsDates(model, x)) };
+    return {
+      heading: named ? valueLabel(model, term.group, term.levels[shown[k]], words) : `Panel ${k + 1}`,
+      ...groupPanel(steps, holdsDates(model, x), log),
+    };
   });
-  const name = brief(term.group);
+  const name = brief(words.name(term.group));
   const choice = levels ? "" : ", at even steps from the lowest mean count to the highest";
   return drawFigure(
     {
       title: `Observed and simulated counts by ${name}`,
       scope: scopeSentence(model, scope, effects !== undefined),
-      xLabel: x ?? `Order of the row within its ${name}`,
-      yLabel: responseName(model),
+      xLabel: x === undefined ? `Order of the row within its ${name}` : words.name(x),
+      yLabel: onScale(responseName(model, words), log),
       columns: Math.min(columns, panels.length),
       panels,
       keys: [
@@ -189,6 +194,7 @@ export function plotTrajectories(model: Model, options: TrajectoryPlotOptions): 
         !levels &&
           (scope === "marginal" || scope === "typical") &&
           "The first and the last are the extremes, and so may well lie outside their bands.",
+        log && ZEROS,
         "Each panel has its own scale.",
       ],
     },

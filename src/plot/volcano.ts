@@ -8,6 +8,7 @@ import { BLUE, COLOURS, drawFigure, GUIDE, ORANGE, panelHeight, readWidth } from
 import type { PlotOptions } from "./figure.ts";
 import { extent, linearScale, logScale, ticksAcross } from "./scales.ts";
 import { brief, LINE_HEIGHT, percent, shorten, textWidth } from "./text.ts";
+import { wordsOf } from "./words.ts";
 
 export interface VolcanoPlotOptions extends PlotOptions {
   /** By default the first after the intercept. */
@@ -36,6 +37,7 @@ export function plotVolcano(result: Pick<ManyFits, "rows">, options: VolcanoPlot
   const terms = [...new Set(result.rows.map(({ term }) => term))];
   const term = checkChoice("term", options.term ?? terms.find((name) => name !== "(Intercept)") ?? terms[0], terms);
   const alpha = checkFraction("alpha", options.alpha ?? 0.05);
+  const words = wordsOf(options);
   const all = result.rows.filter((row) => row.term === term);
   const rows = all
     .filter(({ estimate, pValue }) => Number.isFinite(estimate + pValue))
@@ -50,7 +52,7 @@ export function plotVolcano(result: Pick<ManyFits, "rows">, options: VolcanoPlot
   const place = { x: ratioOf, y: evidenceOf };
 
   // Names point inwards, and one that would touch an earlier one is left out.
-  const nameOf = ({ response }: ResponseEstimate): string => shorten(response, width / 4);
+  const nameOf = ({ response }: ResponseEstimate): string => shorten(words.name(response), width / 4);
   const named: ResponseEstimate[] = [];
   const across = (width - MARGIN) / Math.log(x.domain[1] / x.domain[0]);
   const touch = (a: ResponseEstimate, b: ResponseEstimate): boolean =>
@@ -64,7 +66,7 @@ export function plotVolcano(result: Pick<ManyFits, "rows">, options: VolcanoPlot
   ].map((side) => ({ ...side, own: found.filter(({ estimate }) => Math.sign(estimate) === side.sign) }));
   return drawFigure(
     {
-      title: `The effect of ${brief(term)} on ${grouped(all.length)} responses`,
+      title: `The effect of ${brief(words.name(term))} on ${grouped(all.length)} responses`,
       scope: "Conditional: with the random effects held fixed.",
       xLabel: "Ratio, exp(coefficient)",
       yLabel: "−log10 of the p-value",

@@ -72,7 +72,7 @@ function coefficientCell({ ratio, confLow, confHigh }: Ratio): string {
   return Number.isNaN(low) && Number.isNaN(high) ? shown(value) : `${shown(value)} (${shown(low)} to ${shown(high)})`;
 }
 
-function pieceLabel(piece: Piece, { label, step }: Wording): string {
+export function pieceLabel(piece: Piece, { label, step }: Pick<Wording, "label" | "step">): string {
   const { variable, level, width, place } = piece;
   const name = label(variable.text) ?? variable.text;
   if (level !== undefined) return `${name}: ${label(variable.text + level) ?? label(level) ?? level}`;

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { fitSync, inspectTable, loadModel, saveModel } from "../../src/index.ts";
+import { fitSync, inspectTable, loadModel, saveModel, toRows } from "../../src/index.ts";
 import {
   plotDistributions,
   plotPredictions,
@@ -34,6 +34,16 @@ test("so are the axes of a smooth and of a series", () => {
   }
 });
 
+test.each([
+  ["Date objects", days.map((day, k) => ({ day: new Date(day), y: 3 + k }))],
+  ["rows of a table", toRows(data).slice(1)],
+  ["filtered columns", { day: data.day.filter((_, k) => k > 0), y: data.y.slice(1) }],
+])("%s stay dates in a model that is saved without its data", (_, table) => {
+  const saved = loadModel(saveModel(fitSync("y ~ day", table)));
+  const at = { day: [new Date(days[0]), new Date(days[4])] };
+  expect(texts(plotPredictions(saved, { scope: "typical", x: "day", at }))).toContain("2022-01");
+});
+
 test("a ratio takes the name that it is given", () => {
-  expect(texts(plotRateRatios(model, { names: { day: "A day later" } }))).toContain("A day later");
+  expect(texts(plotRateRatios(model, { labels: { day: "A day later" } }))).toContain("A day later");
 });

@@ -114,9 +114,9 @@ describe("plotPredictions", () => {
 
   test("a factor gets a point and an interval at each level", () => {
     const svg = plotPredictions(fitSync("y ~ arm", ARMS), { scope: "marginal", x: "arm" });
-    const across = ruler(svg, "x");
-    expect(marks(svg, "circle").map(({ cx }) => across(cx))).toEqual(near([2, 6]));
-    expect(across(marks(svg, 'g[stroke-width="2"] line')[0].x2)).toBeCloseTo(2 * Math.exp(1.959964 / 2), 3);
+    const up = ruler(svg, "y");
+    expect(marks(svg, "circle").map(({ cy }) => up(cy))).toEqual(near([2, 6]));
+    expect(up(marks(svg, 'g[stroke-width="2"] line')[0].y2)).toBeCloseTo(2 * Math.exp(1.959964 / 2), 3);
   });
 
   test("by gives a curve for each level, and at may name a group", () => {

@@ -49,7 +49,7 @@ function partSection(fit: Fitted, part: Part): Child[] {
   );
   const title = of ? undefined : "";
   return [
-    plotted && new Figure((width) => plotRateRatios(model, { part: part.name, names, width, title })).element,
+    plotted && new Figure((width) => plotRateRatios(model, { part: part.name, labels: names, width, title })).element,
     !part.ratio && hint(`These are changes in the ${part.quantity}. For ratios, see “Means and contrasts”.`),
     coefficients.size + model.smooths.length === 0 && !of && hint("Add a predictor to see its ratio."),
     ratios.length > 0 && disclosure(`The ratios${of} in words`, h("ul", {}, ...sentences)),

@@ -11,8 +11,9 @@ import type { ReplicateProgress } from "../../simulate/options.ts";
 import { diagnose } from "../../workers/diagnose.ts";
 import { drawingDocument } from "../dom.ts";
 import { checkDiagnosis } from "../envelopes.ts";
-import { readLabels } from "../figure.ts";
+import { readFlag } from "../figure.ts";
 import { responseName } from "../setting.ts";
+import { wordsOf } from "../words.ts";
 import { checkSection, residualSection, verdict } from "./checks.ts";
 import { coefficientSection, predictionSection, ratioSections, smoothSection, variationSection } from "./estimates.ts";
 import { Markup, markup, paragraphs } from "./html.ts";
@@ -76,9 +77,9 @@ function closing({ varianceComponents, frame }: Model, labels: boolean): string 
 export async function report(model: Model, options: ReportOptions = {}): Promise<string> {
   checkModel(model, "report");
   checkKeys(options, ["title", "diagnosis", "labels", ...PLACING_OPTIONS, ...REPLICATE_OPTIONS]);
-  const { title = `A model of ${responseName(model)}`, order } = options;
+  const { title = `A model of ${responseName(model, wordsOf({}))}`, order } = options;
   if (typeof title !== "string") throw invalidOption("title", "a string", title);
-  const labels = readLabels({ labels: options.labels ?? false });
+  const labels = readFlag("labels", options.labels);
   const seed = readSeed(options.seed ?? 1);
   // Where nothing can be drawn, fail before the long work.
   drawingDocument();
