@@ -205,7 +205,6 @@ describe("the results", () => {
       "Binomial",
       "Binomial (cloglog)",
       "Binomial (probit)",
-      "Poisson",
     ]);
     await click(page, "Use Binomial (probit)");
     await fittedAs(page, "Binomial (probit) regression");

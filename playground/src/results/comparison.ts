@@ -6,7 +6,7 @@ import { revise } from "../model/revisions.ts";
 import { outlineOf } from "../model/roles.ts";
 import { neededTables } from "../model/tables.ts";
 import { columnCalled, type Fitted, specification } from "../state.ts";
-import { actions, button, card, disclosure, fill, h, hint } from "../ui/dom.ts";
+import { actions, button, card, fill, h, hint } from "../ui/dom.ts";
 import { downloadButton } from "../ui/download.ts";
 import { fixed, percent } from "../ui/format.ts";
 import { attempt, badge, busy, messageOf } from "../ui/states.ts";
@@ -48,11 +48,22 @@ function responseKind({ model, formula, dataset }: Fitted): ResponseKind {
   return { hasZeros, trials: values?.every((value) => !(value > 1)) ? "one" : undefined };
 }
 
-function ranking(current: Fitted, rivals: ReadonlyMap<string, Rival>, adopt: (variant: Variant) => void): HTMLElement {
-  const models = [...rivals].flatMap(([name, { model }]) =>
-    typeof model === "string" ? [] : [[name, model] as const],
-  );
-  const failures = [...rivals].filter(([, { model }]) => typeof model === "string");
+/** The fits that can be ranked, and why the others cannot. They are measured against the simplest family that applies. */
+function sortOut(rivals: ReadonlyMap<string, Rival>, variants: readonly Variant[]): [Map<string, Model>, string[]] {
+  const fits = [...variants.map((variant) => rivals.get(variantName(variant))), ...rivals.values()];
+  const standard = fits.map((rival) => rival?.model).find((model) => typeof model === "object")!;
+  const [models, reasons] = [new Map<string, Model>(), [] as string[]];
+  for (const [name, { model }] of rivals) {
+    if (typeof model === "string") reasons.push(`${name}: ${model}`);
+    else if (model.fingerprint === standard.fingerprint) models.set(name, model);
+    else reasons.push(`${name}: its likelihood is of other rows, or of another kind of response.`);
+  }
+  return [models, reasons];
+}
+
+function ranking(current: Fitted, variants: readonly Variant[], adopt: (variant: Variant) => void): HTMLElement {
+  const rivals = rivalsOf(current);
+  const [models, reasons] = sortOut(rivals, variants);
   const ranked = compareModels(Object.fromEntries(models));
   const use = ({ name }: RankedModel): HTMLElement => {
     const { variant, model } = rivals.get(name)!;
@@ -82,11 +93,7 @@ function ranking(current: Fitted, rivals: ReadonlyMap<string, Rival>, adopt: (va
     hint(
       "A lower AIC is better, and a gap below 2 is no evidence. The weights share out the support among these fits.",
     ),
-    failures.length > 0 &&
-      disclosure(
-        "Families that could not be fitted",
-        h("ul", {}, ...failures.map(([name, { model }]) => h("li", {}, `${name}: ${model}`))),
-      ),
+    ...reasons.map((reason) => hint(`Not ranked. ${reason}`)),
     actions(
       downloadButton(
         "Ranking as CSV",
@@ -108,8 +115,6 @@ export function comparisonCard(current: Fitted, onChange: () => void): HTMLEleme
     onChange();
     revise({ formula, options: withVariant(specification.value.options, { family, link, zeroInflation }) });
   };
-  const comparable = (model: Model): Rival["model"] =>
-    model.fingerprint === current.model.fingerprint ? model : "It takes other rows, or takes the weights for trials.";
   const waiting = (): Variant[] => variants.filter((variant) => !rivals.has(variantName(variant)));
   const render = (isRunning: boolean): void => {
     const stop = button("Stop", () => (job.cancel(), render(false)), "small");
@@ -117,7 +122,7 @@ export function comparisonCard(current: Fitted, onChange: () => void): HTMLEleme
       ? [busy(`Fitting: ${fixed(waiting().length)} to go…`), stop]
       : [button("Rank the families", run)];
     fill(controls, waiting().length > 0 && actions(...state));
-    fill(outcome, rivals.size > 1 && attempt(() => ranking(current, rivals, adopt)));
+    fill(outcome, rivals.size > 1 && attempt(() => ranking(current, variants, adopt)));
   };
   function run(): void {
     const tryOne = async (variant: Variant, signal: AbortSignal): Promise<void> => {
@@ -126,7 +131,7 @@ export function comparisonCard(current: Fitted, onChange: () => void): HTMLEleme
       signal.throwIfAborted();
       rivals.set(variantName(variant), {
         variant,
-        model: typeof model === "string" ? inPageWords(model, dataset) : comparable(model),
+        model: typeof model === "string" ? inPageWords(model, dataset) : model,
       });
       render(true);
     };

@@ -1,7 +1,7 @@
 // The library speaks to programmers, of rows and options. The page speaks of the file and of its own controls.
 import { formatDate } from "../library.ts";
 import { columnCalled, type Dataset } from "../state.ts";
-import { fixed } from "./format.ts";
+import { capitalised, fixed } from "./format.ts";
 
 /** What the library's advice names, and the control that does it here. */
 const CONTROLS: [RegExp, string][] = [
@@ -27,9 +27,10 @@ export function placeOf(row: number, data: Dataset): string {
 }
 
 export function inPageWords(message: string, data: Dataset): string {
-  const placed = message.replace(/^(In row|Row) (\d+)/, (_, start: string, row: string) => {
-    const place = placeOf(Number(row), data).slice(start === "Row" ? "in ".length : 0);
-    return place[0].toUpperCase() + place.slice(1);
+  const placed = message.replace(/(^In |^|the first is )[Rr]ow (\d+)/, (_, before: string, row: string) => {
+    const { noun, number } = rowNumber(Number(row), data);
+    const place = before === "In " ? placeOf(Number(row), data) : `${before}${noun} ${number}`;
+    return before.startsWith("the") ? place : capitalised(place);
   });
   return CONTROLS.reduce((text, [name, control]) => text.replace(name, control), placed);
 }
