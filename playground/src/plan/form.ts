@@ -44,7 +44,7 @@ const OF_LOG = "Of the log rate";
 
 const SECTIONS: Record<string, Question[]> = {
   "The design": [
-    numeric("members", "Subjects per cluster", 20, whole(1, 10_000), { kinds: CLUSTERED, help: "At any one time" }),
+    numeric("members", "Subjects per cluster", 20, whole(2, 10_000), { kinds: CLUSTERED, help: "At any one time" }),
     numeric("periods", "Periods", 5, whole(3, 50), { kinds: ["wedge"], help: "The first is all control" }),
     numeric("visits", "Visits per subject", 1, whole(1, 100), { kinds: PARALLEL }),
     numeric("dropout", "Dropout per visit, %", 0, { range: [0, 90] }, { kinds: PARALLEL }),
