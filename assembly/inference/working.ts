@@ -1,15 +1,17 @@
 // The linear mixed model that stands in for a fit near its maximum: V = W^-1 + Z G Z', with W the curvature at the modes.
 import { mark, release } from "../core/arena";
+import { add, div, neg, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { Need, Part } from "../families/cells";
+import { Nbinom2 } from "../families/nbinom2";
 import { Fit } from "../fit/fit";
 import { Effects } from "../likelihood/crossed/effects";
 import { Densities } from "../likelihood/densities";
 import { factor, invert } from "../linalg/cholesky";
 import { addScaled } from "../linalg/level1";
-import { logistic } from "../math/exp";
+import { expLanes, logistic } from "../math/exp";
 
 const BLOCK = 256;
 /** The step in the dispersion over which weights are differenced: a share of it, and a little for where it is 0. */
@@ -157,6 +159,14 @@ export class WorkingModel {
     const step = RELATIVE_STEP * this.spread + LEAST_STEP;
     const shift = family.widens * Math.log1p(step / this.spread);
     const widening = this.widening;
+    if (family instanceof Nbinom2 && this.parts == 1 && !problem.phi.exists) {
+      // 1 / weight is 1 / mean + spread.
+      for (let i = 0; i < problem.rows; i += 2) {
+        const inverse = add(expLanes(neg(eta.pair(i))), splat(this.spread));
+        widening.setPair(i, v128.and(div(splat(1), inverse), f64x2.gt(this.weight(0, 0).pair(i), splat(0))));
+      }
+      return;
+    }
     // One pass for each value, because a family keeps what it has worked out from its last dispersion.
     for (let pass = 0; pass < 2; pass++) {
       for (let i = 0; i < problem.rows; i++) {

@@ -1,8 +1,11 @@
-import { Vector } from "../core/vector";
+import { Indices, Vector } from "../core/vector";
 import { Problem } from "../design/problem";
 import { addNotZero } from "../families/zeros";
 import { mirror } from "../linalg/eigen";
 import { sum } from "../linalg/level1";
+
+/** Counts from this up are too various to be worth tallying. */
+const TALLIED = 1024;
 
 /**
  * Derivatives of the log-likelihood in each row's linear predictors. Every likelihood fills these; the chain rule through
@@ -18,12 +21,17 @@ export class RowTerms {
   readonly weights: Vector[] = [];
   private constant: f64 = NaN;
   private readonly logs: Vector;
+  /** After `tallyCounts`: the rows that stand for those with the same count, and the weight of them all. */
+  private standing: Indices = Indices.none();
+  private tallies: Vector = Vector.none();
+  private visited: i32;
 
   /** `curved`: whether there are second derivatives too. */
   constructor(
     private readonly problem: Problem,
     private readonly curved: bool,
   ) {
+    this.visited = problem.rows;
     this.logs = problem.input.twoPart ? Vector.create(problem.rows) : Vector.none();
     for (let b = 0; b < problem.blocks.length; b++) {
       this.score.push(Vector.create(problem.rows));
@@ -34,6 +42,26 @@ export class RowTerms {
   /** Minus the second derivative in blocks a and b, for a <= b. */
   @inline weight(a: i32, b: i32): Vector {
     return this.weights[(b * (b + 1)) / 2 + a];
+  }
+
+  /** Where all rows share phi and have no trials, the family's constants need working out only once for each count. */
+  tallyCounts(): void {
+    const problem = this.problem;
+    const places = Indices.create(TALLIED);
+    this.standing = Indices.create(problem.rows);
+    this.tallies = Vector.create(problem.rows);
+    this.visited = 0;
+    for (let i = 0; i < problem.rows; i++) {
+      const y = problem.y[i];
+      // Places count from 1, so that 0 is a count not yet seen.
+      let place = y < TALLIED ? places[i32(y)] : 0;
+      if (place == 0) {
+        this.standing[this.visited] = i;
+        place = ++this.visited;
+        if (y < TALLIED) places[i32(y)] = place;
+      }
+      this.tallies.add(place - 1, problem.weightOf(i));
+    }
   }
 
   clearScores(): void {
@@ -77,10 +105,12 @@ export class RowTerms {
     const score = this.score[last];
     const curvature = this.curved ? this.weight(last, last) : Vector.none();
     let value = 0.0;
-    for (let i = 0, rows = problem.rows; i < rows; i++) {
+    const standing = this.standing;
+    for (let k = 0, visited = this.visited; k < visited; k++) {
+      const i = standing.exists ? standing[k] : k;
       const y = problem.y[i];
       if (y == 0) continue;
-      const weight = problem.weightOf(i);
+      const weight = standing.exists ? this.tallies[k] : problem.weightOf(i);
       family.phi = problem.phiOf(i);
       value += weight * family.constant(y, problem.trialsOf(i));
       if (!dispersed) continue;

@@ -7,6 +7,7 @@ import { GroupDerivatives } from "./derivatives";
 import { GroupMode } from "./mode";
 import { PoissonQuadrature } from "./poisson";
 import { GroupQuadrature } from "./quadrature";
+import { hasSeries, NbinomSeries } from "./series";
 
 /**
  * The error that a group's rule may have and still give its Hessian, as a share of the tolerance of the whole value: so much
@@ -35,6 +36,7 @@ export class GroupedLikelihood extends Likelihood {
   private readonly rough: GroupQuadrature;
   private readonly fine: GroupQuadrature;
   private readonly slopes: Vector;
+  private series: NbinomSeries | null = null;
   private derivatives!: GroupDerivatives;
 
   constructor(problem: Problem, accuracy: Accuracy) {
@@ -50,6 +52,10 @@ export class GroupedLikelihood extends Likelihood {
     else this.fine = new GroupQuadrature(mode, accuracy, 0);
     this.slopes = Vector.create(mode.q);
     this.derivatives = new GroupDerivatives(rough, this.rows, false);
+    if (hasSeries(problem)) {
+      this.series = new NbinomSeries(mode, accuracy, this.rows);
+      this.rows.tallyCounts();
+    }
     this.rows.addsNotZero = !mode.factor.movesZeros;
     if (this.fine instanceof PoissonQuadrature) this.roughUntil = CHEAP_SHARE * LAST_DECREMENT;
     else if (mode.q >= MANY_EFFECTS || problem.factors.length > 1) this.roughUntil = LAST_DECREMENT;
@@ -69,6 +75,11 @@ export class GroupedLikelihood extends Likelihood {
       this.fine.share = (early ? max(CHEAP_SHARE, this.tolerance / this.accuracy.budget) : 1) / (groups + SPARE_SHARES);
     }
     for (let g = 0; g < groups && isFinite(total); g++) {
+      const quick = this.series ? this.series!.integrate(g, rough, gradient, information) : NaN;
+      if (!isNaN(quick)) {
+        total += quick;
+        continue;
+      }
       // The nodes need only be centred roughly.
       mode.centre(g, 1e-2);
       if (mode.count == 0) continue;
