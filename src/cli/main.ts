@@ -34,6 +34,7 @@ const program = new Command("countmix")
   .version(version, "-v, --version", "print the version")
   .helpOption("-h, --help", "print this help")
   .helpCommand("help [command]", "print the help of a command")
+  .configureHelp({ subcommandTerm: (command) => command.name() })
   .configureOutput({ outputError: (text) => note(usageMessage(text)) })
   .showHelpAfterError("Add --help to see the usage.");
 

@@ -40,6 +40,8 @@ async function runCompare(words: string[], flags: Flags & { test?: boolean }): P
     import("./rows.ts"),
   ]);
   const [first, second] = Object.values(models);
+  if (flags.test && !(first.frame && second.frame))
+    throw new CountmixError("needs-data", "--test checks the nesting on the fitted rows. Give their file as --data.");
   await writeRows(flags.test ? [compare(first, second)] : compareModels(models), flags);
 }
 

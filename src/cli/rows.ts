@@ -14,21 +14,23 @@ const LOG_SCALE = ["estimate", "stdError", "statistic", "percentChange"];
 
 function formatCells(name: string, cells: readonly unknown[]): string[] {
   const whole = cells.every((cell) => typeof cell !== "number" || Number.isSafeInteger(cell));
-  const format = /pValue$/i.test(name) ? formatPValue : whole ? String : /df$/i.test(name) ? formatDf : formatNumber;
+  let format: (value: number) => string = whole ? String : formatNumber;
+  if (/pValue$|^exceedance$|^weight$/i.test(name)) format = formatPValue;
+  else if (/df$/i.test(name)) format = (df) => formatDf(df).replace(whole ? ".0" : "", "");
   return cells.map((cell) => (typeof cell === "number" ? format(cell) : String(cell ?? "")));
 }
 
 /** Where there are several rows, what they have in common is said once, below the table. */
 export function rowsText(rows: readonly TableRow[]): string {
   if (rows.length === 0) return "There is nothing to show for this model.";
-  const hidden = ["sentence", ...("ratio" in rows[0] ? LOG_SCALE : [])];
+  const hidden = ["sentence", "difference" in rows[0] && "estimate", ...("ratio" in rows[0] ? LOG_SCALE : [])];
   const columns = Object.keys(rows[0])
     .filter((name) => !hidden.includes(name))
     .map((heading) => {
       const values = rows.map((row) => row[heading]);
       const align = values.some((value) => typeof value === "number") ? ("right" as const) : ("left" as const);
       const isResult = /^(pValue|adjustedPValue|df|confLow|confHigh|stdError|term|contrast)$/.test(heading);
-      const isShared = values.every((value) => value === values[0]) && (rows.length === 1 || !isResult);
+      const isShared = values.every((value) => Object.is(value, values[0])) && (rows.length === 1 || !isResult);
       return { heading, cells: formatCells(heading, values), align, isShared };
     })
     .filter(({ cells }) => cells.some(Boolean));
