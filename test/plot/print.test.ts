@@ -31,7 +31,7 @@ const labels = {
 test.each([
   ["Arm: Drug", (options) => plots.plotRateRatios(model, options)],
   ["Arm = Drug", (options) => plots.plotPredictions(model, { scope, x: "x", by: "arm", ...options })],
-  ["Dose", (options) => plots.plotDistributions(model, options)],
+  ["Marginal", (options) => plots.plotDistributions(model, options)],
   ["Oak", (options) => plots.plotRandomEffects(model, options)],
   ["of Week", (options) => plots.plotRandomEffects(serial, options)],
   ["Falls over Week", (options) => plots.plotSeries(serial, options)],
