@@ -18,7 +18,7 @@ import { Moments, shareError } from "./moments.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
 import { planPredicted } from "./predicted.ts";
-import type { PredictedHead, PredictedOptions } from "./predicted.ts";
+import type { PredictedHead, PredictedOptions, PredictedPlan } from "./predicted.ts";
 import { describeRefits } from "./refits.ts";
 import type { Collector, Plan, Refits } from "./refits.ts";
 import { unweightedDesign, wholeGroups } from "./rows.ts";
@@ -76,20 +76,21 @@ export interface BootstrapProgress extends ReplicateProgress, Refits {
   readonly coefficients: readonly Pick<BootstrapEstimate, "term" | "estimate" | "bias" | "stdError">[];
 }
 
-interface Quantity extends Parameter {
+interface PivotedParameter extends Parameter {
   readonly pivot?: Pivot;
 }
 
 export interface BootstrapHead extends Replicates, Setting, Pick<Bootstrap, "method"> {
   /** Whether exp(coefficient) is a ratio. */
   readonly multiplies: boolean;
-  readonly quantities: readonly Quantity[];
+  readonly quantities: readonly PivotedParameter[];
   readonly predicted?: PredictedHead;
 }
 
 const LEFT_OUT = "are left out of every figure";
 
-export function planBootstrap(model: Model, options: BootstrapOptions): Plan<BootstrapHead> {
+/** `planned` stands in for the option `predict`. */
+export function planBootstrap(model: Model, options: BootstrapOptions, planned?: PredictedPlan): Plan<BootstrapHead> {
   checkKeys(options, ["method", "group", "level", "predict", ...REPLICATE_OPTIONS]);
   const { seed, replicates } = readReplicates(options);
   const method = checkChoice("method", options.method ?? "parametric", BOOTSTRAP_METHODS);
@@ -101,13 +102,13 @@ export function planBootstrap(model: Model, options: BootstrapOptions): Plan<Boo
     ? unweightedDesign(model, "bootstrap", 'Use method: "groups".')
     : fittedDesign(model, "bootstrap");
   const { adjustment } = model.parameters;
-  const quantities = listParameters(model).map((own): Quantity => ({
+  const quantities = listParameters(model).map((own): PivotedParameter => ({
     ...own,
     pivot: adjustment && pivotAt(adjustment, own.place),
   }));
   const groups = parametric ? undefined : wholeGroups(design, options.group);
   const resampled = groups && { groups: groups.count, coefficients: model.coefficients.length };
-  const [predictedHead, predicted] = options.predict === undefined ? [] : planPredicted(model, options.predict);
+  const [predictedHead, predicted] = options.predict === undefined ? (planned ?? []) : planPredicted(model, options.predict);
   checkLimit(
     replicates * (quantities.length + (predicted?.design.rows ?? 0)),
     MAX_KEPT / 4,

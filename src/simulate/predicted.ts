@@ -23,7 +23,9 @@ export interface PredictedHead {
   readonly stuck: readonly boolean[];
 }
 
-export function planPredicted(model: Model, options: PredictedOptions): [PredictedHead, Predicted] {
+export type PredictedPlan = [PredictedHead, Predicted];
+
+export function planPredicted(model: Model, options: PredictedOptions): PredictedPlan {
   const scoping = readOptions(model, options, ["data"]);
   const design = designOf(model, options.data, { response: false, groups: scoping.labelled }, false);
   // Replicates report the user's parameters, so the effects stay the user's too.

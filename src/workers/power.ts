@@ -1,15 +1,14 @@
 import type { Model } from "../core/model.ts";
-import { checkFraction, checkInteger, invalidOption } from "../core/options.ts";
 import type { RunOptions } from "../core/options.ts";
+import { frameData } from "../data/frame.ts";
 import type { ReplicateProgress } from "../simulate/options.ts";
-import { collectPower, planCurve, preparePower } from "../simulate/power.ts";
-import type { Power, PowerHead, PowerOptions } from "../simulate/power.ts";
-import type { Plan } from "../simulate/refits.ts";
-import { searchGroups } from "../simulate/sample-size.ts";
+import { readAnalysis } from "../simulate/planned.ts";
+import type { PlannedOptions } from "../simulate/planned.ts";
+import type { Power, PowerOptions } from "../simulate/power.ts";
+import { simulationFrame } from "../simulate/rows.ts";
 import type { SampleSize } from "../simulate/sample-size.ts";
-import { collectStudy, planStudy } from "../simulate/study.ts";
 import type { Study, StudyOptions } from "../simulate/study.ts";
-import { runPlan } from "./refits.ts";
+import { loadFor } from "./on-demand.ts";
 
 export interface CurveOptions extends Omit<PowerOptions, "groups" | "ratio"> {
   groups?: readonly number[];
@@ -35,41 +34,33 @@ export interface SampleSizeOptions extends Omit<PowerOptions, "groups"> {
   maxGroups?: number;
 }
 
+/** The rows may come in any shape, so the columns that the study uses are copied as a frame. */
+async function load<Options extends PlannedOptions & RunOptions<never>>(
+  model: Model,
+  options: Options,
+): Promise<[typeof import("./power-run.ts"), Options]> {
+  const code = () => import("./power-run.ts");
+  if (!options?.data) return loadFor(code, options);
+  const frame = simulationFrame(model, options.data, readAnalysis(model, options.analysis).description);
+  const [loaded, own] = await loadFor(code, { ...options, data: undefined });
+  // Without any column, as for y ~ 1, only row objects can say how many rows there are.
+  const data = frame.columns.size > 0 ? frameData(frame) : Array.from({ length: frame.rows }, () => ({}));
+  return [loaded, { ...own, data }];
+}
+
 /** How often a test finds an effect, in studies simulated from a fitted or defined model. */
 export async function power(
   model: Model,
   options: PowerOptions & RunOptions<Power & ReplicateProgress>,
 ): Promise<Power> {
-  const planner = preparePower(model, options, ["groups", "ratio"]);
-  return runPlan(planner.at(options.groups, options.ratio), collectPower, options);
-}
-
-/** Runs points one after another, and reports on all of them so far. */
-function pointRunner(
-  { signal, workers, onProgress }: RunOptions<CurveProgress>,
-  planned = 0,
-): (plan: Plan<PowerHead>) => Promise<Power> {
-  const points: Power[] = [];
-  const report = ({ completed, total, ...point }: Power & ReplicateProgress): void =>
-    onProgress!({
-      seed: point.seed,
-      completed: points.length * total + completed,
-      total: Math.max(planned, points.length + 1) * total,
-      points: [...points, point],
-    });
-  return async (plan) => {
-    points.push(await runPlan(plan, collectPower, { signal, workers, onProgress: onProgress && report }));
-    return points[points.length - 1];
-  };
+  const [{ runPower }, own] = await load(model, options);
+  return runPower(model, own);
 }
 
 /** `power` at each number of groups and each effect size. */
 export async function powerCurve(model: Model, options: CurveOptions & RunOptions<CurveProgress>): Promise<PowerCurve> {
-  const plans = planCurve(preparePower(model, options, ["groups", "ratios"]), options.groups, options.ratios);
-  const run = pointRunner(options, plans.length);
-  const points = [];
-  for (const plan of plans) points.push(await run(plan));
-  return { seed: points[0].seed, points };
+  const [{ runCurve }, own] = await load(model, options);
+  return runCurve(model, own);
 }
 
 /** The fewest groups that give a test the target power. */
@@ -77,26 +68,8 @@ export async function sampleSize(
   model: Model,
   options: SampleSizeOptions & RunOptions<CurveProgress>,
 ): Promise<SampleSize> {
-  const planner = preparePower(model, options, ["ratio", "target", "step", "maxGroups"]);
-  const { ratio, margin, alpha = 0.05 } = options;
-  const target = checkFraction("target", options.target ?? 0.8);
-  const step = checkInteger("step", options.step ?? planner.round(), 1, 1e6);
-  const most = checkInteger("maxGroups", options.maxGroups ?? Math.max(5000, step), Math.max(4, step), 1e7);
-  if (target <= alpha) throw invalidOption("target", "above alpha", target);
-  const run = pointRunner(options);
-  return searchGroups(
-    (groups) => {
-      const plan = planner.at(groups, ratio);
-      if (margin !== undefined && (plan.head.ratio - margin) * (1 - margin) <= 0)
-        throw invalidOption("ratio", `${margin > 1 ? "below" : "above"} the margin of ${margin}`, plan.head.ratio);
-      if (margin === undefined && plan.head.ratio === 1)
-        throw invalidOption("ratio", "other than 1, since no study can find an effect of 0", 1);
-      return run(plan);
-    },
-    target,
-    step,
-    most,
-  );
+  const [{ runSearch }, own] = await load(model, options);
+  return runSearch(model, own);
 }
 
 /** The bias, error and coverage of a model's estimates, in studies simulated from it or from another model. */
@@ -104,5 +77,6 @@ export async function simulationStudy(
   model: Model,
   options: StudyOptions & RunOptions<Study & ReplicateProgress> = {},
 ): Promise<Study> {
-  return runPlan(planStudy(model, options), collectStudy, options);
+  const [{ runStudy }, own] = await load(model, options);
+  return runStudy(model, own);
 }

@@ -1,4 +1,5 @@
-// The ways to run the work that is registered in tasks.ts and readers.ts.
+// The ways to run the work that is registered in tasks.ts and readers.ts. This thread loads those only to do the
+// work itself.
 import type { RunOptions } from "../core/options.ts";
 import { PooledJob, runHere } from "./batches.ts";
 import { supervise } from "./call.ts";
@@ -8,7 +9,7 @@ import type { Task } from "./protocol.ts";
 import type { readers } from "./readers.ts";
 import type { Range } from "./schedule.ts";
 import type { Kind } from "./source.ts";
-import { jobs, tasks } from "./tasks.ts";
+import type { jobs, tasks } from "./tasks.ts";
 
 type Tasks = typeof tasks;
 type Readers = typeof readers;
@@ -52,10 +53,10 @@ export function runTask<Name extends keyof Tasks>(
   request: Parameters<Tasks[Name]>[0],
   options: RunOptions<ProgressOf<Tasks[Name]>> = {},
 ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
-  return runOn("engine", name, request, options, () => tasks[name]);
+  return runOn("engine", name, request, options, async () => (await import("./tasks.ts")).tasks[name]);
 }
 
-/** Runs a reader as `runTask` runs a task. The readers load on first use. */
+/** Runs a reader as `runTask` runs a task. */
 export function runReader<Name extends keyof Readers>(
   name: Name,
   request: Parameters<Readers[Name]>[0],
@@ -74,9 +75,9 @@ export async function runBatches<Name extends keyof Jobs>(
 ): Promise<void> {
   const workers = checkRunOptions(options);
   const consume = onBatch as (result: unknown, first: number, count: number) => void | Promise<void>;
-  await supervise(options.signal, (call) =>
+  await supervise(options.signal, async (call) =>
     workers > 0
       ? new PooledJob(call, name, setup, range, workers).deliver(consume)
-      : runHere(call, jobs[name], setup, range, consume),
+      : runHere(call, (await import("./tasks.ts")).jobs[name], setup, range, consume),
   );
 }
