@@ -100,7 +100,8 @@ if (!read(`${kept}.txt`).startsWith(header)) {
   writeFileSync(
     `${kept}.txt`,
     `${header}export interface Kernels {\n  memory: WebAssembly.Memory;\n${types}}\n\n` +
-      `export const ZSTD_BASE64: string = "${await packed(binary)}";\n`,
+      // The bundler would break a plain string into lines, which costs 1.5 kB gzipped.
+      `export const ZSTD_BASE64: string = String.raw\`${await packed(binary)}\`;\n`,
   );
 }
 if (!read(OUTPUT).startsWith(header)) {

@@ -18,7 +18,11 @@ const ENTRIES = {
   datasets: "src/datasets/index.ts",
   loops: "src/wasm/loops.ts",
   cli: "src/cli/main.ts",
+  // As an entry it gets a chunk of its own, which gzips better than base64 amid code.
+  "chunks/engine": "src/wasm/generated/engine.ts",
 };
+
+const WITHOUT_CORE = [ENTRIES.datasets, ENTRIES["chunks/engine"]].map(normalize);
 
 /** Libraries are bundled so that a page needs no import map. These are only ever loaded by Node. */
 const NODE_ONLY = ["node:*", "commander"];
@@ -33,7 +37,7 @@ const wholeCore = {
     onResolve({ filter: /\.ts$/ }, ({ kind, path, resolveDir }) => {
       const file = resolve(resolveDir, path);
       const isEntry = kind === "entry-point" || kind === "dynamic-import";
-      if (isEntry && !file.endsWith(normalize(ENTRIES.datasets)))
+      if (isEntry && !WITHOUT_CORE.some((entry) => file.endsWith(entry)))
         return { path: relative(ROOT, file), namespace: "entry" };
     });
     onLoad({ filter: /./, namespace: "entry" }, ({ path }) => {

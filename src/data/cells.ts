@@ -4,7 +4,6 @@ import type { FrameColumn } from "../core/frame.ts";
 import { MAX_CELLS, MAX_ROWS, checkLimit } from "../core/limits.ts";
 import { parseIsoDate } from "./dates.ts";
 import { checkLevelCount } from "./frame-column.ts";
-import { PlainNumbers } from "./numerals.ts";
 import type { ColumnType, DecimalMark, ReadOptions, TableReport } from "./read-options.ts";
 import type { Selected } from "./select.ts";
 
@@ -122,6 +121,61 @@ export class SpellingCollector {
 
   finish(): Spellings {
     return { cells: this.cells, lines: this.lines, codes: this.codes.subarray(0, this.rows) };
+  }
+}
+
+const POWERS_OF_TEN = [1, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8, 1e9, 1e10, 1e11, 1e12, 1e13, 1e14, 1e15];
+const EXPONENT = /^[eE][+-]\d+$/;
+const ZERO = 48;
+const COMMA = 44;
+const MINUS = 45;
+
+/** The quick reader of one column's plain numbers. It gives NaN for anything that needs a second look. */
+class PlainNumbers {
+  private readonly mark: number;
+  private fewestDecimals = Infinity;
+  private mostDecimals = 0;
+  private trailingZero = false;
+  private negative = false;
+
+  /** Without a mark, only whole numbers are plain. */
+  constructor(mark: DecimalMark | undefined) {
+    this.mark = mark?.charCodeAt(0) ?? -1;
+  }
+
+  /** Whether one value may have been written in two ways, as 1.1 and 1.10, which as labels differ. */
+  get mayHideLabels(): boolean {
+    return this.trailingZero && !this.negative && this.fewestDecimals < this.mostDecimals;
+  }
+
+  read(cell: string): number {
+    const length = cell.length;
+    if (length === 0) return NaN;
+    const start = cell.charCodeAt(0) === MINUS ? 1 : 0;
+    let digits = 0;
+    let point = -1;
+    let end = start;
+    for (; end < length; end++) {
+      const code = cell.charCodeAt(end);
+      if (code >= ZERO && code <= ZERO + 9) digits = digits * 10 + (code - ZERO);
+      else if (code === this.mark && point < 0) point = end;
+      else break;
+    }
+    const whole = (point < 0 ? end : point) - start;
+    const decimals = point < 0 ? 0 : end - point - 1;
+    if (whole + decimals === 0 || whole > 15 || (whole > 1 && cell.charCodeAt(start) === ZERO)) return NaN;
+    if (end < length && !EXPONENT.test(cell.slice(end))) return NaN;
+    if (end < length || whole + decimals > 15) return Number(this.mark === COMMA ? cell.replace(",", ".") : cell);
+    // Both operands are exact, so the quotient is correctly rounded.
+    const value = digits / POWERS_OF_TEN[decimals];
+    if (decimals > 0 && value !== Math.floor(value)) {
+      if (decimals < this.fewestDecimals) this.fewestDecimals = decimals;
+      if (decimals > this.mostDecimals) this.mostDecimals = decimals;
+      if (cell.charCodeAt(end - 1) === ZERO) this.trailingZero = true;
+    }
+    if (start === 0) return value;
+    this.negative = true;
+    return -value;
   }
 }
 

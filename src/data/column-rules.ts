@@ -6,7 +6,7 @@ import { MissingCodes } from "./cells.ts";
 import type { RawColumn, RawTable, Reading, Spellings } from "./cells.ts";
 import { formatDate, isDate, parseDate } from "./dates.ts";
 import { logicalColumn } from "./frame-column.ts";
-import { PLAIN_NUMBER, isNumeral, losesLabels, parseNumeral } from "./numerals.ts";
+import { PLAIN_NUMBER, isNumeral, parseNumeral } from "./numerals.ts";
 import { DATE_ORDERS, columnSetting, setting, statedDecimal } from "./read-options.ts";
 import type { DecimalMark, ReadOptions } from "./read-options.ts";
 import type { Selected } from "./select.ts";
@@ -167,6 +167,22 @@ function readLabels(study: Study, spellings: Study["spellings"]): Reading {
   if (commonest.size === cells.length) return readLabels(study, "keep");
   const labels = keys.map((key) => cells[commonest.get(key)!]);
   return { type: "text", column: labelColumn(codes, labels) };
+}
+
+/** Whether turning these different cells into these values would lose a label: 007, a long id, or 1.1 beside 1.10. */
+function losesLabels(cells: readonly string[], values: readonly number[]): boolean {
+  const isId = (cell: string, index: number): boolean =>
+    /^0\d+$/.test(cell) || (Math.abs(values[index]) > Number.MAX_SAFE_INTEGER && /^-?\d+$/.test(cell));
+  if (cells.some(isId)) return true;
+  if (values.some((value) => value < 0)) return false;
+  const spellings = new Map<number, string>();
+  return cells.some((cell, index) => {
+    if (!/^\d+([.,]\d+|e\d+)?$/i.test(cell)) return false;
+    const spelling = cell.replace(/[.,]0+$/, "");
+    const earlier = spellings.get(values[index]) ?? spelling;
+    spellings.set(values[index], spelling);
+    return earlier !== spelling;
+  });
 }
 
 /** Numerals that must stay apart as labels, in the form in which a formula can still take them as numbers. */

@@ -5,12 +5,12 @@ import { checkKeys } from "../core/options.ts";
 import { restrictedModel, scaledSource } from "../core/scaled.ts";
 import { compare } from "../inference/compare.ts";
 import type { Refitted } from "../wasm/simulate.ts";
+import { unweightedDesign } from "./designs.ts";
 import { shareError } from "./moments.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
 import { describeRefits, tallyCollector } from "./refits.ts";
 import type { Collector, Plan, Refits } from "./refits.ts";
-import { unweightedDesign } from "./rows.ts";
 
 export interface BootstrapTest extends Refits {
   /** Twice the larger model's gain in log-likelihood, on the real data. */

@@ -14,6 +14,8 @@ import type { Scopes } from "../predict/scope.ts";
 import { portable, portableValues } from "../wasm/elementary.ts";
 import { adjustedRule, expandedRule, onRatios, plainRule } from "./bootstrap-limits.ts";
 import type { Rule, Setting } from "./bootstrap-limits.ts";
+import { unweightedDesign } from "./designs.ts";
+import { wholeGroups } from "./groups.ts";
 import { Moments, shareError } from "./moments.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, ReplicateProgress, Replicates } from "./options.ts";
@@ -21,7 +23,6 @@ import { planPredicted } from "./predicted.ts";
 import type { PredictedHead, PredictedOptions, PredictedPlan } from "./predicted.ts";
 import { describeRefits } from "./refits.ts";
 import type { Collector, Plan, Refits } from "./refits.ts";
-import { unweightedDesign, wholeGroups } from "./rows.ts";
 
 const BOOTSTRAP_METHODS = ["parametric", "groups"] as const;
 
@@ -108,7 +109,8 @@ export function planBootstrap(model: Model, options: BootstrapOptions, planned?:
   }));
   const groups = parametric ? undefined : wholeGroups(design, options.group);
   const resampled = groups && { groups: groups.count, coefficients: model.coefficients.length };
-  const [predictedHead, predicted] = options.predict === undefined ? (planned ?? []) : planPredicted(model, options.predict);
+  const [predictedHead, predicted] =
+    options.predict === undefined ? (planned ?? []) : planPredicted(model, options.predict);
   checkLimit(
     replicates * (quantities.length + (predicted?.design.rows ?? 0)),
     MAX_KEPT / 4,

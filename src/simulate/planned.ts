@@ -1,5 +1,5 @@
 // What power analyses and simulation studies share: the rows of the study, and the model that will be fitted to them.
-import type { Design, ModelDescription } from "../core/design.ts";
+import type { ModelDescription } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { FAMILIES, hasTrials, isTruncated } from "../core/family.ts";
 import type { Data } from "../core/frame.ts";
@@ -7,14 +7,10 @@ import type { Model, Quadrature } from "../core/model.ts";
 import { checkChoice, checkKeys } from "../core/options.ts";
 import { readStructures } from "../design/dependence/option.ts";
 import { readDistribution } from "../design/distribution.ts";
-import { checkGrid, checkIdentified } from "../fit/checks.ts";
-import { checkInference, checkQuadrature } from "../fit/request.ts";
+import { checkQuadrature } from "../fit/request.ts";
 import type { FitOptions } from "../fit/request.ts";
-import type { Refitted } from "../wasm/simulate.ts";
-import { studyDesign } from "./layout.ts";
 import type { StudyLayout } from "./layout.ts";
 import type { ReplicateOptions } from "./options.ts";
-import { plannedDesigns, simulationFrame } from "./rows.ts";
 
 /** The model to fit to each replicate. What is left out is as in the true model; `zeroInflation: null` drops that. */
 export interface AnalysisOptions extends Pick<
@@ -34,14 +30,6 @@ export interface PlannedOptions extends ReplicateOptions {
 }
 
 export const PLANNED_OPTIONS = ["data", "design", "analysis"];
-
-/** The true model's design, and what is fitted on the same rows. */
-export interface Planned {
-  readonly truth: Design;
-  readonly refitted: Refitted;
-  /** Whether its errors and tests have variances to allow for. */
-  readonly adjusted: boolean;
-}
 
 export function readAnalysis(
   model: Model,
@@ -81,23 +69,5 @@ export function readAnalysis(
   return {
     description: { formula, ...distribution, zeroInflation: zeroInflation ?? undefined, structures },
     quadrature,
-  };
-}
-
-export function planStudyRows(model: Model, purpose: string, { data, design, analysis }: PlannedOptions): Planned {
-  if (data !== undefined && design !== undefined) {
-    throw new CountmixError("invalid-option", "Give the rows as data or as a design, not both.", { option: "design" });
-  }
-  const { description, quadrature } = readAnalysis(model, analysis);
-  const rows = design === undefined ? data : studyDesign(design as StudyLayout);
-  const frame = rows === undefined ? undefined : simulationFrame(model, rows, description);
-  const { truth, fitted } = plannedDesigns(model, purpose, frame, description);
-  checkGrid(fitted, quadrature);
-  checkIdentified(fitted);
-  const adjusted = checkInference(analysis?.inference ?? model.inference) === "adjusted" && fitted.random.length > 0;
-  return {
-    truth,
-    adjusted,
-    refitted: { design: fitted, quadrature, start: description ? undefined : model.parameters.values },
   };
 }

@@ -1,7 +1,7 @@
 import type { Model } from "../core/model.ts";
 import type { RunOptions } from "../core/options.ts";
-import { immediateIntervals, prepareConfint } from "../inference/confint.ts";
 import type { ConfintOptions, ConfintProgress, Interval } from "../inference/confint.ts";
+import { loadFor } from "./on-demand.ts";
 import { runTask } from "./run.ts";
 
 /** Profile-likelihood, Wald or cluster-robust intervals for the coefficients, dispersion, SDs and correlations. */
@@ -9,6 +9,7 @@ export async function confint(
   model: Model,
   options: ConfintOptions & RunOptions<ConfintProgress> = {},
 ): Promise<Interval[]> {
-  const request = prepareConfint(model, options);
-  return immediateIntervals(request) ?? runTask("confint", request, options);
+  const [{ immediateIntervals, prepareConfint }, own] = await loadFor(() => import("../inference/confint.ts"), options);
+  const request = prepareConfint(model, own);
+  return immediateIntervals(request) ?? runTask("confint", request, own);
 }
