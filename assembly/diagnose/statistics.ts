@@ -11,8 +11,8 @@ import { Simulator } from "../simulate/simulator";
 import { binOf, selectRanks } from "./ranks";
 import { RowFit } from "./residuals";
 
-/** The start of a record, as `FIELD` in `src/wasm/diagnose.ts`. A run of numbers for each probe follows. */
-export const enum Field {
+/** The start of a record, as `CHECK_FIELD` in `src/wasm/diagnose.ts`. A run of numbers for each probe follows. */
+export const enum CheckField {
   Outcome,
   Singular,
   Dispersion,
@@ -115,16 +115,16 @@ export class Statistics {
       this.damped[i] = this.scores[i] / sqrt(1 + this.information[i]);
       expectedSquares += this.information[i] / (1 + this.information[i]);
       this.quantiles[i] = row.quantile();
-      record.add(Field.Zeros, f64(row.y == 0));
-      record.add(Field.ZerosExpected, zero);
-      record.add(Field.ZerosVariance, zero * (1 - zero));
+      record.add(CheckField.Zeros, f64(row.y == 0));
+      record.add(CheckField.ZerosExpected, zero);
+      record.add(CheckField.ZerosVariance, zero * (1 - zero));
       const excess = row.y > row.mean ? max(row.normalScore(0.5) - TAIL_START, 0) : 0;
-      record.add(Field.UpperTail, excess * excess);
+      record.add(CheckField.UpperTail, excess * excess);
     }
     this.summariseEstimates(record);
     const squares = dot(this.damped, this.damped, rows);
-    record[Field.Dispersion] = (squares / expectedSquares) * (rows / this.freedom());
-    for (let p = 0, at: i32 = Field.Probes; p < probes.length; at += probes[p++].size) {
+    record[CheckField.Dispersion] = (squares / expectedSquares) * (rows / this.freedom());
+    for (let p = 0, at: i32 = CheckField.Probes; p < probes.length; at += probes[p++].size) {
       const probe = probes[p];
       const target = record.from(at);
       if (probe.kind == ProbeKind.Frequencies) {
@@ -142,9 +142,9 @@ export class Statistics {
     const problem = this.fit.problem;
     const fitted = this.fitted;
     for (let i = 0; i < problem.rows; i++) {
-      record.add(Field.MeanEta, bounded(fitted.fixedEta[i]) / problem.rows);
-      if (fitted.zeta.exists) record.add(Field.MeanZeta, bounded(fitted.zeta[i]) / problem.rows);
-      if (fitted.phi.exists) record.add(Field.Phi, bounded(fitted.phi[i]) / problem.rows);
+      record.add(CheckField.MeanEta, bounded(fitted.fixedEta[i]) / problem.rows);
+      if (fitted.zeta.exists) record.add(CheckField.MeanZeta, bounded(fitted.zeta[i]) / problem.rows);
+      if (fitted.phi.exists) record.add(CheckField.Phi, bounded(fitted.phi[i]) / problem.rows);
     }
     let squares = 0.0;
     for (let c = 0; c < problem.components.length; c++) {
@@ -152,9 +152,9 @@ export class Statistics {
       const own = this.fit.x.from(problem.components[c].first);
       squares += dot(own, own, structure.roots);
       if (structure.hasShape)
-        record.add(Field.Shape, Math.atan(own[structure.roots] - startingShape(problem.components[c])));
+        record.add(CheckField.Shape, Math.atan(own[structure.roots] - startingShape(problem.components[c])));
     }
-    record[Field.Spread] = bounded(sqrt(squares));
+    record[CheckField.Spread] = bounded(sqrt(squares));
   }
 
   /** The rows, less the coefficients, less the share of each random effect that its data have determined. */

@@ -3,7 +3,7 @@ import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { RowPicker } from "../design/clusters";
 import { OBSERVED } from "../diagnose/residuals";
-import { Field, Probe, Statistics } from "../diagnose/statistics";
+import { CheckField, Probe, Statistics } from "../diagnose/statistics";
 import { Input } from "../model/input";
 import { addColumns } from "../model/linear";
 import { Analysis } from "../simulate/analysis";
@@ -45,10 +45,10 @@ export function inspectReplicate(
   const position = mark();
   if (replicate != OBSERVED) simulator.draw(seed, replicate, simulator.input.y);
   const refit = new Refit(simulator.input, nodes, parameters, false);
-  record[Field.Outcome] = refit.outcome;
+  record[CheckField.Outcome] = refit.outcome;
   if (refit.outcome <= Outcome.Separated) {
     const statistics = new Statistics(refit.fit!, size);
-    record[Field.Singular] = f64(refit.fit!.singular);
+    record[CheckField.Singular] = f64(refit.fit!.singular);
     statistics.write(probes, seed, replicate, record);
     if (replicate == OBSERVED) return statistics.scores;
   }

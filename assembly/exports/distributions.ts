@@ -32,7 +32,7 @@ export function betaQuantile(p: f64, a: f64, b: f64): f64 {
 }
 
 /** In the order of `POISSON_QUANTITIES` in `src/wasm/distributions.ts`. */
-const enum Quantity {
+const enum PoissonQuantity {
   Pmf,
   LogPmf,
   Cdf,
@@ -40,15 +40,21 @@ const enum Quantity {
   Quantile,
 }
 
-export function poissonValue(quantity: Quantity, x: f64, mean: f64): f64 {
-  if (quantity == Quantity.Pmf) return Math.exp(logPoisson(x, mean));
-  if (quantity == Quantity.LogPmf) return logPoisson(x, mean);
-  if (quantity == Quantity.Quantile) return poissonQuantile(x, mean);
-  const atMost = quantity == Quantity.Cdf;
+export function poissonValue(quantity: PoissonQuantity, x: f64, mean: f64): f64 {
+  if (quantity == PoissonQuantity.Pmf) return Math.exp(logPoisson(x, mean));
+  if (quantity == PoissonQuantity.LogPmf) return logPoisson(x, mean);
+  if (quantity == PoissonQuantity.Quantile) return poissonQuantile(x, mean);
+  const atMost = quantity == PoissonQuantity.Cdf;
   return x < 0 || x > 1e251 ? f64(x > 0 == atMost) : gammaTail(floor(x) + 1, mean, atMost);
 }
 
 /** Replaces each x with its `poissonValue`, at its own mean or at `means[0]` if `shared`. */
-export function poissonValues(quantity: Quantity, values: Vector, means: Vector, shared: bool, length: i32): void {
+export function poissonValues(
+  quantity: PoissonQuantity,
+  values: Vector,
+  means: Vector,
+  shared: bool,
+  length: i32,
+): void {
   for (let i = 0; i < length; i++) values[i] = poissonValue(quantity, values[i], means[shared ? 0 : i]);
 }

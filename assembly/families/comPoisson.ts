@@ -8,7 +8,7 @@ import { logCount, logSaturated } from "../math/gamma";
 import { logFast } from "../math/log";
 import { Random } from "../math/random";
 import { logPoisson } from "../math/saddle";
-import { Tilt, Tilted, Tilts } from "../math/tilt";
+import { Tilt, TiltEntry, Tilts } from "../math/tilt";
 import { Cells, Need } from "./cells";
 import { beyondCaps, capped, SMALLEST_MEAN } from "./extremes";
 import { Family } from "./family";
@@ -65,19 +65,19 @@ export class ComPoisson extends Family {
       const x = y - mean;
       const s = logSaturated(y) + low(poissonValue(splat(y), cells.anchor.both(i), splat(eta), splat(mean)));
       const at = this.tilts.at(eta, nu, need == Need.Mode, varies);
-      const a = at[Tilted.A];
-      cells.value[i] = nu * s + at[Tilted.Alpha] * x + at[Tilted.G] + beyondCaps(cells.eta[i], y, 0);
+      const a = at[TiltEntry.A];
+      cells.value[i] = nu * s + at[TiltEntry.Alpha] * x + at[TiltEntry.G] + beyondCaps(cells.eta[i], y, 0);
       cells.d1[i] = x * a;
-      cells.d2[i] = x * at[Tilted.A1] - mean * a;
+      cells.d2[i] = x * at[TiltEntry.A1] - mean * a;
       if (need == Need.Mode) continue;
       // The derivative of nu in phi is -nu, and 0 past either limit.
       const slope = nu == MOST_NU || nu == LEAST_NU ? 0 : -nu;
-      const residual = s - at[Tilted.MeanS] - at[Tilted.SlopeS] * x;
+      const residual = s - at[TiltEntry.MeanS] - at[TiltEntry.SlopeS] * x;
       cells.dp[i] = slope * residual;
-      cells.dpp[i] = -slope * (residual + slope * (at[Tilted.R] + x * at[Tilted.Q]));
-      cells.d1p[i] = slope * x * at[Tilted.ANu];
-      cells.d3[i] = x * at[Tilted.A2] - mean * (2 * at[Tilted.A1] + a);
-      cells.d2p[i] = slope * (x * at[Tilted.A1Nu] - mean * at[Tilted.ANu]);
+      cells.dpp[i] = -slope * (residual + slope * (at[TiltEntry.R] + x * at[TiltEntry.Q]));
+      cells.d1p[i] = slope * x * at[TiltEntry.ANu];
+      cells.d3[i] = x * at[TiltEntry.A2] - mean * (2 * at[TiltEntry.A1] + a);
+      cells.d2p[i] = slope * (x * at[TiltEntry.A1Nu] - mean * at[TiltEntry.ANu]);
     }
     this.extraWork = STEP_WORK * (length + this.tilts.exact.terms);
   }
@@ -89,12 +89,12 @@ export class ComPoisson extends Family {
   logPmf(y: f64, eta: f64, trials: f64): f64 {
     const at = this.solved(eta);
     const mean = this.tilt.mean;
-    const value = nuOf(this.dispersion) * logPoisson(y, mean) + at[Tilted.Alpha] * (y - mean) + at[Tilted.G];
+    const value = nuOf(this.dispersion) * logPoisson(y, mean) + at[TiltEntry.Alpha] * (y - mean) + at[TiltEntry.G];
     return min(value, 0) + beyondCaps(eta, y, -1);
   }
 
   variance(eta: f64, trials: f64): f64 {
-    return Math.exp(eta) / this.solved(eta)[Tilted.A];
+    return Math.exp(eta) / this.solved(eta)[TiltEntry.A];
   }
 
   deviance(y: f64, eta: f64, trials: f64): f64 {
@@ -104,7 +104,7 @@ export class ComPoisson extends Family {
   /** By rejection from a flat top with exponential sides, which covers any log-concave distribution (Devroye, 1987). */
   sample(random: Random, eta: f64, trials: f64): f64 {
     if (eta != capped(eta)) return eta < 0 ? 0 : Math.exp(eta);
-    const mode = floor(Math.exp(eta + this.solved(eta)[Tilted.Alpha] / nuOf(this.dispersion)));
+    const mode = floor(Math.exp(eta + this.solved(eta)[TiltEntry.Alpha] / nuOf(this.dispersion)));
     const logPeak = this.logPmf(mode, eta, 0);
     const peak = Math.exp(logPeak);
     const top = 1 + 0.5 * peak;

@@ -8,7 +8,7 @@ import { Cells, Need } from "./cells";
 import { beyondCaps, LOG_CAP } from "./extremes";
 import { Family } from "./family";
 import { ifPossible, truncation } from "./truncation";
-import { CHUNK, Wrapper } from "./wrapper";
+import { BASE_CELLS, Wrapper } from "./wrapper";
 
 /**
  * As the mean goes to 0, the log-density becomes a + b eta + c exp(eta), and the derivatives of its two terms cancel.
@@ -21,8 +21,8 @@ const NUDGE = 1e-4;
 /** A family given that its count is not zero. eta is its predictor before truncation. */
 export class Truncated extends Wrapper {
   /** The whole distribution at the counts, and at 0. */
-  private readonly counted: Cells = new Cells(CHUNK);
-  private readonly zeros: Cells = new Cells(CHUNK);
+  private readonly counted: Cells = new Cells(BASE_CELLS);
+  private readonly zeros: Cells = new Cells(BASE_CELLS);
 
   constructor(whole: Family) {
     super(whole);

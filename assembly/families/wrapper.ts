@@ -3,7 +3,7 @@ import { Cells, Need } from "./cells";
 import { Family } from "./family";
 
 /** A wrapper works through its cells in chunks, so that those it hands to its base have a fixed size. */
-export const CHUNK = 62;
+export const BASE_CELLS = 62;
 
 /** A family made from another, whose traits it starts with and whose dispersion it shares. */
 export abstract class Wrapper extends Family {
@@ -25,12 +25,12 @@ export abstract class Wrapper extends Family {
     return this.inner;
   }
 
-  /** `evaluate`, for at most `CHUNK` cells from `first`. */
+  /** `evaluate`, for at most `BASE_CELLS` cells from `first`. */
   protected abstract evaluateChunk(cells: Cells, first: i32, count: i32, need: Need): void;
 
   evaluate(cells: Cells, length: i32, need: Need): void {
-    for (let first = 0; first < length; first += CHUNK)
-      this.evaluateChunk(cells, first, min(CHUNK, length - first), need);
+    for (let first = 0; first < length; first += BASE_CELLS)
+      this.evaluateChunk(cells, first, min(BASE_CELLS, length - first), need);
   }
 
   /** Points `own` at the counts and the dispersions of a chunk. */

@@ -9,7 +9,7 @@ import { logPoisson } from "./saddle";
 import { Summation } from "./summation";
 
 /** What depends on eta and nu alone. The first four are enough to find a mode. */
-export const enum Tilted {
+export const enum TiltEntry {
   Alpha,
   G,
   /** A = mu / V, and its first two derivatives in eta. */
@@ -166,17 +166,17 @@ export class Tilt extends Summation {
     // u is the derivative of log V in eta.
     const u = a * skew;
     const u1 = u + a * a * (peak - 3 * variance) - 2 * u * u;
-    fields[Tilted.Alpha] = this.alpha;
-    fields[Tilted.G] = -this.nu * this.centreS - this.alpha * (this.centre - this.mean) - logTotal;
-    fields[Tilted.A] = a;
-    fields[Tilted.A1] = a * (1 - u);
-    fields[Tilted.A2] = a * ((1 - u) * (1 - u) - u1);
-    fields[Tilted.ANu] = -a * second;
-    fields[Tilted.A1Nu] = -a * (second * (1 - 3 * u) + a * third);
-    fields[Tilted.MeanS] = meanS + this.centreS;
-    fields[Tilted.SlopeS] = slope;
-    fields[Tilted.R] = sums[9] - meanS * meanS - slope * sums[6];
-    fields[Tilted.Q] = sums[10] / variance - slope * (2 * meanS + 2 * second + slope * skew);
+    fields[TiltEntry.Alpha] = this.alpha;
+    fields[TiltEntry.G] = -this.nu * this.centreS - this.alpha * (this.centre - this.mean) - logTotal;
+    fields[TiltEntry.A] = a;
+    fields[TiltEntry.A1] = a * (1 - u);
+    fields[TiltEntry.A2] = a * ((1 - u) * (1 - u) - u1);
+    fields[TiltEntry.ANu] = -a * second;
+    fields[TiltEntry.A1Nu] = -a * (second * (1 - 3 * u) + a * third);
+    fields[TiltEntry.MeanS] = meanS + this.centreS;
+    fields[TiltEntry.SlopeS] = slope;
+    fields[TiltEntry.R] = sums[9] - meanS * meanS - slope * sums[6];
+    fields[TiltEntry.Q] = sums[10] / variance - slope * (2 * meanS + 2 * second + slope * skew);
   }
 
   /** From Z = exp(nu m) (2 pi m)^((1 - nu) / 2) (1 + (nu^2 - 1) / (24 nu m)) / sqrt(nu), with m = lambda^(1 / nu). */
@@ -185,16 +185,16 @@ export class Tilt extends Summation {
     const fields = this.fields;
     const half = 0.5 / this.mean;
     const logWidth = LOG_SQRT_2PI + 0.5 * this.eta;
-    fields[Tilted.Alpha] = fields[Tilted.A1] = (nu - 1) * half;
-    fields[Tilted.G] = (nu - 1) * logWidth + 0.5 * Math.log(nu) + ((nu - 3 + 2 / nu) * half) / 6;
-    fields[Tilted.A] = nu - (nu - 1) * half;
-    fields[Tilted.A2] = (1 - nu) * half;
-    fields[Tilted.ANu] = 1 - half;
-    fields[Tilted.A1Nu] = half;
-    fields[Tilted.MeanS] = -logWidth - 0.5 / nu - ((1 - 2 / (nu * nu)) * half) / 6;
-    fields[Tilted.SlopeS] = -half;
-    fields[Tilted.R] = (0.5 - (2 * half) / (3 * nu)) / (nu * nu);
-    fields[Tilted.Q] = 0;
+    fields[TiltEntry.Alpha] = fields[TiltEntry.A1] = (nu - 1) * half;
+    fields[TiltEntry.G] = (nu - 1) * logWidth + 0.5 * Math.log(nu) + ((nu - 3 + 2 / nu) * half) / 6;
+    fields[TiltEntry.A] = nu - (nu - 1) * half;
+    fields[TiltEntry.A2] = (1 - nu) * half;
+    fields[TiltEntry.ANu] = 1 - half;
+    fields[TiltEntry.A1Nu] = half;
+    fields[TiltEntry.MeanS] = -logWidth - 0.5 / nu - ((1 - 2 / (nu * nu)) * half) / 6;
+    fields[TiltEntry.SlopeS] = -half;
+    fields[TiltEntry.R] = (0.5 - (2 * half) / (3 * nu)) / (nu * nu);
+    fields[TiltEntry.Q] = 0;
   }
 }
 
@@ -267,7 +267,7 @@ export class Tilts {
       }
     }
     const last = series.from((TERMS - 2) * FIELDS);
-    for (let f: i32 = Tilted.Alpha; f <= Tilted.G; f++)
+    for (let f: i32 = TiltEntry.Alpha; f <= TiltEntry.G; f++)
       if (!(abs(last[f]) + abs(last[f + FIELDS]) < ROUGHNESS * (1 + abs(series[f])))) return false;
     return true;
   }

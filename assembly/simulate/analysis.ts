@@ -16,7 +16,7 @@ import { Column, Input } from "../model/input";
 import { Outcome, Refit } from "./refit";
 
 /** The start of a record. Then come the values, limits, variances and any pivots of the user's parameters. */
-const enum Field {
+const enum RefitField {
   Outcome,
   Singular,
   Statistic,
@@ -107,7 +107,7 @@ export class Analysis {
   }
 
   get width(): i32 {
-    return Field.Values + (3 + (this.pivots ? Pivot.Count : 0)) * this.size;
+    return RefitField.Values + (3 + (this.pivots ? Pivot.Count : 0)) * this.size;
   }
 
   private get pivots(): bool {
@@ -125,15 +125,15 @@ export class Analysis {
   /** Fits `input`, which is this analysis's own or a resample of it, and fills a zeroed record. It allocates. */
   run(input: Input, record: Vector): void {
     const refit = new Refit(input, this.nodes, this.start, this.errors);
-    record[Field.Outcome] = refit.outcome;
-    record[Field.Statistic] = NaN;
-    record[Field.DenominatorDf] = Infinity;
+    record[RefitField.Outcome] = refit.outcome;
+    record[RefitField.Statistic] = NaN;
+    record[RefitField.DenominatorDf] = Infinity;
     if (refit.outcome > Outcome.Separated) return;
     const fit = refit.fit!;
     const size = this.size;
-    const values = record.from(Field.Values);
+    const values = record.from(RefitField.Values);
     const limits = values.from(size);
-    record[Field.Singular] = f64(fit.singular);
+    record[RefitField.Singular] = f64(fit.singular);
     fit.values(values);
     this.findLimits(refit, values, limits);
     // The adjustment comes first: it needs the problem as the fit left it.
@@ -148,11 +148,11 @@ export class Analysis {
     if (this.testedCount == 0) return;
     if (this.smooth >= 0) {
       const z = normalQuantile(0.5 * new SmoothTests(fit, adjustment).pValue(this.smooth));
-      record[Field.Statistic] = z * z;
+      record[RefitField.Statistic] = z * z;
       return;
     }
-    if (this.byWald) record[Field.Statistic] = this.wald(values, limits, covariance);
-    const standsIn = this.byWald && refit.outcome == Outcome.Separated && isNaN(record[Field.Statistic]);
+    if (this.byWald) record[RefitField.Statistic] = this.wald(values, limits, covariance);
+    const standsIn = this.byWald && refit.outcome == Outcome.Separated && isNaN(record[RefitField.Statistic]);
     if (standsIn) this.compare(fit, this.smaller!, record);
     if (adjustment) this.adjustTest(adjustment, this.byWald && !standsIn, record);
   }
@@ -167,9 +167,9 @@ export class Analysis {
       if (dot(own, own, n) > 0) gradients.from(n * count++).copy(own, n);
     }
     const test = new JointTest(adjustment.uncertainty.along(gradients, count));
-    const statistic = record[Field.Statistic];
-    record[Field.Statistic] = test.fValue(isWald ? statistic : test.fromDeviance(statistic), 1);
-    record[Field.DenominatorDf] = test.denominatorDf;
+    const statistic = record[RefitField.Statistic];
+    record[RefitField.Statistic] = test.fValue(isWald ? statistic : test.fromDeviance(statistic), 1);
+    record[RefitField.DenominatorDf] = test.denominatorDf;
   }
 
   /** What must be added to each finite value to make it the estimate: 0, an infinity, or NaN where there is none. */
@@ -190,8 +190,8 @@ export class Analysis {
   private compare(fit: Fit, smaller: Analysis, record: Vector): void {
     const refit = new Refit(smaller.input, smaller.nodes, smaller.start, false);
     const statistic = refit.outcome > Outcome.Separated ? NaN : 2 * (fit.logLik - refit.fit!.logLik);
-    if (statistic > -MISSED) record[Field.Statistic] = max(statistic, 0);
-    else if (!this.byWald) record[Field.Outcome] = max(refit.outcome, Outcome.NotConverged);
+    if (statistic > -MISSED) record[RefitField.Statistic] = max(statistic, 0);
+    else if (!this.byWald) record[RefitField.Outcome] = max(refit.outcome, Outcome.NotConverged);
   }
 
   /** b' V^-1 b over the tested parameters; NaN if one of them has no finite estimate. */

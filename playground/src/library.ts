@@ -13,9 +13,9 @@ export { columnsOf, fixedPart, trialColumns, usedColumns } from "../../src/desig
 export { type CodedVariable, codeSpec, type Coding, INTERCEPT } from "../../src/design/coding.ts";
 export { writeBackquoted, writeOperator } from "../../src/formula/deparse.ts";
 export { parseFormula } from "../../src/formula/formula.ts";
-export { type Call, type Chain, parseSides, type Syntax } from "../../src/formula/syntax.ts";
+export { type CallSyntax, type Chain, parseSides, type Syntax } from "../../src/formula/syntax.ts";
 export { isBar } from "../../src/formula/terms.ts";
 export { tokenize } from "../../src/formula/tokens.ts";
-export { linearParts, type Part } from "../../src/inference/parts.ts";
+export { linearParts, type FittedPart } from "../../src/inference/parts.ts";
 export { columnsOfTerm, compares, type Piece } from "../../src/inference/ratio-sentences.ts";
 export { formatDf } from "../../src/report/format.ts";

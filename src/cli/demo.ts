@@ -6,7 +6,7 @@ const FORMULA = "seizures ~ treatment + log(baseline/4) + period + (1 | subject)
 
 async function run(flags: { csv?: boolean; json?: boolean }): Promise<void> {
   const { epilepsy } = await import("../datasets/index.ts");
-  if (flags.csv) return print((await import("../data/write.ts")).writeCsv(epilepsy));
+  if (flags.csv) return print((await import("../report/write.ts")).writeCsv(epilepsy));
   const { fitSync } = await import("../fit/run.ts");
   note("Seizures of 59 patients on progabide or placebo, in four two-week periods (Thall and Vail, 1990).\n");
   await printModel(fitSync(FORMULA, epilepsy), flags.json);

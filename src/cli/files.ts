@@ -7,7 +7,7 @@ import { pipeline } from "node:stream/promises";
 import { CountmixError } from "../core/errors.ts";
 import { printable } from "../core/text.ts";
 import { piecesOf, print, writeOpen } from "./terminal.ts";
-import type { Content } from "./terminal.ts";
+import type { Printable } from "./terminal.ts";
 
 const CAUSES = new Map([
   ["ENOENT", "there is no such file or folder"],
@@ -83,7 +83,7 @@ export async function checkOutputs(...paths: (string | undefined)[]): Promise<vo
   }
 }
 
-async function replaceFile(path: string, content: Content, mode: number | undefined): Promise<void> {
+async function replaceFile(path: string, content: Printable, mode: number | undefined): Promise<void> {
   const draft = join(dirname(path), `.countmix-${crypto.randomUUID()}.tmp`);
   const discard = (): void => {
     rmSync(draft, { force: true });
@@ -111,7 +111,7 @@ function descriptorOf(path: string, present: Stats): number | undefined {
 }
 
 /** Writes all of the content or none, so that a failure leaves an earlier file as it was. */
-export async function writeOutput(path: string, content: Content): Promise<void> {
+export async function writeOutput(path: string, content: Printable): Promise<void> {
   if (path === "-") return print(content);
   try {
     const present = replaceable(path);

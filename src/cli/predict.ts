@@ -49,8 +49,8 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   if (means.approximation) warn(means.approximation);
   if (means.perTrial) warn("The data has no trials, so each mean is a probability.");
   if (flags.json) {
-    const { plain } = await import("../model/json.ts");
-    return print(`${JSON.stringify({ ...(kept && { kept }), ...means, ...limits, ...chances }, plain)}\n`);
+    const { jsonReplacer } = await import("../model/json.ts");
+    return print(`${JSON.stringify({ ...(kept && { kept }), ...means, ...limits, ...chances }, jsonReplacer)}\n`);
   }
   const { mean, variance, stdError, confLow, confHigh } = means;
   const label =
@@ -76,7 +76,7 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
     Object.hasOwn(columns, name) ? `data.${name}` : name,
     cells,
   ]);
-  await print((await import("../data/write.ts")).csvPieces({ ...Object.fromEntries(renamed), ...columns }));
+  await print((await import("../report/write.ts")).csvPieces({ ...Object.fromEntries(renamed), ...columns }));
 }
 
 export function addPredictCommand(program: Command): void {

@@ -1,6 +1,6 @@
 // Running the plans of a command whole or as a shard, and writing what they give.
 import { grouped } from "../core/text.ts";
-import { plain } from "../model/json.ts";
+import { jsonReplacer } from "../model/json.ts";
 import { formatFixed, formatNumber } from "../report/format.ts";
 import { bootstrapTestText, bootstrapText, powerText, studyText } from "../report/replicates.ts";
 import { collectBootstrapTest } from "../simulate/bootstrap-test.ts";
@@ -67,7 +67,7 @@ export async function writeResult(
   flags: OutputFlags,
 ): Promise<void> {
   const content = flags.json
-    ? JSON.stringify(result, (key, value) => (key === "draws" ? undefined : plain(key, value)), 2)
+    ? JSON.stringify(result, (key, value) => (key === "draws" ? undefined : jsonReplacer(key, value)), 2)
     : text;
   await writeOutput(flags.output, `${content}\n`);
   refits.forEach(({ warnings }, k) => {

@@ -1,8 +1,8 @@
 // Any result, through `toRows`, as text, CSV or JSON.
 import type { TableRow } from "../core/frame.ts";
-import { toRows } from "../data/to-rows.ts";
-import { csvPieces } from "../data/write.ts";
-import { plain } from "../model/json.ts";
+import { toRows } from "../report/to-rows.ts";
+import { csvPieces } from "../report/write.ts";
+import { jsonReplacer } from "../model/json.ts";
 import { formatDf, formatNumber, formatPValue } from "../report/format.ts";
 import { labelledLines, paragraph, textTable } from "../report/table.ts";
 import { writeOutput } from "./files.ts";
@@ -44,5 +44,5 @@ export function writeRows(result: object, flags: OutputFlags): Promise<void> {
   const rows = toRows(result);
   const format = formatOf(flags);
   if (format === "csv") return writeOutput(flags.output, csvPieces(rows));
-  return writeOutput(flags.output, `${format === "json" ? JSON.stringify(rows, plain, 2) : rowsText(rows)}\n`);
+  return writeOutput(flags.output, `${format === "json" ? JSON.stringify(rows, jsonReplacer, 2) : rowsText(rows)}\n`);
 }

@@ -5,7 +5,7 @@ import { CountmixError } from "../core/errors.ts";
 import { checkLimit } from "../core/limits.ts";
 import { grouped, printable, quote } from "../core/text.ts";
 import type { Fitted } from "../fit/many/job.ts";
-import { plain, SPECIAL_NUMBERS } from "../model/json.ts";
+import { jsonReplacer, SPECIAL_NUMBERS } from "../model/json.ts";
 import type { Replicates } from "../simulate/options.ts";
 import type { Tally } from "../simulate/refits.ts";
 import { binary } from "../wasm/binary.ts";
@@ -46,7 +46,7 @@ const digest = (content: string | Uint8Array): string => createHash("sha256").up
 export function jobHash(plans: unknown): string {
   return digest(
     JSON.stringify([binary(), plans], (key, value) =>
-      ArrayBuffer.isView(value) ? digest(bytesOf(value)) : plain(key, value),
+      ArrayBuffer.isView(value) ? digest(bytesOf(value)) : jsonReplacer(key, value),
     ),
   );
 }
@@ -61,7 +61,7 @@ export function shardRange({ index, count }: ShardNumber, replicates: number, wi
 /** Numbers that JSON lacks are wrapped, so that they cannot be taken for a column called "NaN". */
 function encode(key: string, value: unknown): unknown {
   if (value instanceof Float64Array) return { float64: bytesOf(value).toString("base64") };
-  return typeof value === "number" && !Number.isFinite(value) ? { number: plain(key, value) } : value;
+  return typeof value === "number" && !Number.isFinite(value) ? { number: jsonReplacer(key, value) } : value;
 }
 
 function decode(_key: string, value: { float64?: unknown; number?: unknown } | null): unknown {

@@ -4,7 +4,7 @@ import { fstatSync, writeFileSync } from "node:fs";
 import { printable } from "../core/text.ts";
 
 /** Text, whole or in pieces. */
-export type Content = string | Iterable<string> | AsyncIterable<string>;
+export type Printable = string | Iterable<string> | AsyncIterable<string>;
 
 const REDRAW_MS = 100;
 const LOG_MS = 10_000;
@@ -17,16 +17,16 @@ function clearProgress(): void {
   progressShown = false;
 }
 
-export const piecesOf = (content: Content): Iterable<string> | AsyncIterable<string> =>
+export const piecesOf = (content: Printable): Iterable<string> | AsyncIterable<string> =>
   typeof content === "string" ? [content] : content;
 
 /** Writes to an open file, and throws unless all of it fits. */
-export async function writeOpen(descriptor: number, content: Content): Promise<void> {
+export async function writeOpen(descriptor: number, content: Printable): Promise<void> {
   for await (const piece of piecesOf(content)) writeFileSync(descriptor, piece);
 }
 
 /** Writes a result as it is, waiting for a slow reader between pieces. */
-export async function print(content: Content): Promise<void> {
+export async function print(content: Printable): Promise<void> {
   clearProgress();
   // To a file, process.stdout writes once, and silently drops what did not fit.
   const toFile = fstatSync(1).isFile();

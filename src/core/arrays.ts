@@ -16,3 +16,7 @@ export function join<T extends Float64Array | Int32Array>(
 export function triangleIndex(i: number, j: number): number {
   return i >= j ? (i * (i + 1)) / 2 + j : triangleIndex(j, i);
 }
+
+export function isList(value: unknown): value is ArrayLike<unknown> {
+  return Array.isArray(value) || ArrayBuffer.isView(value);
+}

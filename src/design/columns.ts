@@ -3,7 +3,7 @@ import type { DesignSpec, ModelDescription, VariableState } from "../core/design
 import { partOf } from "../core/parts.ts";
 import type { PartName } from "../core/parts.ts";
 import { partsOf } from "../formula/expression.ts";
-import type { Cut, Expression, Scale, Variable } from "../formula/expression.ts";
+import type { Cut, Expression, ScaleCall, Variable } from "../formula/expression.ts";
 import { formulasOf } from "./formulas.ts";
 import type { Formulas } from "./formulas.ts";
 
@@ -58,7 +58,7 @@ export function learnedCuts(formulas: Formulas): Cut[] {
 }
 
 /** Each `scale()` has a state of its own. */
-export function scalesOf(formulas: Formulas): Scale[] {
+export function scalesOf(formulas: Formulas): ScaleCall[] {
   return expressionsOf(formulas).filter((part) => part.kind === "scale");
 }
 

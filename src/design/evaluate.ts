@@ -5,7 +5,7 @@ import type { Frame, FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
 import { logicalColumn } from "../data/frame-column.ts";
 import { unknownColumn } from "../data/frame.ts";
-import type { Cut, Expression, Extreme, MathFunction, Scale, Variable } from "../formula/expression.ts";
+import type { Cut, Expression, Extreme, MathFunction, ScaleCall, Variable } from "../formula/expression.ts";
 import { portableValues } from "../wasm/elementary.ts";
 import { breaksKey, cutColumn, evenBreaks } from "./cut.ts";
 import { asLabels, exactLabels, isMissing } from "./labels.ts";
@@ -211,7 +211,7 @@ export class Evaluator {
     return cutColumn(cut, breaks, x);
   }
 
-  private scaled(expression: Scale): Float64Array {
+  private scaled(expression: ScaleCall): Float64Array {
     const x = this.numbers(expression.x);
     const known = this.states.get(expression.text);
     const state = known?.kind === "scale" ? known : learnScale(expression, x);

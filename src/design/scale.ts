@@ -1,7 +1,7 @@
 import type { VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
-import type { Scale } from "../formula/expression.ts";
+import type { ScaleCall } from "../formula/expression.ts";
 
 /** As in R, a transform learns from every row that has its argument, whatever else the row lacks. */
 export function finiteValues(x: Float64Array): Float64Array {
@@ -18,7 +18,7 @@ export function meanOf(x: Float64Array): number {
   return x[0] + sum / x.length;
 }
 
-export function learnScale(settings: Scale, values: Float64Array): VariableState & { kind: "scale" } {
+export function learnScale(settings: ScaleCall, values: Float64Array): VariableState & { kind: "scale" } {
   const x = finiteValues(values);
   const center = settings.center === true ? meanOf(x) : Number(settings.center);
   let squares = 0;

@@ -2,7 +2,7 @@
 // of them, which is what makes its rank a p-value.
 import { percentile } from "../simulate/bootstrap.ts";
 import { Moments } from "../simulate/moments.ts";
-import { FIELD } from "../wasm/diagnose.ts";
+import { CHECK_FIELD } from "../wasm/diagnose.ts";
 import type { PlannedCheck, Span } from "./plan.ts";
 import type { Check, Envelope } from "./types.ts";
 
@@ -66,7 +66,7 @@ export function steadier(records: readonly Float64Array[]): Steadier {
     for (let r = 1; r < values.length; r++) values[r] = centre + gain * (values[r] - centre);
     return values;
   }
-  for (let at: number = FIELD.estimates; at < FIELD.probes; at++) {
+  for (let at: number = CHECK_FIELD.estimates; at < CHECK_FIELD.probes; at++) {
     const axis = steady(column(records, at));
     const { mean, sd } = moments(axis.subarray(1));
     // Each axis has unit length over the replicates, and is orthogonal to those before.

@@ -4,7 +4,7 @@ import type { Model } from "../core/model.ts";
 import { groupsOf } from "../core/nesting.ts";
 import { parameterLayout } from "../core/parameters.ts";
 import { waldStatistic } from "../wasm/inference.ts";
-import { FIELD, OUTCOME } from "../wasm/simulate.ts";
+import { REFIT_FIELD, OUTCOME } from "../wasm/simulate.ts";
 import type { Factor } from "./plan.ts";
 import type { Influence } from "./types.ts";
 
@@ -28,10 +28,10 @@ export function describeInfluence(
   const places = coefficients.flatMap(({ estimate }, j) => (Number.isFinite(estimate) ? j : []));
   const covariance = Float64Array.from(places.flatMap((j) => places.map((k) => parameters.covariance[j * size + k])));
   const levels = refits.flatMap(([level, record]) => {
-    if (record[FIELD.outcome] === OUTCOME.notConverged) return [];
-    const values = record.subarray(FIELD.values);
+    if (record[REFIT_FIELD.outcome] === OUTCOME.notConverged) return [];
+    const values = record.subarray(REFIT_FIELD.values);
     const shifts = places.map((j) =>
-      record[FIELD.outcome] === OUTCOME.degenerate ? NaN : parameters.values[j] - values[j] - values[size + j],
+      record[REFIT_FIELD.outcome] === OUTCOME.degenerate ? NaN : parameters.values[j] - values[j] - values[size + j],
     );
     return {
       level: term >= 0 ? groupsOf(random[term]).levels[level] : String((kept?.[level] ?? level) + 1),

@@ -13,7 +13,7 @@ import { asLabels } from "../design/labels.ts";
 import { unweightedDesign } from "../simulate/designs.ts";
 import { findGroups } from "../simulate/groups.ts";
 import { MAX_KEPT, readReplicates, REPLICATE_OPTIONS } from "../simulate/options.ts";
-import { FIELD } from "../wasm/diagnose.ts";
+import { CHECK_FIELD } from "../wasm/diagnose.ts";
 import type { Inspection, Probe } from "../wasm/diagnose.ts";
 import type { Groups } from "../wasm/simulate.ts";
 import { countBins, cutRanks, levelBins, MOST_BINS, rangeBins } from "./bins.ts";
@@ -128,7 +128,7 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
     throw invalidOption("replicates", `at least ${LEAST_REPLICATES}, or no check could be flagged`, replicates);
 
   const probes: Probe[] = [];
-  let width: number = FIELD.probes;
+  let width: number = CHECK_FIELD.probes;
   function place(probe: Probe): Span {
     probes.push(probe);
     return { at: (width += probe.size) - probe.size, size: probe.size };
@@ -137,9 +137,9 @@ export function planDiagnosis(model: Model, options: DiagnoseOptions): Diagnosis
   const rigid = binary ? "An outcome of 0 or 1 has no freedom beyond its mean." : undefined;
   const zeroless = isTruncated(family) && !partOf(design, "zero") ? "The family has no zeros." : rigid;
   const checks: PlannedCheck[] = [
-    { kind: "dispersion", at: FIELD.dispersion, size: 1, obstacle: rigid },
-    { kind: "zeros", at: FIELD.zeros, size: 3, obstacle: zeroless },
-    { kind: "upperTail", at: FIELD.upperTail, size: 1, obstacle: rigid },
+    { kind: "dispersion", at: CHECK_FIELD.dispersion, size: 1, obstacle: rigid },
+    { kind: "zeros", at: CHECK_FIELD.zeros, size: 3, obstacle: zeroless },
+    { kind: "upperTail", at: CHECK_FIELD.upperTail, size: 1, obstacle: rigid },
   ];
   function add(probe: Probe, subject?: string, obstacle?: string, more?: Partial<PlannedCheck>): void {
     const span = obstacle ? { at: 0, size: 0 } : place(probe);

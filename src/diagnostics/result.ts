@@ -3,7 +3,7 @@ import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { grouped } from "../core/text.ts";
 import { describeRefits, emptyTally } from "../simulate/refits.ts";
-import { FIELD } from "../wasm/diagnose.ts";
+import { CHECK_FIELD } from "../wasm/diagnose.ts";
 import { normalQuantile } from "../wasm/distributions.ts";
 import { OUTCOME } from "../wasm/simulate.ts";
 import { adjustedPValues, calibrate, envelope, steadier } from "./calibrate.ts";
@@ -24,10 +24,10 @@ export function assembleDiagnosis(
   const tally = { ...emptyTally(), done: replicates.length };
   const records = [data];
   for (const record of replicates) {
-    const outcome = record[FIELD.outcome];
+    const outcome = record[CHECK_FIELD.outcome];
     if (outcome > OUTCOME.separated) tally[outcome === OUTCOME.degenerate ? "degenerate" : "notConverged"]++;
     else records.push(record);
-    tally.singular += record[FIELD.singular];
+    tally.singular += record[CHECK_FIELD.singular];
     tally.separated += Number(outcome === OUTCOME.separated);
   }
   if (records.length <= LEAST_REPLICATES) {

@@ -1,12 +1,12 @@
 // The arguments of a call: matched to parameters as R matches them, and read as constants.
 import { quote, suggest } from "../core/text.ts";
 import { formulaError } from "./error.ts";
-import type { Call, Syntax } from "./syntax.ts";
+import type { CallSyntax, Syntax } from "./syntax.ts";
 
 /** One entry per parameter, by name and then by position. The first is required. */
 export function matchArguments(
   source: string,
-  call: Call,
+  call: CallSyntax,
   parameters: readonly string[],
 ): [Syntax, ...(Syntax | undefined)[]] {
   const matched: (Syntax | undefined)[] = parameters.map(() => undefined);

@@ -2,7 +2,7 @@
 import { MAX_COEFFICIENTS } from "../core/limits.ts";
 import { constantOf, itemsOf, matchArguments, wholeNumber } from "./arguments.ts";
 import { formulaError } from "./error.ts";
-import type { Call, Syntax } from "./syntax.ts";
+import type { CallSyntax, Syntax } from "./syntax.ts";
 
 export interface CutSettings {
   /** Ascending; or the number of even intervals, which are learned from the data. */
@@ -22,7 +22,7 @@ export function readFlag(source: string, node: Syntax | undefined, name: string,
   throw formulaError(source, node!.position, `${name} must be TRUE or FALSE.`);
 }
 
-function readBreaks(source: string, call: Call, node: Syntax | undefined): CutSettings["breaks"] {
+function readBreaks(source: string, call: CallSyntax, node: Syntax | undefined): CutSettings["breaks"] {
   const breaks = (node ? itemsOf(node) : []).map((item) =>
     /^[+-]?Inf$/.test(item.text) ? Number(`${item.text}inity`) : constantOf(item),
   );
@@ -42,7 +42,7 @@ function readLabels(source: string, node: Syntax, intervals: number): CutSetting
 }
 
 /** What is cut, and how. */
-export function readCut(source: string, call: Call): [Syntax, CutSettings] {
+export function readCut(source: string, call: CallSyntax): [Syntax, CutSettings] {
   const [x, breaksNode, labels, includeLowest, right, digits] = matchArguments(source, call, PARAMETERS);
   const breaks = readBreaks(source, call, breaksNode);
   const settings = {

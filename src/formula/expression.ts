@@ -5,7 +5,7 @@ import { readCut, readFlag } from "./cut.ts";
 import type { CutSettings } from "./cut.ts";
 import { formulaError } from "./error.ts";
 import { unknownFunction } from "./hints.ts";
-import type { Call, Chain, Syntax } from "./syntax.ts";
+import type { CallSyntax, Chain, Syntax } from "./syntax.ts";
 
 const MATH = ["log", "log2", "log10", "log1p", "exp", "sqrt", "abs", "sin", "cos"] as const;
 const FUNCTIONS = [
@@ -28,7 +28,7 @@ const FUNCTIONS = [
 export type MathFunction = (typeof MATH)[number];
 
 /** `true` is learned from the data. */
-export interface Scale {
+export interface ScaleCall {
   readonly kind: "scale";
   readonly text: string;
   readonly x: Expression;
@@ -52,7 +52,7 @@ export interface Extreme {
 }
 
 export type Expression =
-  | Scale
+  | ScaleCall
   | Cut
   | Extreme
   | { readonly kind: "ifelse"; readonly text: string; readonly operands: readonly Expression[] }
@@ -114,7 +114,7 @@ function scaleSetting(source: string, node: Syntax | undefined, what: "center" |
   throw formulaError(source, node.position, `${what} must be TRUE, FALSE or ${number}.`);
 }
 
-function readExtreme(source: string, call: Call): Extreme {
+function readExtreme(source: string, call: CallSyntax): Extreme {
   const named = call.arguments.filter(({ name }) => name !== undefined);
   const operands = call.arguments.filter(({ name }) => name === undefined);
   const [, skip] = matchArguments(source, { ...call, arguments: [...operands.slice(0, 1), ...named] }, [
@@ -130,7 +130,7 @@ function readExtreme(source: string, call: Call): Extreme {
   };
 }
 
-function readCall(source: string, call: Call): Expression {
+function readCall(source: string, call: CallSyntax): Expression {
   const { name, text } = call;
   const only = (): Expression => readExpression(source, matchArguments(source, call, ["x"])[0]);
   if (name === "I") return only();
@@ -242,7 +242,7 @@ export function variableOf(text: string, expression: Expression, basis?: Poly | 
   return { text, expression, basis, columns: [...new Set(columns)] };
 }
 
-function readPoly(source: string, call: Call): Variable {
+function readPoly(source: string, call: CallSyntax): Variable {
   const [x, degree, raw] = matchArguments(source, call, ["x", "degree", "raw"]);
   return variableOf(call.text, readExpression(source, x), {
     kind: "poly",
@@ -251,7 +251,7 @@ function readPoly(source: string, call: Call): Variable {
   });
 }
 
-function readSpline(source: string, call: Call): Variable {
+function readSpline(source: string, call: CallSyntax): Variable {
   const [x, dfNode, knotsNode, boundaryNode] = matchArguments(source, call, ["x", "df", "knots", "Boundary.knots"]);
   const knots = knotsNode && sortedNumbers(source, knotsNode, "The knots");
   const boundary = boundaryNode && sortedNumbers(source, boundaryNode, "The boundary knots");

@@ -5,7 +5,7 @@ import { constantOf, matchArguments } from "./arguments.ts";
 import { formulaError } from "./error.ts";
 import { readVariable } from "./expression.ts";
 import type { Variable } from "./expression.ts";
-import type { Call, Chain, Syntax } from "./syntax.ts";
+import type { CallSyntax, Chain, Syntax } from "./syntax.ts";
 import { isBar } from "./terms.ts";
 import type { Expander, Predictor } from "./terms.ts";
 
@@ -54,7 +54,7 @@ export class RandomReader {
     this.expander = expander;
   }
 
-  read(node: Chain | Call): RandomFormula[] {
+  read(node: Chain | CallSyntax): RandomFormula[] {
     if (node.kind === "chain") return this.bar(node, node.operators[0].text === "|" ? "us" : "diag");
     const structure = node.name as StructureName;
     const { reads } = STRUCTURES[structure];
@@ -98,13 +98,13 @@ export class RandomReader {
     return groups.map((group) => ({ ...group, effects, structure, position: chain.position }));
   }
 
-  private barIn(call: Call): Chain {
+  private barIn(call: CallSyntax): Chain {
     const [inner] = matchArguments(this.source, call, ["term"]);
     if (isBar(inner) && inner.operators[0].text === "|") return inner;
     throw this.error(inner, `Write ${call.name}() with one bar, as in ${call.name}(0 + visit | subject).`);
   }
 
-  private times(call: Call): (Group & { sited: Sited })[] {
+  private times(call: CallSyntax): (Group & { sited: Sited })[] {
     const [inner] = matchArguments(this.source, call, ["time"]);
     const bar = isBar(inner) ? this.barIn(call) : undefined;
     const left = bar?.operands[0] ?? inner;
@@ -122,7 +122,7 @@ export class RandomReader {
     return (bar ? this.groups(bar) : [alone]).map((group) => ({ ...group, sited }));
   }
 
-  private places(call: Call): [Group & { sited: Sited }] {
+  private places(call: CallSyntax): [Group & { sited: Sited }] {
     const [x, y, nu] = matchArguments(this.source, call, ["x", "y", "nu"]);
     if (y === undefined || isBar(x) || isBar(y)) {
       throw this.error(call, `${call.name}() takes two coordinates and no bar. Along one axis, use ou().`);
@@ -135,7 +135,7 @@ export class RandomReader {
     return [{ group: groupName(coordinates), factors: [], sited }];
   }
 
-  private labelled(call: Call): [Group & { sited: Sited }] {
+  private labelled(call: CallSyntax): [Group & { sited: Sited }] {
     const [column] = matchArguments(this.source, call, ["group"]);
     if (column.kind !== "name") {
       throw this.error(column, `${call.name}() takes the name of one column of labels, as in ${call.name}(group).`);

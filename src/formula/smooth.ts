@@ -5,7 +5,7 @@ import { constantOf, matchArguments } from "./arguments.ts";
 import { formulaError } from "./error.ts";
 import { readVariable, variableOf } from "./expression.ts";
 import type { SmoothBasis, Variable } from "./expression.ts";
-import type { Call, Syntax } from "./syntax.ts";
+import type { CallSyntax, Syntax } from "./syntax.ts";
 
 export interface SmoothTerm {
   /** As mgcv names it, without the settings: `s(x)`. */
@@ -41,7 +41,7 @@ function isCyclic(source: string, bs: Syntax | undefined, hasPeriod: boolean): b
   throw formulaError(source, bs.position, message);
 }
 
-export function readSmooth(source: string, call: Call): SmoothTerm {
+export function readSmooth(source: string, call: CallSyntax): SmoothTerm {
   const second = call.arguments.filter(({ name }) => name === undefined)[1];
   if (second) {
     const advice = "Name its settings, as in s(x, k = 5). For a surface, write matern(x, z).";

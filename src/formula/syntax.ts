@@ -18,7 +18,7 @@ export interface Argument {
   readonly value: Syntax;
 }
 
-export interface Call extends Written {
+export interface CallSyntax extends Written {
   readonly kind: "call";
   readonly name: string;
   readonly arguments: readonly Argument[];
@@ -32,7 +32,7 @@ export interface Chain extends Written {
 }
 
 export type Syntax =
-  | Call
+  | CallSyntax
   | Chain
   | (Written & { readonly kind: "constant"; readonly value: number | string | boolean })
   | (Written & { readonly kind: "name"; readonly name: string })
@@ -144,7 +144,7 @@ class Parser {
     return { kind: "unary", operator: text, operand, text: text + operand.text, position };
   }
 
-  private call(name: string, position: number): Call {
+  private call(name: string, position: number): CallSyntax {
     const given: Argument[] = [];
     this.expect("(");
     while (!this.sees(")")) {

@@ -8,7 +8,7 @@ import { readPredictor, readVariable } from "./expression.ts";
 import type { Variable } from "./expression.ts";
 import { readSmooth } from "./smooth.ts";
 import type { SmoothTerm } from "./smooth.ts";
-import type { Call, Chain, Syntax } from "./syntax.ts";
+import type { CallSyntax, Chain, Syntax } from "./syntax.ts";
 
 export interface Term {
   /** Such as `spp:mined`. */
@@ -66,14 +66,14 @@ export class Expander {
   private variables: Variable[] = [];
   private offsets = new Map<string, Variable>();
   private smooths = new Map<string, SmoothTerm>();
-  private bars: (Chain | Call)[] = [];
+  private bars: (Chain | CallSyntax)[] = [];
 
   constructor(source: string) {
     this.source = source;
   }
 
   /** The predictor, and the random terms found in it. */
-  expand(node: Syntax): { predictor: Predictor; bars: (Chain | Call)[] } {
+  expand(node: Syntax): { predictor: Predictor; bars: (Chain | CallSyntax)[] } {
     [this.intercept, this.numbers, this.variables, this.offsets, this.bars] = [true, new Map(), [], new Map(), []];
     this.smooths = new Map();
     const terms = [...this.terms(node, "added")]

@@ -20,7 +20,7 @@ import {
   PREDICTORS,
   sampleColumn,
 } from "./grid.ts";
-import type { Cell, Sample, Value } from "./grid.ts";
+import type { GridPoint, Sample, Value } from "./grid.ts";
 import { combine, headingOf, stack, waldTest } from "./linear.ts";
 import type { Linear } from "./linear.ts";
 import { nestedFactors } from "./nested-factors.ts";
@@ -39,7 +39,7 @@ export interface AverageRatioOptions extends TargetOptions {
   /** The rows to average over. By default the fitted rows. */
   data?: Data;
   /** One value for some columns, in every row: `{ years: 1 }` gives rates per year. */
-  at?: Cell;
+  at?: GridPoint;
 }
 
 interface AverageChange {
@@ -73,7 +73,7 @@ function settingsOf(
   nested: readonly NestedFactor[],
   term: string,
   levels: readonly Value[],
-): { cells: Cell[]; shares: number[] }[] {
+): { cells: GridPoint[]; shares: number[] }[] {
   const tied = nested.flatMap(({ name, parents, unique }) =>
     name === term ? (unique ? parents : []) : parents.includes(term) ? name : [],
   );
@@ -84,7 +84,9 @@ function settingsOf(
     const own = Array.from(frequencies.slice(k * size, (k + 1) * size));
     const total = own.reduce((sum, share) => sum + share, 0);
     if (total === 0) return { cells: [{ [term]: level }], shares: [1] };
-    const cells = own.flatMap((share, cell): Cell[] => (share > 0 ? [{ ...cellOf(axes, cell), [term]: level }] : []));
+    const cells = own.flatMap((share, cell): GridPoint[] =>
+      share > 0 ? [{ ...cellOf(axes, cell), [term]: level }] : [],
+    );
     return { cells, shares: own.filter((share) => share > 0).map((share) => share / total) };
   });
 }
@@ -115,7 +117,7 @@ function averageChanges(
   const held = axesOf(model, sample, Object.keys(options.at ?? {}), options.at);
   for (const { name, values } of held)
     if (values.length > 1) throw invalidOption(`at for ${quote(name)}`, "one value", values);
-  const constants = (cell: Cell): [string, FrameColumn][] =>
+  const constants = (cell: GridPoint): [string, FrameColumn][] =>
     Object.entries(cell).map(([name, value]) => [name, constant(name, value, rows)]);
   const base = new Map([...columns, ...constants(cellOf(held, 0))]);
   const parts = { overall: ["count", "zero"], count: ["count"], zero: ["zero"] } as const;

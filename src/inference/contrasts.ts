@@ -3,7 +3,7 @@ import { checkLimit } from "../core/limits.ts";
 import type { Model } from "../core/model.ts";
 import { checkChoice, invalidOption } from "../core/options.ts";
 import { quote } from "../core/text.ts";
-import type { Cell } from "./grid.ts";
+import type { GridPoint } from "./grid.ts";
 import { covarianceOf } from "./linear.ts";
 import { MeansTable } from "./means-table.ts";
 import { MEANS_OPTIONS, readColumns } from "./means.ts";
@@ -58,7 +58,7 @@ export interface Difference extends WaldTest {
 export type Contrast<Measure = Ratio> = Measure & {
   /** Such as "drug / placebo", or "drug - placebo". */
   readonly contrast: string;
-  readonly within: Cell;
+  readonly within: GridPoint;
 };
 
 export interface Contrasts<Measure = Ratio> extends GridDescription {
@@ -110,7 +110,7 @@ function customWeightings(custom: object, means: readonly number[]): Weighting[]
 }
 
 /** The means at each level of `within`. Of nested factors, not every level has every mean. */
-function strataOf(levels: readonly Cell[], within: readonly string[]): number[][] {
+function strataOf(levels: readonly GridPoint[], within: readonly string[]): number[][] {
   const strata = new Map<string, number[]>();
   levels.forEach((cell, mean) => {
     const key = keyOf(cell, within);

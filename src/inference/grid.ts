@@ -20,7 +20,7 @@ export type Value = string | number | boolean;
 export type At = Readonly<Record<string, Value | Date | readonly (Value | Date)[]>>;
 
 /** By column, one value. */
-export type Cell = Readonly<Record<string, Value>>;
+export type GridPoint = Readonly<Record<string, Value>>;
 
 export interface Axis {
   readonly name: string;
@@ -164,7 +164,7 @@ export function cellOf(axes: readonly Axis[], cell: number): Record<string, Valu
 }
 
 /** The inverse of `cellOf`. An axis that the cell lacks is at its first value. */
-export function indexOf(axes: readonly Axis[], cell: Cell): number {
+export function indexOf(axes: readonly Axis[], cell: GridPoint): number {
   return axes.reduceRight(
     (index, { name, values }) => index * values.length + Math.max(0, values.indexOf(cell[name])),
     0,

@@ -9,7 +9,7 @@ import { waldStatistic } from "../wasm/inference.ts";
 import { fTest } from "./f-test.ts";
 import type { FTest } from "./f-test.ts";
 import { axesOf, fittedSample, gridDesign, gridFrame } from "./grid.ts";
-import type { At, Cell, Sample } from "./grid.ts";
+import type { At, GridPoint, Sample } from "./grid.ts";
 import { combine, covarianceOf, dot, limitOf, orthogonalised, scaledGradient, stack } from "./linear.ts";
 import { keyOf, nestedFactors, possibleCells, tiedColumns } from "./nested-factors.ts";
 import type { NestedFactor } from "./nested-factors.ts";
@@ -30,10 +30,10 @@ export interface JointTest extends FTest {
 }
 
 /** The average of each of a variable's columns, with the nested factors at the levels of `cell`. */
-type Averager = (coded: CodedVariable, cell: Cell) => number[];
+type Averager = (coded: CodedVariable, cell: GridPoint) => number[];
 
 /** A weighted sum of combinations of the nested factors and their parents. */
-type Mixture = readonly { readonly cell: Cell; readonly share: number }[];
+type Mixture = readonly { readonly cell: GridPoint; readonly share: number }[];
 
 /** Averages equally over a factor's levels, and on the grid otherwise. */
 function averager(model: Model, sample: Sample | undefined, given: At | undefined): Averager {

@@ -17,7 +17,7 @@ import {
   indexOf,
   PREDICTORS,
 } from "./grid.ts";
-import type { Axis, Cell, Sample } from "./grid.ts";
+import type { Axis, GridPoint, Sample } from "./grid.ts";
 import { combine, headingOf, stack, waldTest } from "./linear.ts";
 import type { Linear, Linears } from "./linear.ts";
 import type { GridDescription, MeansOptions } from "./means.ts";
@@ -38,7 +38,7 @@ interface Average {
 }
 
 /** How often a cell's levels of some axes occur in the fitted rows. */
-function frequencies(sample: Sample, axes: readonly Axis[]): (cell: Cell) => number {
+function frequencies(sample: Sample, axes: readonly Axis[]): (cell: GridPoint) => number {
   const counts = cellFrequencies(sample, axes);
   return (cell) => counts[indexOf(axes, cell)];
 }
@@ -81,7 +81,7 @@ function weighCells(
 /** The link of the mean in each cell of the `kept` columns, and tests of their linear combinations. */
 export class MeansTable {
   /** Of each mean, the first column changing fastest. */
-  readonly levels: readonly Cell[];
+  readonly levels: readonly GridPoint[];
   readonly description: Omit<GridDescription, "quantity">;
   private readonly model: Model;
   private readonly level: number;

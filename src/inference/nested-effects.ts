@@ -7,12 +7,12 @@ import type { Entries } from "../wasm/inference.ts";
 import { sameNumbers, spans } from "./spans.ts";
 
 /** Effects of one term that may be correlated with each other. */
-interface Block {
+interface CorrelatedEffects {
   readonly term: RandomTerm;
   readonly columns: readonly Entries[];
 }
 
-function blocksOf({ random }: Design, ones: Entries): Block[] {
+function blocksOf({ random }: Design, ones: Entries): CorrelatedEffects[] {
   return random.flatMap((term) => {
     const columns = term.columns.map((values) => (values ? { values } : ones));
     return STRUCTURES[term.structure].correlated
@@ -42,14 +42,14 @@ function timeColumns({ structure, sites }: RandomTerm): Entries[] | undefined {
 }
 
 class Host {
-  private readonly block: Block;
+  private readonly block: CorrelatedEffects;
   private readonly ones: Entries;
   /** How many of its effects the smaller model has accounted for. */
   private taken = 0;
   /** Set once it holds something that leaves no room for more: the edges that this takes. */
   private closed?: number;
 
-  constructor(block: Block, ones: Entries) {
+  constructor(block: CorrelatedEffects, ones: Entries) {
     this.block = block;
     this.ones = ones;
   }
@@ -61,7 +61,7 @@ class Host {
   }
 
   /** Takes in a block of the smaller model, if it can reproduce it. */
-  accepts(guest: Block): boolean {
+  accepts(guest: CorrelatedEffects): boolean {
     const { term, columns } = this.block;
     if (term.part !== guest.term.part || this.closed !== undefined) return false;
     if (term.sites) return this.close(this.acrossLevels(guest));
@@ -79,7 +79,7 @@ class Host {
   }
 
   /** A correlation that fades with distance has two extremes: one effect for a whole series, and one for each site. */
-  private acrossLevels({ term: other, columns }: Block): number | undefined {
+  private acrossLevels({ term: other, columns }: CorrelatedEffects): number | undefined {
     const { term } = this.block;
     const { shape } = STRUCTURES[term.structure];
     if (other.sites) return sameDependence(term, other) ? 0 : undefined;
@@ -89,7 +89,7 @@ class Host {
   }
 
   /** One correlation for all pairs may be 0, which leaves the effects apart, or 1, which makes them one. */
-  private sharesCorrelation({ term, columns: wanted }: Block): boolean {
+  private sharesCorrelation({ term, columns: wanted }: CorrelatedEffects): boolean {
     const { columns } = this.block;
     if (term.sites) return false;
     if (wanted.every(({ values }) => columns.some((own) => sameNumbers(own.values, values)))) {
@@ -102,7 +102,8 @@ class Host {
   }
 }
 
-const bySites = (a: Block, b: Block): number => Number(Boolean(a.term.sites)) - Number(Boolean(b.term.sites));
+const bySites = (a: CorrelatedEffects, b: CorrelatedEffects): number =>
+  Number(Boolean(a.term.sites)) - Number(Boolean(b.term.sites));
 
 /** How many of the larger model's parameters the smaller holds at an edge; undefined if it has effects that the larger lacks. */
 export function addedEffects(large: Design, small: Design, ones: Entries): number | undefined {

@@ -6,7 +6,7 @@ import { fixedPart, usedColumns } from "../design/columns.ts";
 import { levelLabel } from "../design/reference.ts";
 import { inestimableRows } from "./estimable.ts";
 import { axesOf, givenValues, cellCount, cellOf, gridFrame, levelsOf, PREDICTORS, sampleColumn } from "./grid.ts";
-import type { At, Axis, Cell, Sample } from "./grid.ts";
+import type { At, Axis, GridPoint, Sample } from "./grid.ts";
 import { linearParts } from "./parts.ts";
 
 export interface NestedFactor {
@@ -22,7 +22,7 @@ export interface NestedFactor {
 /** Cells times coefficients that are searched for nesting: about a second's work. */
 const MOST_WORK = 200_000_000;
 
-export function keyOf(cell: Cell, names: readonly string[]): string {
+export function keyOf(cell: GridPoint, names: readonly string[]): string {
   return JSON.stringify(names.map((name) => levelLabel(cell[name])));
 }
 
@@ -36,7 +36,7 @@ function termColumns(model: Model): string[][] {
 }
 
 /** The factors, and the combinations of their levels whose mean can be estimated. */
-function estimableCells(model: Model, sample: Sample | undefined, at: At): { factors: Axis[]; cells: Cell[] } {
+function estimableCells(model: Model, sample: Sample | undefined, at: At): { factors: Axis[]; cells: GridPoint[] } {
   const axes = usedColumns(model.spec, PREDICTORS).map((name): Axis => {
     const values = levelsOf(model, name, sample && sampleColumn(sample, name), 2);
     if (values) return { name, values };
@@ -92,8 +92,8 @@ export function possibleCells(
   nested: readonly NestedFactor[],
   axes: readonly Axis[],
   averaged: (name: string) => boolean,
-  frequency: (factor: NestedFactor, cell: Cell) => number = () => 1,
-): { cell: Cell; share: number }[] {
+  frequency: (factor: NestedFactor, cell: GridPoint) => number = () => 1,
+): { cell: GridPoint; share: number }[] {
   const valuesOf = (name: string): Axis["values"] => axes.find((axis) => axis.name === name)!.values;
   const roots = axes.filter(
     ({ name }) => tiedColumns(nested).includes(name) && !nested.some((factor) => factor.name === name),

@@ -6,7 +6,7 @@ import type { Estimate, Model } from "../core/model.ts";
 import { parameterLayout } from "../core/parameters.ts";
 import type { PartName } from "../core/parts.ts";
 
-export interface Part {
+export interface FittedPart {
   readonly name: PartName;
   readonly estimates: readonly Estimate[];
   /** Where its coefficients start in `Parameters.values`. */
@@ -26,18 +26,18 @@ export function countedRows({ family, zeroCoefficients }: Model): string {
 }
 
 /** The parts that have coefficients to show. A dispersion with no formula is not among them. */
-export function linearParts(model: Model): Part[] {
+export function linearParts(model: Model): FittedPart[] {
   const { family, coefficients, zeroCoefficients, dispersionCoefficients } = model;
   const link = linkOf(model);
   const { scale, ratio } = linkTraits(link);
   const counted = `${ratio?.quantity ?? `${scale} of the probability of success`}${countedRows(model)}`;
   const zeros = isTruncated(family) ? "odds of a zero" : "odds of an extra zero";
-  const parts: Part[] = [];
+  const parts: FittedPart[] = [];
   const layout = parameterLayout(model);
   const add = (
     name: PartName,
     estimates: readonly Estimate[] | undefined,
-    words: Pick<Part, "link" | "ratio" | "quantity">,
+    words: Pick<FittedPart, "link" | "ratio" | "quantity">,
   ): void => {
     if (!estimates) return;
     const conditional = model.varianceComponents.some(({ part }) => part === name);

@@ -1,7 +1,7 @@
 // A ratio in words. The wording compares rows and names the quantity, so that it claims no cause and no probability.
 import { quote, quoteList } from "../core/text.ts";
 import type { CodedTerm, CodedVariable, Coding } from "../design/coding.ts";
-import type { Part } from "./parts.ts";
+import type { FittedPart } from "./parts.ts";
 
 export const UNKNOWN_RATIO = "These data cannot estimate this ratio.";
 
@@ -79,7 +79,7 @@ function conditions({ term, pieces }: RatioColumn, { terms }: Coding): string[] 
 }
 
 export interface RatioContext {
-  readonly part: Part;
+  readonly part: FittedPart;
   readonly coding: Coding;
   /** The change in a numeric variable. */
   step(piece: Piece): number;

@@ -10,7 +10,7 @@ import { nameOf } from "../design/evaluate.ts";
 import { asRatio } from "./contrasts.ts";
 import type { Ratio } from "./contrasts.ts";
 import { linearParts } from "./parts.ts";
-import type { Part } from "./parts.ts";
+import type { FittedPart } from "./parts.ts";
 import { columnsOfTerm, compares, ratioSentence } from "./ratio-sentences.ts";
 import type { Piece, RatioColumn } from "./ratio-sentences.ts";
 import { readLevel, waldInference } from "./wald.ts";
@@ -27,13 +27,13 @@ export interface RatioOptions {
 export interface RateRatio extends Ratio {
   readonly term: string;
   readonly scope: "conditional";
-  readonly label: NonNullable<Part["ratio"]>;
+  readonly label: NonNullable<FittedPart["ratio"]>;
   /** What is compared, such as "mean count" or "odds of success". */
   readonly quantity: string;
   readonly sentence: string;
 }
 
-export function choosePart(model: Model, name: unknown = "count"): { part: Part; coding: Coding } {
+export function choosePart(model: Model, name: unknown = "count"): { part: FittedPart; coding: Coding } {
   const parts = linearParts(model);
   const names = parts.map((part) => part.name);
   const place = names.indexOf(checkChoice("part", name, names));
@@ -41,7 +41,7 @@ export function choosePart(model: Model, name: unknown = "count"): { part: Part;
 }
 
 /** Refuses a part whose exp(coefficient) is no ratio. */
-export function ratioName({ ratio, link }: Part): NonNullable<Part["ratio"]> {
+export function ratioName({ ratio, link }: FittedPart): NonNullable<FittedPart["ratio"]> {
   if (ratio) return ratio;
   const message =
     `Under the ${link} link, exp(coefficient) is not a ratio of anything. ` +

@@ -9,13 +9,13 @@ export const VERSION = 2;
 export const SPECIAL_NUMBERS: readonly unknown[] = ["NaN", "Infinity", "-Infinity", "-0"];
 
 /** A replacer for `JSON.stringify`. */
-export function plain(_key: string, value: unknown): unknown {
+export function jsonReplacer(_key: string, value: unknown): unknown {
   if (typeof value === "number") return Number.isFinite(value) ? value : String(value);
   return value instanceof Map || ArrayBuffer.isView(value) ? Array.from(value as Iterable<unknown>) : value;
 }
 
 function canonical(key: string, value: unknown): unknown {
-  if (value?.constructor !== Object) return Object.is(value, -0) ? "-0" : plain(key, value);
+  if (value?.constructor !== Object) return Object.is(value, -0) ? "-0" : jsonReplacer(key, value);
   return Object.fromEntries(Object.entries(value).sort(([a], [b]) => (a < b ? -1 : 1)));
 }
 
@@ -46,5 +46,5 @@ export function modelToJson(model: Model): string {
   const { logLik, aic, bic, nObs, omitted, converged, singular, integration, warnings } = model;
   const estimates = { coefficients, zeroCoefficients, varianceComponents, dispersion, dispersionCoefficients };
   const quality = { logLik, aic, bic, nObs, omitted, converged, singular, integration, warnings };
-  return JSON.stringify({ formula, family, link, zeroInflation, ...estimates, ...quality }, plain, 2);
+  return JSON.stringify({ formula, family, link, zeroInflation, ...estimates, ...quality }, jsonReplacer, 2);
 }

@@ -25,5 +25,5 @@ export { plotInfluence } from "./influence.ts";
 export { plotCalibration } from "./calibration.ts";
 export { plotResiduals } from "./residuals.ts";
 export type { ResidualPlotOptions } from "./residuals.ts";
-export { report } from "./report/report.ts";
-export type { ReportOptions } from "./report/report.ts";
+export { report } from "./page/report.ts";
+export type { ReportOptions } from "./page/report.ts";

@@ -13,7 +13,7 @@ import type { Wanted } from "../design/columns.ts";
 import { oneSite } from "../design/dependence/index.ts";
 import { fittedFrame } from "../fit/rows.ts";
 import { withForecast } from "../wasm/predict.ts";
-import type { EngineForecast, Plan } from "../wasm/predict.ts";
+import type { EngineForecast, ForecastPlan } from "../wasm/predict.ts";
 import { fittedRows, pastRows } from "./history.ts";
 import { knowledgeOf, recollectionOf } from "./past.ts";
 import { heldOnly, holdEffects, isKnown, matchLevels, readScope, resolveEffects } from "./scope.ts";
@@ -72,7 +72,7 @@ export interface Asked {
 }
 
 /** One row at a time, a correlated term needs only its variance, and a structure of one site costs nothing to make. */
-function rowByRow(design: Design, population: Plan["population"]): Design {
+function rowByRow(design: Design, population: ForecastPlan["population"]): Design {
   const random = design.random.map((term, t) => {
     const ownVariances = term.dependence?.matrix && population.some((each) => each.term === t);
     return term.sites && !ownVariances

@@ -5,7 +5,7 @@ import type { Model } from "../core/model.ts";
 import { STRUCTURES } from "../core/structures.ts";
 import { fittedFrame } from "../fit/rows.ts";
 import type { Past } from "../wasm/posterior.ts";
-import type { Knowledge, Link, Plan, Recall } from "../wasm/predict.ts";
+import type { Knowledge, TermLink, ForecastPlan, Recall } from "../wasm/predict.ts";
 import { fittedRows } from "./history.ts";
 import { heldOnly, holdEffects, isKnown, matchLevels, populationCovariance, resolveEffects } from "./scope.ts";
 import type { Scoping, TermEffects } from "./scope.ts";
@@ -56,8 +56,8 @@ function coordinatesOf({ sites, codes }: RandomTerm, past: RandomTerm): Float64A
   return pairs;
 }
 
-function linksOf({ design, held }: Request, { design: past, free }: Past, linked: readonly boolean[]): Link[] {
-  return design.random.flatMap((own, term): Link | [] => {
+function linksOf({ design, held }: Request, { design: past, free }: Past, linked: readonly boolean[]): TermLink[] {
+  return design.random.flatMap((own, term): TermLink | [] => {
     if (!linked[term] || !free[term]) return [];
     const isHeld = held[term].scope === "conditional";
     const places = matchLevels(own.levels, past.random[term].levels);
@@ -77,7 +77,7 @@ export function knowledgeOf(
   request: Request,
   rows: Design,
   complete: boolean,
-): Pick<Plan, "learned" | "whole"> {
+): Pick<ForecastPlan, "learned" | "whole"> {
   const { design, scoping, doubted, joint } = request;
   const learns = scoping.terms.map(({ scope }) => scope === "posterior");
   const all = learns.map((own, t) => own || doubted[t]);
@@ -97,7 +97,10 @@ export function knowledgeOf(
   };
 }
 
-export function recollectionOf(model: Model, { design, scoping, doubted }: Request): Pick<Plan, "learned" | "whole"> {
+export function recollectionOf(
+  model: Model,
+  { design, scoping, doubted }: Request,
+): Pick<ForecastPlan, "learned" | "whole"> {
   const learns = scoping.terms.map(({ scope }) => scope === "posterior");
   if (!learns.includes(true) && !doubted.includes(true)) return {};
   const recalls = resolveEffects(model, scoping, design).flatMap(({ means: modes, fitted }, term): Recall | [] => {

@@ -2,7 +2,7 @@
 import { grouped } from "../core/text.ts";
 import type { Diagnosis, Influence } from "../diagnostics/types.ts";
 import { formatFixed, formatPValue } from "./format.ts";
-import { describeRun, table } from "./replicates.ts";
+import { describeRun, rowTable } from "./replicates.ts";
 import { paragraph } from "./table.ts";
 
 const LEVELS_SHOWN = 3;
@@ -13,7 +13,7 @@ function influenceText({ group, count, terms, levels }: Influence): string {
     const most = sizes.indexOf(Math.max(...sizes));
     return { level, distance, term: terms[most], change: changes[most] };
   });
-  return table(rows, {
+  return rowTable(rows, {
     [`Most influential ${group} of ${grouped(count)}`]: ({ level }) => level,
     "Cook's distance": ({ distance }) => formatFixed(distance, 3),
     "Moves most": ({ term }) => term,
@@ -28,7 +28,7 @@ export function diagnosisText(diagnosis: Diagnosis): string {
   const flagged = checks.filter((check) => check.flagged).length;
   const parts = [
     `Checks against counts simulated from the fit and refitted.\n${describeRun(diagnosis)}`,
-    table(checks, {
+    rowTable(checks, {
       Check: ({ label }) => label,
       Observed: ({ observed, name }) => figure(observed, name),
       Expected: ({ expected, name }) => figure(expected, name),

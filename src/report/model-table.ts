@@ -6,7 +6,7 @@ import { INTERCEPT } from "../design/coding.ts";
 import { namedModels } from "../inference/compare.ts";
 import type { Ratio } from "../inference/contrasts.ts";
 import { linearParts } from "../inference/parts.ts";
-import type { Part } from "../inference/parts.ts";
+import type { FittedPart } from "../inference/parts.ts";
 import type { Piece } from "../inference/ratio-sentences.ts";
 import { choosePart, coefficientRatios, stepsOf } from "../inference/ratios.ts";
 import { readLevel } from "../inference/wald.ts";
@@ -80,7 +80,7 @@ export function pieceLabel(piece: Piece, { label, step }: Pick<Wording, "label" 
   return step(piece) === 1 ? name : `${name}, per ${Number(step(piece).toPrecision(4))}`;
 }
 
-function coefficientEntries(model: Model, part: Part, wording: Wording): Entry[] {
+function coefficientEntries(model: Model, part: FittedPart, wording: Wording): Entry[] {
   const { label, step, level, twoPart } = wording;
   const title = twoPart ? `${PART_NAMES[part.name]} part` : "Fixed effects";
   const entries = [

@@ -12,7 +12,7 @@ import { paragraph, textTable } from "./table.ts";
 const ERRORS_NOTE = "Monte Carlo errors are in brackets.";
 
 /** The first column is aligned to the left. */
-export function table<Row>(rows: readonly Row[], columns: Record<string, (row: Row) => string>): string {
+export function rowTable<Row>(rows: readonly Row[], columns: Record<string, (row: Row) => string>): string {
   return textTable(
     Object.entries(columns).map(([heading, cell], k) => ({
       heading,
@@ -62,7 +62,7 @@ export function bootstrapText(result: Bootstrap): string {
   const tables = Object.entries(sections).flatMap(([heading, rows]) =>
     rows.length === 0
       ? []
-      : table(rows, {
+      : rowTable(rows, {
           [heading]: ({ term }) => term,
           Estimate: ({ estimate }) => formatNumber(estimate),
           Bias: figure("bias"),
@@ -93,7 +93,7 @@ export function powerText(points: readonly Power[]): string {
   const title =
     `Power of the ${test === "wald" ? "Wald" : "likelihood-ratio"} test of ${term} ${aim}, by ` +
     `${grouped(replicates)} replicates from seed ${seed}. A failed refit counts as not significant.`;
-  return `${paragraph(title)}\n\n${table(points, {
+  return `${paragraph(title)}\n\n${rowTable(points, {
     Groups: ({ groups }) => (Number.isNaN(groups) ? "crossed" : grouped(groups)),
     Rows: ({ rows }) => grouped(rows),
     Ratio: ({ ratio }) => formatNumber(ratio),
@@ -113,7 +113,7 @@ export function sampleSizeText({ groups, target, confLow, confHigh, points }: Sa
 export function studyText(result: Study): string {
   const figure = (name: keyof Performance["mcError"]) => (row: Performance) =>
     withError(row[name], row.mcError[name], name === "coverage" ? 1 : row.empiricalError);
-  return `Simulation study. ${ERRORS_NOTE}\n${describeRun(result)}\n\n${table(result.parameters, {
+  return `Simulation study. ${ERRORS_NOTE}\n${describeRun(result)}\n\n${rowTable(result.parameters, {
     Parameter: ({ term }) => term,
     Truth: ({ truth }) => formatNumber(truth),
     Bias: figure("bias"),

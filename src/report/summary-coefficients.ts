@@ -2,14 +2,14 @@
 import { linkTraits } from "../core/link.ts";
 import type { Estimate, Model } from "../core/model.ts";
 import { linearParts } from "../inference/parts.ts";
-import type { Part } from "../inference/parts.ts";
+import type { FittedPart } from "../inference/parts.ts";
 import { decimalsToSeparate, formatDf, formatFixed, formatInterval, formatNumber, formatPValue } from "./format.ts";
 import { paragraph, textTable } from "./table.ts";
 import type { TextColumn } from "./table.ts";
 
 const INTERCEPT = "(Intercept)";
 
-export function partTitle({ name, link, quantity }: Part, model: Model): string {
+export function partTitle({ name, link, quantity }: FittedPart, model: Model): string {
   if (name !== "count")
     return `${name === "zero" ? "Zero part" : "Dispersion"} (log ${name === "zero" ? quantity : "scale"})`;
   const { scale } = linkTraits(link);
@@ -23,7 +23,7 @@ function ratioCells({ estimate, confLow, confHigh }: Estimate): { ratio: string;
   return { ratio: formatNumber(Math.exp(estimate), decimals), interval };
 }
 
-export function coefficientColumns({ estimates, ratio }: Part, fitted: boolean): TextColumn[] {
+export function coefficientColumns({ estimates, ratio }: FittedPart, fitted: boolean): TextColumn[] {
   const column = (heading: string, cell: (row: Estimate) => string): TextColumn => ({
     heading,
     cells: estimates.map((row) => (Number.isNaN(row.estimate) ? "" : cell(row))),
@@ -58,7 +58,7 @@ export function coefficientColumns({ estimates, ratio }: Part, fitted: boolean):
   return columns;
 }
 
-export function partNotes({ estimates, ratio, quantity, conditional }: Part, fitted: boolean): string[] {
+export function partNotes({ estimates, ratio, quantity, conditional }: FittedPart, fitted: boolean): string[] {
   const intercept = estimates.find(({ term }) => term === INTERCEPT);
   const held = conditional ? ", conditional on the random effects" : "";
   if (!ratio)

@@ -7,7 +7,7 @@ import { errorOf, waldLimits } from "../inference/intervals.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import { splitPivots } from "../wasm/adjustment.ts";
 import { fUpper } from "../wasm/distributions.ts";
-import { FIELD, OUTCOME, recordWidth, refitRecords, replicateMeans } from "../wasm/simulate.ts";
+import { REFIT_FIELD, OUTCOME, recordWidth, refitRecords, replicateMeans } from "../wasm/simulate.ts";
 import type { Predicted, Refitting } from "../wasm/simulate.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
 import { valueOf } from "./quantities.ts";
@@ -137,18 +137,18 @@ export function refitJob(job: RefitJob): (first: number, count: number) => Batch
     /** Each refit's parameters, by where its means go. */
     const fitted = new Map<number, Float64Array>();
     for (let r = 0, at = 0; r < count; r++, at += length) {
-      const outcome = records[at + FIELD.outcome];
-      const statistic = records[at + FIELD.statistic];
+      const outcome = records[at + REFIT_FIELD.outcome];
+      const statistic = records[at + REFIT_FIELD.statistic];
       const separated = outcome === OUTCOME.separated;
       if (outcome > OUTCOME.separated || (critical !== undefined && Number.isNaN(statistic))) {
         tally[separated ? "diverged" : outcome === OUTCOME.notConverged ? "notConverged" : "degenerate"]++;
         continue;
       }
-      tally.singular += records[at + FIELD.singular];
+      tally.singular += records[at + REFIT_FIELD.singular];
       tally.separated += Number(separated);
-      const values = at + FIELD.values;
+      const values = at + REFIT_FIELD.values;
       tally.rejected += Number(
-        isSignificant(job, statistic, records[at + FIELD.denominatorDf]) &&
+        isSignificant(job, statistic, records[at + REFIT_FIELD.denominatorDf]) &&
           !(side && side.sign * records[values + side.place] <= 0),
       );
       let next = r * width;

@@ -5,11 +5,11 @@ import { withEngine } from "./engine.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { nodesOf } from "./fit.ts";
 import { writeInput } from "./input.ts";
-import { FIELD as ESTIMATES, writeSimulator } from "./simulate.ts";
+import { REFIT_FIELD, writeSimulator } from "./simulate.ts";
 import type { Groups, Source } from "./simulate.ts";
 
 /** Places in a record, as in `assembly/diagnose/statistics.ts`. The zeros are followed by their mean and variance. */
-export const FIELD = {
+export const CHECK_FIELD = {
   outcome: 0,
   singular: 1,
   dispersion: 2,
@@ -69,7 +69,7 @@ function inspector(engine: Engine, job: Inspection, input: Pointer): (replicate:
   const simulator = writeSimulator(engine, job, input);
   const start = engine.write(parameters);
   const probes = kernels.createProbes();
-  let width: number = FIELD.probes;
+  let width: number = CHECK_FIELD.probes;
   for (const { kind, size, codes, numbers, pairs = [] } of job.probes) {
     kernels.addProbe(
       probes,
@@ -135,9 +135,9 @@ export function diagnosisJob(
       return Array.from({ length: count }, (_, k) => {
         if (first + k >= 0) return inspect(first + k)[0];
         const { factor, level } = omissions.at(first + k)!;
-        const record = kernels.createVector(ESTIMATES.values + 3 * size);
+        const record = kernels.createVector(REFIT_FIELD.values + 3 * size);
         kernels.refitWithout(analysis, engine.writeIndices(factors[factor].codes), level, record);
-        return engine.read(record, ESTIMATES.values + 2 * size);
+        return engine.read(record, REFIT_FIELD.values + 2 * size);
       });
     });
 }

@@ -8,7 +8,7 @@ import { withPosteriors, writePredictor } from "./posterior.ts";
 import type { Past } from "./posterior.ts";
 
 /** One term of the new rows, on the levels of the past. See `assembly/predict/links.ts`. */
-export interface Link {
+export interface TermLink {
   readonly term: number;
   readonly codes: Int32Array;
   readonly coordinates?: Float64Array;
@@ -28,14 +28,14 @@ export interface Recall {
 export type Knowledge =
   | {
       readonly past: Past;
-      readonly terms: readonly Link[];
+      readonly terms: readonly TermLink[];
       /** Whether the past has rows with the levels of every new row, and if not, how many may be without. */
       readonly complete: boolean;
       readonly mostSolves: number;
     }
   | { readonly past?: undefined; readonly terms: readonly Recall[] };
 
-export interface Plan {
+export interface ForecastPlan {
   /** On the scaled terms, with any held effects in the offsets. */
   readonly design: Design;
   /** The terms that are drawn from the population, and whether as each row's own. */
@@ -59,7 +59,7 @@ export class EngineForecast {
   private readonly learned: Pointer;
   private readonly whole: Pointer;
 
-  constructor(engine: Engine, { parameters }: Model, plan: Plan, posteriors: readonly Pointer[]) {
+  constructor(engine: Engine, { parameters }: Model, plan: ForecastPlan, posteriors: readonly Pointer[]) {
     const { design, population, learned, whole } = plan;
     this.engine = engine;
     this.count = design.rows;
@@ -203,7 +203,7 @@ export class EngineForecast {
 }
 
 /** Undefined if the plan `failed`. */
-export function withForecast<T>(model: Model, plan: Plan, read: (rows: EngineForecast) => T): T | undefined {
+export function withForecast<T>(model: Model, plan: ForecastPlan, read: (rows: EngineForecast) => T): T | undefined {
   return withPosteriors(model, [plan.learned?.past, plan.whole?.past], (engine, posteriors) => {
     const rows = new EngineForecast(engine, model, plan, posteriors);
     return rows.failed ? undefined : read(rows);

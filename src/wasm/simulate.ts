@@ -12,7 +12,7 @@ import { writePosterior } from "./posterior.ts";
 import type { Past } from "./posterior.ts";
 
 /** The effects at which a term is held, level by level. */
-export interface Levels {
+export interface HeldEffects {
   readonly means: Float64Array;
 }
 
@@ -20,7 +20,7 @@ export interface Levels {
 export interface Source {
   readonly design: Design;
   readonly parameters: Float64Array;
-  readonly levels?: readonly (Levels | undefined)[];
+  readonly levels?: readonly (HeldEffects | undefined)[];
 }
 
 export interface Drawing {
@@ -64,10 +64,10 @@ export interface Refitting {
 }
 
 /** Places in a record, as in `assembly/simulate/analysis.ts`. The values are followed by their limits, variances and any pivots. */
-export const FIELD = { outcome: 0, singular: 1, statistic: 2, denominatorDf: 3, values: 4 } as const;
+export const REFIT_FIELD = { outcome: 0, singular: 1, statistic: 2, denominatorDf: 3, values: 4 } as const;
 
 export function recordWidth({ refitted, adjusted, tested }: Refitting): number {
-  return FIELD.values + (3 + (adjusted && !tested ? PIVOTS.length : 0)) * designLayout(refitted.design).size;
+  return REFIT_FIELD.values + (3 + (adjusted && !tested ? PIVOTS.length : 0)) * designLayout(refitted.design).size;
 }
 
 /** As in `assembly/simulate/refit.ts`. */

@@ -7,7 +7,7 @@ import { planDiagnosis } from "../diagnostics/plan.ts";
 import { assembleDiagnosis } from "../diagnostics/result.ts";
 import type { DiagnoseOptions, Diagnosis } from "../diagnostics/types.ts";
 import type { ReplicateProgress } from "../simulate/options.ts";
-import { FIELD } from "../wasm/diagnose.ts";
+import { CHECK_FIELD } from "../wasm/diagnose.ts";
 import { OUTCOME } from "../wasm/simulate.ts";
 import { runBatches, runTask } from "./run.ts";
 
@@ -20,7 +20,7 @@ export async function runDiagnosis(
   const { signal, workers } = options;
   const request = { ...job, covariance: model.parameters.covariance };
   const { record, influences } = await runTask("inspect", request, { signal, workers });
-  if (record[FIELD.outcome] > OUTCOME.separated) {
+  if (record[CHECK_FIELD.outcome] > OUTCOME.separated) {
     const message = "diagnose needs a fit that has converged, and this one has not. Try a simpler model.";
     throw new CountmixError("not-estimable", message);
   }

@@ -5,7 +5,7 @@ export type Task = (request: never, report: (progress: unknown) => void) => unkn
 export type Job = (setup: never) => (first: number, count: number, items: never) => unknown;
 
 /** Comlink keeps only the message of what is thrown, so failures travel as values. */
-export type Outcome<T> =
+export type Answer<T> =
   | { readonly value: T }
   | { readonly foreseen: { code: ErrorCode; message: string; details: ErrorDetails } }
   | { readonly thrown: unknown };
@@ -18,9 +18,9 @@ export interface Timed {
 /** What a worker exposes. Beside Comlink's messages it posts `{ progress }`, in order with them. */
 export interface Service {
   /** Takes the engine if it needs one, holds the Web Lock of that name for life, and says which build it is. */
-  start(module: WebAssembly.Module | undefined, lock: string): Promise<Outcome<string>>;
-  task(name: string, request: unknown, reporting: boolean): Promise<Outcome<unknown>>;
-  open(job: number, name: string, setup: unknown): Promise<Outcome<void>>;
-  batch(job: number, first: number, count: number, items: unknown): Promise<Outcome<Timed>>;
+  start(module: WebAssembly.Module | undefined, lock: string): Promise<Answer<string>>;
+  task(name: string, request: unknown, reporting: boolean): Promise<Answer<unknown>>;
+  open(job: number, name: string, setup: unknown): Promise<Answer<void>>;
+  batch(job: number, first: number, count: number, items: unknown): Promise<Answer<Timed>>;
   close(job: number): void;
 }

@@ -5,10 +5,10 @@ import { adoptModule } from "../wasm/module.ts";
 import { largeBuffers } from "./buffers.ts";
 import { executeTask, openJob } from "./execute.ts";
 import { holdLock, nodeThreads } from "./platform.ts";
-import type { Job, Outcome, Service, Task } from "./protocol.ts";
+import type { Job, Answer, Service, Task } from "./protocol.ts";
 
 /** The outcome of `work`, with its buffers marked for transfer, except those that later batches still need. */
-async function attempt<T>(work: () => T | Promise<T>, kept?: Set<ArrayBufferLike>): Promise<Outcome<T>> {
+async function attempt<T>(work: () => T | Promise<T>, kept?: Set<ArrayBufferLike>): Promise<Answer<T>> {
   try {
     const value = await work();
     const moved = [...largeBuffers(value)].filter((buffer) => !kept?.has(buffer));

@@ -2,13 +2,12 @@
 // result are moved to the caller, so a job returns new ones for every batch.
 import { manyJob } from "../fit/many/job.ts";
 import { runFit } from "../fit/run.ts";
-import type { RatesRequest } from "../predict/group-rates.ts";
+import { runGroupRates } from "../predict/group-rates.ts";
 import { simulationJob } from "../simulate/counts.ts";
-import type { ReplicateProgress } from "../simulate/options.ts";
 import { refitJob } from "../simulate/refits.ts";
 import { runConfint } from "../inference/confint.ts";
 import { diagnosisJob, inspectData } from "../wasm/diagnose.ts";
-import type { FoldRequest } from "../validate/fold.ts";
+import { runFold } from "../validate/fold.ts";
 import type { Job, Task } from "./protocol.ts";
 
 /** For `runTask`. */
@@ -17,9 +16,8 @@ export const tasks = {
   fit: runFit,
   confint: runConfint,
   inspect: inspectData,
-  fold: async (request: FoldRequest) => (await import("../validate/fold.ts")).runFold(request),
-  groupRates: async (request: RatesRequest, report: (progress: ReplicateProgress) => void) =>
-    (await import("../predict/group-rates.ts")).runGroupRates(request, report),
+  fold: runFold,
+  groupRates: runGroupRates,
 } satisfies Record<string, Task>;
 
 /** For `runBatches`. A batch may run on any worker, and twice: its result depends on `first` and `count` alone. */

@@ -4,7 +4,7 @@ import { quote } from "../core/text.ts";
 import { loadModule } from "../wasm/module.ts";
 import { copyToSend } from "./buffers.ts";
 import { watchLock } from "./platform.ts";
-import type { Outcome, Service, Timed } from "./protocol.ts";
+import type { Answer, Service, Timed } from "./protocol.ts";
 import { type Kind, loadScript } from "./source.ts";
 import { spawn, type Spawned } from "./spawn.ts";
 
@@ -116,9 +116,9 @@ export class Thread {
     if (this.openJobs.delete(job) && this.loss === undefined) void this.service.close(job);
   }
 
-  private async ask<T>(send: () => Promise<Outcome<T>>): Promise<T> {
+  private async ask<T>(send: () => Promise<Answer<T>>): Promise<T> {
     if (this.loss !== undefined) throw new Error(this.loss);
-    const outcome = await new Promise<Outcome<T>>((resolve, reject) => {
+    const outcome = await new Promise<Answer<T>>((resolve, reject) => {
       this.interrupt = reject;
       send().then(resolve, (error) => reject(error.name === "DataCloneError" ? copyError(error) : error));
     }).finally(() => (this.interrupt = undefined));

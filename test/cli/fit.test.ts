@@ -2,7 +2,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { linkSync, readFileSync, readdirSync, symlinkSync, writeFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
-import { writeCsv } from "../../src/data/write.ts";
+import { writeCsv } from "../../src/report/write.ts";
 import { epilepsy } from "../../src/datasets/index.ts";
 import { loadModel } from "../../src/model/load.ts";
 import { CLI, commandLine } from "../support/cli.ts";

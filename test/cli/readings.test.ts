@@ -2,7 +2,7 @@ import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import { epilepsy } from "../../src/datasets/index.ts";
 import * as library from "../../src/index.ts";
-import { plain } from "../../src/model/json.ts";
+import { jsonReplacer } from "../../src/model/json.ts";
 import { commandLine } from "../support/cli.ts";
 
 const { path, run } = commandLine();
@@ -43,7 +43,7 @@ test.each([
   const { stdout, stderr } = command(`${line} --json`);
   expect(stderr).toBe("");
   const near = (_: string, value: unknown) => (typeof value === "number" ? expect.closeTo(value, 6) : value);
-  expect(JSON.parse(stdout)).toEqual(JSON.parse(JSON.stringify(library.toRows(await expected()), plain), near));
+  expect(JSON.parse(stdout)).toEqual(JSON.parse(JSON.stringify(library.toRows(await expected()), jsonReplacer), near));
 });
 
 test("text says the scope once, and a file's name picks its format", () => {

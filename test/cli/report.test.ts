@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { expect, test } from "vitest";
-import { writeCsv } from "../../src/data/write.ts";
+import { writeCsv } from "../../src/report/write.ts";
 import { epilepsy } from "../../src/datasets/index.ts";
 import { commandLine } from "../support/cli.ts";
 import { FORMULA, LOG_LIK } from "../support/epilepsy.ts";

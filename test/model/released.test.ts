@@ -3,7 +3,7 @@ import { readFileSync } from "node:fs";
 import { gunzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { loadModel, marginalMeans, predict, saveModel } from "../../src/index.ts";
-import { plain } from "../../src/model/json.ts";
+import { jsonReplacer } from "../../src/model/json.ts";
 import { refusal } from "../support/refusal.ts";
 import { expectRelative } from "../support/relative.ts";
 
@@ -12,7 +12,7 @@ const { rows, files } = JSON.parse(gunzipSync(readFileSync("test/fixtures/saved-
 test.each(files)("$name with $include opens whole", ({ name, include, text, predictions }) => {
   const model = loadModel(text);
   expect(
-    JSON.parse(JSON.stringify(model, (key, value) => (Object.is(value, -0) ? "-0" : plain(key, value)))),
+    JSON.parse(JSON.stringify(model, (key, value) => (Object.is(value, -0) ? "-0" : jsonReplacer(key, value)))),
   ).toMatchObject(JSON.parse(text).model);
   expect(loadModel(saveModel(model, { include }))).toEqual(model);
   expect(refusal(() => loadModel(text.replace('"converged":true', '"converged":false'))).message).toContain("changed");

@@ -3,13 +3,13 @@ import { Random } from "../../math/random";
 import { Cells, Need } from "../cells";
 import { LARGEST_MEAN } from "../extremes";
 import { Family } from "../family";
-import { CHUNK, Wrapper } from "../wrapper";
+import { BASE_CELLS, Wrapper } from "../wrapper";
 import { Link } from "./link";
 
 /** A family under another link than its own: it is evaluated at the canonical predictor t, and the chain rule follows. */
 @final
 export class Linked extends Wrapper {
-  private readonly own: Cells = new Cells(CHUNK);
+  private readonly own: Cells = new Cells(BASE_CELLS);
 
   constructor(family: Family, link: Link) {
     super(family);

@@ -12,7 +12,7 @@ import { RowTerms } from "../rows";
  *
  * After `integrate`, the other methods speak of the same group. Row arrays here hold that group's rows alone.
  */
-export abstract class Elimination {
+export abstract class GroupIntegral {
   first: i32 = 0;
   count: i32 = 0;
   /** A term of the likelihood that takes no part in the search for modes: Laplace's log-determinant. */

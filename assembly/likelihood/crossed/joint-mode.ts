@@ -2,7 +2,7 @@ import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { addScaled, dot, largest, scale } from "../../linalg/level1";
-import { Elimination } from "./elimination";
+import { GroupIntegral } from "./elimination";
 import { Remainder } from "./remainder";
 
 /** No step moves a row's predictor further than this. */
@@ -40,7 +40,7 @@ export class JointMode {
   }
 
   /** Goes on until the Newton decrement is below `tolerance`, and leaves S factored there. Returns whether it got there. */
-  find(leading: Elimination, tolerance: f64): bool {
+  find(leading: GroupIntegral, tolerance: f64): bool {
     // An old factor is good enough to steer the first step by, and if costly, for as long as it gains a digit a step.
     const costly = this.remainder.precision.costly;
     const size = this.remainder.size;
@@ -77,7 +77,7 @@ export class JointMode {
     return false;
   }
 
-  private climb(leading: Elimination, before: f64, decrement: f64, fresh: bool): f64 {
+  private climb(leading: GroupIntegral, before: f64, decrement: f64, fresh: bool): f64 {
     const size = this.remainder.size;
     const step = this.step;
     if (decrement > 1) {
@@ -98,7 +98,7 @@ export class JointMode {
   }
 
   /** Returns J and fills its gradient. `fresh`: also assembles and factors S. */
-  private sweep(leading: Elimination, fresh: bool, ridge: f64 = 1): f64 {
+  private sweep(leading: GroupIntegral, fresh: bool, ridge: f64 = 1): f64 {
     const remainder = this.remainder;
     const size = remainder.size;
     this.eta.copy(this.problem.eta, this.problem.rows);

@@ -8,13 +8,13 @@ import { asColumn, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { GroupMode } from "../grouped/mode";
 import { RowTerms } from "../rows";
-import { Elimination } from "./elimination";
+import { GroupIntegral } from "./elimination";
 
 /**
  * Laplace's approximation, for any family and effects: F is h at its mode. With w = -d2, the loadings Z~ = Z L and
  * H = I + Z~' diag(w) Z~ = R R', the correction is -log det(H) / 2 and A = diag(w) Z~ R^-T.
  */
-export class LaplaceElimination extends Elimination {
+export class LaplaceElimination extends GroupIntegral {
   protected readonly mode: GroupMode;
   /** M, q by q, in the term -tr(M R^-1 dH R^-T) / 2 by which a change in H moves the value. */
   protected readonly sensitivity: Vector;

@@ -6,7 +6,7 @@ import { addScaled, dot, scale } from "../../linalg/level1";
 import { Accuracy, LAPLACE } from "../accuracy";
 import { Likelihood, Method } from "../likelihood";
 import { Effects } from "./effects";
-import { Elimination } from "./elimination";
+import { GroupIntegral } from "./elimination";
 import { FixedRuleElimination } from "./fixed-rule";
 import { JointMode } from "./joint-mode";
 import { LaplaceElimination } from "./laplace";
@@ -25,7 +25,7 @@ import { Remainder } from "./remainder";
  */
 @final
 export class CrossedLikelihood extends Likelihood {
-  private leading!: Elimination;
+  private leading!: GroupIntegral;
   private readonly joint: JointMode | null;
   private readonly direction: Vector;
   private readonly t: Vector;

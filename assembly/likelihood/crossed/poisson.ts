@@ -7,14 +7,14 @@ import { initialRules, PoissonIntegrals } from "../poisson/integrals";
 import { createIntegrals } from "../poisson/table";
 import { PoissonTotals } from "../poisson/totals";
 import { RowTerms } from "../rows";
-import { Elimination } from "./elimination";
+import { GroupIntegral } from "./elimination";
 
 /**
  * A Poisson intercept, by quadrature or Laplace. With p each row's share of the group's mean M and E the posterior mean
  * of the total, F is a function of log M alone beside a linear term, so F'' = -E diag(p) + (E + d2) p p'.
  */
 @final
-export class PoissonElimination extends Elimination {
+export class PoissonElimination extends GroupIntegral {
   private readonly totals: PoissonTotals;
   private readonly integrals: PoissonIntegrals;
   private readonly rules: Indices;

@@ -6,7 +6,7 @@ import { asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { SparseCholesky } from "../../linalg/sparse/cholesky";
 import { Effects } from "./effects";
-import { Elimination } from "./elimination";
+import { GroupIntegral } from "./elimination";
 import { Precision } from "./precision";
 
 /**
@@ -91,7 +91,7 @@ export class Remainder {
   }
 
   /** Adds a group's block to S. */
-  assemble(group: i32, leading: Elimination): void {
+  assemble(group: i32, leading: GroupIntegral): void {
     const width = this.width;
     const rank = leading.rank;
     const m = this.cliques.size(group);
@@ -121,7 +121,7 @@ export class Remainder {
    * With S inverted and C = Z~ S^-1 Z~': gives the group its `variances` and `covariances`, and keeps F'' Z~ S^-1, the
    * derivative of -log det(S) / 2 in the loadings.
    */
-  trace(group: i32, leading: Elimination): void {
+  trace(group: i32, leading: GroupIntegral): void {
     const width = this.width;
     const rank = leading.rank;
     const m = this.cliques.size(group);
@@ -173,7 +173,7 @@ export class Remainder {
   }
 
   /** Just after `trace`, writes the mode and the covariance of every level that the group touches. */
-  writeEffects(group: i32, leading: Elimination, v: Vector, effects: Effects): void {
+  writeEffects(group: i32, leading: GroupIntegral, v: Vector, effects: Effects): void {
     const factors = this.problem.factors;
     const m = this.cliques.size(group);
     const inverse = this.space.take(m * m);
@@ -191,7 +191,7 @@ export class Remainder {
   }
 
   /** target (m by rank) += Z~' A over the group's own levels. */
-  private project(leading: Elimination, target: Vector, m: i32): void {
+  private project(leading: GroupIntegral, target: Vector, m: i32): void {
     const width = this.width;
     const rank = leading.rank;
     const vectors = leading.vectors;

@@ -1,6 +1,6 @@
 // Rewrites a formula's syntax tree, variable by variable. Whatever is not changed keeps its place and its brackets.
 import { isBar, parseSides, STRUCTURES, writeOperator } from "../library.ts";
-import type { Call, Chain, StructureName, Syntax } from "../library.ts";
+import type { CallSyntax, Chain, StructureName, Syntax } from "../library.ts";
 
 /** Where a variable stands: among the terms, after a minus, left or right of a bar, or in a call such as `ar1()`. */
 export type Place = "fixed" | "removed" | "effect" | "group" | StructureName;
@@ -29,7 +29,8 @@ export function columnsIn(node: Syntax | undefined): string[] {
   }
 }
 
-export const isStructure = (node: Syntax): node is Call => node.kind === "call" && Object.hasOwn(STRUCTURES, node.name);
+export const isStructure = (node: Syntax): node is CallSyntax =>
+  node.kind === "call" && Object.hasOwn(STRUCTURES, node.name);
 
 export function writeCall(name: string, given: readonly { name?: string; value: { text: string } }[]): string {
   return `${name}(${given.map((each) => (each.name ? `${each.name} = ` : "") + each.value.text).join(", ")})`;
@@ -115,7 +116,7 @@ class Rewriter {
     return hadIntercept || this.#salvages ? `(1 | ${group})` : undefined;
   }
 
-  #structure({ name, arguments: given }: Call): Rewritten {
+  #structure({ name, arguments: given }: CallSyntax): Rewritten {
     if (given.length === 1 && isBar(given[0].value)) return this.#bar(given[0].value, name);
     const kept = given.flatMap((each) => {
       const text = this.terms(each.value, name as StructureName);

@@ -1,6 +1,6 @@
 // What the page calls a model's coefficients, its groups and its files.
 import type { Model } from "countmix";
-import { codeSpec, columnsOfTerm, compares, type Part, type Piece } from "../library.ts";
+import { codeSpec, columnsOfTerm, compares, type FittedPart, type Piece } from "../library.ts";
 import { columnCalled, type Dataset, type Fitted } from "../state.ts";
 import { valueWords } from "../ui/words.ts";
 
@@ -33,7 +33,7 @@ export interface Coefficient {
 }
 
 /** By term. The intercept is not among them. */
-export function coefficientsOf({ model, dataset }: Fitted, part: Part): Map<string, Coefficient> {
+export function coefficientsOf({ model, dataset }: Fitted, part: FittedPart): Map<string, Coefficient> {
   const { terms, intercept } = codeSpec(model.spec).parts.find(({ name }) => name === part.name)!;
   const entries = terms.flatMap(columnsOfTerm).map(({ pieces }, j): [string, Coefficient] => [
     part.estimates[j + Number(intercept)].term,

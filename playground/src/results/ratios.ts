@@ -1,7 +1,7 @@
 // The fixed effects: as ratios, in words, and as coefficients.
 import { confint, type Interval, type RateRatio, rateRatios } from "countmix";
 import { plotRateRatios, plotSmooths } from "countmix/plot";
-import { linearParts, type Part } from "../library.ts";
+import { linearParts, type FittedPart } from "../library.ts";
 import type { Fitted } from "../state.ts";
 import { actions, button, card, type Child, disclosure, fill, h, hint } from "../ui/dom.ts";
 import { Figure } from "../ui/figure.ts";
@@ -15,7 +15,7 @@ import { coefficientsOf } from "./names.ts";
 const DF_HINT =
   "df: the degrees of freedom of the t distribution behind a test. Few groups give few, and wider intervals.";
 
-function coefficientTable(label: string, { estimates }: Part): HTMLElement {
+function coefficientTable(label: string, { estimates }: FittedPart): HTMLElement {
   const df = dfColumn(estimates);
   return table(label, estimates, [
     { heading: "Coefficient", cell: ({ term }) => term },
@@ -27,7 +27,7 @@ function coefficientTable(label: string, { estimates }: Part): HTMLElement {
   ]);
 }
 
-function partSection(fit: Fitted, part: Part): Child[] {
+function partSection(fit: Fitted, part: FittedPart): Child[] {
   const { model, dataset } = fit;
   const coefficients = coefficientsOf(fit, part);
   const ratios = part.ratio ? rateRatios(model, { part: part.name }) : [];

@@ -1,9 +1,9 @@
 // The option `responses` of `fitMany`, checked and copied on the caller's thread.
+import { isList } from "../../core/arrays.ts";
 import { CountmixError } from "../../core/errors.ts";
 import type { Data } from "../../core/frame.ts";
 import { invalidOption } from "../../core/options.ts";
 import { grouped, quote } from "../../core/text.ts";
-import { isList } from "../../data/flatten.ts";
 import { toFrame } from "../../data/frame.ts";
 
 /** Response k has `counts[j]` in row `rows[j]` for j from `starts[k]` up to `starts[k + 1]`, and 0 elsewhere. Rows count from 0. */

@@ -1,13 +1,10 @@
 // Columns whose cells hold objects or arrays, as more columns of plain values.
+import { isList } from "../core/arrays.ts";
 
 export type NamedColumn = [name: string, values: ArrayLike<unknown>];
 
 export function isNested(value: unknown): value is object {
   return typeof value === "object" && value !== null && !(value instanceof Date);
-}
-
-export function isList(value: unknown): value is ArrayLike<unknown> {
-  return Array.isArray(value) || ArrayBuffer.isView(value);
 }
 
 /** A column for each field of any row, or for each place in a list, numbered from 1. What a row lacks is null. */

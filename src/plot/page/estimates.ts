@@ -7,7 +7,7 @@ import { PREDICTORS } from "../../inference/grid.ts";
 import { parameterInterval } from "../../inference/intervals.ts";
 import { isShape, listParameters } from "../../inference/parameters.ts";
 import { linearParts } from "../../inference/parts.ts";
-import type { Part } from "../../inference/parts.ts";
+import type { FittedPart } from "../../inference/parts.ts";
 import { medianRateRatio } from "../../inference/variation.ts";
 import { formatInterval } from "../../report/format.ts";
 import { coefficientColumns, partNotes, partTitle } from "../../report/summary-coefficients.ts";
@@ -27,7 +27,7 @@ import { wherePossible } from "./optional.ts";
 const MOST_SENTENCES = 40;
 const MOST_CURVES = 8;
 
-function ratiosInWords(model: Model, { name: part, ratio }: Part): Content {
+function ratiosInWords(model: Model, { name: part, ratio }: FittedPart): Content {
   const ratios = ratio ? readableRatios(model, { part }) : [];
   if (ratios.length === 0) return false;
   const sentences = ratios

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { readTable } from "../../src/workers/read.ts";
-import { writeCsv } from "../../src/data/write.ts";
+import { writeCsv } from "../../src/report/write.ts";
 
 test("what is written reads back the same", async () => {
   const table = {

@@ -1,7 +1,8 @@
 // Any result as flat rows. It goes by shape, so a new kind of result needs no code here.
+import { isList } from "../core/arrays.ts";
 import { invalidOption } from "../core/options.ts";
-import { columnsOfRows, flatColumns, isList, isNested } from "./flatten.ts";
-import { tableRows } from "./frame.ts";
+import { columnsOfRows, flatColumns, isNested } from "./flatten.ts";
+import { tableRows } from "../data/frame.ts";
 import type { Table, TableRow } from "../core/frame.ts";
 
 type Fields = Readonly<Record<string, unknown>>;

@@ -2,7 +2,7 @@ import { CountmixError } from "../core/errors.ts";
 import { grouped, quote } from "../core/text.ts";
 import { columnsOfRows, flatColumns } from "./flatten.ts";
 import type { NamedColumn } from "./flatten.ts";
-import { PLAIN_NUMBER } from "./numerals.ts";
+import { PLAIN_NUMBER } from "../data/numerals.ts";
 
 /** An object of columns, or an array of row objects such as `model.coefficients`. */
 export type CsvData = Readonly<Record<string, ArrayLike<unknown>>> | readonly object[];
