@@ -10,7 +10,7 @@ import { chooseLikelihood, isPlain } from "../likelihood/choose";
 import { Effects } from "../likelihood/crossed/effects";
 import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
 import { LatentLikelihood } from "../likelihood/latent/likelihood";
-import { Likelihood, Method } from "../likelihood/likelihood";
+import { Likelihood } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
 import { Maximiser } from "../optimize/maximiser";
@@ -151,7 +151,7 @@ export class Fit {
   }
 
   private climb(): bool {
-    const informed = this.likelihood.method == Method.Propagation && this.searchUncorrected();
+    const informed = this.likelihood.corrects && this.searchUncorrected();
     return this.maximiser.run(this.x, informed) || this.settleUnmeasured();
   }
 

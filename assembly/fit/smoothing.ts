@@ -2,7 +2,7 @@ import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Penalty } from "../design/penalty";
 import { Part } from "../families/cells";
-import { Likelihood, Method } from "../likelihood/likelihood";
+import { Likelihood } from "../likelihood/likelihood";
 import { factor, logDeterminant } from "../linalg/cholesky";
 import { addScaled } from "../linalg/level1";
 import { Differences, reach } from "../optimize/differences";
@@ -102,7 +102,7 @@ export class Smoothing {
       if (settled) return this.finish(x) && converged;
       if (exact || (gain > ROUGH_GAIN && round < ROUGH_ROUNDS)) continue;
       exact = true;
-      if (likelihood.method == Method.Propagation && isFinite(maximiser.value)) likelihood.correct(x);
+      if (likelihood.corrects && isFinite(maximiser.value)) likelihood.correct(x);
     }
     return false;
   }

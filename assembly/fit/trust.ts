@@ -4,6 +4,7 @@ import { Dependence, dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
 import { Gaussian } from "../latent/gaussian";
 import { Effects } from "../likelihood/crossed/effects";
+import { LatentLikelihood } from "../likelihood/latent/likelihood";
 import { Likelihood, Method } from "../likelihood/likelihood";
 import { dot, largest } from "../linalg/level1";
 import { logFast } from "../math/log";
@@ -42,6 +43,7 @@ export class Approximation {
   constructor(likelihood: Likelihood, effects: Effects | null) {
     const problem = likelihood.problem;
     if (likelihood.correction) this.error = LEFT_OF_CORRECTION * abs(likelihood.correction!.value);
+    if (likelihood instanceof LatentLikelihood) this.error += (likelihood as LatentLikelihood).gaussian.solver.error;
     for (let f = i32(likelihood.method == Method.QuadratureLaplace); f < problem.factors.length; f++) {
       const factor = problem.factors[f];
       const dependence = dependenceOf(factor.components[0].structure);

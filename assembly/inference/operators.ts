@@ -1,8 +1,8 @@
 // V^-1 and the derivatives of V, as operators, for a working model with any random effects.
 import { Vector } from "../core/vector";
 import { Dependence, dependenceOf } from "../covariance/dependence";
-import { CholeskySolver } from "../latent/cholesky";
 import { Gaussian } from "../latent/gaussian";
+import { createSolver, partition } from "../latent/partition";
 import { Sites } from "../latent/sites";
 import { Solver } from "../latent/solver";
 import { addScaled, multiply, scale } from "../linalg/level1";
@@ -88,7 +88,7 @@ export class Operators {
       this.slopes.push(dependence ? precisionSlopes(dependence, factor.components[0].shape) : Vector.none());
     }
     gaussian.update();
-    if (prior.fields.length > 0) this.correlations = new CholeskySolver(sites, prior);
+    if (prior.fields.length > 0) this.correlations = createSolver(sites, prior, partition(problem));
     const correlated = !this.correlations || this.correlations!.factor(this.weights);
     for (let pair = 0; pair < sites.pairs; pair++) sites.total(model.weight(0, pair), this.weights[pair]);
     this.sound = correlated && this.solver.factor(this.weights);

@@ -5,7 +5,7 @@ import { triangle } from "../covariance/structure";
 import { factor, forwardSolve, logDeterminant } from "../linalg/cholesky";
 import { addScaled, dot } from "../linalg/level1";
 import { SparseCholesky } from "../linalg/sparse/cholesky";
-import { ENTRY_LIMIT } from "../linalg/sparse/cliques";
+import { Cliques, ENTRY_LIMIT } from "../linalg/sparse/cliques";
 import { Random } from "../math/random";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
@@ -31,7 +31,8 @@ export class CholeskySolver extends Solver {
 
   constructor(sites: Sites, prior: Prior) {
     super(sites, prior);
-    const matrix = analyse(sites, prior);
+    const pattern = patternOf(sites, prior);
+    const matrix = new SparseCholesky(pattern.size, pattern.count, pattern.starts, pattern.members);
     this.matrix = matrix;
     this.diagonalPlaces = Indices.create(sites.size);
     this.linkPlaces = Indices.create(prior.links);
@@ -200,7 +201,7 @@ export class CholeskySolver extends Solver {
 }
 
 /** The cliques of H are the sites, and the links of each field: or the whole field, if it has every link. */
-function analyse(sites: Sites, prior: Prior): SparseCholesky {
+export function patternOf(sites: Sites, prior: Prior): Cliques {
   let cliques = sites.width > 1 ? sites.count : 0;
   let next = cliques * sites.width;
   const starts = Indices.create(cliques + prior.links + prior.fields.length + 1);
@@ -221,5 +222,5 @@ function analyse(sites: Sites, prior: Prior): SparseCholesky {
       starts[++cliques] = next;
     }
   }
-  return new SparseCholesky(sites.size, cliques, starts, members);
+  return new Cliques(sites.size, cliques, starts, members);
 }

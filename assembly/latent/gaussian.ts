@@ -1,12 +1,13 @@
 import { Vector } from "../core/vector";
 import { Densities } from "../likelihood/densities";
+import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { Need } from "../families/cells";
 import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
-import { CholeskySolver } from "./cholesky";
+import { createSolver, partition } from "./partition";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
-import { Solver } from "./solver";
+import { SLACK, Solver } from "./solver";
 
 /** Rows evaluated at a time, so that their cells stay in the first cache. */
 export const CHUNK = 256;
@@ -41,12 +42,16 @@ export class Gaussian {
   private exact: bool = false;
   private best: f64 = -Infinity;
 
-  constructor(readonly problem: Problem) {
-    const sites = new Sites(problem);
+  /** `blocks` is the problem's `partition`, if that is at hand. */
+  constructor(
+    readonly problem: Problem,
+    blocks: Factor[][] | null = null,
+  ) {
+    const sites = new Sites(problem, problem.factors);
     const prior = new Prior(sites);
     this.sites = sites;
     this.prior = prior;
-    this.solver = new CholeskySolver(sites, prior);
+    this.solver = createSolver(sites, prior, blocks ? blocks : partition(problem));
     this.densities = new Densities(problem, CHUNK, sites.axes > 1);
     this.u = Vector.create(sites.size);
     this.shifts = sites.vectors(sites.axes);
@@ -68,6 +73,13 @@ export class Gaussian {
    * leaves the solver factored there.
    */
   find(tolerance: f64 = EXACT_MODE): bool {
+    this.solver.slack = SLACK;
+    const found = this.search(tolerance);
+    this.solver.slack = 0;
+    return found;
+  }
+
+  private search(tolerance: f64): bool {
     const size = this.sites.size;
     const costly = this.solver.costly;
     this.update();
@@ -82,7 +94,8 @@ export class Gaussian {
       const decrement = dot(this.step, this.gradient, size);
       const slow = decrement > 0.1 * previous;
       if (decrement < tolerance || (slow && fresh && decrement < ROUNDING)) {
-        if (!fresh) this.factor();
+        this.solver.slack = 0;
+        if (!fresh || this.solver.iterative) this.factor();
         this.best = max(this.best, this.value);
         return this.exact;
       }

@@ -27,7 +27,7 @@ export class Prior {
   logDeterminant: f64 = 0;
 
   constructor(sites: Sites) {
-    const factors = sites.problem.factors;
+    const factors = sites.factors;
     this.size = sites.size;
     this.diagonal = Vector.create(sites.size);
     this.diagonal.fill(1, sites.size);

@@ -3,6 +3,7 @@ import { fail } from "../core/host";
 import { Status } from "../core/status";
 import { Indices, Vector } from "../core/vector";
 import { triangle } from "../covariance/structure";
+import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { Part } from "../families/cells";
 import { addScaled } from "../linalg/level1";
@@ -24,7 +25,8 @@ export class Sites {
   /** Each site has an entry for every effect of every factor: those of factor f start at `offsets[f]`. */
   width: i32 = 0;
   readonly offsets: Indices;
-  /** By entry of a site: its axis, which is its `Part`. */
+  /** By entry of a site: its factor, and its axis, which is its `Part`. */
+  factorOf: Indices = Indices.none();
   axisOf: Indices = Indices.none();
   /** Site by site: the element of u that an entry multiplies, and its loading, which is an entry of Z L. */
   index: Indices = Indices.none();
@@ -35,8 +37,11 @@ export class Sites {
   readonly siteOf: Indices;
   members!: Buckets;
 
-  constructor(readonly problem: Problem) {
-    const factors = problem.factors;
+  /** `factors` are all of the problem's, or some of them in the same order. */
+  constructor(
+    readonly problem: Problem,
+    readonly factors: Factor[],
+  ) {
     this.firsts = Indices.create(factors.length + 1);
     this.offsets = Indices.create(factors.length + 1);
     this.siteOf = Indices.create(problem.rows);
@@ -49,12 +54,14 @@ export class Sites {
     this.members = new Buckets(this.siteOf, problem.rows, this.count);
     const pairs = f64(this.count) * triangle(this.width);
     if (pairs > 4 * ENTRY_LIMIT) fail(Status.FactorTooLarge, pairs);
+    this.factorOf = Indices.create(this.width);
     this.axisOf = Indices.create(this.width);
     this.index = Indices.create(this.count * this.width);
     this.loadings = Vector.create(this.count * this.width);
     for (let f = 0, e = 0; f < factors.length; f++) {
       const factor = factors[f];
       for (let a = 0; a < factor.q; a++, e++) {
+        this.factorOf[e] = f;
         this.axisOf[e] = factor.part;
         const column = Vector.create(this.count);
         this.columns.push(column);
@@ -77,6 +84,18 @@ export class Sites {
     return this.members.starts[site + 1] - this.members.starts[site];
   }
 
+  /** The element of u that an entry multiplies at its factor's first level. */
+  firstEffect(entry: i32): i32 {
+    return this.firsts[this.factorOf[entry]] + entry - this.offsets[this.factorOf[entry]];
+  }
+
+  /** The entry that multiplies an element of u. */
+  entryOf(effect: i32): i32 {
+    let f = 0;
+    while (effect >= this.firsts[f + 1]) f++;
+    return this.offsets[f] + ((effect - this.firsts[f]) % this.factors[f].q);
+  }
+
   /** New zeroed vectors by site. */
   vectors(count: i32): Vector[] {
     const vectors: Vector[] = [];
@@ -86,7 +105,7 @@ export class Sites {
 
   /** Call when the problem's parameters have changed. */
   update(): void {
-    const factors = this.problem.factors;
+    const factors = this.factors;
     const width = this.width;
     this.loadings.fill(0, this.count * width);
     for (let f = 0; f < factors.length; f++) {
@@ -139,7 +158,7 @@ export class Sites {
   /** Numbers the sites by their first rows, which are kept in a hash table. */
   private mergeRows(): void {
     const rows = this.problem.rows;
-    const distinct = this.problem.order.largest <= 1;
+    const distinct = this.problem.order.largest <= 1 && this.factors[0] == this.problem.factors[0];
     const bits = distinct ? 0 : 33 - clz(rows);
     const table = Indices.create(1 << bits);
     for (let i = 0; i < rows; i++) {
@@ -151,7 +170,7 @@ export class Sites {
   }
 
   private hash(row: i32): u64 {
-    const factors = this.problem.factors;
+    const factors = this.factors;
     let hash: u64 = 0;
     for (let f = 0; f < factors.length; f++) {
       hash = mix(hash, factors[f].codes[row]);
@@ -161,7 +180,7 @@ export class Sites {
   }
 
   private alike(i: i32, j: i32): bool {
-    const factors = this.problem.factors;
+    const factors = this.factors;
     for (let f = 0; f < factors.length; f++) {
       if (factors[f].codes[i] != factors[f].codes[j]) return false;
       for (let a = 0; a < factors[f].q; a++) if (factors[f].effect(a)[i] != factors[f].effect(a)[j]) return false;

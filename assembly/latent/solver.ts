@@ -4,6 +4,9 @@ import { Random } from "../math/random";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
 
+/** The `slack` of an outer iteration, which itself gains about three digits of its decrement a step. */
+export const SLACK = 1e-4;
+
 /** A solve and a pass over the rows cost about this many of a factorisation's operations, for each site. */
 export const OPERATIONS_PER_SITE = 200.0;
 
@@ -23,6 +26,14 @@ export abstract class Solver {
 
   /** About how many `factor` takes. */
   operations: f64 = 0;
+  /** Whether the determinant and the variances are approximate, and a solve is too costly to make for each row. */
+  iterative: bool = false;
+  /** An outer iteration may let each call leave this share of its squared error. It sets it back to 0. */
+  slack: f64 = 0;
+  /** What `factor` and then `respond` have left, as a decrement. */
+  leftover: f64 = 0;
+  /** What the determinant may leave in a log-likelihood, after `calibrate`. */
+  error: f64 = 0;
 
   constructor(
     readonly sites: Sites,
@@ -48,6 +59,19 @@ export abstract class Solver {
   abstract logDeterminant(): f64;
 
   abstract invert(): void;
+
+  /** Whether the covariances of two entries' effects are of one piece with the `responses`. */
+  joins(e: i32, f: i32): bool {
+    return true;
+  }
+
+  /** After `invert`, measures what an approximation misses, and makes up for that at parameters near these. */
+  calibrate(): void {}
+
+  /** What `covariance` lacks in the variance of an entry's effects, since it cancels in their sites' predictors. */
+  sharedVariance(entry: i32): f64 {
+    return 0;
+  }
 
   /** After `invert`, entry (i, j) of C, for effects of one site or of one level. */
   abstract covariance(i: i32, j: i32): f64;

@@ -3,9 +3,11 @@ import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Series } from "../covariance/series";
+import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { Part } from "../families/cells";
 import { Gaussian } from "../latent/gaussian";
+import { partition } from "../latent/partition";
 import { Accuracy, AUTOMATIC, LAPLACE } from "./accuracy";
 import { ChainLikelihood } from "./chain/likelihood";
 import { CrossedLikelihood } from "./crossed/likelihood";
@@ -51,11 +53,13 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
     if (children) return new NestedLikelihood(problem, accuracy, children);
   }
   if (nodes == AUTOMATIC && laplaceBias(problem, 1) > TOLERABLE_BIAS) return latentLikelihood(problem, nodes);
+  const blocks = partition(problem);
+  if (blocks.length > 1) return latentLikelihood(problem, nodes, blocks);
   return new CrossedLikelihood(problem, accuracy);
 }
 
-function latentLikelihood(problem: Problem, nodes: i32): Likelihood {
-  const gaussian = new Gaussian(problem);
+function latentLikelihood(problem: Problem, nodes: i32, blocks: Factor[][] | null = null): Likelihood {
+  const gaussian = new Gaussian(problem, blocks);
   if (nodes == LAPLACE) return new LaplaceLikelihood(gaussian);
   const lone = problem.components.length == 1 && problem.factors[0].part == Part.Count;
   const structure = problem.components[0].structure;

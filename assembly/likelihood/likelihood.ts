@@ -34,6 +34,8 @@ export const enum Method {
 export abstract class Likelihood extends Objective {
   /** The error that quadrature may leave in the final value, beside 5e-8 of that value. */
   tolerance: f64 = 1e-3;
+  /** Whether `correct` has anything to measure. */
+  corrects: bool = false;
   /** What `correct` has added to the function. */
   correction: Correction | null = null;
   protected readonly rows: RowTerms;

@@ -59,7 +59,7 @@ export class Learned extends Outlook {
       const variances = this.variances[part];
       for (let i = 0; i < rows; i++) {
         const dense = own.count(i) > MOST_ENTRIES;
-        variances[i] = dense ? NaN : this.covariance(own, own, i, complete);
+        variances[i] = dense ? NaN : this.covariance(own, own, i, complete || solver.iterative);
         if (!dense && isNaN(variances[i]) && --most < 0) return false;
       }
       for (let i = 0; i < rows; i++) {

@@ -157,6 +157,10 @@ export class IterativeSolver extends Solver {
     this.invert();
   }
 
+  joins(e: i32, f: i32): bool {
+    return this.homes[this.sites.factorOf[e]] == this.homes[this.sites.factorOf[f]];
+  }
+
   sharedVariance(entry: i32): f64 {
     return max(this.loops.lacking[entry], 0);
   }
@@ -180,7 +184,8 @@ export class IterativeSolver extends Solver {
       for (let a = 0; a < sites.axes; a++)
         total -= both * this.gain(s, left.axis, a) * this.gradients.weights[a + right.axis][s];
     }
-    return total;
+    // Many such sites make a loop, and their sum overshoots.
+    return copysign(min(abs(total), sqrt(this.diagonal[i] * this.diagonal[j])), total);
   }
 
   /** C times a draw whose covariance is H. Weights that are not positive are left out of that. */

@@ -52,6 +52,8 @@ export class Effects {
         this.mode(f, level).copy(gaussian.u.from(first), q);
         for (let k = 0; k < q * q; k++)
           this.covariance(f, level)[k] = solver.covariance(first + (k % q), first + k / q);
+        for (let a = 0; a < q; a++)
+          this.covariance(f, level).add(a * (q + 1), solver.sharedVariance(gaussian.sites.offsets[f] + a));
       }
     }
     this.gaussian = gaussian;

@@ -47,6 +47,7 @@ export abstract class LatentLikelihood extends Likelihood {
     this.work = Vector.create(sites.size);
     this.linkWork = Vector.create(gaussian.prior.links);
     this.rowWork = Vector.create(gaussian.problem.rows);
+    this.corrects = method == Method.Propagation || gaussian.solver.iterative;
     this.rows.addsNotZero = sites.axes == 1;
   }
 
@@ -57,6 +58,11 @@ export abstract class LatentLikelihood extends Likelihood {
     this.noise += this.precision + f64.EPSILON * sum(this.gaussian.prior.diagonal, this.gaussian.sites.size);
     this.coarse = this.coarse || this.precision > 10 * FINE;
     return value;
+  }
+
+  correct(x: Vector): void {
+    this.gaussian.solver.calibrate();
+    super.correct(x);
   }
 
   freeze(frozen: bool): bool {

@@ -148,7 +148,9 @@ export class Pairs {
     if (!known || shared != this.shared) {
       for (let b = 0; b < shared; b++)
         for (let a = b; a < shared; a++)
-          this.root[a + b * width] = this.solver.covariance(this.effects[a], this.effects[b]);
+          this.root[a + b * width] = this.solver.joins(this.entries[a], this.entries[b])
+            ? this.solver.covariance(this.effects[a], this.effects[b])
+            : 0;
       this.shared = factorise(this.root, width, shared) ? shared : 0;
     }
     const rho = dot(this.whiten(m, axis, this.left), this.whiten(n, axis, this.right), this.shared);

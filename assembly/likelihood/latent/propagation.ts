@@ -3,6 +3,7 @@ import { fail } from "../../core/host";
 import { Status } from "../../core/status";
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
+import { SLACK } from "../../latent/solver";
 import { addScaled, dot, largest, scale } from "../../linalg/level1";
 import { Anderson } from "../../optimize/anderson";
 import { Accuracy, AUTOMATIC } from "../accuracy";
@@ -151,6 +152,7 @@ export class PropagationLikelihood extends LatentLikelihood {
     const sites = gaussian.sites;
     gaussian.restart();
     gaussian.find(ROUGH_MODE);
+    this.u.copy(gaussian.u, sites.size);
     gaussian.dropConvexity();
     for (let p = 0; p < sites.pairs; p++) this.weights[p].copy(gaussian.weights[p], sites.count);
     for (let a = 0; a < sites.axes; a++)
@@ -163,11 +165,15 @@ export class PropagationLikelihood extends LatentLikelihood {
   private marginalise(): bool {
     const sites = this.gaussian.sites;
     const solver = this.gaussian.solver;
-    if (!solver.factor(this.weights)) return false;
-    for (let a = 0; a < sites.axes; a++) this.means[a].copy(this.linear[a], sites.count);
-    solver.respond(this.means, this.u);
-    solver.invert();
-    return true;
+    solver.slack = SLACK;
+    const proper = solver.factor(this.weights);
+    if (proper) {
+      for (let a = 0; a < sites.axes; a++) this.means[a].copy(this.linear[a], sites.count);
+      solver.respond(this.means, this.u);
+      solver.invert();
+    }
+    solver.slack = 0;
+    return proper;
   }
 
   /** Iterates to the fixed point, and leaves the rows' scores. Gives up at once if a first residual exceeds `astray`. */
@@ -186,7 +192,7 @@ export class PropagationLikelihood extends LatentLikelihood {
       let decrement = NaN;
       if (this.marginalise()) {
         tilted.sweep(scored ? this.rows.score : null, this.rowWeights);
-        decrement = dot(tilted.residual, tilted.residual, length);
+        decrement = dot(tilted.residual, tilted.residual, length) + this.gaussian.solver.leftover;
       }
       if (sweep == 0 && (isNaN(decrement) || largest(tilted.residual, length) > astray)) return false;
       if (decrement < 0.5 * least || tilted.grew) {

@@ -73,9 +73,10 @@ export class Elimination {
     this.load(incidence);
   }
 
-  /** Ranks variables until the rest are as good as dense, or the factor is sure to be refused. */
-  run(): void {
+  /** Ranks variables until the rest are as good as dense, or the factor is sure to be refused or to pass a budget of operations. */
+  run(budget: f64): void {
     let entries = 0.0;
+    let operations = 0.0;
     while (this.remaining > 0) {
       const pivot = this.queue.pop();
       const before = this.ranked;
@@ -83,11 +84,13 @@ export class Elimination {
       let frontWeight = this.gatherFront(pivot);
       if (frontWeight == 0) continue;
       if (frontWeight >= FULL_SHARE * this.remaining || entries + 0.5 * frontWeight * frontWeight > ENTRY_LIMIT) return;
+      if (operations + f64(frontWeight) ** 3 / 3 > budget) return;
       this.measureOverlaps();
       frontWeight -= this.updateLists(pivot);
       this.mergeTwins();
       this.closeFront(pivot, frontWeight);
       entries += f64(this.ranked - before) * frontWeight;
+      operations += f64(this.ranked - before) * frontWeight * frontWeight;
     }
   }
 

@@ -31,7 +31,7 @@ function countNeighbours(pattern: Cliques, incidence: Incidence, weight: Indices
 }
 
 /** Fills `rank` with each index's position in the order. Near-dense rows take no part in the search, and come last. */
-export function orderByDegree(pattern: Cliques, incidence: Incidence, rank: Indices): void {
+export function orderByDegree(pattern: Cliques, incidence: Incidence, rank: Indices, budget: f64 = Infinity): void {
   const position = mark();
   const size = pattern.size;
   const weight = Indices.create(size);
@@ -49,7 +49,7 @@ export function orderByDegree(pattern: Cliques, incidence: Incidence, rank: Indi
     if (dense < size) {
       if (dense > 0) countNeighbours(pattern, incidence, weight, cap, degree);
       const elimination = new Elimination(pattern, incidence, weight, degree, rank);
-      elimination.run();
+      elimination.run(budget);
       ranked = elimination.ranked;
     }
   }

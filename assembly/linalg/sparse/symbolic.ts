@@ -18,6 +18,17 @@ function worthJoining(needed: f64, stored: f64, descendants: f64): bool {
 /** A column with no more entries than this below its diagonal is best left on its own, with the places of its updates listed. */
 const THIN = 6;
 
+/** The operations of one factorisation. Past the budget it stops seeking a good order, and overstates them. */
+export function countOperations(pattern: Cliques, budget: f64): f64 {
+  const rank = Indices.create(pattern.size);
+  const incidence = new Incidence(pattern);
+  orderByDegree(pattern, incidence, rank, budget);
+  const below = new Tree(pattern, incidence, rank).below;
+  let operations = 0.0;
+  for (let j = 0; j < pattern.size; j++) operations += f64(below[j] + 1) ** 2;
+  return operations;
+}
+
 export class Supernodes {
   readonly rank: Indices;
   entries: f64 = 0;
