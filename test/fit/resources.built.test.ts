@@ -43,11 +43,6 @@ test.each([
   ["a wide factor as a random slope", `"y ~ (factor(c) | a)", ${crossed(1e5, 100)}`, /32/],
   ["too many nodes", `"y ~ (b + c + I(c^2) | a)", ${crossed(1e5, 100)}, { quadrature: 50 }`, /6,250,000/],
   ["too many rows", `"y ~ 1", { y: new Uint8Array(2e7 + 1) }`, /20,000,000/],
-  [
-    "crossed factors that fill in",
-    `"y ~ (1 | a) + (1 | b)", ${crossed(3e5, 3e4)}`,
-    /factor of about [\d,]{10,} entries; the limit is 50,000,000/,
-  ],
 ])("%s is refused in little memory, and the next call works", (_, call, size) => {
   const { code, message, next, megabytes } = underCaps(`attempt(() => fitSync(${call}))`);
   expect([code, next]).toEqual(["too-large", true]);

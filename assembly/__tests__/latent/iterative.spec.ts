@@ -84,7 +84,7 @@ describe("the iterative solver", () => {
       const x = Vector.create(problem.size);
       x.copy(problem.x, problem.size);
       gaussian.solver.calibrate();
-      expectDerivatives(new LaplaceLikelihood(gaussian), x, response.name, 1e-4);
+      expectDerivatives(new LaplaceLikelihood(gaussian), x, `Laplace, ${response.name}`, 1e-4);
       expectDerivatives(new PropagationLikelihood(gaussian), x, response.name, 3e-4);
       release(position);
     }

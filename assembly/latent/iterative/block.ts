@@ -43,7 +43,8 @@ export class Block {
 
   /**
    * Factors the block, with each site's weight w cut to w / (1 + w v) by the variance v that the other blocks put there, and
-   * renews its cavities and their `totals`. Returns the sum of the squares of what that changes in the others' shares, or NaN.
+   * renews its cavities and their `totals`. Returns the relative changes that this makes in the others' shares, squared and
+   * summed by leverage; or NaN if the block is no distribution.
    */
   listen(weights: Vector, totals: Vector): f64 {
     const siteOf = this.siteOf;
@@ -71,7 +72,7 @@ export class Block {
       const effect = step * shares[s] * rest;
       cavities.add(s, step);
       totals.add(s, step);
-      change += effect * effect;
+      change += effect * effect * abs(1 - rest);
     }
     return change;
   }

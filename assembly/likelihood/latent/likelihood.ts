@@ -9,8 +9,17 @@ const INNER_SHARE = 1e-5;
 /** The inner decrement never has to be less than this, except for a difference, nor may it be more than that. */
 const FINE = 1e-9;
 const ROUGH = 1e-2;
+/** Past this many rows, `ROUGH` grows with them. */
+const ROUGH_ROWS = 1e4;
 /** Far from the maximum, differences only steer, and may be a hundred times rougher. */
 const STEERING = 1e4;
+/**
+ * An iterative solver is good to a hundredth of a standard error, so its differences need be good only to 0.5%. They span
+ * this many standard errors, and settle to this decrement. Those of a correction span more, as they are rougher.
+ */
+const ITERATIVE_SPAN = 0.02;
+const ITERATIVE_FINEST = 1e-8;
+const CORRECTION_SPAN = 0.5;
 
 /**
  * Any sparse Gaussian effects. The posterior of u is replaced by a normal with mean u and precision H = Q + Z~' W Z~:
@@ -37,7 +46,7 @@ export abstract class LatentLikelihood extends Likelihood {
     accuracy: Accuracy,
     method: Method,
     /** The decrement that a finite difference needs. */
-    private readonly finest: f64,
+    private finest: f64,
   ) {
     super(gaussian.problem, accuracy, method, false);
     const sites = gaussian.sites;
@@ -47,22 +56,31 @@ export abstract class LatentLikelihood extends Likelihood {
     this.work = Vector.create(sites.size);
     this.linkWork = Vector.create(gaussian.prior.links);
     this.rowWork = Vector.create(gaussian.problem.rows);
+    if (gaussian.solver.iterative) {
+      this.span = ITERATIVE_SPAN;
+      this.finest = ITERATIVE_FINEST;
+    }
     this.corrects = method == Method.Propagation || gaussian.solver.iterative;
     this.rows.addsNotZero = sites.axes == 1;
   }
 
   evaluate(x: Vector, gradient: Vector): f64 {
-    this.precision = this.accuracy.frozen ? this.forDifferences : min(max(INNER_SHARE * this.remaining, FINE), ROUGH);
+    const fine = max(FINE, this.finest);
+    const rough = ROUGH * max(1, this.problem.rows / ROUGH_ROWS);
+    this.precision = this.accuracy.frozen ? this.forDifferences : min(max(INNER_SHARE * this.remaining, fine), rough);
     const value = super.evaluate(x, gradient);
     // A nearly singular prior has a vast precision, whose rounding shows in the value.
     this.noise += this.precision + f64.EPSILON * sum(this.gaussian.prior.diagonal, this.gaussian.sites.size);
-    this.coarse = this.coarse || this.precision > 10 * FINE;
+    this.coarse = this.coarse || this.precision > 10 * fine;
     return value;
   }
 
   correct(x: Vector): void {
+    const span = this.span;
     this.gaussian.solver.calibrate();
+    if (this.gaussian.solver.iterative) this.span = CORRECTION_SPAN;
     super.correct(x);
+    this.span = span;
   }
 
   freeze(frozen: bool): bool {

@@ -51,7 +51,8 @@ export class Pairs {
     const clusters = this.clusters();
     if (clusters) return this.withinClusters(clusters);
     let total = 0.0;
-    for (let f = 0; f < this.sites.problem.factors.length; f++) total += this.withinLevels(f);
+    for (let f = 0; f < this.sites.problem.factors.length; f++)
+      total += this.standsAlone(f) ? this.throughEffects(f) : this.withinLevels(f);
     for (let f = 0; f < fields.length; f++) total += this.acrossLevels(fields[f]);
     return total;
   }
@@ -106,6 +107,35 @@ export class Pairs {
       }
     }
     return total;
+  }
+
+  /** Whether the factor has one effect a level, which the solver joins with no other. */
+  private standsAlone(f: i32): bool {
+    const entry = this.sites.offsets[f];
+    for (let e = 0; e < this.sites.width; e++) if (e != entry && this.solver.joins(e, entry)) return false;
+    return true;
+  }
+
+  /** Two sites' correlation is then the product of theirs with the effect, so each meets all before it at once. */
+  private throughEffects(f: i32): f64 {
+    const sites = this.sites;
+    const axis = sites.factors[f].part;
+    const gathered = Vector.create(sites.factors[f].levels * DEGREES);
+    let total = 0.0;
+    for (let s = 0, k = sites.offsets[f]; s < sites.count; s++, k += sites.width) {
+      const own = this.departures[axis].from(s * DEGREES);
+      const earlier = gathered.from((sites.index[k] - sites.firsts[f]) * DEGREES);
+      const rho = this.correlation(s, axis, k);
+      total += series(own, earlier, rho);
+      pass(earlier, own, rho);
+    }
+    return total;
+  }
+
+  /** Of a site's predictor with the effect at place k of the loadings. An effect that is constrained to 0 has none. */
+  private correlation(site: i32, axis: i32, k: i32): f64 {
+    const variance = this.solver.diagonal[this.sites.index[k]];
+    return variance > 0 ? this.solver.responses[axis][k] / (this.spread(site, axis) * sqrt(variance)) : 0;
   }
 
   private withinLevels(f: i32): f64 {
@@ -181,8 +211,7 @@ export class Pairs {
     const entry = sites.offsets[sites.problem.factors.indexOf(field.factor)];
     for (let s = 0, k = entry; s < sites.count; s++, k += sites.width) {
       const level = sites.index[k] - field.first;
-      const rho = this.solver.responses[axis][k] / (this.spread(s, axis) * sqrt(variances[level]));
-      pass(gathered.from(level * DEGREES), this.departures[axis].from(s * DEGREES), rho);
+      pass(gathered.from(level * DEGREES), this.departures[axis].from(s * DEGREES), this.correlation(s, axis, k));
     }
     let total = 0.0;
     for (let k = 0; k < dependence.links; k++) {

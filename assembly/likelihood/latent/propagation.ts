@@ -69,7 +69,7 @@ export class PropagationLikelihood extends LatentLikelihood {
     this.anchors = sites.vectors(sites.axes);
     this.tilted = new Tilted(sites, state, means, gaussian.solver.variances, this.accuracy);
     this.anderson = new Anderson(length);
-    if (method == Method.Propagation) this.span = SPAN;
+    if (method == Method.Propagation) this.span = max(this.span, SPAN);
     if (gaussian.solver.operations > MOST_OPERATIONS)
       fail(Status.TooMuchWork, gaussian.solver.operations / MOST_OPERATIONS);
     for (let a = 0; a < sites.axes; a++) this.linear.push(state.from(a * sites.count));
