@@ -1,3 +1,4 @@
+import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { Dependence, dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
@@ -69,13 +70,29 @@ export class Prior {
     }
   }
 
+  /** Takes from v its mean in each set of effects that sum to zero. */
+  centre(v: Vector): void {
+    for (let f = 0; f < this.fields.length; f++) {
+      const dependence = this.fields[f].dependence;
+      if (dependence.constraints == 0) continue;
+      const position = mark();
+      const sets = dependence.sets;
+      const own = v.from(this.fields[f].first);
+      const sums = Vector.create(dependence.levels);
+      const sizes = sizesOfSets(dependence);
+      for (let j = 0; j < dependence.levels; j++) sums.add(sets[j], own[j]);
+      for (let j = 0; j < dependence.levels; j++)
+        if (sets[j] < dependence.constraints) own.add(j, -sums[sets[j]] / sizes[sets[j]]);
+      release(position);
+    }
+  }
+
   /** Writes the constraints A u = 0 as the columns of a zeroed matrix, each of length 1. */
   writeConstraints(target: Vector): void {
     for (let f = 0; f < this.fields.length; f++) {
       const dependence = this.fields[f].dependence;
       const sets = dependence.sets;
-      const sizes = Vector.create(dependence.levels);
-      for (let j = 0; j < dependence.levels; j++) sizes.add(sets[j], 1);
+      const sizes = sizesOfSets(dependence);
       for (let j = 0; j < dependence.levels; j++) {
         if (sets[j] >= dependence.constraints) continue;
         target[sets[j] * this.size + this.fields[f].first + j] = 1 / sqrt(sizes[sets[j]]);
@@ -83,4 +100,10 @@ export class Prior {
       target = target.from(dependence.constraints * this.size);
     }
   }
+}
+
+function sizesOfSets(dependence: Dependence): Vector {
+  const sizes = Vector.create(dependence.levels);
+  for (let j = 0; j < dependence.levels; j++) sizes.add(dependence.sets[j], 1);
+  return sizes;
 }

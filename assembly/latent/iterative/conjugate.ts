@@ -91,6 +91,8 @@ export class ConjugateGradients {
   private precondition(source: Vector, target: Vector): void {
     const sites = this.sites;
     const constants = this.constants;
+    // What presses on a constraint never shrinks, and its rounding would soon outweigh the rest.
+    this.prior.centre(source);
     for (let b = 0; b < this.blocks.length; b++) this.blocks[b].solve(source, target);
     for (let e = 0; e < sites.width; e++) {
       const f = sites.factorOf[e];

@@ -19,7 +19,7 @@ const STEERING = 1e4;
  */
 const ITERATIVE_SPAN = 0.02;
 const ITERATIVE_FINEST = 1e-8;
-const CORRECTION_SPAN = 0.5;
+const CORRECTION_SPAN = 0.2;
 
 /**
  * Any sparse Gaussian effects. The posterior of u is replaced by a normal with mean u and precision H = Q + Z~' W Z~:
@@ -37,7 +37,7 @@ export abstract class LatentLikelihood extends Likelihood {
   protected readonly totals: Vector[];
   /** The decrement at which the last inner search was to stop. */
   protected precision: f64 = 0;
-  private readonly work: Vector;
+  protected readonly work: Vector;
   private readonly linkWork: Vector;
   private readonly rowWork: Vector;
 

@@ -90,14 +90,7 @@ export class PropagationLikelihood extends LatentLikelihood {
       this.rowWeights.add(i, (this.weights[0][s] - this.totals[0][s]) / sites.rowsIn(s));
     }
     this.addGradient(this.u, this.weights, gradient);
-    // Q u = Z~' (nu - tau m), apart from the constraints.
-    let quadratic = 0.0;
-    for (let a = 0; a < sites.axes; a++) {
-      const mean = this.means[a];
-      for (let s = 0; s < sites.count; s++)
-        quadratic += mean[s] * (this.linear[a][s] - this.weighted(a, this.means, s));
-    }
-    return this.tilted.value - 0.5 * quadratic + this.determinants();
+    return this.tilted.value - 0.5 * this.quadratic() + this.determinants();
   }
 
   remainder(): f64 {
@@ -122,6 +115,23 @@ export class PropagationLikelihood extends LatentLikelihood {
       for (let s = 0; s < sites.count; s++) gaussian.slopes[a][s] = this.linear[a][s] - this.weighted(a, this.means, s);
     }
     return true;
+  }
+
+  /** u'Q u. */
+  private quadratic(): f64 {
+    const sites = this.gaussian.sites;
+    if (this.gaussian.solver.iterative) {
+      this.gaussian.prior.times(this.u, this.work);
+      return dot(this.u, this.work, sites.size);
+    }
+    // Q u = Z~' (nu - tau m), apart from the constraints. That is free of a vast Q's rounding, but needs an exact solve.
+    let quadratic = 0.0;
+    for (let a = 0; a < sites.axes; a++) {
+      const mean = this.means[a];
+      for (let s = 0; s < sites.count; s++)
+        quadratic += mean[s] * (this.linear[a][s] - this.weighted(a, this.means, s));
+    }
+    return quadratic;
   }
 
   /** Entry a of tau v at a site. */
