@@ -7,7 +7,7 @@ import type { Fitted } from "../fit/many/job.ts";
 import { prepareMany, RESPONSE, withResponse } from "../fit/many/request.ts";
 import { gatherFits } from "../fit/many/result.ts";
 import type { ManyFits } from "../fit/many/result.ts";
-import { fitEach } from "../workers/fit-many.ts";
+import { fitEach } from "../workers/many-run.ts";
 import { readData } from "./data.ts";
 import { checkOutputs, writeOutput } from "./files.ts";
 import { readFitOptions } from "./fit.ts";

@@ -1,27 +1,9 @@
 import type { Data } from "../core/frame.ts";
 import type { RunOptions } from "../core/options.ts";
-import type { Fitted } from "../fit/many/job.ts";
 import { prepareMany } from "../fit/many/request.ts";
-import type { FitManyOptions, ManyRequest } from "../fit/many/request.ts";
-import { gatherFits } from "../fit/many/result.ts";
+import type { FitManyOptions } from "../fit/many/request.ts";
 import type { ManyFits } from "../fit/many/result.ts";
 import type { ReplicateProgress } from "../simulate/options.ts";
-import { runBatches } from "./run.ts";
-
-/** A worker gets the design once, and only the counts of the batch in hand. */
-export async function fitEach(
-  { shared, responses }: ManyRequest,
-  { signal, workers, onProgress }: RunOptions<ReplicateProgress>,
-): Promise<Fitted[]> {
-  const all: Fitted[] = [];
-  const onBatch = (batch: Fitted[]): void => {
-    for (const fitted of batch) all.push(fitted);
-    return onProgress?.({ completed: all.length, total: responses.length });
-  };
-  const range = { first: 0, count: responses.length, items: responses };
-  await runBatches("many", shared, range, onBatch, { signal, workers, onProgress });
-  return all;
-}
 
 /** Fits one model to each of many responses, on all cores. The data are copied before this returns. */
 export async function fitMany(
@@ -29,5 +11,7 @@ export async function fitMany(
   data: Data,
   options: FitManyOptions & RunOptions<ReplicateProgress>,
 ): Promise<ManyFits> {
-  return gatherFits(await fitEach(prepareMany(formula, data, options), options));
+  const [request, own] = [prepareMany(formula, data, options), { ...options }];
+  const [{ fitEach }, { gatherFits }] = await Promise.all([import("./many-run.ts"), import("../fit/many/result.ts")]);
+  return gatherFits(await fitEach(request, own));
 }

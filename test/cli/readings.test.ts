@@ -37,6 +37,10 @@ test.each([
   ],
   ["joint-tests m.json trial.csv", () => library.jointTests(model)],
   ["group-rates m.json trial.csv --threshold 2", () => library.groupRates(model, { threshold: 2, workers })],
+  [
+    "cross-validate m.json trial.csv --folds 3 --by subject --against wider.json --workers 0",
+    () => library.crossValidate({ m: model, wider }, { folds: 3, by: "subject", workers }),
+  ],
   ["compare m.json NB=wider.json", () => library.compareModels({ m: model, NB: wider })],
   ["compare m.json wider.json --test --data trial.csv", () => [library.compare(model, wider)]],
 ])("%s gives the library's rows", async (line, expected) => {
