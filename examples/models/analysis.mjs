@@ -18,4 +18,5 @@ writeFileSync("models.md", modelTable(models, { format: "markdown" }));
 // Whole sites are held out, and every model gets the same folds.
 const scores = await crossValidate(models, { by: "site", seed: 1 });
 writeFileSync("models.csv", writeCsv(toRows(scores)));
-writeFileSync("models.svg", svgText(plotCalibration(scores)));
+// The best comes first.
+writeFileSync("models.svg", svgText(plotCalibration(scores[0])));

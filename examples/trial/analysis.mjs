@@ -14,6 +14,7 @@ const labels = {
   treatment: "Treatment",
   period: "Visit",
   "log2(baseline)": "Doubling of baseline seizures",
+  baseline: "Seizures at baseline",
   age: "Age",
   subject: "Patients",
 };
@@ -26,5 +27,14 @@ const differences = averageDifferences(models.Adjusted, { scope: "marginal" });
 console.log(differences[0].sentence);
 writeFileSync("trial.csv", writeCsv(differences));
 
-const figure = plotPredictions(models.Adjusted, { scope: "marginal", x: "period", by: "treatment", observed: true, labels, title: "Seizures at each visit", yLabel: "Seizures in two weeks" });
+const figure = plotPredictions(models.Adjusted, {
+  scope: "marginal",
+  x: "baseline",
+  by: "treatment",
+  observed: true,
+  log: true,
+  labels,
+  title: "Seizures on each treatment",
+  yLabel: "Seizures in two weeks",
+});
 writeFileSync("trial.svg", svgText(figure));

@@ -70,7 +70,10 @@ async function runValidation(
   const bare = Object.values(models).findIndex(({ frame }) => !frame);
   if (bare >= 0) throw lacksRows(words[bare]);
   const options = { by, folds, seed, workers, onProgress: progressBar() };
-  const results = against.length > 0 ? await crossValidate(models, options) : [await crossValidate(Object.values(models)[0], options)];
+  const results =
+    against.length > 0
+      ? await crossValidate(models, options)
+      : [await crossValidate(Object.values(models)[0], options)];
   await writeRows(results, flags);
 }
 
@@ -82,7 +85,10 @@ export function addModelsCommands(program: Command): void {
     .option("--against <model>", "another model to score on the same folds; may be repeated", repeatedFlag)
     .option("--seed <n>", "of the folds (default: 1)", numberFlag)
     .addOption(workersOption())
-    .addHelpText("after", "\nExample:\n  countmix cross-validate poisson.json trial.csv --by subject --against nbinom.json")
+    .addHelpText(
+      "after",
+      "\nExample:\n  countmix cross-validate poisson.json trial.csv --by subject --against nbinom.json",
+    )
     .action(runValidation);
   addReadingFlags(addRowsFlags(validation));
   const compare = program
