@@ -67,6 +67,21 @@ export class Block {
   }
 }
 
+/** An input whose counts change from fit to fit. Its rows are sorted, and its columns scaled, only once. */
+@final
+export class SharedInput extends Input {
+  readonly arranged: Problem;
+
+  constructor(input: Input) {
+    super(input.rows, input.family);
+    this.arranged = new Problem(input);
+    this.trials = input.trials;
+    this.weights = input.weights;
+    for (let p = 0; p < input.parts.length; p++) this.parts.push(input.parts[p]);
+    for (let t = 0; t < input.terms.length; t++) this.terms.push(input.terms[t]);
+  }
+}
+
 /**
  * An input arranged for fitting: rows sorted by the leading factor, and columns well scaled. Its parameters are the
  * coefficients of each block in turn, then those of each term's structure. `design/scale.ts` converts to the user's.
@@ -116,8 +131,10 @@ export class Problem {
   ) {
     const rows = input.rows;
     const grouped = termsByFactor(input.terms);
-    const order =
-      grouped.length > 0
+    const like: Problem | null = !raw && input instanceof SharedInput ? (input as SharedInput).arranged : null;
+    const order = like
+      ? like.order
+      : grouped.length > 0
         ? new RowOrder(rows, grouped[0][0].codes, grouped[0][0].levels)
         : new RowOrder(rows, Indices.none(), 0);
     const family = createFamily(input.family);
@@ -133,7 +150,7 @@ export class Problem {
     this.zeta = input.twoPart ? Vector.create(rows) : Vector.none();
     for (let i = 0; i < rows; i++) this.anchor[i] = family.anchor(this.y[i], this.trialsOf(i));
 
-    for (let p = 0; p < input.parts.length; p++) this.addBlock(input.parts[p], raw);
+    for (let p = 0; p < input.parts.length; p++) this.addBlock(input.parts[p], raw, like);
     if (family.hasDispersion) this.prepareDispersion(this.blocks[this.blocks.length - 1]);
     this.coefficients = this.slots = this.size;
     this.components.length = input.terms.length;
@@ -222,11 +239,14 @@ export class Problem {
     return mask;
   }
 
-  private addBlock(linear: Linear, raw: bool): void {
+  private addBlock(linear: Linear, raw: bool, like: Problem | null): void {
     const masked = linear.part == Part.Count || (linear.part == Part.Dispersion && linear.columns.length > 1);
     const mask = masked ? this.countedRows() : Vector.none();
-    const basis = new Basis(linear.columns, this.order, mask, raw);
-    this.blocks.push(new Block(linear.part, basis, this.order.arranged(linear.offset), this.size));
+    const known: Block | null = like && !mask.exists ? like.blocks[this.blocks.length] : null;
+    const basis = known ? known.basis : new Basis(linear.columns, this.order, mask, raw);
+    this.blocks.push(
+      new Block(linear.part, basis, known ? known.offset : this.order.arranged(linear.offset), this.size),
+    );
     this.size += basis.x.size;
   }
 

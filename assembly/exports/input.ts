@@ -1,6 +1,7 @@
 // Memory, and the building of an `Input`. A pointer of 0 stands for an absent column.
 import { Indices, Vector } from "../core/vector";
 import { Structure } from "../covariance/structure";
+import { SharedInput } from "../design/problem";
 import { Column, Input, Linear, Term } from "../model/input";
 
 export { mark, release } from "../core/arena";
@@ -20,6 +21,14 @@ export function createInput(rows: i32, family: i32, y: Vector, trials: Vector, w
   input.trials = trials;
   input.weights = weights;
   return input;
+}
+
+export function shareInput(input: Input): SharedInput {
+  return new SharedInput(input);
+}
+
+export function setCounts(input: Input, y: Vector): void {
+  input.y = y;
 }
 
 export function addPart(input: Input, part: i32, offset: Vector): Linear {

@@ -60,8 +60,6 @@ export class Term {
   }
 }
 
-
-@final
 export class Input {
   y: Vector = Vector.none();
   trials: Vector = Vector.none();

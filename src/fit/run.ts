@@ -26,6 +26,7 @@ export function fitDesign(
   spec: DesignSpec,
   request: FitRequest,
   report?: (progress: FitProgress) => void,
+  write = writeInput,
 ): Model {
   const { quadrature } = request;
   checkGrid(design, quadrature);
@@ -33,7 +34,7 @@ export function fitDesign(
   checkIdentified(design);
   return withEngine((engine) => {
     engine.onIteration = report && ((iteration, logLik) => report({ iteration, logLik }));
-    const fit = new EngineFit(engine, design, writeInput(engine, design), quadrature);
+    const fit = new EngineFit(engine, design, write(engine, design), quadrature);
     return assembleModel(fit, spec, request);
   });
 }

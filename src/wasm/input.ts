@@ -45,3 +45,12 @@ export function writeInput(engine: Engine, design: Design): Pointer {
   }
   return input;
 }
+
+/** Writes and arranges a design once. The result stands in for `writeInput` on designs that differ only in their counts. */
+export function shareInput(engine: Engine, design: Design): typeof writeInput {
+  const input = engine.kernels.shareInput(writeInput(engine, design));
+  return (_, { y }) => {
+    engine.kernels.setCounts(input, engine.write(y));
+    return input;
+  };
+}

@@ -1,7 +1,7 @@
 // Large nbinom2 groups are integrated by a series. A fixed rule of many nodes, which visits every row at each, is the check.
 import { expect, test } from "vitest";
 import { createRandom } from "../../bench/shapes.mjs";
-import { fitSync, randomEffects } from "../../src/index.ts";
+import { confint, fitSync, randomEffects, robust } from "../../src/index.ts";
 
 function draw(intercept: number, sd: number, size: number) {
   const random = createRandom(5);
@@ -40,5 +40,18 @@ test.each([
   randomEffects(found).forEach(({ estimate, stdError }, k) => {
     expect(estimate).toBeCloseTo(effects[k].estimate, 3);
     expect(stdError).toBeCloseTo(effects[k].stdError, 3);
+  });
+});
+
+test("profiles and robust errors agree too", async () => {
+  const [found, exact] = await Promise.all(
+    (["auto", 25] as const).map(async (quadrature) => {
+      const model = fitSync("y ~ x + arm + (1 | g)", draw(0, 0.4, 1), { family: "nbinom2", quadrature });
+      return [...(await confint(model, { workers: 0 })), ...robust(model).coefficients];
+    }),
+  );
+  found.forEach(({ confLow, confHigh }, k) => {
+    expect(confLow).toBeCloseTo(exact[k].confLow, 3);
+    expect(confHigh).toBeCloseTo(exact[k].confHigh, 3);
   });
 });

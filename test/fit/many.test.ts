@@ -20,6 +20,8 @@ test.each([
   ["~ treated + x1 + (1 | g)", { family: "nbinom2" }],
   ["~ treated + scale(x1) + offset(log(size)) + (1 | g)", { inference: "asymptotic" }],
   ["~ treated + s(x1, k = 5)", { zeroInflation: "~ 1", weights: "w" }],
+  ["~ treated + (1 | g) + (1 | batch)", { family: "truncatedPoisson", zeroInflation: "~ x1" }],
+  ["~ g + (1 | batch)", { family: "nbinom1", dispersion: "~ treated" }],
   ["cbind(.response, 500 - .response) ~ treated + (1 | g)", { family: "binomial" }],
 ] as const)("%s equals single fits, where rows are missing or empty too", async (formula, options) => {
   const size = data.y5.map((count, row) => (row < 40 && count + data.y6[row] === 0 ? 0 : 1 + (row % 3)));
@@ -28,6 +30,7 @@ test.each([
     x1: data.x1.with(3, NaN),
     y6: data.y6.with(50, null),
     size,
+    batch: size.map((_, row) => row % 13),
     w: size.map((each) => each + 1),
   };
   const { rows, fits } = await fitMany(formula, columns, { ...options, responses: ["y5", "y6"], workers: 0 });

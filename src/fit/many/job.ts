@@ -8,6 +8,9 @@ import type { PartName } from "../../core/parts.ts";
 import { ordinaryColumns } from "../../core/smooths.ts";
 import { learnDesign } from "../../design/build.ts";
 import { isCount } from "../../design/response.ts";
+import { withEngine } from "../../wasm/engine.ts";
+import { shareInput } from "../../wasm/input.ts";
+import type { writeInput } from "../../wasm/input.ts";
 import { checkGrid, checkIdentified } from "../checks.ts";
 import type { FitRequest } from "../request.ts";
 import { fitDesign } from "../run.ts";
@@ -105,21 +108,24 @@ export function manyJob(request: FitRequest): (first: number, count: number, res
   // Trials, and a response that is worked out, can depend on the counts.
   const shares = !hasTrials(description.family) && description.formula.split("~")[0].trim() === RESPONSE;
 
-  function fitOne(response: Counts): Fitted {
+  function fitOne(response: Counts, write: typeof writeInput): Fitted {
     const { name, rows, counts } = response;
     if (rows) values.fill(0);
     else values.set(counts);
     for (let j = 0; rows && j < rows.length; j++) values[rows[j]] = counts[j];
     try {
       const same = shares && withCounts(shared.design, values, response, least);
-      const { spec, design } = same
-        ? { spec: shared.spec, design: same }
-        : learnDesign(description, own.frame, reference);
+      if (same) return fitted(name, fitDesign(same, shared.spec, own, undefined, write));
+      const { spec, design } = learnDesign(description, own.frame, reference);
       return fitted(name, fitDesign(design, spec, own));
     } catch (error) {
       if (error instanceof CountmixError) return failed(name, error, shared);
       throw error;
     }
   }
-  return (_first, _count, responses) => responses.map(fitOne);
+  return (_first, _count, responses) =>
+    withEngine((engine) => {
+      const write = shareInput(engine, shared.design);
+      return responses.map((response) => fitOne(response, write));
+    });
 }
