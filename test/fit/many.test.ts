@@ -43,7 +43,10 @@ test.each([
     expect([logLik, nObs, warnings]).toEqual([model.logLik, model.nObs, model.warnings]);
     const own = rows.filter((row) => row.response === response);
     expect(own.slice(0, model.coefficients.length)).toMatchObject(model.coefficients);
-    expect(own.length).toBe([model.coefficients, model.zeroCoefficients ?? [], model.smooths].flat().length);
+    expect(own.length).toBe(
+      [model.coefficients, model.zeroCoefficients ?? [], model.dispersionCoefficients ?? [], model.smooths].flat()
+        .length,
+    );
   }
 });
 
