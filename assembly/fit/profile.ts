@@ -13,10 +13,46 @@ import { leaveEdges } from "./shapes";
 
 /** In units of the profile's own curvature: enough to hold c near its target, and little enough to keep steps easy. */
 const STIFFNESS = 25.0;
+/** A limit usually takes a few refits. These end a search that is getting nowhere. */
 const MOST_REFITS = 40;
 const MOST_FAILURES = 3;
+const MOST_PLATEAU_STEPS = 60;
+/** A refit starts near its maximum, so one that needs more steps than this, and two for each variance, is lost. */
+const REFIT_STEPS = 60;
+
 /** In densities evaluated: a few tenths of a second. */
 const BRIEF_WORK = 3e7;
+/** In fits: what all the limits that nobody asked for may cost together, and what one that was asked for may. */
+const INCIDENTAL_FITS = 8;
+const REQUESTED_FITS = 200;
+
+/** Newton's next step is the answer once the root deviance is this near z, and the step this share of the distance. */
+const ROOT_TOLERANCE = 0.01;
+const LAST_STEP = 0.02;
+/** A bracket this narrow, as a share of the distance, holds a jump. */
+const JUMP_WIDTH = 1e-4;
+/** A step goes at most this many times as far out, so that each refit starts near its maximum. */
+const MOST_GROWTH = 3;
+/** A deviance further below 0 than integration can err means that the fit was not the maximum. */
+const DEVIANCE_ERROR = 0.1;
+/** A tether that costs less deviance than this has brought the quantity to its target. */
+const SLACK_PENALTY = 1e-2;
+/** A root deviance that moves by less is level. */
+const LEVEL_ROOT = 1e-3;
+/** A profile that is level when some mean has changed by e to this power will not rise again. */
+const FAR_TRAVEL = 12;
+/** At this decrement the deviance is within about 0.001 of its least, which no limit notices. */
+const SETTLED_DECREMENT = 1e-3;
+
+/** A parameter on a boundary restarts this many standard errors inside it, but no further than the second. */
+const NUDGE_ERRORS = 0.3;
+const LONGEST_NUDGE = 0.05;
+/** Within this share of a nudge, it counts as on the boundary. */
+const ON_BOUNDARY = 0.02;
+
+/** As shares of z^2: the deviance at which a plateau has ended, and the one to aim for, safely below the limit's. */
+const PLATEAU_END = 0.1;
+const PLATEAU_AIM = 0.7;
 
 /** Profile-likelihood limits of one fit. Its likelihood may allocate as it goes, so nothing here marks and releases. */
 @final
@@ -50,7 +86,7 @@ export class Profile {
     this.step = Vector.create(size);
     // Only the true curvature can tell a boundary that is a maximum from one that is a saddle.
     this.maximiser.measures = fit.singular;
-    this.maximiser.limit = 60 + 2 * (size - fit.likelihood.concave);
+    this.maximiser.limit = REFIT_STEPS + 2 * (size - fit.likelihood.concave);
     this.information.copy(fit.likelihood.information, size * size);
     fit.engineCovariance(this.covariance);
   }
@@ -68,7 +104,9 @@ export class Profile {
     const size = tethered.size;
     const x = this.x;
     const work = fit.problem.work;
-    tethered.lastWork = this.incidental ? BRIEF_WORK + 8 * this.fitWork : work + 10 * BRIEF_WORK + 200 * this.fitWork;
+    tethered.lastWork = this.incidental
+      ? BRIEF_WORK + INCIDENTAL_FITS * this.fitWork
+      : work + 10 * BRIEF_WORK + REQUESTED_FITS * this.fitWork;
     if (work > tethered.lastWork) return NaN;
     tethered.quantity = quantity;
     tethered.forgetExcursions();
@@ -107,9 +145,9 @@ export class Profile {
       const gap = side * (tethered.target - value);
       const penalty = tethered.stiffness * gap * gap;
       const deviance = 2 * (fit.logLik - this.maximiser.value) - penalty;
-      if (deviance < -0.1) return NaN;
+      if (deviance < -DEVIANCE_ERROR) return NaN;
       const root = sqrt(max(deviance, 1e-12));
-      if (atEdge && penalty < 1e-2 && deviance + 2 * penalty < z * z) return edge;
+      if (atEdge && penalty < SLACK_PENALTY && deviance + 2 * penalty < z * z) return edge;
       if (!converged) {
         failures++;
         aim = 0.5 * (inside + min(aim, room));
@@ -121,21 +159,22 @@ export class Profile {
       const rise = (tethered.stiffness * gap) / root;
       expectedRise = abs(z - root) < 0.5 * z ? rise : 0;
       aim = distance + (z - root) / rise;
-      if (abs(z - root) < 0.01 && abs(aim - distance) < 0.02 * distance && aim < room) return estimate + side * aim;
+      if (abs(z - root) < ROOT_TOLERANCE && abs(aim - distance) < LAST_STEP * distance && aim < room)
+        return estimate + side * aim;
       if (root >= z) {
         outside = min(outside, distance);
         if (atEdge || root - z > z - insideRoot) x.copy(this.inner, size);
       } else if (distance > inside) {
-        const level = abs(root - insideRoot) < 1e-3 && (!diverges || root > 0.1);
-        if (level && room == Infinity && this.travelled() > 12) return edge;
+        const level = abs(root - insideRoot) < LEVEL_ROOT && (!diverges || root > 0.1);
+        if (level && room == Infinity && this.travelled() > FAR_TRAVEL) return edge;
         inside = distance;
         insideRoot = root;
         this.inner.copy(x, size);
       }
       // Where the best values of the others jump, so can the profile.
-      if (outside - inside < 1e-4 * inside) return estimate + side * inside;
+      if (outside - inside < JUMP_WIDTH * inside) return estimate + side * inside;
       if (!(aim > inside && aim < outside)) aim = 0.5 * (inside + outside);
-      aim = min(aim, 3 * max(distance, width));
+      aim = min(aim, MOST_GROWTH * max(distance, width));
       if (atEdge && root < z) continue;
       width = max(distance, width) / max(root, 1);
       if (rise > 0) width = min(width, max(1, root / z) / rise);
@@ -168,15 +207,15 @@ export class Profile {
     const gradient = this.maximiser.gradient;
     let width = NaN;
     fit.likelihood.freeze(true);
-    for (let tries = 0, low = 0.0, high = Infinity; tries < 60 && isNaN(width); tries++) {
+    for (let tries = 0, low = 0.0, high = Infinity; tries < MOST_PLATEAU_STEPS && isNaN(width); tries++) {
       this.x.copy(fit.x, size);
       addScaled(this.x, distance, this.step, size);
       const deviance = 2 * (fit.logLik - fit.likelihood.evaluate(this.x, gradient));
       const fall = -dot(gradient, this.step, size);
-      if (deviance < 0.1 * z * z) low = distance;
+      if (deviance < PLATEAU_END * z * z) low = distance;
       else if (deviance < z * z) width = sqrt(deviance) / fall;
       else high = distance;
-      distance += (logFast((0.7 * z * z) / max(deviance, 1e-6)) * deviance) / (2 * fall);
+      distance += (logFast((PLATEAU_AIM * z * z) / max(deviance, 1e-6)) * deviance) / (2 * fall);
       if (!(deviance > 1e-3 && distance > low && distance < high))
         distance = high < Infinity ? 0.5 * (low + high) : 1.5 * low;
     }
@@ -199,12 +238,12 @@ export class Profile {
     leaveLimits(problem, x);
     for (let j = problem.coefficients; j < problem.size; j++) {
       const edge = problem.nearestEdge(x, j);
-      const nudge = min(0.05, 0.3 / sqrt(abs(this.information[j * (problem.size + 1)])));
-      if (problem.isBoundary(j) && abs(x[j] - edge) < 0.02 * nudge) x[j] = edge + nudge;
+      const nudge = min(LONGEST_NUDGE, NUDGE_ERRORS / sqrt(abs(this.information[j * (problem.size + 1)])));
+      if (problem.isBoundary(j) && abs(x[j] - edge) < ON_BOUNDARY * nudge) x[j] = edge + nudge;
     }
     if (!this.tethered.analytic) this.tethered.inform(this.information, x);
     // Along a flat valley the search may creep on long after the value has settled.
     const maximiser = this.maximiser;
-    return maximiser.run(x, true) || (isFinite(maximiser.value) && maximiser.curvature.decrement < 1e-3);
+    return maximiser.run(x, true) || (isFinite(maximiser.value) && maximiser.curvature.decrement < SETTLED_DECREMENT);
   }
 }

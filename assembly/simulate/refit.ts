@@ -55,11 +55,6 @@ export class Refit {
     if (this.outcome == Outcome.NotConverged && start.exists) this.attempt(input, nodes, Vector.none(), true);
   }
 
-  /** Whether every estimate is finite and at the maximum. */
-  get usable(): bool {
-    return this.outcome <= Outcome.Singular;
-  }
-
   private attempt(input: Input, nodes: i32, start: Vector, errors: bool): void {
     const fit = new Fit(input, nodes);
     fit.maximiser.measures = errors;

@@ -1,5 +1,5 @@
 // A model's description and a frame, to a design.
-import type { Design, DesignSpec, ModelDescription, Omitted, RandomTerm } from "../core/design.ts";
+import type { Design, DesignSpec, Labels, ModelDescription, Omitted, RandomTerm } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { hasTrials } from "../core/family.ts";
 import type { Frame } from "../core/frame.ts";
@@ -14,7 +14,6 @@ import type { Wanted } from "./columns.ts";
 import { learnRelations, learnSteps, readSites } from "./dependence/sites.ts";
 import { Evaluator } from "./evaluate.ts";
 import { groupLabels } from "./groups.ts";
-import type { Labels } from "./labels.ts";
 import { effectColumns, fixedColumns, numbersPerRow } from "./matrix.ts";
 import type { Values } from "./matrix.ts";
 import { applyReference } from "./reference.ts";

@@ -1,5 +1,5 @@
 // The value of an expression in every row of a frame. Missing values and undefined results both pass through as missing.
-import type { VariableState } from "../core/design.ts";
+import type { Labels, VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { Frame, FrameColumn } from "../core/frame.ts";
 import { quote } from "../core/text.ts";
@@ -9,7 +9,6 @@ import type { Cut, Expression, Extreme, MathFunction, ScaleCall, Variable } from
 import { portableValues } from "../wasm/elementary.ts";
 import { breaksKey, cutColumn, evenBreaks } from "./cut.ts";
 import { asLabels, exactLabels, isMissing } from "./labels.ts";
-import type { Labels } from "./labels.ts";
 import { asNumbers } from "./numbers.ts";
 import { learnScale } from "./scale.ts";
 

@@ -1,7 +1,7 @@
+import type { Labels } from "../core/design.ts";
 import type { RandomFormula } from "../formula/random.ts";
 import type { Evaluator } from "./evaluate.ts";
 import { codeNumbers } from "./labels.ts";
-import type { Labels } from "./labels.ts";
 import type { Rows } from "./rows.ts";
 
 /** Quoted if it holds the separator, so that different combinations never share a label. */

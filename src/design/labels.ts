@@ -1,8 +1,7 @@
 // Columns as labels: coding numbers, dropping rows and unused levels, and ordering levels.
-import type { CategoricalColumn, FrameColumn } from "../core/frame.ts";
+import type { Labels } from "../core/design.ts";
+import type { FrameColumn } from "../core/frame.ts";
 import { checkLevelCount } from "../data/frame-column.ts";
-
-export type Labels = Pick<CategoricalColumn, "codes" | "levels">;
 
 /** The width of the table that codes whole numbers may be this many times the rows, plus `TABLE_SLACK`. */
 const TABLE_FACTOR = 4;

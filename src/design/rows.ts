@@ -1,5 +1,5 @@
 // The rows of a frame that a design keeps, and messages that point back to the input row.
-import type { Omitted } from "../core/design.ts";
+import type { Labels, Omitted } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { ErrorCode } from "../core/errors.ts";
 import type { Frame, FrameColumn } from "../core/frame.ts";
@@ -10,7 +10,6 @@ import { columnsOf } from "./columns.ts";
 import { frameColumn } from "./evaluate.ts";
 import type { Evaluator } from "./evaluate.ts";
 import { asLabels, dropUnused, isMissing } from "./labels.ts";
-import type { Labels } from "./labels.ts";
 
 function firstNotFinite(values: Float64Array): number {
   for (let i = 0; i < values.length; i++) if (values[i] - values[i] !== 0) return i;

@@ -1,5 +1,5 @@
 // One variable of a predictor: learning its state from training rows, and turning any rows into its values.
-import type { VariableState } from "../core/design.ts";
+import type { Labels, VariableState } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { FrameColumn } from "../core/frame.ts";
 import { MAX_COEFFICIENTS, checkLimit } from "../core/limits.ts";
@@ -7,7 +7,6 @@ import { quote, suggest } from "../core/text.ts";
 import type { SmoothBasis, Variable } from "../formula/expression.ts";
 import { nameOf } from "./evaluate.ts";
 import { exactLabels, numberLabel, recode, sortLevels } from "./labels.ts";
-import type { Labels } from "./labels.ts";
 import { asNumbers, isCategories } from "./numbers.ts";
 import { learnPoly, polyColumns, powerColumns } from "./poly.ts";
 import type { Rows } from "./rows.ts";

@@ -1,6 +1,6 @@
 // Residuals against the fitted mean, the order of the rows, or a column.
 import { dot, gridX, gridY, line, rect, ruleX, ruleY } from "@observablehq/plot";
-import type { Design } from "../core/design.ts";
+import type { Design, Labels } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { Data, FrameColumn } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
@@ -8,7 +8,6 @@ import { checkChoice, checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
 import { toFrame } from "../data/frame.ts";
 import { sortLevels } from "../design/labels.ts";
-import type { Labels } from "../design/labels.ts";
 import { residuals } from "../diagnostics/residuals.ts";
 import type { ResidualOptions } from "../diagnostics/types.ts";
 import { fittedDesign, fittedFrame } from "../fit/rows.ts";
