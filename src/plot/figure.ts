@@ -1,5 +1,5 @@
 // What every plot shares: one SVG that holds its title, scope, panels, axis labels, key and notes.
-import { axisX, plot } from "@observablehq/plot";
+import { axisX, axisY, plot } from "@observablehq/plot";
 import type { Markish } from "@observablehq/plot";
 import { checkKeys, invalidOption } from "../core/options.ts";
 import { drawingDocument, svgElement } from "./dom.ts";
@@ -147,6 +147,12 @@ function drawPanel({ height, x, y, marks, marginRight }: Panel, width: number, m
   const right = marginRight ?? Math.max(8, widestLabel(x) / 2);
   // As `text`, since Plot would leave some ticks of a log scale without their labels.
   const axis = axisX(spacedTicks(x, width - marginLeft - right), { text: x.tickFormat, label: null, tickSize: 4 });
+  const upright = axisY(y.ticks, {
+    text: y.tickFormat,
+    label: null,
+    tickSize: y.tickSize ?? 4,
+    tickPadding: y.tickPadding,
+  });
   const drawn = plot({
     document: drawingDocument(),
     width,
@@ -156,8 +162,8 @@ function drawPanel({ height, x, y, marks, marginRight }: Panel, width: number, m
     marginLeft,
     marginRight: right,
     x,
-    y: { label: null, tickSize: 4, ...y },
-    marks: [axis, ...marks],
+    y,
+    marks: [axis, upright, ...marks],
   });
   return [...drawn.children].filter(({ localName }) => localName !== "style");
 }

@@ -38,8 +38,10 @@ export interface RatesRequest {
   readonly seed: number;
 }
 
-/** Ranks are drawn about this many times in all, within these bounds for each level, and this many at a time. */
-const [ALL_DRAWS, LEAST_DRAWS, MOST_DRAWS, BATCH] = [4_000_000, 400, 4000, 500_000];
+/** A joint draw visits every row, so their number falls, within these bounds, to keep the visits to about this many. */
+const [LEAST_DRAWS, MOST_DRAWS, VISITS] = [200, 1000, 1_000_000];
+/** How many effects are held at a time. */
+const BATCH = 500_000;
 
 /** How many of some sorted values are below one. */
 function countBelow(sorted: Float64Array, value: number): number {
@@ -55,10 +57,10 @@ function countBelow(sorted: Float64Array, value: number): number {
 /** Each level's quantiles of rank under joint draws. Tied levels could each have any of their ranks. */
 function rankLimits(
   { levels: { length }, draw }: LevelPosteriors,
-  { level, seed }: RatesRequest,
+  { model, level, seed }: RatesRequest,
   report?: (progress: { completed: number; total: number }) => void,
 ): { low: number; high: number }[] {
-  const total = Math.max(LEAST_DRAWS, Math.min(MOST_DRAWS, Math.floor(ALL_DRAWS / length)));
+  const total = Math.max(LEAST_DRAWS, Math.min(MOST_DRAWS, Math.floor(VISITS / model.nObs)));
   const depth = Math.max(1, Math.round((total * (1 - level)) / 2));
   // From each end, only a level's `depth` nearest places are kept, in order.
   const ends = [1, -1].map((sign) => ({ sign, places: new Int32Array(length * depth).fill(length) }));

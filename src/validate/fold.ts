@@ -2,14 +2,10 @@
 import { CountmixError } from "../core/errors.ts";
 import type { Model } from "../core/model.ts";
 import { applyDesign } from "../design/build.ts";
-import { assembleModel } from "../fit/assemble.ts";
-import { checkIdentified, checkVariation } from "../fit/checks.ts";
+import { fitDesign } from "../fit/run.ts";
 import { byInputRow, forecast } from "../predict/forecast.ts";
 import { readScope } from "../predict/scope.ts";
 import { takeRows } from "../simulate/rows.ts";
-import { withEngine } from "../wasm/engine.ts";
-import { EngineFit } from "../wasm/fit.ts";
-import { writeInput } from "../wasm/input.ts";
 
 export interface FoldRequest extends Required<Pick<Model, "spec" | "frame" | "quadrature">> {
   /** Rows of the frame. */
@@ -29,18 +25,12 @@ function fitOthers({ spec, frame: all, quadrature, kept }: FoldRequest): Model {
   const frame = takeRows(all, kept);
   const design = applyDesign(spec, frame);
   try {
-    checkVariation(design);
-    checkIdentified(design);
+    return { ...fitDesign(design, spec, { description: spec, quadrature, inference: "asymptotic", frame }), frame };
   } catch (error) {
     if (!(error instanceof CountmixError)) throw error;
     const message = `With a fold left out, the model cannot be fitted: try more folds, or smaller groups. ${error.message}`;
     throw new CountmixError(error.code, message, error.details);
   }
-  const request = { description: spec, quadrature, inference: "asymptotic", frame } as const;
-  const model = withEngine((engine) =>
-    assembleModel(new EngineFit(engine, design, writeInput(engine, design), quadrature), spec, request),
-  );
-  return { ...model, frame };
 }
 
 export function runFold(request: FoldRequest): FoldResult {

@@ -57,6 +57,9 @@ test("the data behind a curve are at its exposure, and a log scale keeps the zer
   const drawn = marks(panel, "circle").map(({ cy }) => ruler(panel, "y", true)(cy));
   const floor = Math.min(...drawn);
   expect(floor).toBeLessThan(2);
+  expect(tickLabels(panel, "y").map(({ textContent }) => textContent)).toEqual(
+    expect.arrayContaining(["2", "5", "20"]),
+  );
   expect(drawn).toEqual(near(rows.map(({ y, years }) => (6 * y) / years || floor)));
 });
 

@@ -23,7 +23,10 @@ test("ratios, totals and exceedances are those of a dense grid", async () => {
     expect(rate.expected).toBeCloseTo(expected, 8);
     expect(rate.expectedSd ** 2).toBeCloseTo(expected, 8);
     expect(rate.ratio).toBeCloseTo(mean(Number), 5);
-    expect(rate.exceedance > 0.5).toBe(mean((ratio) => Number(ratio > 1.2)) > 0.5);
+    // Allowing for the parameters draws the probability toward a half.
+    const known = mean((ratio) => Number(ratio > 1.2)) - 0.5;
+    expect((rate.exceedance - 0.5) / known).toBeGreaterThan(0.6);
+    expect((rate.exceedance - 0.5) / known).toBeLessThan(1.02);
   }
   expect(rates.toSorted((p, q) => p.ratio - q.ratio).map(({ rank }) => rank)).toEqual(range(12).map((k) => k + 1));
   expect(toRows(rates)).toEqual(rates);
@@ -44,7 +47,7 @@ test.each([
 ])("under %s, intervals, exceedances and ranks are calibrated", async (term, draw, structures) => {
   const random = createRandom(3);
   const found = [];
-  for (const seed of range(Number(process.env.COUNTMIX_STUDIES ?? 12))) {
+  for (const seed of range(60)) {
     const ratios = draw(random).map(Math.exp);
     const data = ratios.map((ratio, g) => ({ g, e: 4 + g, y: poisson.quantile(random.uniform(), (4 + g) * ratio) }));
     const model = fitSync(`y ~ offset(log(e)) + ${term}`, data, { structures });
