@@ -94,14 +94,14 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
       unknown && Number.isNaN(confLow) ? 0 : confLow,
       unknown && Number.isNaN(confHigh) ? Infinity : confHigh,
     ];
-    return { y: row + (crowded ? 0.3 : stacked ? 0.22 : 0), row, ratio, low, high };
+    return { y: row + (crowded ? 0.2 : stacked ? 0.22 : 0), row, ratio, low, high };
   });
   const arrows = (x: number, rotate: number, own: typeof rows): Markish =>
     dot(own, { x, y: "y", symbol: "triangle", rotate, fill: BLUE, r: 3.5 });
   const above = (shift: number) => ({ y: (_: unknown, row: number) => (stacked ? row - shift : row) });
-  const guide = crowded ? 0.16 : 0.22;
+  const guide = crowded ? 0.13 : 0.22;
   return {
-    height: ratios.length * (crowded ? 54 : stacked ? 38 : 24) + 4,
+    height: ratios.length * (crowded ? 62 : stacked ? 38 : 24) + 4,
     x: (log ? logScale : linearScale)([from, to], ticksAcross(stacked ? width : width - left - right) + 1),
     y: { ...rowScale(stacked ? [] : labels), domain: [ratios.length - 0.5, -0.5] },
     marginRight: stacked ? 12 : right,
@@ -123,8 +123,8 @@ function forestPanel(ratios: readonly RateRatio[], labels: readonly string[], wi
         rows.filter(({ high }) => high > to),
       ),
       text(figures, {
-        ...above(crowded ? 0 : 0.2),
-        frameAnchor: "right",
+        ...above(crowded ? 0.04 : 0.2),
+        frameAnchor: crowded ? "left" : "right",
         dx: stacked ? 0 : right - 1,
         fontVariant: "tabular-nums",
       }),

@@ -12,8 +12,6 @@ import { wordsOf } from "./words.ts";
 export interface PowerPlotOptions extends PlotOptions {
   /** The power to mark with a line. By default that of a `sampleSize` result, or else 0.8. */
   target?: number;
-  /** What the groups are called on the axis, such as `"subjects"`. */
-  groups?: string;
 }
 
 /** The result of `powerCurve` or `sampleSize`, or their progress so far. */
@@ -24,7 +22,7 @@ export interface PowerPoints {
 
 /** Power against the number of groups, one curve for each true ratio; or against the ratio, if only that varies. */
 export function plotPower(result: PowerPoints, options: PowerPlotOptions = {}): SVGSVGElement {
-  const width = readWidth(options, ["target", "groups"]);
+  const width = readWidth(options, ["target"]);
   const words = wordsOf(options);
   const points = result?.points;
   if (!Array.isArray(points) || points.length === 0) {
@@ -66,7 +64,7 @@ export function plotPower(result: PowerPoints, options: PowerPlotOptions = {}): 
     {
       title: `Power to detect ${brief(words.name(term))}`,
       scope: `Marginal: each simulated study has new groups. ${test === "wald" ? "Wald" : "Likelihood ratio"} test at the ${percent(alpha)} level.`,
-      xLabel: byRatio ? "True ratio (log scale)" : `Number of ${brief((size === "groups" && options.groups) || size)}`,
+      xLabel: byRatio ? "True ratio (log scale)" : `Number of ${size}`,
       yLabel: "Power",
       panels: [
         {

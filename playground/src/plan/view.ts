@@ -42,7 +42,7 @@ function keepsakes(study: Study, result: SampleSize): Child[] {
     actions(
       downloadButton("Download the paragraph", "sample-size.txt", () => `${paragraph}\n`),
       downloadButton("Download the figure", "sample-size.svg", () =>
-        svgText(plotPower(result, { groups: `${study.unit}s` })),
+        svgText(plotPower(result, { xLabel: `Number of ${study.unit}s` })),
       ),
       downloadButton("Download the table", "sample-size.csv", () => writeCsv(toRows(result.points))),
       downloadButton("Download the script", "sample-size.mjs", () => script),
@@ -72,7 +72,9 @@ export function planView(): HTMLElement {
     const draw = (): void => {
       const curve = { points, target: study.options.target };
       figure.show(
-        points.length > 0 ? (width) => plotPower(curve, { width, title: "", groups: `${study.unit}s` }) : undefined,
+        points.length > 0
+          ? (width) => plotPower(curve, { width, title: "", xLabel: `Number of ${study.unit}s` })
+          : undefined,
       );
       fill(numbers, points.length > 0 && pointTable(study, points));
       fill(run.state, busy(points.length > 0 ? `Trying ${counted(points.at(-1)!.groups, study.unit)}…` : "Starting…"));
