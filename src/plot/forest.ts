@@ -6,6 +6,7 @@ import type { Model } from "../core/model.ts";
 import { checkModel, invalidOption } from "../core/options.ts";
 import { grouped, quote, suggest } from "../core/text.ts";
 import { columnsOfTerm } from "../inference/ratio-sentences.ts";
+import type { Piece } from "../inference/ratio-sentences.ts";
 import { choosePart, rateRatios } from "../inference/ratios.ts";
 import type { RateRatio, RatioOptions } from "../inference/ratios.ts";
 import { pieceLabel } from "../report/model-table.ts";
@@ -13,6 +14,7 @@ import { BLUE, drawFigure, GUIDE, readFlag, readWidth } from "./figure.ts";
 import type { LogPlotOptions, Panel } from "./figure.ts";
 import { extent, linearScale, logScale, onScale, rowScale, ticksAcross } from "./scales.ts";
 import type { Extent } from "./scales.ts";
+import { valueText } from "./setting.ts";
 import { brief, percent, plain, shorten, textWidth } from "./text.ts";
 import { wordsOf } from "./words.ts";
 import type { Words } from "./words.ts";
@@ -34,14 +36,19 @@ export function readableRatios(model: Model, options: RatioOptions = {}): RateRa
   return rateRatios(model, options).filter(({ term }) => !curves.has(term));
 }
 
-/** The coefficients that have a label for some of their variables or levels, in the words of `modelTable`. */
+/** The coefficients that have a date for a level, or a label for some variable or level, in the words of `modelTable`. */
 function labelledTerms(model: Model, name: RatioOptions["part"], { label }: Words): Map<string, string> {
   const { part, coding } = choosePart(model, name);
+  const worded = (pieces: readonly Piece[], own: Words["label"]): string =>
+    pieces.map((piece) => pieceLabel(piece, { label: own, step: () => 1 })).join(" × ");
   const entries = coding.terms.flatMap(columnsOfTerm).flatMap(({ pieces }, j) => {
     const term = part.estimates[j + Number(coding.intercept)]?.term;
-    const [own, bare] = [label, () => undefined].map((each) =>
-      pieces.map((piece) => pieceLabel(piece, { label: each, step: () => 1 })).join(" × "),
-    );
+    const dated = pieces.map((piece) => {
+      const [column] = piece.variable.columns;
+      const isPlain = piece.level !== undefined && piece.variable.text === `factor(${column})`;
+      return isPlain ? { ...piece, level: valueText(model, column, piece.level!) } : piece;
+    });
+    const [own, bare] = [worded(dated, label), worded(pieces, () => undefined)];
     return own === bare || label(term) ? [] : [[term, own] as const];
   });
   return new Map(entries);

@@ -55,7 +55,7 @@ export function valueLabel(model: Model, name: string, value: Value, words: Word
   return words.level(name, valueText(model, name, value));
 }
 
-function valueText(model: Model, name: string, value: Value): string {
+export function valueText(model: Model, name: string, value: Value): string {
   if (holdsDates(model, name) && Number.isFinite(Number(value))) return formatDate(Math.floor(Number(value)));
   return typeof value === "number"
     ? plain(value, Number.isInteger(value) ? 15 : Math.abs(value) < 100 ? 4 : 6)

@@ -47,3 +47,7 @@ test.each([
 test("a ratio takes the name that it is given", () => {
   expect(texts(plotRateRatios(model, { labels: { day: "A day later" } }))).toContain("A day later");
 });
+
+test("dates that are the levels of a factor are shown as dates", () => {
+  expect(texts(plotRateRatios(fitSync("y ~ factor(day)", data)))).toContain("factor(day): 2021-01-15");
+});
