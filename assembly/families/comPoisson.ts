@@ -12,7 +12,7 @@ import { Tilt, TiltEntry, Tilts } from "../math/tilt";
 import { Cells, Need } from "./cells";
 import { beyondCaps, capped, SMALLEST_MEAN } from "./extremes";
 import { Family } from "./family";
-import { poissonValue } from "./poisson";
+import { poissonKernel } from "./poisson";
 
 /** A nu of exp(6) leaves a count only the two values beside a small mean, and one of exp(-30) makes it geometric. */
 const TIGHT_PHI = -6.0;
@@ -63,7 +63,7 @@ export class ComPoisson extends Family {
       const eta = capped(cells.eta[i]);
       const mean = max(cells.mean[i], SMALLEST_MEAN);
       const x = y - mean;
-      const s = logSaturated(y) + low(poissonValue(splat(y), cells.anchor.both(i), splat(eta), splat(mean)));
+      const s = logSaturated(y) + low(poissonKernel(splat(y), cells.anchor.both(i), splat(eta), splat(mean)));
       const at = this.tilts.at(eta, nu, need == Need.Mode, varies);
       const a = at[TiltEntry.A];
       cells.value[i] = nu * s + at[TiltEntry.Alpha] * x + at[TiltEntry.G] + beyondCaps(cells.eta[i], y, 0);

@@ -10,7 +10,7 @@ import { Family } from "./family";
 
 /** y (eta - log y) - (mean - y): the log-density less its value at mean = y. */
 @inline
-export function poissonValue(y: v128, logY: v128, eta: v128, mean: v128): v128 {
+export function poissonKernel(y: v128, logY: v128, eta: v128, mean: v128): v128 {
   const gap = sub(eta, logY);
   const value = sub(mul(y, gap), sub(mean, y));
   const large = isLarge(y);
@@ -52,7 +52,7 @@ export class Poisson extends Family {
     for (let i = 0; i < length; i += 2) {
       const y = counts.pair(i);
       const mean = means.pair(i);
-      value.setPair(i, poissonValue(y, anchors.pair(i), etas.pair(i), mean));
+      value.setPair(i, poissonKernel(y, anchors.pair(i), etas.pair(i), mean));
       d1.setPair(i, sub(y, mean));
       d2.setPair(i, neg(mean));
     }

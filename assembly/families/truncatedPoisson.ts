@@ -2,7 +2,7 @@ import { add, sub } from "../core/lanes";
 import { one, zero } from "../math/constants";
 import { Cells, Need } from "./cells";
 import { belowFloor, floored } from "./extremes";
-import { Poisson, poissonValue } from "./poisson";
+import { Poisson, poissonKernel } from "./poisson";
 import { Truncated } from "./truncated";
 import { ifPossible, truncation } from "./truncation";
 
@@ -20,7 +20,7 @@ export class TruncatedPoisson extends Truncated {
       const y = cells.y.pair(i);
       const positive = f64x2.gt(y, zero());
       const eta = cells.eta.pair(i);
-      const whole = poissonValue(y, cells.anchor.pair(i), eta, mean);
+      const whole = poissonKernel(y, cells.anchor.pair(i), eta, mean);
       cells.value.setPair(i, ifPossible(positive, add(whole, sub(terms.value, belowFloor(eta)))));
       cells.d1.setPair(i, v128.and(positive, add(sub(sub(y, one()), mean), terms.rest)));
       cells.d2.setPair(i, v128.and(positive, sub(terms.bend, mean)));

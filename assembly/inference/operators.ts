@@ -65,7 +65,7 @@ export class Operators {
   private readonly u: Vector;
   private readonly change: Vector;
   /** By factor: the derivative in its shape of the diagonal of its precision, then of the couplings. */
-  private readonly slopes: Vector[] = [];
+  private readonly slopes: (Vector | null)[] = [];
 
   /** It factors the solver of `gaussian` anew. */
   constructor(
@@ -85,7 +85,7 @@ export class Operators {
     for (let f = 0; f < problem.factors.length; f++) {
       const factor = problem.factors[f];
       const dependence = dependenceOf(factor.components[0].structure);
-      this.slopes.push(dependence ? precisionSlopes(dependence, factor.components[0].shape) : Vector.none());
+      this.slopes.push(dependence ? precisionSlopes(dependence, factor.components[0].shape) : null);
     }
     gaussian.update();
     if (prior.fields.length > 0) this.correlations = createSolver(sites, prior, partition(problem));
@@ -148,7 +148,7 @@ export class Operators {
     const length = factor.levels * factor.q;
     const source = effects.from(first);
     const own = target.from(first);
-    if (this.slopes[f].exists) return this.differentiateField(f, k > 0, source, own);
+    if (this.slopes[f]) return this.differentiateField(f, k > 0, source, own);
     own.fill(0, length);
     for (let at = 0, a = factor.row[k], b = factor.column[k]; at < length; at += factor.q) {
       own[at + a] = source[at + b];
@@ -167,7 +167,7 @@ export class Operators {
     this.correlations!.solve(this.change);
     if (inShape) {
       const dependence = dependenceOf(factor.components[0].structure)!;
-      const slopes = this.slopes[f];
+      const slopes = this.slopes[f]!;
       multiply(target, slopes, own, levels);
       for (let k = 0; k < dependence.links; k++) {
         target.add(dependence.left[k], slopes[levels + k] * own[dependence.right[k]]);

@@ -16,7 +16,7 @@ export interface CutSettings {
 
 const PARAMETERS = ["x", "breaks", "labels", "include.lowest", "right", "dig.lab"];
 
-export function readFlag(source: string, node: Syntax | undefined, name: string, otherwise: boolean): boolean {
+export function readLogical(source: string, node: Syntax | undefined, name: string, otherwise: boolean): boolean {
   const value = node ? constantOf(node) : otherwise;
   if (typeof value === "boolean") return value;
   throw formulaError(source, node!.position, `${name} must be TRUE or FALSE.`);
@@ -48,8 +48,8 @@ export function readCut(source: string, call: CallSyntax): [Syntax, CutSettings]
   const settings = {
     breaks,
     labels: labels && readLabels(source, labels, typeof breaks === "number" ? breaks : breaks.length - 1),
-    includeLowest: readFlag(source, includeLowest, "include.lowest", false),
-    right: readFlag(source, right, "right", true),
+    includeLowest: readLogical(source, includeLowest, "include.lowest", false),
+    right: readLogical(source, right, "right", true),
     digits: digits ? wholeNumber(source, digits, "dig.lab", 15) : 3,
   };
   return [x, settings];

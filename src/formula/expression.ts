@@ -1,7 +1,7 @@
 // The variables of a formula: arithmetic on columns, checked against a closed list of functions.
 import { MAX_POLY_DEGREE, MAX_SPLINE_DF } from "../core/limits.ts";
 import { constantOf, itemsOf, matchArguments, sortedNumbers, wholeNumber } from "./arguments.ts";
-import { readCut, readFlag } from "./cut.ts";
+import { readCut, readLogical } from "./cut.ts";
 import type { CutSettings } from "./cut.ts";
 import { formulaError } from "./error.ts";
 import { unknownFunction } from "./hints.ts";
@@ -126,7 +126,7 @@ function readExtreme(source: string, call: CallSyntax): Extreme {
     text: call.text,
     name: call.name === "pmin" ? "min" : "max",
     operands: operands.map(({ value }) => readExpression(source, value)),
-    skipsMissing: readFlag(source, skip, "na.rm", false),
+    skipsMissing: readLogical(source, skip, "na.rm", false),
   };
 }
 
@@ -247,7 +247,7 @@ function readPoly(source: string, call: CallSyntax): Variable {
   return variableOf(call.text, readExpression(source, x), {
     kind: "poly",
     degree: degree ? wholeNumber(source, degree, "The degree", MAX_POLY_DEGREE) : 1,
-    raw: readFlag(source, raw, "raw", false),
+    raw: readLogical(source, raw, "raw", false),
   });
 }
 

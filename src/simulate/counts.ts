@@ -13,7 +13,7 @@ import { withSites } from "../predict/stack.ts";
 import { heldOnly, isKnown, matchLevels, readScope, resolveEffects } from "../predict/scope.ts";
 import type { ScopeOptions, Scopes, Scoping } from "../predict/scope.ts";
 import { drawCounts } from "../wasm/simulate.ts";
-import type { Drawing } from "../wasm/simulate.ts";
+import type { DrawRequest } from "../wasm/simulate.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";
 import type { ReplicateOptions, Replicates } from "./options.ts";
 
@@ -22,13 +22,13 @@ export interface SimulateOptions extends ScopeOptions, ReplicateOptions {
   data?: Data;
 }
 
-export interface SimulationPlan extends Drawing, Replicates {
+export interface SimulationPlan extends DrawRequest, Replicates {
   readonly scope: Scopes;
   /** The design rows that get no count. */
   readonly unknown: readonly number[];
 }
 
-function posteriorOf(model: Model, scoping: Scoping, design: Design): Drawing["posterior"] {
+function posteriorOf(model: Model, scoping: Scoping, design: Design): DrawRequest["posterior"] {
   const learns = scoping.terms.map(({ scope }) => scope === "posterior");
   if (model.nObs === 0 || !learns.includes(true)) return;
   const named = ({ levels, sites }: RandomTerm, t: number): boolean =>

@@ -23,7 +23,7 @@ export interface Source {
   readonly levels?: readonly (HeldEffects | undefined)[];
 }
 
-export interface Drawing {
+export interface DrawRequest {
   readonly seed: number;
   readonly source: Source;
   /** The fitted rows, and for each term of posterior scope the level there (or -1) of each level of `source`. */
@@ -82,7 +82,7 @@ export function writeSimulator(engine: Engine, source: Source, input = writeInpu
 }
 
 /** The counts of each replicate in turn. */
-export function drawCounts({ seed, source, posterior }: Drawing, first: number, count: number): Float64Array {
+export function drawCounts({ seed, source, posterior }: DrawRequest, first: number, count: number): Float64Array {
   return withEngine((engine) => {
     const { kernels } = engine;
     const sampler = posterior ? kernels.createSampler(writePosterior(engine, posterior.past)) : 0;
