@@ -5,7 +5,7 @@ import { LOG_SQRT_2PI } from "./gamma";
 import { logFast } from "./log";
 
 /** P(|Z| > |z|). Relative error below 1e-14 + 3e-16 z^2. */
-export function normalTwoTails(z: f64): f64 {
+function normalTwoTails(z: f64): f64 {
   return isNaN(z) ? z : gammaTail(0.5, 0.5 * z * z, true);
 }
 

@@ -38,7 +38,7 @@ export const MAX_SPLINE_DF = 100;
 /** Each step in the smoothing parameters inverts a dense matrix of this order. */
 export const MAX_SMOOTH_COEFFICIENTS = 600;
 /** The part of the engine's 4 GB that may grow with the rows. */
-export const MAX_DESIGN_BYTES = 3_500_000_000;
+const MAX_DESIGN_BYTES = 3_500_000_000;
 
 /** `what` is a plural noun, such as "rows". */
 export function checkLimit(count: number, limit: number, what: string, remedy: string, details?: ErrorDetails): void {

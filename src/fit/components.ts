@@ -6,10 +6,7 @@ import { STRUCTURES } from "../core/structures.ts";
 import type { StructureName } from "../core/structures.ts";
 
 /** SDs and correlations from the lower triangle of a covariance matrix. An effect with no variance has no correlation. */
-export function describeCovariance(
-  lower: ArrayLike<number>,
-  size: number,
-): Pick<VarianceComponent, "sd" | "correlation"> {
+function describeCovariance(lower: ArrayLike<number>, size: number): Pick<VarianceComponent, "sd" | "correlation"> {
   const sd = Array.from({ length: size }, (_, i) => Math.sqrt(Math.max(0, lower[triangleIndex(i, i)])));
   const entry = (i: number, j: number): number => {
     const value = i === j ? 1 : sd[i] * sd[j] > 0 ? lower[triangleIndex(i, j)] / (sd[i] * sd[j]) : 0;
@@ -27,7 +24,7 @@ export function shapeOf(shape: string, value: number): number {
 }
 
 /** What a component says of its own parameters: the lower triangle of its covariance matrix, then any shape. */
-export function describeComponent(
+function describeComponent(
   structure: StructureName,
   size: number,
   values: ArrayLike<number>,

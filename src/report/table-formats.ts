@@ -36,7 +36,7 @@ function text(table: PaperTable): string {
 
 const ENTITIES: Readonly<Record<string, string>> = { "&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;" };
 
-export function escapeHtml(words: string): string {
+function escapeHtml(words: string): string {
   return printable(words).replace(/[&<>"]/g, (character) => ENTITIES[character]);
 }
 
