@@ -123,6 +123,10 @@ export class Pivots {
         }
       }
       if (!terms[t].component.structure.hasShape) continue;
+      // Much of what the coefficients cost such a term is the shape's. Only the variance's own bias may shift its profile.
+      const bias = max(this.adjustment.restricted.usualStep[terms[t].first], 0);
+      const units = this.df[first] * (1 + bias / (this.restricted[first] + this.noise[first]));
+      if (units < this.units[first]) this.units[first] = units;
       this.noise[first + 1] = 0;
       this.df[first + 1] = this.units[first + 1] = terms[t].component.factor.levels;
     }

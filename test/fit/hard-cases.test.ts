@@ -200,7 +200,7 @@ describe.each(METHODS)("by %s", (quadrature) => {
       });
 
       test("that are tiny leave the GLM's estimates, with errors to match", () => {
-        const model = weighted(() => 1e-6);
+        const model = weighted(() => 1e-6, { inference: "asymptotic" });
         const glm = fit("y ~ x", base);
         expect(codesOf(model).filter((code) => code !== "singular")).toEqual([]);
         model.coefficients.forEach(({ estimate, stdError }, j) =>

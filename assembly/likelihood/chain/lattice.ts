@@ -134,16 +134,34 @@ export class Lattice {
     return grown;
   }
 
-  /** Finer nodes resolve narrower links, so a level that keeps growing ends with none that is tight. */
+  /** Finer nodes resolve narrower links, so a level that keeps growing ends with few that are tight. */
   private lay(first: i32, end: i32, sd: f64): void {
-    const variances = this.gaussian.solver.diagonal;
     for (let j = first + 1; j < end; j++) {
       const share = TIGHT / (1 + max(this.growths[3 * j - 1], this.growths[3 * j + 2]));
-      this.tight[j] = i32(
-        this.innovation(j) < share * share * min(min(variances[j - 1], variances[j]), WIDEST * WIDEST),
-      );
+      const narrow = share * min(this.spread(j - 1), this.spread(j));
+      // A sum over nodes that lie further apart than the kernel is wide is no integral at all.
+      const unresolved = (Math.SQRT2 * max(this.shortestStep(j - 1), this.shortestStep(j))) / this.step;
+      this.tight[j] = i32(sqrt(this.innovation(j)) < max(narrow, unresolved));
     }
+    for (let j = first + 1; j < end; j++) if (this.tight[j]) this.reachAsFar(j, j - 1);
+    for (let j = end - 1; j > first; j--) if (this.tight[j]) this.reachAsFar(j - 1, j);
     for (let j = first; j < end; j++) this.space(j, sd);
+  }
+
+  /** Across a tight link nothing decays beyond the other level's ends, so both need the reach that either has grown to. */
+  private reachAsFar(j: i32, other: i32): void {
+    const growths = this.growths;
+    const most = max(max(growths[3 * j], growths[3 * j + 1]), max(growths[3 * other], growths[3 * other + 1]));
+    growths[3 * j] = growths[3 * j + 1] = most;
+  }
+
+  private spread(j: i32): f64 {
+    return min(sqrt(this.gaussian.solver.diagonal[j]), WIDEST);
+  }
+
+  /** The step at which the most nodes allowed just cover a level's reach. */
+  private shortestStep(j: i32): f64 {
+    return (this.reach * this.spread(j) * (1 + max(this.growths[3 * j], this.growths[3 * j + 1]))) / MOST_ASIDE;
   }
 
   private quotient(j: i32): f64 {
@@ -152,7 +170,7 @@ export class Lattice {
 
   /** The step must resolve the level given its neighbours, and the reach must cover it whatever they are. */
   private space(j: i32, sd: f64): void {
-    const spread = min(sqrt(this.gaussian.solver.diagonal[j]), WIDEST);
+    const spread = this.spread(j);
     const next = this.series.steps[j + 1];
     const growths = this.growths.from(3 * j);
     let precision = this.curvatures[j];
@@ -161,7 +179,7 @@ export class Lattice {
     const share = this.tight[j] | this.tight[j + 1] ? TIGHT_STEP : 1;
     const width = min(1 / sqrt(precision), share * min(spread, PREDICTOR_STEP / abs(sd)));
     const reach = this.reach * spread;
-    const step = max((this.step * width) / (1 + growths[2]), (reach * (1 + max(growths[0], growths[1]))) / MOST_ASIDE);
+    const step = max((this.step * width) / (1 + growths[2]), this.shortestStep(j));
     this.steps[j] = step;
     this.below[j] = i32((reach * (1 + growths[0])) / step);
     this.counts[j] = max(even(this.below[j] + 1 + i32((reach * (1 + growths[1])) / step)), POINTS);

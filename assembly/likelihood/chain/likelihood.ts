@@ -116,6 +116,11 @@ export class ChainLikelihood extends PropagationLikelihood {
     const gaussian = this.gaussian;
     const sites = gaussian.sites;
     this.placed = gaussian.find(CENTRING);
+    // Short of the mode a mixture may curve upward, and the nodes need only a rough spread.
+    if (!this.placed) {
+      gaussian.dropConvexity();
+      this.placed = isFinite(gaussian.value) && gaussian.solver.factor(gaussian.weights);
+    }
     if (!this.placed) return false;
     gaussian.solver.invert();
     this.lattice.place(this.sd, this.allowed);

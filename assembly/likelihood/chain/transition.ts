@@ -7,6 +7,8 @@ import { Lattice, MOST_ASIDE, POINTS } from "./lattice";
 
 /** The kernel is dropped beyond this many SDs, where it is 1e-9 of its peak. */
 const BAND = 6.5;
+/** Further out `expLanes` stays at its floor, which the ratios would multiply up into a kernel that is not there. */
+const UNDERFLOW = 37.0;
 /** The Gauss-Hermite rule that averages an interpolating polynomial. */
 const NORMAL_NODES = changetype<Vector>(
   memory.data<f64>([-2.3344142183389773, 2.3344142183389773, -0.7419637843027258, 0.7419637843027258]),
@@ -72,7 +74,8 @@ export class Transition {
       const low = i32(min(max(middle + 1 - 0.5 * band, 0), f64(count - band)));
       const z = add(f64x2(start, start + this.targetStep), splat(low * step));
       this.lows[l] = low;
-      this.mass.setPair(l, expLanes(mul(mul(z, z), splat(-0.5))));
+      const inReach = f64x2.lt(f64x2.abs(z), splat(UNDERFLOW));
+      this.mass.setPair(l, v128.and(inReach, expLanes(mul(mul(z, z), splat(-0.5)))));
       this.first.setPair(l, expLanes(neg(mul(steps, madd(splat(0.5), steps, z)))));
       this.second.setPair(l, z);
     }
