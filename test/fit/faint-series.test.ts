@@ -37,3 +37,21 @@ test("a long series that alternates is found from a start at a positive correlat
   expectWithin(exact.varianceComponents[0].rho!, rho, 0.02);
   expectWithin(exact.logLik, laplace.logLik, 0.05);
 });
+
+test("the profile of a series' SD misses the truth about as often on each side as it should", async () => {
+  const [rho, sd] = [0.7, 0.2];
+  let [above, below] = [0, 0];
+  for (let seed = 1; seed <= 80; seed++) {
+    const random = createRandom(seed);
+    let effect = random.normal();
+    const rows = Array.from({ length: 120 }, (_, t) => {
+      effect = rho * effect + Math.sqrt(1 - rho * rho) * random.normal();
+      return { t, law: Number(t >= 84), y: random.poisson(30 * Math.exp(sd * effect)) };
+    });
+    const model = fitSync("y ~ law + cos(pi * t / 6) + ar1(t)", rows);
+    const [{ confLow, confHigh }] = await confint(model, { terms: ["sd(ar1(t) | t)"], workers: 0 });
+    above += Number(confLow > sd);
+    below += Number(confHigh < sd);
+  }
+  expect(Math.max(above, below)).toBeLessThanOrEqual(5);
+});

@@ -85,7 +85,6 @@ export class Lattice {
     const depth = -logFast(min(allowed, 1e-3));
     this.step = 1.15 * Math.PI * sqrt(2 / (depth + Math.LN2));
     this.reach = sqrt(2 * depth) - 0.3;
-    this.centres.copy(gaussian.u, levels);
     for (let s = 0; s < sites.count; s++) {
       this.slopes[sites.index[s]] = sd * gaussian.slopes[0][s];
       this.curvatures[sites.index[s]] = sd * sd * max(gaussian.weights[0][s], 0);
@@ -101,6 +100,8 @@ export class Lattice {
     const r = this.series.steps;
     const levels = this.series.levels;
     const centres = this.centres;
+    // Always from the mode: where tight and loose links meet, centres that followed their own tilts would run away.
+    centres.copy(this.gaussian.u, levels);
     for (let j = levels - 1; j >= 0; j--) {
       if (this.tight[j]) this.tilts[j] = this.slopes[j] + r[j + 1] * this.tilts[j + 1];
       else this.tilts[j] = this.quotient(j);

@@ -38,14 +38,19 @@ export class Transition {
   /** From level j - 1, with correlation r, to level j. Only `mass` is valid. */
   forward(j: i32, r: f64, source: Vector): void {
     this.prepare(j, j, 1, j - 1, -r);
-    if (this.lattice.tight[j]) this.interpolate(source, j - 1, j, -r);
+    if (this.isNarrow(j)) this.interpolate(source, j - 1, j, -r);
     else this.sum(source, j - 1, j, false);
   }
 
   backward(j: i32, r: f64, source: Vector): void {
     this.prepare(j, j - 1, -r, j, 1);
-    if (this.lattice.tight[j]) this.interpolate(source, j, j - 1, 1);
+    if (this.isNarrow(j)) this.interpolate(source, j, j - 1, 1);
     else this.sum(source, j, j - 1, true);
+  }
+
+  /** A level's other link can make its nodes close enough to sum over, and too close for a polynomial to span the kernel. */
+  private isNarrow(j: i32): bool {
+    return this.lattice.tight[j] != 0 && abs(this.sourceStep) > 1;
   }
 
   private prepare(j: i32, target: i32, a: f64, source: i32, b: f64): void {
