@@ -51,7 +51,7 @@ function manyText({ rows, fits }: ManyFits): string {
     const heading = `${quote(term)}: ${grouped(found)} of ${grouped(tests.length)} have an adjusted p-value below ${DISCOVERY_RATE}.`;
     return tests.length > 0 ? [heading, rowsText(leaders)] : heading;
   });
-  const lead = `${grouped(fits.length)} responses. The smallest p-values follow; --csv gives every row.`;
+  const lead = `${grouped(fits.length)} responses. The smallest p-values follow, with coefficients, not ratios; --csv gives every row.`;
   return `${[lead, ...sections].join("\n\n")}\n`;
 }
 

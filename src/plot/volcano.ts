@@ -68,7 +68,7 @@ export function plotVolcano(result: Pick<ManyFits, "rows">, options: VolcanoPlot
     {
       title: `The effect of ${brief(words.name(term))} on ${grouped(all.length)} responses`,
       scope: "Conditional: with the random effects held fixed.",
-      xLabel: "Ratio, exp(coefficient)",
+      xLabel: "Ratio, exp(coefficient), on a log scale",
       yLabel: "−log10 of the p-value",
       panels: [
         {
