@@ -20,6 +20,8 @@ function analyse(name: string): string {
 
 test("the trial", () => {
   expect(analyse("trial")).toMatch(/progabide +0\.\d\d \(/);
+  // Every tick of the log scale has its label.
+  for (const tick of [2, 5, 50]) expect(written("trial.svg")).toContain(`>${tick}</text>`);
   expect(written("trial.html")).toContain("Doubling of baseline seizures");
 });
 

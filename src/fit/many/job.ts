@@ -20,7 +20,7 @@ import type { Counts } from "./responses.ts";
 /** How one response's fit ended. One that could not be made has not converged, and its warning has the error's code. */
 export interface ResponseFit extends Pick<Model, "converged" | "singular" | "logLik" | "aic" | "nObs" | "dispersion"> {
   readonly response: string;
-  /** The SD of each random effect, under a name such as `(Intercept) | donor`. */
+  /** The SD of each random effect, under a name such as `sd((Intercept) | donor)`. */
   readonly sd: Readonly<Record<string, number>>;
   readonly warnings: readonly (Warning | { readonly code: ErrorCode; readonly message: string })[];
 }
@@ -46,7 +46,7 @@ function fitted(response: string, model: Model): Fitted {
   const named = (part: PartName, estimates: readonly Estimate[] = []): Estimate[] =>
     estimates.map((each) => ({ ...each, term: termIn(part, each.term) }));
   const sds = model.varianceComponents.flatMap(({ part, group, terms, sd }) =>
-    terms.map((term, a) => [termIn(part, `${term} | ${group}`), sd[a]]),
+    terms.map((term, a) => [termIn(part, `sd(${term} | ${group})`), sd[a]]),
   );
   const sd = Object.fromEntries(sds);
   return {
