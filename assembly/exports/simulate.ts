@@ -11,7 +11,7 @@ import { Posterior } from "../predict/posterior";
 import { Predictor } from "../predict/predictor";
 import { Analysis } from "../simulate/analysis";
 import { Resampler } from "../simulate/resampler";
-import { Sampler } from "../simulate/sampler";
+import { RANK_SWEEPS, Sampler, SWEEPS } from "../simulate/sampler";
 import { Simulator, Stream } from "../simulate/simulator";
 
 export function createSimulator(input: Input, parameters: Vector): Simulator {
@@ -37,7 +37,7 @@ export function drawKnownEffects(learned: Learned, seed: f64, first: f64, count:
   const rows = learned.rows.input.rows;
   sampler.wantAll();
   for (let r = 0; r < count; r++) {
-    sampler.draw(seed, first + r);
+    sampler.draw(seed, first + r, RANK_SWEEPS);
     for (let i = 0; i < rows; i++) target[r * rows + i] = own.times(i, own.loadings, sampler.u);
   }
 }
@@ -52,7 +52,7 @@ export function drawReplicates(
 ): void {
   for (let r = 0; r < count; r++) {
     simulator.drawEffects(seed, first + r, Stream.Effects);
-    if (sampler) sampler.draw(seed, first + r).write(simulator);
+    if (sampler) sampler.draw(seed, first + r, SWEEPS).write(simulator);
     simulator.drawCounts(seed, first + r, target.from(r * simulator.input.rows));
   }
 }

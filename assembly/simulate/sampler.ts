@@ -21,7 +21,10 @@ import { Random } from "../math/random";
 import { Posterior } from "../predict/posterior";
 import { Simulator, Stream } from "./simulator";
 
-const SWEEPS = 10;
+/** Enough for far tails. */
+export const SWEEPS = 10;
+/** Enough for the order of the levels: a sweep draws a level that stands alone almost afresh. */
+export const RANK_SWEEPS = 2;
 /** The first interval of a slice, in standard deviations of the normal approximation. */
 const WIDTH = 4.0;
 /** Ends the search for a slice where the density has overflowed. */
@@ -134,7 +137,7 @@ export class Sampler {
     this.wanted.fill(1, this.clusters.count);
   }
 
-  draw(seed: f64, replicate: f64): Sampler {
+  draw(seed: f64, replicate: f64, sweeps: i32): Sampler {
     const gaussian = this.posterior.gaussian;
     const sites = this.sites;
     const problem = sites.problem;
@@ -147,7 +150,7 @@ export class Sampler {
       own.copy(a == Part.Count ? problem.eta : problem.zeta, problem.rows);
       for (let i = 0; a < sites.axes && i < problem.rows; i++) own.add(i, this.shifts[a][sites.siteOf[i]]);
     }
-    for (let sweep = 0; sweep < SWEEPS; sweep++) for (let f = 0; f < this.factors.length; f++) this.sweep(f);
+    for (let sweep = 0; sweep < sweeps; sweep++) for (let f = 0; f < this.factors.length; f++) this.sweep(f);
     return this;
   }
 
