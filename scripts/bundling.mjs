@@ -15,7 +15,7 @@ export function bundling(id) {
     bundle: true,
     target: "es2022",
     minify: true,
-    lineLimit: 400,
+    lineLimit: 1000,
     legalComments: "none",
     metafile: true,
     define: { COUNTMIX_BUILD: JSON.stringify(id) },

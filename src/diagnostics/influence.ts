@@ -4,7 +4,7 @@ import type { Model } from "../core/model.ts";
 import { groupsOf } from "../core/nesting.ts";
 import { parameterLayout } from "../core/parameters.ts";
 import { waldStatistic } from "../wasm/inference.ts";
-import { REFIT_FIELD, OUTCOME } from "../wasm/simulate.ts";
+import { REFIT_FIELD, OUTCOME } from "../wasm/refits.ts";
 import type { Factor } from "./plan.ts";
 import type { Influence } from "./types.ts";
 

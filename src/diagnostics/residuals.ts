@@ -5,7 +5,7 @@ import { scaledSource } from "../core/scaled.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { readScope, resolveEffects } from "../predict/scope.ts";
 import { readSeed } from "../simulate/options.ts";
-import { rowResiduals } from "../wasm/diagnose.ts";
+import { rowResiduals } from "../wasm/simulate.ts";
 import { withEngine } from "../wasm/engine.ts";
 import { EngineFit } from "../wasm/fit.ts";
 import { writeInput } from "../wasm/input.ts";

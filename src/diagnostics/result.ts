@@ -5,7 +5,7 @@ import { grouped } from "../core/text.ts";
 import { describeRefits, emptyTally } from "../simulate/refits.ts";
 import { CHECK_FIELD } from "../wasm/diagnose.ts";
 import { normalQuantile } from "../wasm/distributions.ts";
-import { OUTCOME } from "../wasm/simulate.ts";
+import { OUTCOME } from "../wasm/refits.ts";
 import { adjustedPValues, calibrate, envelope, steadier } from "./calibrate.ts";
 import { LEAST_REPLICATES } from "./plan.ts";
 import type { DiagnosisPlan } from "./plan.ts";

@@ -4,8 +4,8 @@ import type { Model } from "../core/model.ts";
 import { groupsOf, liesWithin } from "../core/nesting.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "./forecast.ts";
-import { levelPosteriors } from "./levels.ts";
-import type { LevelPosteriors } from "./levels.ts";
+import { levelPosteriors } from "./level-posteriors.ts";
+import type { LevelPosteriors } from "./level-posteriors.ts";
 import type { Scoping } from "./scope.ts";
 import { forOwnMeans } from "./widened.ts";
 

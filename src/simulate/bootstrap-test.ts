@@ -4,7 +4,7 @@ import type { Model } from "../core/model.ts";
 import { checkKeys } from "../core/options.ts";
 import { restrictedModel, scaledSource } from "../core/scaled.ts";
 import { compare } from "../inference/compare.ts";
-import type { Refitted } from "../wasm/simulate.ts";
+import type { Refitted } from "../wasm/refits.ts";
 import { unweightedDesign } from "./designs.ts";
 import { shareError } from "./moments.ts";
 import { readReplicates, REPLICATE_OPTIONS } from "./options.ts";

@@ -9,7 +9,7 @@ import { fittedDesign } from "../fit/rows.ts";
 import { checkGrid, checkIdentified } from "../fit/checks.ts";
 import { checkInference } from "../fit/request.ts";
 import { inestimableRows } from "../inference/estimable.ts";
-import type { Refitted } from "../wasm/simulate.ts";
+import type { Refitted } from "../wasm/refits.ts";
 import { studyDesign } from "./layout.ts";
 import type { StudyLayout } from "./layout.ts";
 import { readAnalysis } from "./planned.ts";

@@ -13,7 +13,7 @@ import { quote, suggest } from "../core/text.ts";
 import { betaQuantile, chiSquaredQuantile } from "../wasm/distributions.ts";
 import { portable } from "../wasm/elementary.ts";
 import { columnRank } from "../wasm/inference.ts";
-import type { Refitted } from "../wasm/simulate.ts";
+import type { Refitted } from "../wasm/refits.ts";
 import { planStudyRows } from "./designs.ts";
 import { findGroups, wholeGroups } from "./groups.ts";
 import { allocationRound } from "./layout.ts";

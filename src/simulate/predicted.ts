@@ -6,7 +6,7 @@ import type { Model } from "../core/model.ts";
 import { designOf, forecast, readOptions } from "../predict/forecast.ts";
 import { resolveEffects } from "../predict/scope.ts";
 import type { ScopeOptions, Scopes } from "../predict/scope.ts";
-import type { Predicted } from "../wasm/simulate.ts";
+import type { Predicted } from "../wasm/refits.ts";
 
 export interface PredictedOptions extends ScopeOptions {
   data: Data;

@@ -7,8 +7,8 @@ import { errorOf, waldLimits } from "../inference/intervals.ts";
 import type { Parameter } from "../inference/parameters.ts";
 import { splitPivots } from "../wasm/adjustment.ts";
 import { fUpper } from "../wasm/distributions.ts";
-import { REFIT_FIELD, OUTCOME, recordWidth, refitRecords, replicateMeans } from "../wasm/simulate.ts";
-import type { Predicted, Refitting } from "../wasm/simulate.ts";
+import { REFIT_FIELD, OUTCOME, recordWidth, refitRecords, replicateMeans } from "../wasm/refits.ts";
+import type { Predicted, Refitting } from "../wasm/refits.ts";
 import type { ReplicateProgress, Replicates } from "./options.ts";
 import { valueOf } from "./quantities.ts";
 

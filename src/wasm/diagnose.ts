@@ -1,11 +1,12 @@
-// Residuals, and the refits behind a diagnosis.
+// The statistics and refits behind a diagnosis.
 import type { Design } from "../core/design.ts";
 import type { Quadrature } from "../core/model.ts";
 import { withEngine } from "./engine.ts";
 import type { Engine, Pointer } from "./engine.ts";
 import { nodesOf } from "./fit.ts";
 import { writeInput } from "./input.ts";
-import { REFIT_FIELD, writeSimulator } from "./simulate.ts";
+import { REFIT_FIELD } from "./refits.ts";
+import { writeSimulator } from "./simulate.ts";
 import type { Groups, Source } from "./simulate.ts";
 
 /** Places in a record, as in `assembly/diagnose/statistics.ts`. The zeros are followed by their mean and variance. */
@@ -51,15 +52,6 @@ export interface Inspection {
 export interface Omission {
   readonly factor: number;
   readonly level: number;
-}
-
-/** `type` is a place in `RESIDUAL_TYPES`. The source's levels hold its effects. */
-export function rowResiduals(source: Source, type: number, seed: number): Float64Array {
-  return withEngine((engine) => {
-    const target = engine.kernels.createVector(source.design.rows);
-    engine.kernels.writeResiduals(writeSimulator(engine, source), type, seed, target);
-    return engine.read(target, source.design.rows);
-  });
 }
 
 /** Gives a function from a replicate's number to its record and, for the data, the rows' scores. */

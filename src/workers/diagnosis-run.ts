@@ -8,7 +8,7 @@ import { assembleDiagnosis } from "../diagnostics/result.ts";
 import type { DiagnoseOptions, Diagnosis } from "../diagnostics/types.ts";
 import type { ReplicateProgress } from "../simulate/options.ts";
 import { CHECK_FIELD } from "../wasm/diagnose.ts";
-import { OUTCOME } from "../wasm/simulate.ts";
+import { OUTCOME } from "../wasm/refits.ts";
 import { runBatches, runTask } from "./run.ts";
 
 export async function runDiagnosis(

@@ -2,6 +2,7 @@
 import { invalidOption } from "../core/options.ts";
 import type { RunOptions } from "../core/options.ts";
 import { supervise } from "./call.ts";
+import { loadChunk } from "./chunks.ts";
 import { checkRunOptions } from "./pool.ts";
 
 /** Arrays and plain objects are copied all the way down. Anything else, such as a signal, is kept. */
@@ -20,5 +21,5 @@ export async function loadFor<Module, Options extends RunOptions<never>>(
   if (typeof options !== "object" || options === null) throw invalidOption("options", "an object", options);
   const own = copyOf(options) as Options;
   checkRunOptions(options);
-  return [await supervise(options.signal, load), own];
+  return [await supervise(options.signal, () => loadChunk(load())), own];
 }

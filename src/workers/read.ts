@@ -5,8 +5,8 @@ import { MAX_FILE_BYTES, checkLimit } from "../core/limits.ts";
 import type { RunOptions } from "../core/options.ts";
 import { quote } from "../core/text.ts";
 import { frameData } from "../data/frame.ts";
-import { checkReadOptions } from "../data/read-options.ts";
 import type { ReadOptions, ReadProgress, TableReport } from "../data/read-options.ts";
+import { loadFor } from "./on-demand.ts";
 import { runReader } from "./run.ts";
 
 /** The content of a file. A string is the text itself, never a path. */
@@ -34,9 +34,9 @@ async function contentOf(source: TableSource): Promise<string | Uint8Array> {
 }
 
 async function read(source: TableSource, given: Options, inspect: boolean): Promise<TableReport> {
-  const options = checkReadOptions(given);
-  const request = { source: await contentOf(source), options, inspect };
-  const { data, ...report } = await runReader("read", request, given);
+  const [{ checkReadOptions }, own] = await loadFor(() => import("../data/read-options.ts"), given);
+  const request = { options: checkReadOptions(own), source: await contentOf(source), inspect };
+  const { data, ...report } = await runReader("read", request, own);
   return { ...report, data: frameData({ rows: report.rows, columns: data }) };
 }
 

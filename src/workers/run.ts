@@ -1,8 +1,8 @@
 // The ways to run the work that is registered in tasks.ts and readers.ts. This thread loads those only to do the
 // work itself.
 import type { RunOptions } from "../core/options.ts";
-import { PooledJob, runHere } from "./batches.ts";
 import { supervise } from "./call.ts";
+import { loadChunk } from "./chunks.ts";
 import { executeTask } from "./execute.ts";
 import { checkRunOptions, pools } from "./pool.ts";
 import type { Task } from "./protocol.ts";
@@ -53,7 +53,7 @@ export function runTask<Name extends keyof Tasks>(
   request: Parameters<Tasks[Name]>[0],
   options: RunOptions<ProgressOf<Tasks[Name]>> = {},
 ): Promise<Awaited<ReturnType<Tasks[Name]>>> {
-  return runOn("engine", name, request, options, async () => (await import("./tasks.ts")).tasks[name]);
+  return runOn("engine", name, request, options, async () => (await loadChunk(import("./tasks.ts"))).tasks[name]);
 }
 
 /** Runs a reader as `runTask` runs a task. */
@@ -62,7 +62,7 @@ export function runReader<Name extends keyof Readers>(
   request: Parameters<Readers[Name]>[0],
   options: RunOptions<ProgressOf<Readers[Name]>> = {},
 ): Promise<Awaited<ReturnType<Readers[Name]>>> {
-  return runOn("readers", name, request, options, async () => (await import("./readers.ts")).readers[name]);
+  return runOn("readers", name, request, options, async () => (await loadChunk(import("./readers.ts"))).readers[name]);
 }
 
 /** Runs a range of replicates in batches on the workers. `onBatch` gets them in order, and is awaited. */
@@ -75,9 +75,10 @@ export async function runBatches<Name extends keyof Jobs>(
 ): Promise<void> {
   const workers = checkRunOptions(options);
   const consume = onBatch as (result: unknown, first: number, count: number) => void | Promise<void>;
-  await supervise(options.signal, async (call) =>
-    workers > 0
-      ? new PooledJob(call, name, setup, range, workers).deliver(consume)
-      : runHere(call, (await import("./tasks.ts")).jobs[name], setup, range, consume),
-  );
+  await supervise(options.signal, async (call) => {
+    const { PooledJob, runHere } = await loadChunk(import("./batches.ts"));
+    call.check();
+    if (workers > 0) return new PooledJob(call, name, setup, range, workers).deliver(consume);
+    return runHere(call, (await loadChunk(import("./tasks.ts"))).jobs[name], setup, range, consume);
+  });
 }

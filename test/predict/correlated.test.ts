@@ -3,7 +3,7 @@ import { describe, expect, test } from "vitest";
 import { createRandom } from "../../bench/shapes.mjs";
 import { countCovariance, defineModel, fitSync, loadModel, logLikelihood, predict } from "../../src/index.ts";
 import { poisson, predictionIntervals, probabilities, saveModel, simulate } from "../../src/index.ts";
-import { levelPosteriors } from "../../src/predict/levels.ts";
+import { levelPosteriors } from "../../src/predict/level-posteriors.ts";
 import { refusal } from "../support/refusal.ts";
 import { expectRelative } from "../support/relative.ts";
 import { groupedRows, normalGrid, poissonPmf, range, sum } from "./support.ts";
