@@ -2,13 +2,13 @@
 import { mark, release } from "../core/arena";
 import { add, div, neg, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
+import { Densities } from "../design/densities";
 import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { Need, Part } from "../families/cells";
 import { Nbinom2 } from "../families/nbinom2";
 import { Fit } from "../fit/fit";
 import { Effects } from "../likelihood/crossed/effects";
-import { Densities } from "../likelihood/densities";
 import { factor, invert } from "../linalg/cholesky";
 import { addScaled } from "../linalg/level1";
 import { expLanes, logistic } from "../math/exp";

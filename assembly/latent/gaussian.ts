@@ -1,5 +1,5 @@
 import { Vector } from "../core/vector";
-import { Densities } from "../likelihood/densities";
+import { Densities } from "../design/densities";
 import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { Need } from "../families/cells";

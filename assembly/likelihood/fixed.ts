@@ -1,9 +1,9 @@
 import { Vector } from "../core/vector";
+import { Densities } from "../design/densities";
 import { Problem } from "../design/problem";
 import { Need } from "../families/cells";
 import { scale, sum } from "../linalg/level1";
 import { Accuracy } from "./accuracy";
-import { Densities } from "./densities";
 import { Likelihood, Method } from "./likelihood";
 
 const BLOCK = 256;

@@ -1,8 +1,8 @@
 import { mark, release } from "../core/arena";
 import { Buckets } from "../core/buckets";
 import { Indices, Vector } from "../core/vector";
+import { Densities } from "../design/densities";
 import { Problem } from "../design/problem";
-import { Densities } from "../likelihood/densities";
 import { Curve, Normal, Product } from "./integrate";
 import { Blur, createSlots, GroupRows, isConcave, stepOf, Table } from "./tables";
 

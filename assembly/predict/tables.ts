@@ -1,10 +1,10 @@
 // Functions of a predictor that cost much to compute and are asked for often.
 import { Indices, Vector } from "../core/vector";
 import { Diagonal } from "../covariance/diagonal";
+import { Densities } from "../design/densities";
 import { Problem } from "../design/problem";
 import { Need, Part } from "../families/cells";
 import { Accuracy, AUTOMATIC } from "../likelihood/accuracy";
-import { Densities } from "../likelihood/densities";
 import { GroupMode } from "../likelihood/grouped/mode";
 import { GroupQuadrature } from "../likelihood/grouped/quadrature";
 import { addScaled, dot, largest, sum } from "../linalg/level1";

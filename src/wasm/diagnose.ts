@@ -7,7 +7,7 @@ import { nodesOf } from "./fit.ts";
 import { writeInput } from "./input.ts";
 import { REFIT_FIELD } from "./refits.ts";
 import { writeSimulator } from "./simulate.ts";
-import type { Groups, Source } from "./simulate.ts";
+import type { Groups } from "./simulate.ts";
 
 /** Places in a record, as in `assembly/diagnose/statistics.ts`. The zeros are followed by their mean and variance. */
 export const CHECK_FIELD = {

@@ -1,11 +1,11 @@
 import { afterEach, expect, test } from "vitest";
 import { shutdown } from "../../src/workers/pool.ts";
-import { runReader } from "../../src/workers/run.ts";
+import { readTable } from "../../src/workers/read.ts";
 
 afterEach(shutdown);
 
 const source = "y,x\n1,2\n3,4\n";
-const read = async (options?: object) => [...(await runReader("readTable", { source }, options)).y];
+const read = async (options?: object) => [...(await readTable(source, options)).y];
 
 test.each([0, 1])("a reader runs on %i workers", async (workers) => {
   expect(await read({ workers })).toEqual([1, 3]);
@@ -13,8 +13,8 @@ test.each([0, 1])("a reader runs on %i workers", async (workers) => {
 
 test("a reader is cancelled, and the next one works", async () => {
   await read();
-  const long = { source: `y,x\n${"1,2\n".repeat(5_000_000)}` };
-  await expect(runReader("readTable", long, { signal: AbortSignal.timeout(20) })).rejects.toMatchObject({
+  const long = `y,x\n${"1,2\n".repeat(5_000_000)}`;
+  await expect(readTable(long, { signal: AbortSignal.timeout(20) })).rejects.toMatchObject({
     code: "cancelled",
   });
   expect(await read()).toEqual([1, 3]);

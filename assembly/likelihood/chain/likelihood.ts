@@ -2,6 +2,7 @@ import { add, atMost, high, low, madd, mul, splat, sub, total } from "../../core
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Series } from "../../covariance/series";
+import { Densities } from "../../design/densities";
 import { Need } from "../../families/cells";
 import { LARGEST_MEAN } from "../../families/extremes";
 import { Gaussian } from "../../latent/gaussian";
@@ -10,7 +11,6 @@ import { NORMAL_PEAK } from "../../math/constants";
 import { expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
 import { shareOf } from "../accuracy";
-import { Densities } from "../densities";
 import { PropagationLikelihood } from "../latent/propagation";
 import { Method } from "../likelihood";
 import { Lattice, Wish } from "./lattice";

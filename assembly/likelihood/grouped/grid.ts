@@ -1,13 +1,13 @@
 import { add, atMost, even, mul, splat } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
+import { Densities } from "../../design/densities";
 import { Cells, Need } from "../../families/cells";
 import { LARGEST_MEAN } from "../../families/extremes";
 import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { expFast, expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
-import { Densities } from "../densities";
 import { EVEN_NODES, hermiteNodes, layProduct, productSize } from "../hermite";
 import { GroupMode } from "./mode";
 

@@ -1,11 +1,11 @@
 import { madd, splat, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
+import { Densities } from "../../design/densities";
 import { Problem } from "../../design/problem";
 import { Cells, Need } from "../../families/cells";
 import { backSolve, factor, solve } from "../../linalg/cholesky";
 import { addScaled, dot, scale, sum } from "../../linalg/level1";
 import { logFast } from "../../math/log";
-import { Densities } from "../densities";
 import { Axes } from "./axes";
 
 /** No step moves a row's predictor further than this. */

@@ -1,11 +1,11 @@
 import { add, atMost, madd, mul, splat } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
+import { Densities } from "../../design/densities";
 import { Need } from "../../families/cells";
 import { LARGEST_MEAN } from "../../families/extremes";
 import { Sites } from "../../latent/sites";
 import { addScaled, dot } from "../../linalg/level1";
 import { expLanes } from "../../math/exp";
-import { Densities } from "../densities";
 import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
 
 /** Added to every variance, so that a site on which u has no effect still shows its slope and curvature, to about 1e-6. */

@@ -1,11 +1,11 @@
 import { atMost, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
-import { Problem } from "../design/problem";
 import { Cells, Need } from "../families/cells";
 import { LARGEST_MEAN } from "../families/extremes";
 import { addNotZero, mixZeros } from "../families/zeros";
 import { multiply } from "../linalg/level1";
 import { expLanes } from "../math/exp";
+import { Problem } from "./problem";
 
 /** The model's weighted log-densities over a batch of cells: the family, then the zero component, then the weights. */
 @final
