@@ -14,6 +14,8 @@ import { OPERATIONS_PER_SITE, Solver } from "./solver";
 const QUICK = 1e9;
 /** With this many operations for each row, a fit by Cholesky takes about as long as one by iteration. */
 const BREAK_EVEN = 5e3;
+/** With this many, it takes minutes however many rows there are. */
+const SLOW = 2e10;
 /** A field is factored in any case, and its factor may grow this many times to take in others. */
 const FIELD_GROWTH = 10.0;
 
@@ -29,7 +31,7 @@ export function createSolver(sites: Sites, prior: Prior, blocks: Factor[][]): So
 export function partition(problem: Problem): Factor[][] {
   const factors = problem.factors;
   const blocks: Factor[][] = [];
-  if (staysWithin(problem, factors, max(QUICK, BREAK_EVEN * problem.rows))) return [factors];
+  if (staysWithin(problem, factors, min(max(QUICK, BREAK_EVEN * problem.rows), SLOW))) return [factors];
   for (let f = 0; f < factors.length; f++) {
     let best = -1;
     for (let b = 0, least = Infinity; b < blocks.length; b++) {

@@ -23,6 +23,8 @@ export abstract class Solver {
   /** C on the pattern of Q. */
   readonly diagonal: Vector;
   readonly linked: Vector;
+  /** By slot: the derivative of the log-determinant in an entry of L, beyond what the `responses` give. */
+  readonly tilts: Vector;
 
   /** About how many `factor` takes. */
   operations: f64 = 0;
@@ -41,6 +43,7 @@ export abstract class Solver {
   ) {
     this.variances = sites.vectors(sites.pairs);
     this.diagonal = Vector.create(sites.size);
+    this.tilts = Vector.create(sites.problem.slots);
     this.linked = Vector.create(prior.links);
     for (let a = 0; a < sites.axes; a++) this.responses.push(Vector.create(sites.count * sites.width));
   }

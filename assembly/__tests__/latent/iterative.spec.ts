@@ -7,7 +7,7 @@ import { Gaussian } from "../../latent/gaussian";
 import { partition } from "../../latent/partition";
 import { LaplaceLikelihood } from "../../likelihood/latent/laplace";
 import { PropagationLikelihood } from "../../likelihood/latent/propagation";
-import { dot } from "../../linalg/level1";
+import { addScaled, dot, largest } from "../../linalg/level1";
 import { Random } from "../../math/random";
 import { Input, Term } from "../../model/input";
 import { expectClose } from "../close";
@@ -16,13 +16,13 @@ import { Response, responses, Shape, simulatedInput } from "../likelihood/inputs
 import { field, kinds, LEVELS } from "./fields";
 
 /** Adds an intercept whose levels fall at random, but in the same town as the first term's. */
-function cross(input: Input, levels: i32, towns: i32 = 1, part: Part = Part.Count): Term {
+function cross(input: Input, levels: i32, towns: i32 = 1, like: Term = input.terms[0]): Term {
   const random = new Random();
   const codes = Indices.create(input.rows);
   random.reseed(input.terms.length, 0, 0);
   for (let i = 0; i < input.rows; i++)
     codes[i] = random.below(levels / towns) * towns + (input.terms[0].codes[i] % towns);
-  const term = new Term(part, codes, levels, input.terms[0].structure);
+  const term = new Term(Part.Count, codes, levels, like.structure);
   term.columns.push(null);
   input.terms.push(term);
   return term;
@@ -50,6 +50,29 @@ function settle(gaussian: Gaussian): Gaussian {
   expect(gaussian.find()).toBe(true);
   gaussian.solver.invert();
   return gaussian;
+}
+
+/** Calibration leaves this share of the error in the gradient of the variance parameters. */
+function expectMadeUp(problem: Problem, share: f64): void {
+  const gaussian = settle(iterating(problem));
+  const exact = new LaplaceLikelihood(new Gaussian(problem));
+  const x = Vector.create(problem.size);
+  const truth = Vector.create(problem.size);
+  const before = Vector.create(problem.size);
+  const after = Vector.create(problem.size);
+  x.copy(problem.x, problem.size);
+  const value = exact.evaluate(x, truth);
+  const likelihood = new LaplaceLikelihood(gaussian);
+  likelihood.evaluate(x, before);
+  gaussian.solver.calibrate();
+  expect(abs(likelihood.evaluate(x, after) - value)).toBeLessThan(1.5 * gaussian.solver.error);
+  const count = problem.size - problem.coefficients;
+  addScaled(before, -1, truth, problem.size);
+  addScaled(after, -1, truth, problem.size);
+  expect(largest(after.from(problem.coefficients), count)).toBeLessThan(
+    share * largest(before.from(problem.coefficients), count),
+  );
+  expectDerivatives(likelihood, x, "calibrated", 1e-4);
 }
 
 describe("the iterative solver", () => {
@@ -91,21 +114,14 @@ describe("the iterative solver", () => {
   });
 
   it("makes up for the loops of tight communities, and bounds what is left", () => {
-    const problem = new Problem(crossed(3000, 400, 200, 20));
-    const gaussian = settle(iterating(problem));
-    const exact = new LaplaceLikelihood(new Gaussian(problem));
-    const x = Vector.create(problem.size);
-    const truth = Vector.create(problem.size);
-    const before = Vector.create(problem.size);
-    const after = Vector.create(problem.size);
-    x.copy(problem.x, problem.size);
-    const value = exact.evaluate(x, truth);
-    const likelihood = new LaplaceLikelihood(gaussian);
-    likelihood.evaluate(x, before);
-    gaussian.solver.calibrate();
-    expect(abs(likelihood.evaluate(x, after) - value)).toBeLessThan(1.5 * gaussian.solver.error);
-    for (let j = problem.coefficients; j < problem.size; j++)
-      expect(abs(after[j] - truth[j])).toBeLessThan(0.1 * abs(before[j] - truth[j]));
+    expectMadeUp(new Problem(crossed(3000, 400, 200, 20)), 0.1);
+  });
+
+  it("makes up for the loops of pairs that meet again under a slope, in the covariance too", () => {
+    const input = simulatedInput(new Shape("", "g1t", 1800, 200), responses()[0]);
+    const codes = cross(input, 100, 1, crossed(10, 2, 2).terms[0]).codes;
+    for (let i = 0; i < input.rows; i++) codes[i] = (37 * input.terms[0].codes[i] + 11 * (codes[i] % 3) ** 3) % 100;
+    expectMadeUp(new Problem(input), 0.25);
   });
 
   it("draws with the exact covariance", () => {

@@ -59,7 +59,7 @@ export class IterativeSolver extends Solver {
       this.places.push(partition[b].indexOf(sites.factors[f]));
     }
     this.gradients = new ConjugateGradients(sites, prior, this.blocks);
-    this.loops = new Loops(sites, prior, this.blocks, this.gradients);
+    this.loops = new Loops(sites, prior, this.blocks, this.gradients, this.tilts);
   }
 
   /** With slack it takes one round, and leaves the rest to the caller's own iteration. */
@@ -162,7 +162,7 @@ export class IterativeSolver extends Solver {
   }
 
   sharedVariance(entry: i32): f64 {
-    return max(this.loops.lacking[entry], 0);
+    return max(this.loops.lacking[entry * (this.sites.width + 1)], 0);
   }
 
   /** Across blocks, it is what passes through the sites that have both effects. */

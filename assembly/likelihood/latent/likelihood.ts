@@ -1,6 +1,6 @@
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
-import { dot, multiply, sum } from "../../linalg/level1";
+import { addScaled, dot, multiply, sum } from "../../linalg/level1";
 import { Accuracy } from "../accuracy";
 import { Likelihood, Method } from "../likelihood";
 
@@ -20,6 +20,7 @@ const STEERING = 1e4;
 const ITERATIVE_SPAN = 0.02;
 const ITERATIVE_FINEST = 1e-8;
 const CORRECTION_SPAN = 0.2;
+const CORRECTION_DECREMENT = 3e-6;
 
 /**
  * Any sparse Gaussian effects. The posterior of u is replaced by a normal with mean u and precision H = Q + Z~' W Z~:
@@ -77,10 +78,15 @@ export abstract class LatentLikelihood extends Likelihood {
 
   correct(x: Vector): void {
     const span = this.span;
+    const finest = this.finest;
     this.gaussian.solver.calibrate();
-    if (this.gaussian.solver.iterative) this.span = CORRECTION_SPAN;
+    if (this.gaussian.solver.iterative) {
+      this.span = CORRECTION_SPAN;
+      this.finest = CORRECTION_DECREMENT / STEERING;
+    }
     super.correct(x);
     this.span = span;
+    this.finest = finest;
   }
 
   freeze(frozen: bool): bool {
@@ -137,6 +143,7 @@ export abstract class LatentLikelihood extends Likelihood {
         }
       }
     }
+    addScaled(gradient, -0.5, this.gaussian.solver.tilts, this.problem.slots);
     this.addShapeGradient(u, gradient);
   }
 
