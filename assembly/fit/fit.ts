@@ -23,12 +23,41 @@ import { Approximation, isSpike, usesLaplace } from "./trust";
 
 /** With fewer rows than this, one more pass costs too little to be worth saving. */
 const MANY_ROWS = 5000;
+/** Where passes are dear, the search stops at this decrement or this step. The last step leaves far less than either. */
+const THRIFTY_DECREMENT = 1e-6;
+const SHORT_STEP = 2e-4;
+
+/** A cold start is taken to be this far below the maximum, and 1 more for each group, so its first integrals are rough. */
+const COLD_DECREMENT = 10.0;
 
 /** A decrement at which a remainder is as good as at the maximum: a thirtieth of a standard error away. */
 const NEAR_ENOUGH = 1e-3;
 
 /** Two searches that end this close in the log-likelihood have found one maximum. */
 const SAME_HEIGHT = 1e-4;
+
+/** At a maximum the last step is minute, but a diverging predictor keeps moving by about 1. This parts the two. */
+const DRIFTING_STEP = 0.02;
+
+/** An eigenvalue of the information that counts as 0: larger where it comes from differences, which are noisier. */
+const FLAT_ANALYTIC = 1e-4;
+const FLAT_DIFFERENCED = 1e-3;
+/** A flat direction that moves the user's variances by less only turns their root. */
+const VISIBLE_CHANGE = 1e-2;
+
+/** A start this near a boundary is moved this far inside, where the gradient shows. */
+const START_ON_EDGE = 1e-3;
+const START_INSIDE = 0.1;
+
+/** Above this information, a diverging coefficient's variance needs a ridge: this share of it, up to the third. */
+const HUGE_INFORMATION = 1e5;
+const RIDGE_SHARE = 1e-12;
+const MOST_RIDGE = 1e-5;
+
+/** In standard errors, squared: the gap to an edge that counts as none. */
+const EDGE_ERRORS_SQUARED = 1e-6;
+/** No wider gap is closed, since on a flat likelihood every gap is few standard errors. */
+const WIDEST_EDGE_GAP = 0.05;
 
 /**
  * A maximum-likelihood fit. Making one costs about a pass over the rows, so a replicate loop makes a new one for each
@@ -63,8 +92,8 @@ export class Fit {
     this.likelihood = likelihood;
     const weightScale = input.weights.exists ? min(1, sum(input.weights, input.rows) / input.rows) : 1;
     const maximiser = new Maximiser(likelihood);
-    if (problem.rows >= MANY_ROWS || likelihood.thrifty) maximiser.tolerance = 1e-6;
-    if (problem.rows >= MANY_ROWS) maximiser.shortStep = 2e-4;
+    if (problem.rows >= MANY_ROWS || likelihood.thrifty) maximiser.tolerance = THRIFTY_DECREMENT;
+    if (problem.rows >= MANY_ROWS) maximiser.shortStep = SHORT_STEP;
     maximiser.tolerance *= weightScale;
     this.weightScale = weightScale;
     this.maximiser = maximiser;
@@ -140,7 +169,7 @@ export class Fit {
   private search(warm: bool): void {
     const likelihood = this.likelihood;
     this.singular = this.atLimit = false;
-    likelihood.aim(warm ? 0 : 10.0 + this.problem.order.groups);
+    likelihood.aim(warm ? 0 : COLD_DECREMENT + this.problem.order.groups);
     const smoothing = this.smoothing;
     this.converged = (smoothing ? smoothing.run(this.x) : this.climb()) && !isSpike(likelihood);
     if (!isFinite(this.logLik)) return;
@@ -193,7 +222,7 @@ export class Fit {
     let drifting = this.maximiser.curvature.ridge > 0;
     for (let b = 0; b < problem.blocks.length - i32(problem.phiIndex >= 0); b++) {
       problem.blocks[b].x.addTimes(this.maximiser.step.from(problem.blocks[b].first), change);
-      drifting = drifting || largest(change, problem.rows) > 0.02;
+      drifting = drifting || largest(change, problem.rows) > DRIFTING_STEP;
       change.fill(0, problem.rows);
       // Beside huge counts, the last step is lost in rounding.
       const block = problem.blocks[b];
@@ -220,11 +249,11 @@ export class Fit {
     const change = Vector.create(problem.layout.size);
     let found = false;
     for (let k = 0; k < curvature.tail; k++) {
-      if (curvature.eigenvalue(k) > (this.likelihood.analytic ? 1e-4 : 1e-3)) continue;
+      if (curvature.eigenvalue(k) > (this.likelihood.analytic ? FLAT_ANALYTIC : FLAT_DIFFERENCED)) continue;
       direction.from(curvature.head).copy(curvature.eigenvector(k), curvature.tail);
       changeToUser(problem, this.x, direction, change);
       const start = problem.layout.coefficients;
-      found = found || largest(change.from(start), problem.layout.size - start) > 1e-2;
+      found = found || largest(change.from(start), problem.layout.size - start) > VISIBLE_CHANGE;
     }
     release(position);
     return found;
@@ -292,7 +321,7 @@ export class Fit {
     leaveLimits(problem, x);
     for (let j = problem.coefficients; j < problem.size; j++) {
       const edge = problem.nearestEdge(x, j);
-      if (problem.isBoundary(j) && abs(x[j] - edge) < 1e-3) x[j] = edge + 0.1;
+      if (problem.isBoundary(j) && abs(x[j] - edge) < START_ON_EDGE) x[j] = edge + START_INSIDE;
     }
   }
 
@@ -307,8 +336,8 @@ export class Fit {
     let most = 0.0;
     for (let j = 0; j < likelihood.concave; j++)
       most = max(most, information[j * diagonal] / (likelihood.units[j] * likelihood.units[j]));
-    if (most < 1e5 || !this.drifting) return;
-    const ridge = min(1e-5, 1e-12 * most);
+    if (most < HUGE_INFORMATION || !this.drifting) return;
+    const ridge = min(MOST_RIDGE, RIDGE_SHARE * most);
     for (let j = 0; j < likelihood.concave; j++)
       information.add(j * diagonal, ridge * likelihood.units[j] * likelihood.units[j]);
     this.maximiser.curvature.decompose(information);
@@ -321,7 +350,8 @@ export class Fit {
     for (let j = problem.coefficients; j < problem.size; j++) {
       const edge = problem.nearestEdge(x, j);
       const gap = abs(x[j] - edge);
-      if (!(gap <= 0.05) || gap * gap * abs(this.likelihood.information[j * (problem.size + 1)]) > 1e-6) continue;
+      const information = abs(this.likelihood.information[j * (problem.size + 1)]);
+      if (!(gap <= WIDEST_EDGE_GAP) || gap * gap * information > EDGE_ERRORS_SQUARED) continue;
       x[j] = edge;
       if (problem.isBoundary(j)) this.singular = true;
     }

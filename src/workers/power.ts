@@ -40,7 +40,8 @@ async function load<Options extends PlannedOptions & RunOptions<never>>(
   options: Options,
 ): Promise<[typeof import("./power-run.ts"), Options]> {
   const code = () => import("./power-run.ts");
-  if (!options?.data) return loadFor(code, options);
+  // Data beside a design is refused unread.
+  if (!options?.data || options.design) return loadFor(code, options);
   const frame = simulationFrame(model, options.data, readAnalysis(model, options.analysis).description);
   const [loaded, own] = await loadFor(code, { ...options, data: undefined });
   // Without any column, as for y ~ 1, only row objects can say how many rows there are.

@@ -9,7 +9,7 @@ import { Sites } from "../sites";
  * Vectors "by site" are by the sites of the whole.
  */
 @final
-export class Block {
+export class FactorBlock {
   readonly sites: Sites;
   readonly solver: CholeskySolver;
   readonly axis: i32;

@@ -4,7 +4,7 @@ import { factor, solve } from "../../linalg/cholesky";
 import { addScaled, dot, scale } from "../../linalg/level1";
 import { Prior } from "../prior";
 import { Sites } from "../sites";
-import { Block } from "./block";
+import { FactorBlock } from "./block";
 
 /** Well-mixed designs take about a dozen. */
 const MOST_ITERATIONS = 2000;
@@ -27,7 +27,7 @@ export class ConjugateGradients {
   constructor(
     private readonly sites: Sites,
     private readonly prior: Prior,
-    private readonly blocks: Block[],
+    private readonly blocks: FactorBlock[],
   ) {
     this.weights = sites.vectors(sites.pairs);
     this.root = Vector.create(sites.width * sites.width);

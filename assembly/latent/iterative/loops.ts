@@ -5,7 +5,7 @@ import { logFast } from "../../math/log";
 import { Random } from "../../math/random";
 import { Prior } from "../prior";
 import { Sites } from "../sites";
-import { Block } from "./block";
+import { FactorBlock } from "./block";
 import { ConjugateGradients } from "./conjugate";
 
 /** Levels are sampled until their noise moves an SD by this many of its standard errors, within these bounds. */
@@ -44,7 +44,7 @@ export class Loops {
   constructor(
     private readonly sites: Sites,
     private readonly prior: Prior,
-    private readonly blocks: Block[],
+    private readonly blocks: FactorBlock[],
     private readonly gradients: ConjugateGradients,
     private readonly tilts: Vector,
   ) {

@@ -7,7 +7,7 @@ import { Random } from "../../math/random";
 import { Prior } from "../prior";
 import { Sites } from "../sites";
 import { Solver } from "../solver";
-import { Block } from "./block";
+import { FactorBlock } from "./block";
 import { ConjugateGradients } from "./conjugate";
 import { Loops } from "./loops";
 
@@ -27,7 +27,7 @@ const MOST_ROUNDS = 200;
  */
 @final
 export class IterativeSolver extends Solver {
-  private readonly blocks: Block[] = [];
+  private readonly blocks: FactorBlock[] = [];
   private gradients!: ConjugateGradients;
   private loops!: Loops;
   /** V by axis. */
@@ -38,7 +38,7 @@ export class IterativeSolver extends Solver {
   /** The places in `sites.index` of each effect. */
   private readonly uses: Buckets;
   /** By factor: its block, and its place there. */
-  private readonly homes: Block[] = [];
+  private readonly homes: FactorBlock[] = [];
   private readonly places: i32[] = [];
 
   constructor(sites: Sites, prior: Prior, partition: Factor[][]) {
@@ -49,7 +49,7 @@ export class IterativeSolver extends Solver {
     this.uses = new Buckets(sites.index, sites.count * sites.width, sites.size);
     this.iterative = true;
     for (let b = 0; b < partition.length; b++) {
-      this.blocks.push(new Block(sites, partition[b]));
+      this.blocks.push(new FactorBlock(sites, partition[b]));
       this.operations += this.blocks[b].solver.operations;
     }
     for (let f = 0; f < sites.factors.length; f++) {
