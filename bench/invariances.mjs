@@ -114,6 +114,10 @@ const READERS = {
   vcov: (c, model) => c.vcov(model).matrix[1][1],
   variation: (c, model) => [c.icc(model).icc, c.rSquared(model)],
   medianRateRatio: (c, model) => keyed(c.medianRateRatio(model), ({ group }) => group, "ratio"),
+  groupRates: async (c, model) => {
+    const rates = await c.groupRates(model, { group: "g", seed: 1, workers: 0 });
+    return keyed(rates, ({ level }) => level, "observed", "expected", "ratio", "exceedance", ...LIMITS);
+  },
   randomEffects: (c, model) => {
     const effects = c
       .randomEffects(model)
@@ -137,6 +141,7 @@ const few = { seed: 1, replicates: 2, workers: 0 };
 const SEEDED_READERS = {
   simulate: async (c, model) => (await c.simulate(model, { ...few, scope: "marginal" })).counts,
   bootstrap: async (c, model) => focal((await c.bootstrap(model, few)).coefficients, "stdError"),
+  crossValidate: async (c, model) => (await c.crossValidate(model, { folds: 2, seed: 1, workers: 0 })).logScore,
   "quantile residuals": (c, model) => c.residuals(model, { type: "quantile", seed: 1 }),
 };
 
@@ -166,7 +171,7 @@ function agree(path, a, b) {
 }
 
 /** For one of the `knownModel`s, a line for each reader that some change moves, and for each nested model that scores higher. */
-export async function faultsOf(countmix, known, seed, changes = Object.keys(CHANGES)) {
+export async function faultsOf(countmix, known, seed, skipped = []) {
   const written = ({ rows = known.rows, options, each = (row) => row, saved }) => {
     const data = rows.map(each);
     let model = countmix.fitSync(known.formula, data, { ...known.options, ...options });
@@ -180,7 +185,7 @@ export async function faultsOf(countmix, known, seed, changes = Object.keys(CHAN
   };
   const plain = written({});
   const faults = [];
-  for (const change of changes) {
+  for (const change of Object.keys(CHANGES)) {
     const ways = CHANGES[change](known, createRandom(seed));
     if (!ways) continue;
     const [first, second] = ways.map((way) => (Object.keys(way).length > 0 ? written(way) : plain));
@@ -190,6 +195,7 @@ export async function faultsOf(countmix, known, seed, changes = Object.keys(CHAN
     }
     const readers = { ...READERS, ...(ways[1].regrouped ? {} : ROW_READERS), ...(ways[1].saved ? SEEDED_READERS : {}) };
     for (const [name, reader] of Object.entries(readers)) {
+      if (skipped.includes(name)) continue;
       const [a, b] = [await first.answer(name, reader), await second.answer(name, reader)];
       const path = [...a.keys(), ...b.keys()].find((key) => !agree(key, a.get(key), b.get(key)));
       if (path) faults.push({ change, text: `${path} is ${a.get(path)}, then ${b.get(path)}` });

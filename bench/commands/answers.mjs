@@ -31,10 +31,13 @@ function truth(seeds) {
 }
 
 async function invariance(seeds) {
-  const moved = Object.fromEntries([...Object.keys(CHANGES), "nesting"].map((change) => [change, new Set()]));
+  const moved = Object.fromEntries(
+    [...Object.keys(CHANGES), "nesting", "fitting"].map((change) => [change, new Set()]),
+  );
   for (const seed of seeds) {
     const known = knownModel(seed);
-    for (const { change, text } of await faultsOf(countmix, known, seed)) {
+    const faults = await faultsOf(countmix, known, seed).catch(({ message }) => [{ change: "fitting", text: message }]);
+    for (const { change, text } of faults) {
       progress(`seed ${seed} (${known.name}), ${change}: ${text}`);
       moved[change].add(seed);
     }

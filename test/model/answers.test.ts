@@ -6,10 +6,12 @@ import * as countmix from "../../src/index.ts";
 
 /** Every structure once, and every family, in pairs that are quick. */
 const SEEDS = [0, 1, 2, 3, 4, 21, 22, 39, 24, 9, 26, 43, 12, 45, 62, 15];
+/** Its ranks take thousands of draws. */
+const SLOW = ["groupRates"];
 
 test.each(SEEDS.map((seed) => ({ seed, ...knownModel(seed) })))(
   "$name reads the same however its data are written",
-  async (known) => expect(await faultsOf(countmix, known, known.seed)).toEqual([]),
+  async (known) => expect(await faultsOf(countmix, known, known.seed, SLOW)).toEqual([]),
   60_000,
 );
 
