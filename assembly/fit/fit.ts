@@ -33,6 +33,9 @@ const COLD_DECREMENT = 10.0;
 /** A decrement at which a remainder is as good as at the maximum: a thirtieth of a standard error away. */
 const NEAR_ENOUGH = 1e-3;
 
+/** With every SD below this, a model is as good as one with no random effects, whose Laplace value has no spikes. */
+const VANISHED = 1e-2;
+
 /** Two searches that end this close in the log-likelihood have found one maximum. */
 const SAME_HEIGHT = 1e-4;
 
@@ -191,7 +194,10 @@ export class Fit {
   private settleUnmeasured(): bool {
     const maximiser = this.maximiser;
     const measures = maximiser.measures;
-    if (this.likelihood.analytic || !this.problem.logConcave || maximiser.curvature.ridge == 0) return false;
+    const first = this.problem.coefficients;
+    const vanished = largest(this.x.from(first), this.problem.size - first) < VANISHED;
+    if (this.likelihood.analytic || !(this.problem.logConcave || vanished) || maximiser.curvature.ridge == 0)
+      return false;
     maximiser.measures = false;
     const converged = maximiser.run(this.x);
     maximiser.measures = measures;

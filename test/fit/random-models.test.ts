@@ -79,7 +79,7 @@ test.each([274, 433, 1082])("sparse counts beside a boundary keep errors of an o
   expect(adjusted.df).toBeGreaterThanOrEqual(1);
 });
 
-test.each([75, 689])("a crossed search settles beside diverging coefficients: seed %i", (seed) =>
+test.each([75, 689, 4568])("a crossed search settles beside diverging coefficients: seed %i", (seed) =>
   expect(classify(fitSync, randomModel(seed)).outcome).toBe("named"),
 );
 
