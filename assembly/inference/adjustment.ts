@@ -168,11 +168,13 @@ export class Adjustment {
     }
     const added = sandwiched(model.covariance, bends, p);
     symmetrise(added, p);
-    // It is positive unless the working model is too rough to use, as where a mixture's few counts give it negative weights.
-    bends.copy(added, p * p);
-    addScaled(bends, LARGEST_REWEIGHTED_FALL, model.covariance, p * p);
+    // It is positive unless a mixture's few counts give the working model negative weights, and make it too rough to use.
+    // As in `fallsTooFar`, that is judged on the information.
+    const root = asSquare(model.root, p);
+    symmetrise(bends, p);
+    addProduct(asSquare(bends, p), root, transposed(root), LARGEST_REWEIGHTED_FALL);
     for (let j = 0; j < p; j++) bends[j * (p + 1)] *= 1 + SLACK;
-    if (!factor(bends, p, p)) return;
+    if (this.problem.mixture && !factor(bends, p, p)) return;
     for (let j = 0; j < p; j++) addScaled(target.from(j * this.uncertainty.size), 2, added.from(j * p), p);
   }
 
