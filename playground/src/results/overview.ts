@@ -16,6 +16,7 @@ const METHODS: Record<Integration["method"], string> = {
   "nested-quadrature": "by nested quadrature",
   "quadrature-laplace": "by quadrature over the largest factor and Laplace over the rest",
   "expectation-propagation": "by expectation propagation",
+  "forward-filter": "by a forward filter",
 };
 
 function describeOmitted({ omitted: { rows, missing, empty } }: Model): string {
