@@ -72,6 +72,8 @@ async function run(modelPath: string, dataPath: string, flags: PredictFlags): Pr
   chances?.counts.forEach((count, k) => {
     columns[`P(Y${RELATIONS[chances.event]}${count})`] = chances.values.map((values) => values[k]);
   });
+  const { df, newGroup, extrapolated } = means;
+  Object.assign(columns, { df }, extrapolated && { extrapolated }, newGroup && { newGroup });
   const renamed = Object.entries(kept ?? {}).map(([name, cells]) => [
     Object.hasOwn(columns, name) ? `data.${name}` : name,
     cells,

@@ -23,6 +23,12 @@ test("CSV has a line for every row, with the scope, the means and the probabilit
   expect(table.mean[1]).toBeNaN();
 });
 
+test("CSV says whether a row's group is new", async () => {
+  const table = await readTable(predict("--scope", "posterior", "--history", "past.csv").stdout);
+  expect(Object.keys(table).slice(-2)).toEqual(["df", "newGroup"]);
+  expect(String(table.newGroup[0]).toLowerCase()).toBe("false");
+});
+
 test("JSON, with given effects and a tail", () => {
   const flags = ["--scope", "subject=conditional", "--effects", `subject=${Math.log(0.8)}`, "--counts", "1"];
   const { scope, mean, values } = JSON.parse(predict(...flags, "--event", "atLeast", "--json").stdout);
