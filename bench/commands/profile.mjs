@@ -34,7 +34,10 @@ async function profile({ seed, scale }) {
   const found = ours.result.every(({ confLow, confHigh }) => confLow < confHigh);
   let answers = found ? "not compared" : wrong("a profile failed");
   if (found && peer?.result) {
-    const gap = largestGap(await intervalsOf(fitSync(formula, data, { quadrature: "laplace" })), peer.result);
+    const gap = largestGap(
+      await intervalsOf(fitSync(formula, data, { quadrature: "laplace", inference: "asymptotic" })),
+      peer.result,
+    );
     answers = gap <= TOLERANCE ? `agree to ${(100 * gap).toFixed(3)}% of a width` : wrong("differ");
   }
   printTable(
