@@ -43,6 +43,16 @@ class WithoutShadowStack {
 }
 
 /**
+ * Picks the standard library's exp, log and pow that need no tables, which would not compress; hot loops have their own,
+ * in assembly/math. The same setting in asconfig.json would also turn asc's passes on.
+ */
+class WithoutTables {
+  afterParse() {
+    this.program.options.shrinkLevelHint = 1;
+  }
+}
+
+/**
  * Binaryen's own passes, which leave less code than asc's, so asconfig.json turns those off. Large functions are never
  * inlined: V8 switches to optimised code only at a call, so a loop inlined into its driver would stay slow.
  */
@@ -73,7 +83,7 @@ async function compile() {
   }
   const { error } = await asc.main(["assembly/index.ts", "--outFile", "engine.wasm", ...FLAGS[kind]], {
     stderr: process.stderr,
-    transforms: [WithoutShadowStack, ExportTypes, ...(kind === "debug" ? [] : [Optimise])],
+    transforms: [WithoutShadowStack, WithoutTables, ExportTypes, ...(kind === "debug" ? [] : [Optimise])],
     writeFile: (name, contents) => void (binary = name.endsWith(".wasm") ? contents : binary),
   });
   if (error) {
