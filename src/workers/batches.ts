@@ -2,7 +2,7 @@
 import type { Call } from "./call.ts";
 import { openJob } from "./execute.ts";
 import { nextTurn } from "./platform.ts";
-import { pools } from "./pool.ts";
+import type { Pool } from "./pool.ts";
 import type { Job } from "./protocol.ts";
 import { type Range, Schedule } from "./schedule.ts";
 import type { JobSetup, Thread } from "./thread.ts";
@@ -48,6 +48,7 @@ export class PooledJob {
   private slowStart?: ReturnType<typeof setTimeout>;
 
   constructor(
+    private readonly pool: Pool,
     private readonly call: Call,
     name: string,
     setup: unknown,
@@ -58,7 +59,7 @@ export class PooledJob {
     this.schedule = new Schedule(range);
     call.cleanups.add(() => {
       clearTimeout(this.slowStart);
-      pools.engine.closeJob(this.job.id);
+      this.pool.closeJob(this.job.id);
     });
   }
 
@@ -96,7 +97,7 @@ export class PooledJob {
   private async runBatch(): Promise<void> {
     // Taken only once a worker is ready, so that none waits on one that is starting; kept for another attempt.
     let batch: Range | undefined;
-    await pools.engine.run(this.call, this.workers, async (thread: Thread) => {
+    await this.pool.run(this.call, this.workers, async (thread: Thread) => {
       if (!batch && this.schedule.grainsLeft === 0) return;
       const { first, count } = (batch ??= this.schedule.take(this.width));
       this.slowStart ??= setTimeout(() => this.widen(this.workers), START_WORTH_MILLISECONDS);
@@ -110,7 +111,7 @@ export class PooledJob {
     });
     this.active--;
     const left = this.schedule.millisecondsLeft;
-    const running = Math.min(Math.ceil(left / IDLE_WORTH_MILLISECONDS), this.active + pools.engine.idleWorkers);
+    const running = Math.min(Math.ceil(left / IDLE_WORTH_MILLISECONDS), this.active + this.pool.idleWorkers);
     this.widen(Math.max(running, Math.ceil(left / START_WORTH_MILLISECONDS)));
     this.wake?.();
   }

@@ -3,7 +3,7 @@ import { invalidOption } from "../core/options.ts";
 import type { RunOptions } from "../core/options.ts";
 import { supervise } from "./call.ts";
 import { loadChunk } from "./chunks.ts";
-import { checkRunOptions } from "./pool.ts";
+import { checkRunOptions } from "./settings.ts";
 
 /** Arrays and plain objects are copied all the way down. Anything else, such as a signal, is kept. */
 function copyOf(value: unknown): unknown {

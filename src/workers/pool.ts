@@ -1,20 +1,10 @@
 // The workers of this thread: started when work waits for them, lent out in order of asking, replaced when lost.
 import { CountmixError } from "../core/errors.ts";
-import { checkInteger, checkKeys, invalidOption, type RunOptions } from "../core/options.ts";
-import { type Call, cancelAll } from "./call.ts";
-import { cores, hasWorkers } from "./platform.ts";
+import type { Call } from "./call.ts";
+import { configuration, livePools, poolSize } from "./settings.ts";
 import type { Kind } from "./source.ts";
 import { Thread } from "./thread.ts";
 
-/** Settings for all later calls. */
-export interface Configuration {
-  /** Where the file `countmix/worker` is served, for a page whose Content-Security-Policy forbids `blob:` workers. */
-  workerUrl?: string | URL;
-  /** How many workers calls share, unless one asks for more; by default one per core. 0 runs on the calling thread. */
-  workers?: number;
-}
-
-const MOST_WORKERS = 256;
 const ATTEMPTS = 3;
 
 /** A worker whose call has ended gets this long to finish, which spares starting another, and is then stopped. */
@@ -28,14 +18,7 @@ interface Waiter {
   readonly lend: (thread: Thread) => void;
 }
 
-let configuration: Configuration = {};
-let defaultWorkers: number | undefined;
-
-function poolSize(): number {
-  return configuration.workers ?? (defaultWorkers ??= Math.min(cores(), MOST_WORKERS));
-}
-
-class Pool {
+export class Pool {
   private failedStarts = 0;
   private readonly threads = new Set<Thread>();
   private readonly starting = new Set<Thread>();
@@ -45,7 +28,9 @@ class Pool {
   private readonly idle = new Map<Thread, ReturnType<typeof setTimeout>>();
   private readonly waiting = new Set<Waiter>();
 
-  constructor(private readonly kind: Kind) {}
+  constructor(private readonly kind: Kind) {
+    livePools.push(this);
+  }
 
   get idleWorkers(): number {
     return this.idle.size;
@@ -173,34 +158,3 @@ class Pool {
 
 /** Files are read by workers of their own, so that a fit never downloads the readers. */
 export const pools: Readonly<Record<Kind, Pool>> = { engine: new Pool("engine"), readers: new Pool("readers") };
-
-/** Checks the options that all work shares, and gives the most workers to use. */
-export function checkRunOptions({ signal, onProgress, workers }: RunOptions<never>): number {
-  if (signal !== undefined && (typeof signal?.aborted !== "boolean" || !signal.addEventListener)) {
-    throw invalidOption("signal", "an AbortSignal, such as controller.signal", signal);
-  }
-  if (onProgress !== undefined && typeof onProgress !== "function") {
-    throw invalidOption("onProgress", "a function", onProgress);
-  }
-  const most = workers === undefined ? poolSize() : checkInteger("workers", workers, 0, MOST_WORKERS);
-  return hasWorkers() ? most : 0;
-}
-
-/** Changes the given settings; `undefined` restores a default. Work in progress carries on. */
-export function configure(options: Configuration): void {
-  checkKeys(options, ["workerUrl", "workers"]);
-  const { workerUrl, workers } = options;
-  if (workers !== undefined) checkInteger("workers", workers, 0, MOST_WORKERS);
-  const isUrl = typeof workerUrl === "string" ? workerUrl !== "" : /URL\]$/.test({}.toString.call(workerUrl));
-  if (workerUrl !== undefined && !isUrl) throw invalidOption("workerUrl", "a URL or a string", workerUrl);
-  const previous = configuration;
-  configuration = { ...previous, ...options };
-  if (configuration.workers === previous.workers && `${configuration.workerUrl}` === `${previous.workerUrl}`) return;
-  for (const pool of Object.values(pools)) pool.retire();
-}
-
-/** Cancels all work in progress and stops the workers, which frees their memory. A later call starts new ones. */
-export async function shutdown(): Promise<void> {
-  cancelAll();
-  await Promise.all(Object.values(pools).map((pool) => pool.stop()));
-}

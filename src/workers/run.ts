@@ -3,12 +3,12 @@
 import type { RunOptions } from "../core/options.ts";
 import { supervise } from "./call.ts";
 import { loadChunk } from "./chunks.ts";
-import { executeTask } from "./execute.ts";
-import { checkRunOptions, pools } from "./pool.ts";
+import type { Pool } from "./pool.ts";
 import type { Task } from "./protocol.ts";
 import type { readers } from "./readers.ts";
 import type { Range } from "./schedule.ts";
-import type { Kind } from "./source.ts";
+import { checkRunOptions, configuration } from "./settings.ts";
+import { type Kind, loadScript } from "./source.ts";
 import type { jobs, tasks } from "./tasks.ts";
 
 type Tasks = typeof tasks;
@@ -16,6 +16,13 @@ type Readers = typeof readers;
 type Jobs = typeof jobs;
 type BatchOf<Job> = Job extends (setup: never) => (...batch: never[]) => infer Result ? Result : never;
 type ProgressOf<Task> = Task extends (request: never, report: (progress: infer P) => void) => unknown ? P : never;
+
+/** The workers' script downloads side by side with the pool's code. */
+async function loadPool(kind: Kind): Promise<Pool> {
+  const script = configuration.workerUrl === undefined && loadScript(kind);
+  const [{ pools }] = await Promise.all([loadChunk(import("./pool.ts")), script]);
+  return pools[kind];
+}
 
 /** `here` gives the task for when there are no workers. */
 async function runOn<Result>(
@@ -36,8 +43,8 @@ async function runOn<Result>(
       }
     };
     if (workers > 0)
-      return pools[kind].run(call, workers, (thread) => thread.task(name, request, onProgress && report));
-    const task = await here();
+      return (await loadPool(kind)).run(call, workers, (thread) => thread.task(name, request, onProgress && report));
+    const [task, { executeTask }] = await Promise.all([here(), loadChunk(import("./execute.ts"))]);
     call.check();
     return executeTask(task, request, (progress) => {
       report(progress);
@@ -76,9 +83,12 @@ export async function runBatches<Name extends keyof Jobs>(
   const workers = checkRunOptions(options);
   const consume = onBatch as (result: unknown, first: number, count: number) => void | Promise<void>;
   await supervise(options.signal, async (call) => {
-    const { PooledJob, runHere } = await loadChunk(import("./batches.ts"));
+    const [{ PooledJob, runHere }, pool] = await Promise.all([
+      loadChunk(import("./batches.ts")),
+      workers > 0 && loadPool("engine"),
+    ]);
     call.check();
-    if (workers > 0) return new PooledJob(call, name, setup, range, workers).deliver(consume);
+    if (pool) return new PooledJob(pool, call, name, setup, range, workers).deliver(consume);
     return runHere(call, (await loadChunk(import("./tasks.ts"))).jobs[name], setup, range, consume);
   });
 }

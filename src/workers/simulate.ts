@@ -6,7 +6,7 @@ import { planSimulation } from "../simulate/counts.ts";
 import type { SimulateOptions, SimulationPlan } from "../simulate/counts.ts";
 import { MAX_KEPT } from "../simulate/options.ts";
 import type { ReplicateProgress } from "../simulate/options.ts";
-import { checkRunOptions } from "./pool.ts";
+import { checkRunOptions } from "./settings.ts";
 import { runBatches } from "./run.ts";
 import type { Range } from "./schedule.ts";
 

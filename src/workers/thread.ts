@@ -1,13 +1,12 @@
-import type { Remote } from "comlink";
+import { type Remote, wrap } from "comlink";
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import { loadModule } from "../wasm/module.ts";
-import type * as Channel from "./channel.ts";
-import { loadChunk } from "./chunks.ts";
+import { copyToSend } from "./buffers.ts";
 import { watchLock } from "./platform.ts";
 import type { Answer, Service, Timed } from "./protocol.ts";
 import { type Kind, loadScript } from "./source.ts";
-import type { Spawned } from "./spawn.ts";
+import { spawn, type Spawned } from "./spawn.ts";
 
 const START_MILLISECONDS = 10_000;
 
@@ -46,7 +45,6 @@ export class Thread {
   /** Why the worker is gone, once it is. */
   loss?: string;
   private worker?: Spawned;
-  private channel!: typeof Channel;
   private service!: Remote<Service>;
   private interrupt?: (error: Error) => void;
   private onProgress?: (progress: unknown) => void;
@@ -58,15 +56,11 @@ export class Thread {
   async start(kind: Kind, url: string | URL | undefined): Promise<void> {
     let timer: ReturnType<typeof setTimeout> | undefined;
     try {
-      const [script, channel] = await Promise.all([
-        url === undefined ? loadScript(kind).then((text) => ({ text })) : { url },
-        loadChunk(import("./channel.ts")),
-      ]);
-      this.channel = channel;
+      const script = url === undefined ? { text: await loadScript(kind) } : { url };
       if (this.loss !== undefined) throw new Error(this.loss);
       timer = setTimeout(() => this.stop("it did not answer"), START_MILLISECONDS);
-      this.worker = channel.spawn(script, (cause) => this.stop(cause));
-      this.service = channel.wrap(this.worker.endpoint);
+      this.worker = spawn(script, (cause) => this.stop(cause));
+      this.service = wrap(this.worker.endpoint);
       this.worker.endpoint.addEventListener("message", (event) => {
         const { data } = event as MessageEvent;
         if (data?.progress !== undefined) this.onProgress?.(data.progress);
@@ -99,7 +93,7 @@ export class Thread {
   async task(name: string, request: unknown, onProgress?: (progress: unknown) => void): Promise<unknown> {
     this.onProgress = onProgress;
     try {
-      return await this.ask(() => this.service.task(name, this.channel.copyToSend(request), onProgress !== undefined));
+      return await this.ask(() => this.service.task(name, copyToSend(request), onProgress !== undefined));
     } finally {
       this.onProgress = undefined;
     }
@@ -111,7 +105,7 @@ export class Thread {
     this.openJobs.add(id);
     if (isOpen) return;
     if (this.openJobs.size > MOST_OPEN_JOBS) this.close(this.openJobs.values().next().value!);
-    await this.ask(() => this.service.open(id, name, this.channel.copyToSend(setup)));
+    await this.ask(() => this.service.open(id, name, copyToSend(setup)));
   }
 
   batch(job: number, first: number, count: number, items?: unknown): Promise<Timed> {

@@ -10,7 +10,7 @@ import { byInputRow } from "../predict/forecast.ts";
 import type { ReplicateProgress } from "../simulate/options.ts";
 import { supervise } from "./call.ts";
 import { nextTurn } from "./platform.ts";
-import { checkRunOptions } from "./pool.ts";
+import { checkRunOptions } from "./settings.ts";
 import { runTask } from "./run.ts";
 import { dealFolds, unitsBy } from "../validate/folds.ts";
 import { totalOver } from "../validate/score.ts";

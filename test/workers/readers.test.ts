@@ -1,5 +1,5 @@
 import { afterEach, expect, test } from "vitest";
-import { shutdown } from "../../src/workers/pool.ts";
+import { shutdown } from "../../src/workers/settings.ts";
 import { readTable } from "../../src/workers/read.ts";
 
 afterEach(shutdown);

@@ -14,7 +14,7 @@ vi.doMock("../../src/workers/tasks.ts", () => import("./sample-tasks.ts"));
 vi.doMock("../../src/workers/source.ts", () => ({ loadScript: async () => script }));
 
 export const { runBatches, runTask } = await import("../../src/workers/run.ts");
-export const { configure, shutdown } = await import("../../src/workers/pool.ts");
+export const { configure, shutdown } = await import("../../src/workers/settings.ts");
 
 /** The workers started in the current test. */
 export const started = [];
