@@ -4,6 +4,8 @@ import { fail } from "./host";
 import { Status } from "./status";
 
 const CAPACITY: u64 = 0xfff00000;
+/** Up to this many bytes, a loop clears them sooner than a call into the runtime. */
+const SHORT: u64 = 512;
 
 
 @lazy let top: usize = (__heap_base + 15) & ~15;
@@ -18,7 +20,8 @@ export function allocate(bytes: u64): usize {
     const wanted = min(end + (end >> 3), CAPACITY);
     if (memory.grow(i32((wanted - size + 0xffff) >> 16)) < 0) fail(Status.OutOfMemory, f64(end));
   }
-  memory.fill(start, 0, usize(min(end, size) - start));
+  if (bytes > SHORT) memory.fill(start, 0, usize(min(end, size) - start));
+  else for (let at = start; at < usize(end); at += 16) v128.store(at, i64x2.splat(0));
   top = usize(end);
   return start;
 }

@@ -78,16 +78,18 @@ export class Predictors {
   addGram(w: Vector, other: Predictors, target: Vector, stride: i32): void {
     const position = mark();
     const height = min(BLOCK, this.rows) + 2;
-    const scaled = Vector.create(height * other.dense);
+    // The weights go with whichever has fewer columns.
+    const narrow = this.dense < other.dense ? this : other;
+    const scaled = Vector.create(height * narrow.dense);
     for (let i = 0; i < this.rows; i += BLOCK) {
       const count = min(BLOCK, this.rows - i);
-      for (let j = 0; j < other.dense; j++)
-        multiply(scaled.from(j * height), w.from(i), other.column(j).from(i), count);
-      const x = this.matrix.from(i);
+      for (let j = 0; j < narrow.dense; j++)
+        multiply(scaled.from(j * height), w.from(i), narrow.column(j).from(i), count);
+      const weighted = asBlock(scaled, count, narrow.dense, height);
       addCrossProduct(
         asBlock(target, this.dense, other.dense, stride),
-        asBlock(x, count, this.dense, this.stride),
-        asBlock(scaled, count, other.dense, height),
+        narrow == other ? asBlock(this.matrix.from(i), count, this.dense, this.stride) : weighted,
+        narrow == other ? weighted : asBlock(other.matrix.from(i), count, other.dense, other.stride),
         other == this,
       );
     }

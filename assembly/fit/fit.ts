@@ -291,6 +291,8 @@ export class Fit {
   effects(): Effects {
     this.problem.setParameters(this.x);
     if (this.modes) return this.modes!;
+    const own = this.likelihood.findEffects();
+    if (own) return own;
     const latent = this.likelihood instanceof LatentLikelihood;
     if (!latent && isPlain(this.problem)) return this.laplace().effects(this.x);
     return new Effects(this.problem).read(this.gaussian());

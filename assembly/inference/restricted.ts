@@ -53,7 +53,7 @@ export class Restricted {
     this.usualStep = Vector.create(size);
     this.gain = Vector.create(size);
     this.score = Vector.create(size);
-    if (model.widening.exists) this.completeDispersion(traces);
+    if (model.widening.exists) this.completeDispersion(traces, fit.singular || fit.atLimit);
     scale(this.full, 0.5, size * size);
     for (let k = 0; k < size; k++) {
       for (let l = 0; l <= k; l++) {
@@ -100,12 +100,12 @@ export class Restricted {
     return copy;
   }
 
-  /** Adds what needs no solving. A row of weight w counts as w rows. */
-  private completeDispersion(traces: Traces): void {
+  /** Adds what needs no solving. A row of weight w counts as w rows. Only `findSlope` reads what was observed. */
+  private completeDispersion(traces: Traces, atEdge: bool): void {
     const model = this.model;
     const problem = model.problem;
     const last = model.parameters - 1;
-    for (let i = 0; i < problem.rows; i++) {
+    for (let i = 0; (atEdge || problem.weights.exists) && i < problem.rows; i++) {
       const widening = model.widening[i];
       if (widening == 0) continue;
       const more = problem.weightOf(i) - 1;

@@ -5,6 +5,7 @@ import { dot, sum } from "../linalg/level1";
 import { Objective } from "../optimize/objective";
 import { Accuracy, AUTOMATIC, shareOf } from "./accuracy";
 import { Correction } from "./correction";
+import { Effects } from "./crossed/effects";
 import { RowTerms } from "./rows";
 
 /** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
@@ -133,6 +134,11 @@ export abstract class Likelihood extends Objective {
     pullBack(problem, x, slots, gradient);
     if (this.analytic) pullBackInformation(problem, x, slots, information, this.information);
     return value;
+  }
+
+  /** The conditional modes at the problem's current parameters, if the search has left it a quick way to them. */
+  findEffects(): Effects | null {
+    return null;
   }
 
   /** A term that would bring the last value nearer the truth, but that `evaluate` leaves out for want of its gradient. */

@@ -53,9 +53,15 @@ export function multiply(target: Vector, a: Vector, b: Vector, n: i32): void {
 
 /** The largest absolute value: 0 if there is none, NaN if any is NaN. */
 export function largest(a: Vector, n: i32): f64 {
+  // `f64x2.max` takes many instructions, and `pmax` passes over a NaN, which a sum keeps.
   let best = splat(0);
+  let all = best;
   let i = 0;
-  for (; i + 1 < n; i += 2) best = f64x2.max(best, f64x2.abs(a.pair(i)));
-  const result = max(low(best), high(best));
+  for (; i + 1 < n; i += 2) {
+    const size = f64x2.abs(a.pair(i));
+    best = f64x2.pmax(best, size);
+    all = add(all, size);
+  }
+  const result = isNaN(total(all)) ? NaN : max(low(best), high(best));
   return i < n ? max(result, abs(a[i])) : result;
 }

@@ -106,14 +106,14 @@ export function gammaTail(a: f64, x: f64, upper: bool): f64 {
   return betaTail(a, gammaLimit(a, x), x, upper);
 }
 
-/** The x at which the lower `betaTail` is p. */
-export function betaTailInverse(p: f64, a: f64, b: f64): f64 {
+/** The x at which the lower `betaTail` is p, sought from `start`. */
+export function betaTailInverse(p: f64, a: f64, b: f64, start: f64 = a): f64 {
   if (p <= 0 || p >= 1) return p <= 0 ? 0 : Infinity;
   const upper = p > 0.5;
   const target = upper ? 1 - p : p;
   const peak = betaPeak(a, b);
   // The log of a tail is concave in log x, so Newton's method overshoots at most once and then closes in from outside.
-  let x = a;
+  let x = start;
   let step = 0.0;
   for (let iteration = 0; iteration < 200; iteration++) {
     const next = min(max(x * Math.exp(step), 1e-280), 1e280);

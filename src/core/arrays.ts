@@ -20,3 +20,10 @@ export function triangleIndex(i: number, j: number): number {
 export function isList(value: unknown): value is ArrayLike<unknown> {
   return Array.isArray(value) || ArrayBuffer.isView(value);
 }
+
+/** The values at some places. */
+export function take(values: Float64Array, places: Int32Array): Float64Array {
+  const taken = new Float64Array(places.length);
+  for (let i = 0; i < places.length; i++) taken[i] = values[places[i]];
+  return taken;
+}

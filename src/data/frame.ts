@@ -63,9 +63,13 @@ function rowsHave(data: readonly object[], name: string): boolean {
   return false;
 }
 
-/** What the data calls a column. */
+/** What the data calls a column. Its names are listed only as a last resort: there may be one for every gene. */
 function storedName(data: Data, name: string): string | undefined {
-  return Array.isArray(data) && (data.length === 0 || rowsHave(data, name)) ? name : matchName(name, columnNames(data));
+  checkShape(data);
+  const found = Array.isArray(data)
+    ? data.length === 0 || rowsHave(data, name)
+    : !isArrow(data) && Object.prototype.propertyIsEnumerable.call(data, name);
+  return found ? name : matchName(name, columnNames(data));
 }
 
 export function hasColumn(data: Data, name: string): boolean {

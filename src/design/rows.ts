@@ -1,4 +1,5 @@
 // The rows of a frame that a design keeps, and messages that point back to the input row.
+import { take } from "../core/arrays.ts";
 import type { Labels, Omitted } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { ErrorCode } from "../core/errors.ts";
@@ -94,11 +95,7 @@ export class Rows {
 
   /** The kept rows of an array, which is shared when all are kept. */
   take(values: Float64Array): Float64Array {
-    const { kept } = this;
-    if (kept === undefined) return values;
-    const taken = new Float64Array(kept.length);
-    for (let i = 0; i < kept.length; i++) taken[i] = values[kept[i]];
-    return taken;
+    return this.kept ? take(values, this.kept) : values;
   }
 
   takeFinite(variable: Variable, values: Float64Array): Float64Array {

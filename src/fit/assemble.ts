@@ -21,8 +21,9 @@ import { divergingColumns, divergingDirections, separationWarning } from "./sepa
 import { aliasWarning, outcomeWarnings, TOO_LITTLE_DATA } from "./warnings.ts";
 import { constantColumns, followedLimit, improperWarnings, limitAt, limitWarning } from "./dispersion.ts";
 
-/** The model, without its frame. */
-export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrature, inference }: FitRequest): Model {
+/** The model, without its frame. A `brief` one has its estimates and warnings, but is not fit for any reader. */
+export function assembleModel(fit: EngineFit, spec: DesignSpec, request: FitRequest, brief: boolean): Model {
+  const { frame, quadrature, inference } = request;
   const { design, outcome } = fit;
   const { logLik, df } = outcome;
   if (!Number.isFinite(logLik)) {
@@ -132,12 +133,12 @@ export function assembleModel(fit: EngineFit, spec: DesignSpec, { frame, quadrat
       covariance,
       df,
       aliases: directions,
-      reach: reachOf(fit.ranges()),
+      reach: brief ? undefined : reachOf(fit.ranges()),
       diverging: free.length > 0 ? [heading, ...free] : [],
-      scaled: fit.scaled(pointer),
+      scaled: brief ? undefined : fit.scaled(pointer),
       ...(adjustment && { adjustment }),
     },
-    fingerprint: fingerprint(design),
-    effects: fit.effects(),
+    fingerprint: brief ? "" : fingerprint(design),
+    effects: brief ? undefined : fit.effects(),
   };
 }

@@ -2,9 +2,9 @@ import type { Design, DesignSpec } from "../core/design.ts";
 import type { Data, Frame } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { learnDesign } from "../design/build.ts";
-import { withEngine } from "../wasm/engine.ts";
 import { EngineFit } from "../wasm/fit.ts";
-import { writeInput } from "../wasm/input.ts";
+import { withInput } from "../wasm/input.ts";
+import type { WithInput } from "../wasm/input.ts";
 import { assembleModel } from "./assemble.ts";
 import { checkGrid, checkIdentified, checkVariation } from "./checks.ts";
 import { prepareFit } from "./request.ts";
@@ -21,21 +21,22 @@ function levelsIn(frame: Frame, { varianceComponents }: Model, term: number): re
   return column?.kind === "categorical" ? column.levels : undefined;
 }
 
-export function fitDesign(
-  design: Design,
-  spec: DesignSpec,
-  request: FitRequest,
-  report?: (progress: FitProgress) => void,
-  write = writeInput,
-): Model {
+export interface FitSettings {
+  readonly report?: (progress: FitProgress) => void;
+  readonly run?: WithInput;
+  /** Leaves out of the model all that only its readers need. */
+  readonly brief?: boolean;
+}
+
+export function fitDesign(design: Design, spec: DesignSpec, request: FitRequest, settings: FitSettings = {}): Model {
   const { quadrature } = request;
+  const { report, run = withInput, brief = false } = settings;
   checkGrid(design, quadrature);
   checkVariation(design);
   checkIdentified(design);
-  return withEngine((engine) => {
+  return run(design, (engine, input) => {
     engine.onIteration = report && ((iteration, logLik) => report({ iteration, logLik }));
-    const fit = new EngineFit(engine, design, write(engine, design), quadrature);
-    return assembleModel(fit, spec, request);
+    return assembleModel(new EngineFit(engine, design, input, quadrature), spec, request, brief);
   });
 }
 
@@ -43,7 +44,7 @@ export function fitDesign(
 export function runFit(request: FitRequest, report?: (progress: FitProgress) => void): Model {
   const { description, reference, frame } = request;
   const { spec, design } = learnDesign(description, frame, reference);
-  const model = fitDesign(design, spec, request, report);
+  const model = fitDesign(design, spec, request, { report });
   const effects = model.effects!.map((own, term) =>
     own.labels === levelsIn(frame, model, term) ? { ...own, labels: [] } : own,
   );

@@ -17,6 +17,7 @@ export class Engine {
   readonly kernels: Kernels;
   /** Called after each iteration of the optimiser. */
   onIteration?: (iteration: number, logLik: number) => void;
+  private bytes = new Uint8Array(0);
 
   constructor() {
     const host = {
@@ -33,9 +34,28 @@ export class Engine {
     this.kernels = new WebAssembly.Instance(engineModule(), { host, env }).exports as unknown as Kernels;
   }
 
+  /** The engine's memory. Asking the runtime for it is slow, so it is kept until growth leaves it empty. */
+  get buffer(): ArrayBuffer {
+    if (this.bytes.length === 0) this.bytes = new Uint8Array(this.kernels.memory.buffer);
+    return this.bytes.buffer;
+  }
+
+  /** Runs a job, then frees all that it allocated. Jobs may nest. */
+  run<T>(job: (engine: Engine) => T): T {
+    const position = this.kernels.mark();
+    const listener = this.onIteration;
+    this.onIteration = undefined;
+    try {
+      return job(this);
+    } finally {
+      this.kernels.release(position);
+      this.onIteration = listener;
+    }
+  }
+
   /** A view that is valid until the engine next allocates. */
   view(pointer: Pointer, length: number): Float64Array {
-    return new Float64Array(this.kernels.memory.buffer, pointer >>> 0, length);
+    return new Float64Array(this.buffer, pointer >>> 0, length);
   }
 
   read(pointer: Pointer, length: number): Float64Array {
@@ -43,7 +63,7 @@ export class Engine {
   }
 
   readIndices(pointer: Pointer, length: number): Int32Array {
-    return new Int32Array(this.kernels.memory.buffer, pointer >>> 0, length).slice();
+    return new Int32Array(this.buffer, pointer >>> 0, length).slice();
   }
 
   write(values: ArrayLike<number> | null | undefined): Pointer {
@@ -56,25 +76,20 @@ export class Engine {
   writeIndices(values: ArrayLike<number> | undefined): Pointer {
     if (!values) return 0;
     const pointer = this.kernels.createIndices(values.length);
-    new Int32Array(this.kernels.memory.buffer, pointer >>> 0, values.length).set(values);
+    new Int32Array(this.buffer, pointer >>> 0, values.length).set(values);
     return pointer;
   }
 }
 
 let shared: Engine | WeakRef<Engine> | undefined;
 
-/** Runs a job on this thread's engine, then frees all that the job allocated. Jobs may nest. */
+/** Runs a job on this thread's engine. */
 export function withEngine<T>(job: (engine: Engine) => T): T {
   const engine = (shared instanceof WeakRef ? shared.deref() : shared) ?? new Engine();
   shared = engine;
-  const position = engine.kernels.mark();
-  const listener = engine.onIteration;
-  engine.onIteration = undefined;
   try {
-    return job(engine);
+    return engine.run(job);
   } finally {
-    engine.kernels.release(position);
-    engine.onIteration = listener;
-    if (engine.kernels.memory.buffer.byteLength > RETAINED_BYTES) shared = new WeakRef(engine);
+    if (engine.buffer.byteLength > RETAINED_BYTES) shared = new WeakRef(engine);
   }
 }

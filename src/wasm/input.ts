@@ -2,7 +2,8 @@ import type { Design, LinearPart, RandomTerm } from "../core/design.ts";
 import { familyCode } from "../core/family.ts";
 import { PARTS } from "../core/parts.ts";
 import { STRUCTURE_NAMES } from "../core/structures.ts";
-import type { Engine, Pointer } from "./engine.ts";
+import { Engine, withEngine } from "./engine.ts";
+import type { Pointer } from "./engine.ts";
 
 function writePart(engine: Engine, input: Pointer, { name, columns, offset }: LinearPart): void {
   const linear = engine.kernels.addPart(input, PARTS.indexOf(name), engine.write(offset));
@@ -46,11 +47,41 @@ export function writeInput(engine: Engine, design: Design): Pointer {
   return input;
 }
 
-/** Writes and arranges a design once. The result stands in for `writeInput` on designs that differ only in their counts. */
-export function shareInput(engine: Engine, design: Design): typeof writeInput {
-  const input = engine.kernels.shareInput(writeInput(engine, design));
-  return (_, { y }) => {
-    engine.kernels.setCounts(input, engine.write(y));
-    return input;
+/** An engine with the design of its `owner` at the bottom of the arena. */
+interface Keeper {
+  readonly engine: Engine;
+  readonly bottom: Pointer;
+  owner?: object;
+  input: Pointer;
+}
+
+/** Each engine reserves gigabytes of addresses, so shared designs take turns in one, which lives as long as any of them. */
+let lastKeeper: WeakRef<Keeper> | undefined;
+
+/** Runs a job on a design that has been written into an engine. */
+export type WithInput = <T>(design: Design, job: (engine: Engine, input: Pointer) => T) => T;
+
+export const withInput: WithInput = (design, job) => withEngine((engine) => job(engine, writeInput(engine, design)));
+
+/** Stands in for `withInput` on designs that differ from this one only in their counts, and arranges their rows once. */
+export function shareInput(shared: Design): WithInput {
+  let keeper = lastKeeper?.deref();
+  if (!keeper) {
+    const engine = new Engine();
+    lastKeeper = new WeakRef((keeper = { engine, bottom: engine.kernels.mark(), input: 0 }));
+  }
+  const owner = {};
+  return ({ y }, job) => {
+    const { engine, bottom } = keeper;
+    if (keeper.owner !== owner) {
+      keeper.owner = undefined;
+      engine.kernels.release(bottom);
+      keeper.input = engine.kernels.shareInput(writeInput(engine, shared));
+      keeper.owner = owner;
+    }
+    return engine.run(() => {
+      engine.kernels.setCounts(keeper.input, engine.write(y));
+      return job(engine, keeper.input);
+    });
   };
 }

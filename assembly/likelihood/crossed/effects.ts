@@ -2,7 +2,7 @@ import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Gaussian } from "../../latent/gaussian";
-import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
+import { asBlock, asMatrix, asSquare } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 
 /** The joint conditional mode of u, and each level's block of the inverse curvature there, factor by factor. */
@@ -35,6 +35,17 @@ export class Effects {
   @inline covariance(f: i32, level: i32): Vector {
     const q = this.problem.factors[f].q;
     return this.covariances[f].from(level * q * q);
+  }
+
+  /** Takes one level of every factor from their joint mode u, and a root S of its covariance S S'. */
+  writeGroup(level: i32, u: Vector, spread: Vector, size: i32): void {
+    for (let f = 0; f < this.modes.length; f++) {
+      const q = this.problem.factors[f].q;
+      this.mode(f, level).copy(u, q);
+      writeProduct(this.covariance(f, level), q, size, spread, size, spread, size);
+      u = u.from(q);
+      spread = spread.from(q);
+    }
   }
 
   /** Takes them from the general engine, at the problem's current parameters. */
@@ -78,14 +89,20 @@ export class Effects {
     );
     for (let level = 0; level < factor.levels; level++) {
       const own = this.covariance(f, level).from(component.offset * (factor.q + 1));
-      half.fill(0, size * size);
-      addProduct(asSquare(half, size), asSquare(root, size), asBlock(own, size, size, factor.q));
-      addProduct(
-        asSquare(covariances.from(level * size * size), size),
-        asSquare(half, size),
-        transposed(asSquare(root, size)),
-      );
+      writeProduct(half, size, size, root, size, own, factor.q);
+      writeProduct(covariances.from(level * size * size), size, size, half, size, root, size);
     }
     release(position);
+  }
+}
+
+/** target = A B', square. A level has too few effects for the blocked product to pay. */
+function writeProduct(target: Vector, size: i32, terms: i32, a: Vector, aStride: i32, b: Vector, bStride: i32): void {
+  for (let j = 0; j < size; j++) {
+    for (let i = 0; i < size; i++) {
+      let total = 0.0;
+      for (let k = 0; k < terms; k++) total += a[i + k * aStride] * b[j + k * bStride];
+      target[i + j * size] = total;
+    }
   }
 }

@@ -4,8 +4,14 @@
 //   y d - n log(1 - p + p exp(d)) = (y - n p) d - n sum over m >= 2 of kappa_m d^m / m!,
 // where kappa_m are the cumulants of a Bernoulli trial. Each is v = p (1 - p), or v r with r = 1 - 2p, times a polynomial in
 // v. So six sums give the whole group's log-density at every node, and a row's posterior means are polynomials too.
-import { add, madd, mul, splat, sub, total } from "../../core/lanes";
+import { add, div, madd, mul, splat, sub, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
+import { Problem } from "../../design/problem";
+import { nbinomValue } from "../../families/nbinom";
+import { dot, sum } from "../../linalg/level1";
+import { one } from "../../math/constants";
+import { expLanes } from "../../math/exp";
+import { logRatioLanes, logRemainder } from "../../math/log";
 
 /** A series is the coefficients of d^m / m!, for m up to this. */
 export const DEGREE = 7;
@@ -25,15 +31,11 @@ const CUMULANTS = memory.data<f64>([
 ]);
 export const POWERS = 6;
 
+/** Past this mean the family's own care for overflow is needed. */
+const LARGEST_MEAN = 1e100;
+
 export function cumulant(m: i32): Vector {
   return changetype<Vector>(CUMULANTS).from((m - 2) * POWERS);
-}
-
-/** A derivative of a series, at d. */
-export function seriesAt(series: Vector, derivative: i32, d: f64): f64 {
-  let value = series[DEGREE];
-  for (let m = DEGREE; m > derivative; m--) value = series[m - 1] + value * (d / (m - derivative));
-  return value;
 }
 
 /** The polynomial with coefficients `c` in the six powers, over v. */
@@ -43,8 +45,89 @@ export function polynomial(c: Vector, v: v128, r: v128): v128 {
   return madd(odd, r, madd(madd(c.both(2), v, c.both(1)), v, c.both(0)));
 }
 
+/** One group's series. */
+@final
+export class Expansion {
+  first: i32 = 0;
+  count: i32 = 0;
+  /** The log-density, and its derivative in phi. Zeros follow, so that each from its element r on is its derivative r. */
+  readonly density: Vector = Vector.create(TERMS + 2);
+  readonly byPhi: Vector = Vector.create(TERMS + 2);
+  /** By row, padded to whole pairs with a row that adds nothing: p, n and y - n p. */
+  readonly p: Vector;
+  readonly n: Vector;
+  readonly slopes: Vector;
+  private readonly sums: Vector = Vector.create(2 * POWERS);
+
+  constructor(private readonly problem: Problem) {
+    this.p = Vector.create(problem.order.largest);
+    this.n = Vector.create(problem.order.largest);
+    this.slopes = Vector.create(problem.order.largest);
+  }
+
+  /** Expands around an effect of `centre`. The series in phi is of k log(n / (k + mu)) less the slope of the other. */
+  expand(group: i32, centre: f64): void {
+    const problem = this.problem;
+    const size = problem.family.dispersion;
+    const sums = this.sums;
+    const density = this.density;
+    this.first = problem.order.starts[group];
+    this.count = problem.order.starts[group + 1] - this.first;
+    problem.work += this.count;
+    const fitted = this.evaluate(centre, size);
+    sumPowers(this.p, this.n, this.count, sums);
+    density[1] = sum(this.slopes, this.count);
+    for (let m = 2; m <= DEGREE; m++) density[m] = -dot(cumulant(m), sums.from(POWERS), POWERS);
+    for (let m = 1; m < DEGREE; m++)
+      this.byPhi[m] = -size * (m == 1 ? fitted : dot(cumulant(m), sums, POWERS)) - density[m + 1];
+  }
+
+  /** A derivative of the log-density, at d. */
+  at(derivative: i32, d: f64): f64 {
+    let value = this.density[DEGREE];
+    for (let m = DEGREE; m > derivative; m--) value = this.density[m - 1] + value * (d / (m - derivative));
+    return value;
+  }
+
+  /** Fills the rows and the first term of each series, as `Nbinom2` would. Returns the sum of p. */
+  private evaluate(centre: f64, size: f64): f64 {
+    const count = this.count;
+    const fixed = this.problem.eta.from(this.first);
+    const counts = this.problem.y.from(this.first);
+    const anchors = this.problem.anchor.from(this.first);
+    const p = this.p;
+    const n = this.n;
+    const slopes = this.slopes;
+    const k = splat(size);
+    const shift = splat(centre);
+    // The means come first, and wait in p: two short chains of arithmetic overlap better than one long one.
+    for (let i = 0; i < count; i += 2) p.setPair(i, expLanes(add(fixed.pair(i), shift)));
+    n.copy(counts, count);
+    if (count & 1) p[count] = n[count] = 0;
+    if (!(sum(p, count) < LARGEST_MEAN)) return (slopes[0] = NaN);
+    let values = splat(0);
+    let remainders = values;
+    for (let i = 0; i < count; i += 2) {
+      const y = n.pair(i);
+      const mean = p.pair(i);
+      const trials = add(y, k);
+      const inverse = div(one(), add(k, mean));
+      const x = mul(sub(y, mean), inverse);
+      const log1pX = logRatioLanes(mul(trials, inverse), x);
+      p.setPair(i, mul(mean, inverse));
+      n.setPair(i, trials);
+      slopes.setPair(i, mul(k, x));
+      values = add(values, nbinomValue(y, anchors.pair(i), add(fixed.pair(i), shift), k, x, log1pX));
+      remainders = add(remainders, logRemainder(log1pX, x));
+    }
+    this.density[0] = total(values);
+    this.byPhi[0] = size * total(remainders);
+    return sum(p, count);
+  }
+}
+
 /** Writes the sums of the six powers, and then of those times n. The rows are padded to whole pairs. */
-export function sumPowers(p: Vector, n: Vector, count: i32, sums: Vector): void {
+function sumPowers(p: Vector, n: Vector, count: i32, sums: Vector): void {
   const unit = splat(1);
   // The even powers and then the odd ones, so that the sums stay in registers.
   for (let odd = 0; odd < 2; odd++) {

@@ -2,6 +2,7 @@ import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { Accuracy, shareOf } from "../accuracy";
+import { Effects } from "../crossed/effects";
 import { LAST_DECREMENT, Likelihood, Method, MOST_GROUP_ERROR } from "../likelihood";
 import { GroupDerivatives } from "./derivatives";
 import { GroupMode } from "./mode";
@@ -75,7 +76,7 @@ export class GroupedLikelihood extends Likelihood {
       this.fine.share = (early ? max(CHEAP_SHARE, this.tolerance / this.accuracy.budget) : 1) / (groups + SPARE_SHARES);
     }
     for (let g = 0; g < groups && isFinite(total); g++) {
-      const quick = this.series ? this.series!.integrate(g, rough, gradient, information) : NaN;
+      const quick = this.series ? this.series!.integrate(g, rough.allowed, gradient, information) : NaN;
       if (!isNaN(quick)) {
         total += quick;
         continue;
@@ -91,6 +92,23 @@ export class GroupedLikelihood extends Likelihood {
       this.accuracy.error += refines ? this.fine.error : rough.error;
     }
     return total;
+  }
+
+  findEffects(): Effects | null {
+    const mode = this.mode;
+    const series = this.series;
+    const effects = new Effects(this.problem);
+    mode.prepare();
+    for (let g = 0; g < this.problem.order.groups; g++) {
+      if (series && series.findMode(g)) {
+        effects.mode(0, g)[0] = series.peak;
+        effects.covariance(0, g)[0] = series.spread * series.spread;
+        continue;
+      }
+      mode.findHighest(g, 1e-13, Need.Mode);
+      effects.writeGroup(g, mode.u, mode.spread, mode.q);
+    }
+    return effects;
   }
 
   private addDerivatives(gradient: Vector, information: Vector): void {

@@ -2,9 +2,11 @@ import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { sum } from "../../linalg/level1";
 import { Accuracy, LAPLACE, shareOf } from "../accuracy";
+import { Effects } from "../crossed/effects";
 import { Likelihood, Method } from "../likelihood";
 import { GroupAverages } from "./averages";
 import { initialRules, PoissonIntegrals } from "./integrals";
+import { findIntercepts } from "./mode";
 import { createIntegrals } from "./table";
 import { PoissonTotals } from "./totals";
 
@@ -73,5 +75,32 @@ export class PoissonInterceptLikelihood extends Likelihood {
     information[last * (size + 1)] = -second;
     gradient[last] = first;
     return value;
+  }
+
+  findEffects(): Effects | null {
+    const problem = this.problem;
+    const totals = this.totals;
+    const effects = new Effects(problem);
+    const sigma = problem.factors[0].root[0];
+    const b = Vector.create(BATCH);
+    const fitted = Vector.create(BATCH);
+    totals.update(problem.eta);
+    for (let from = 0, groups = problem.order.groups; from < groups && sigma != 0; from += BATCH) {
+      const count = min(BATCH, groups - from);
+      findIntercepts(
+        totals.groupCounts.from(from),
+        totals.groupMeans.from(from),
+        count,
+        sigma * sigma,
+        1e-4,
+        b,
+        fitted,
+      );
+      for (let k = 0; k < count; k++) {
+        effects.mode(0, from + k)[0] = b[k] / sigma;
+        effects.covariance(0, from + k)[0] = 1 / (1 + sigma * sigma * fitted[k]);
+      }
+    }
+    return effects;
   }
 }

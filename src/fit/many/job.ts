@@ -1,4 +1,5 @@
 // One model fitted to one response after another. Each fit starts afresh, so none depends on the one before.
+import { take } from "../../core/arrays.ts";
 import type { Design, DesignSpec } from "../../core/design.ts";
 import { CountmixError } from "../../core/errors.ts";
 import type { ErrorCode } from "../../core/errors.ts";
@@ -8,9 +9,7 @@ import type { PartName } from "../../core/parts.ts";
 import { ordinaryColumns } from "../../core/smooths.ts";
 import { learnDesign } from "../../design/build.ts";
 import { isCount } from "../../design/response.ts";
-import { withEngine } from "../../wasm/engine.ts";
 import { shareInput } from "../../wasm/input.ts";
-import type { writeInput } from "../../wasm/input.ts";
 import { checkGrid, checkIdentified } from "../checks.ts";
 import type { FitRequest } from "../request.ts";
 import { fitDesign } from "../run.ts";
@@ -87,11 +86,15 @@ function failed(response: string, { code, message }: CountmixError, { spec, desi
 
 /** The shared design with these counts, unless they would change its rows or be refused. `least` is 0 or 1. */
 function withCounts(design: Design, values: Float64Array, { counts }: Counts, least: number): Design | undefined {
-  for (let j = 0; j < counts.length; j++) if (!isCount(counts[j])) return undefined;
+  let outside = 0;
+  for (let j = 0; j < counts.length; j++) {
+    if (!isCount(counts[j])) return undefined;
+    outside += counts[j];
+  }
   const { kept, omitted } = design;
-  const y = kept ? new Float64Array(kept.length).map((_, i) => values[kept[i]]) : values;
-  const total = (numbers: Float64Array): number => numbers.reduce((sum, count) => sum + count, 0);
-  if ((least > 0 && y.includes(0)) || (omitted.empty > 0 && total(y) < total(counts))) return undefined;
+  const y = kept ? take(values, kept) : values;
+  if (omitted.empty > 0) for (let i = 0; i < y.length; i++) outside -= y[i];
+  if ((least > 0 && y.includes(0)) || (omitted.empty > 0 && outside !== 0)) return undefined;
   return { ...design, y };
 }
 
@@ -107,25 +110,22 @@ export function manyJob(request: FitRequest): (first: number, count: number, res
   checkIdentified(shared.design);
   // Trials, and a response that is worked out, can depend on the counts.
   const shares = !hasTrials(description.family) && description.formula.split("~")[0].trim() === RESPONSE;
+  const run = shareInput(shared.design);
 
-  function fitOne(response: Counts, write: typeof writeInput): Fitted {
+  function fitOne(response: Counts): Fitted {
     const { name, rows, counts } = response;
     if (rows) values.fill(0);
     else values.set(counts);
     for (let j = 0; rows && j < rows.length; j++) values[rows[j]] = counts[j];
     try {
       const same = shares && withCounts(shared.design, values, response, least);
-      if (same) return fitted(name, fitDesign(same, shared.spec, own, undefined, write));
+      if (same) return fitted(name, fitDesign(same, shared.spec, own, { run, brief: true }));
       const { spec, design } = learnDesign(description, own.frame, reference);
-      return fitted(name, fitDesign(design, spec, own));
+      return fitted(name, fitDesign(design, spec, own, { brief: true }));
     } catch (error) {
       if (error instanceof CountmixError) return failed(name, error, shared);
       throw error;
     }
   }
-  return (_first, _count, responses) =>
-    withEngine((engine) => {
-      const write = shareInput(engine, shared.design);
-      return responses.map((response) => fitOne(response, write));
-    });
+  return (_first, _count, responses) => responses.map(fitOne);
 }

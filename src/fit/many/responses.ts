@@ -1,5 +1,5 @@
 // The option `responses` of `fitMany`, checked and copied on the caller's thread.
-import { isList } from "../../core/arrays.ts";
+import { isList, take } from "../../core/arrays.ts";
 import { CountmixError } from "../../core/errors.ts";
 import type { Data } from "../../core/frame.ts";
 import { invalidOption } from "../../core/options.ts";
@@ -37,36 +37,32 @@ function checkNames(names: unknown): readonly string[] {
   return names;
 }
 
-/** The smaller of the two forms: a sparse count takes 12 bytes, and a dense one 8. */
-function compressed(name: string, values: Float64Array): Counts {
+/** The smaller of the two forms: a sparse count takes 12 bytes, and a dense one 8. `rows` is scratch. */
+function compressed(name: string, values: Float64Array, rows: Int32Array): Counts {
   let length = 0;
-  for (let i = 0; i < values.length; i++) length += Number(values[i] !== 0);
-  if (3 * length > 2 * values.length) return { name, counts: values };
-  const [rows, counts] = [new Int32Array(length), new Float64Array(length)];
-  for (let i = 0, k = 0; k < length; i++) {
-    rows[k] = i;
-    counts[k] = values[i];
-    k += Number(values[i] !== 0);
+  for (let i = 0; i < values.length; i++) {
+    rows[length] = i;
+    length += +(values[i] !== 0);
   }
-  return { name, rows, counts };
+  if (3 * length > 2 * values.length) return { name, counts: values };
+  const own = rows.slice(0, length);
+  return { name, rows: own, counts: take(values, own) };
 }
 
 function fromColumns(names: readonly string[], data: Data, size: number): Counts[] {
+  const scratch = new Int32Array(size);
   const responses: Counts[] = [];
   for (let first = 0; first < names.length; first += COLUMNS_AT_ONCE) {
     for (const [name, column] of toFrame(data, names.slice(first, first + COLUMNS_AT_ONCE)).columns) {
-      if (column.kind === "numeric" && column.values.length === size) responses.push(compressed(name, column.values));
-      else if (column.kind !== "numeric" && column.codes.length === size && (column.logical || !column.levels.length))
-        responses.push(
-          compressed(
-            name,
-            Float64Array.from(column.codes, (code) => (code < 0 ? NaN : code)),
-          ),
-        );
-      else {
+      let values: Float64Array | undefined;
+      if (column.kind === "numeric") values = column.values;
+      else if (column.logical || !column.levels.length)
+        values = Float64Array.from(column.codes, (code) => (code < 0 ? NaN : code));
+      if (values?.length !== size) {
         const message = `The response ${quote(name)} must be a column of numbers, one for each of the ${grouped(size)} rows.`;
         throw new CountmixError("invalid-data", message, { column: name });
       }
+      responses.push(compressed(name, values, scratch));
     }
   }
   return responses;
