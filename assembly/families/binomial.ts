@@ -37,7 +37,7 @@ export class Binomial extends Family {
     super();
     this.link = new Logit();
     this.logMean = false;
-    this.hasTrials = this.logConcave = true;
+    this.hasTrials = this.logConcave = this.linear = true;
   }
 
   anchor(y: f64, trials: f64): f64 {

@@ -34,6 +34,8 @@ export abstract class Family {
   logConcave: bool = false;
   /** Whether rows that share an intercept enter only through their total count and their total mean. */
   collapses: bool = false;
+  /** Whether the cells of `evaluate` are linear in y and in y times its anchor, for counts that are not large. */
+  linear: bool = false;
   /** 1 if the counts spread more as phi grows, -1 if they spread less, and 0 if there is no dispersion. */
   widens: f64 = 0;
   /** The phi at which the family is, to rounding, its limit of least spread, and of most. NaN if that is no distribution. */

@@ -30,7 +30,7 @@ export function poissonKernel(y: v128, logY: v128, eta: v128, mean: v128): v128 
 export class Poisson extends Family {
   constructor() {
     super();
-    this.scales = this.logConcave = this.collapses = true;
+    this.scales = this.logConcave = this.collapses = this.linear = true;
   }
 
   anchor(y: f64, trials: f64): f64 {

@@ -13,6 +13,7 @@ export abstract class Wrapper extends Family {
     this.hasTrials = inner.hasTrials;
     this.logMean = false;
     this.logConcave = inner.logConcave;
+    this.linear = inner.linear;
     this.widens = inner.widens;
     this.tightPhi = inner.tightPhi;
     this.loosePhi = inner.loosePhi;

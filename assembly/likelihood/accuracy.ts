@@ -1,3 +1,4 @@
+import { logFast } from "../math/log";
 import { MOST_NODES } from "./hermite";
 
 /** Values of `Accuracy.nodes`, beside a count per dimension. */
@@ -6,6 +7,10 @@ export const LAPLACE = 1;
 
 /** A budget that grows by this factor saves a node or two on each axis. */
 const FRESH_START = 200;
+const FIRST_ERROR = 0.1;
+/** Too small a rule costs a second try, so a new one aims at this share of what is allowed. */
+const MARGIN = 0.7;
+const MOST_GROWTH = 2.5;
 
 /**
  * Each of `units` groups' share of the error budget. Few groups get less than an equal share: it costs little, and their
@@ -65,21 +70,21 @@ export class Accuracy {
   @inline refined(count: i32, error: f64, allowed: f64, paired: bool, most: i32 = MOST_NODES): i32 {
     this.mostNodes = max(this.mostNodes, count);
     return error > allowed && this.nodes == AUTOMATIC && !this.frozen
-      ? this.grown(count, error / allowed, paired, most)
+      ? this.grown(count, error, allowed, paired, most)
       : count;
   }
 
-  private grown(count: i32, excess: f64, paired: bool, most: i32): i32 {
-    let next = count;
-    while (excess > 1 && next < 2 * count) {
-      const before = next;
-      next += max(1, next >> 2);
-      if (paired) next += next & 1;
-      // About what a step cuts the error by. Too small a rule costs a second try, so these are cautious.
-      excess /= next > before + 1 ? 8 : 3.5;
-    }
+  private grown(count: i32, error: f64, allowed: f64, paired: bool, most: i32): i32 {
+    let next = max(count + 1, nodesFor(count, error, allowed));
+    if (paired) next += next & 1;
     if (next > MOST_NODES) next = most;
     if (next > count) this.changed = true;
     return next;
   }
+}
+
+/** The nodes that should bring an axis's error to `allowed`: it falls about geometrically from `FIRST_ERROR`. */
+export function nodesFor(count: i32, error: f64, allowed: f64): i32 {
+  const ratio = logFast(min(MARGIN * allowed, FIRST_ERROR) / FIRST_ERROR) / logFast(min(error / FIRST_ERROR, 0.5));
+  return i32(ceil(count * min(ratio, MOST_GROWTH)));
 }

@@ -1,6 +1,5 @@
 // Gauss-Hermite rules for the standard normal, each computed on first use.
-import { even } from "../core/lanes";
-import { Indices, Vector } from "../core/vector";
+import { Vector } from "../core/vector";
 
 export const MOST_NODES = 200;
 /**
@@ -63,32 +62,5 @@ function findRoots(count: i32, nodes: Vector, logWeights: Vector): void {
     logWeights[count - 1 - k] = logWeight;
     logWeights[k] = logWeight;
     x -= 1 / sqrt(f64(count));
-  }
-}
-
-/** The nodes in a product of the rules for axes `from` .. `to`. Axis 0 is padded to whole pairs. */
-export function productSize(rule: Indices, from: i32, to: i32): i32 {
-  let size = 1;
-  for (let a = from; a < to; a++) size *= a == 0 ? even(rule[0]) : rule[a];
-  return size;
-}
-
-/** Writes those nodes, axis by axis with the first running fastest, and their log weights. */
-export function layProduct(rule: Indices, from: i32, to: i32, x: Vector, logWeights: Vector): void {
-  const size = productSize(rule, from, to);
-  logWeights[0] = 0;
-  for (let a = from, run = 1; a < to; a++, x = x.from(size)) {
-    const count = productSize(rule, a, a + 1);
-    const nodes = hermiteNodes(rule[a]);
-    const own = hermiteLogWeights(rule[a]);
-    // Downwards, so that the first run is overwritten last.
-    for (let j = count - 1; j >= 0; j--) {
-      for (let k = 0; k < run; k++) {
-        x[j * run + k] = nodes[j];
-        logWeights[j * run + k] = logWeights[k] + own[j];
-      }
-    }
-    run *= count;
-    for (let k = run; k < size; k += run) x.from(k).copy(x, run);
   }
 }

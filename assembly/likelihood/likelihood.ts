@@ -59,6 +59,8 @@ export abstract class Likelihood extends Objective {
     readonly accuracy: Accuracy,
     readonly method: Method,
     analytic: bool,
+    /** The problem whose rows `integrate` works on, if that has been `pooled`. */
+    fewer: Problem = problem,
   ) {
     super(problem.size, concaveCoefficients(problem), analytic);
     const counts = problem.weights.exists
@@ -67,7 +69,7 @@ export abstract class Likelihood extends Objective {
     this.patience = 1.5e8 + 1e5 * problem.rows;
     this.slotGradient = Vector.create(problem.slots);
     this.slotInformation = Vector.create(analytic && !problem.direct ? problem.slots * problem.slots : 0);
-    this.rows = new RowTerms(problem, analytic);
+    this.rows = new RowTerms(fewer, analytic, problem);
     this.rounding = 1e-14 * (counts + problem.rows);
     for (let b = 0; b < problem.blocks.length; b++) {
       const block = problem.blocks[b];

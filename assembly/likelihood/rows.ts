@@ -19,6 +19,8 @@ export class RowTerms {
   addsNotZero: bool = true;
   /** In the order of `weight`. Empty unless `curved`. */
   readonly weights: Vector[] = [];
+  /** The rows whose constants count. */
+  private readonly counted: Problem;
   private constant: f64 = NaN;
   private readonly logs: Vector;
   /** After `tallyCounts`: the rows that stand for those with the same count, and the weight of them all. */
@@ -26,12 +28,15 @@ export class RowTerms {
   private tallies: Vector = Vector.none();
   private visited: i32;
 
-  /** `curved`: whether there are second derivatives too. */
+  /** `curved`: whether there are second derivatives too. `original`: the problem that this one was `pooled` from. */
   constructor(
-    private readonly problem: Problem,
+    readonly problem: Problem,
     private readonly curved: bool,
+    original: Problem,
   ) {
-    this.visited = problem.rows;
+    const counted = problem.family.linear ? original : problem;
+    this.counted = counted;
+    this.visited = counted.rows;
     this.logs = problem.input.twoPart ? Vector.create(problem.rows) : Vector.none();
     for (let b = 0; b < problem.blocks.length; b++) {
       this.score.push(Vector.create(problem.rows));
@@ -97,7 +102,7 @@ export class RowTerms {
   }
 
   private familyConstants(): f64 {
-    const problem = this.problem;
+    const problem = this.counted;
     const family = problem.family;
     const dispersed = family.hasDispersion;
     if (!dispersed && !isNaN(this.constant)) return this.constant;

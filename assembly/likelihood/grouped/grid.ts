@@ -8,7 +8,7 @@ import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 import { expFast, expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
-import { EVEN_NODES, hermiteNodes, layProduct, productSize } from "../hermite";
+import { AXIS, AxisRules, bend, productSize } from "./bend";
 import { GroupMode } from "./mode";
 
 /**
@@ -18,7 +18,6 @@ import { GroupMode } from "./mode";
 const CHUNK_CELLS = 2048;
 const CHUNK_ROWS = 32;
 const MOST_CELLS = 1 << 17;
-const AXIS = EVEN_NODES + 2;
 
 /** As a rule's first count, this stands for the smallest rule of degree 5, which three or more axes have in place of 3^q. */
 export const STAR = 0;
@@ -39,6 +38,7 @@ export class Grid {
   chunk: i32 = 0;
 
   private readonly rule: Indices;
+  readonly axes: AxisRules;
   private densities: Densities;
   private readonly space: Scratch = new Scratch();
   /** Per axis, the last slope of a row's predictor along it, that times each node, and the exponential of that. */
@@ -50,6 +50,7 @@ export class Grid {
 
   constructor(private readonly mode: GroupMode) {
     this.rule = Indices.create(mode.q);
+    this.axes = new AxisRules(mode);
     this.densities = new Densities(mode.problem, 64, mode.factor.movesZeros);
     this.slopes = Vector.create(mode.q);
     this.shifts = Vector.create(mode.q * AXIS);
@@ -65,9 +66,7 @@ export class Grid {
   place(rule: Indices): void {
     const mode = this.mode;
     const q = mode.q;
-    let same = this.size > 0;
-    for (let a = 0; a < q; a++) same = same && rule[a] == this.rule[a];
-    if (!same) this.lay(rule);
+    this.lay(rule);
     const size = this.size;
     for (let a = 0; a < q; a++) this.u.from(a * size).fill(mode.u[a], size);
     addProduct(asMatrix(this.u, size, q), asMatrix(this.x, size, q), transposed(asSquare(mode.spread, q)));
@@ -105,7 +104,7 @@ export class Grid {
     this.x = this.logWeights.from(size);
     this.u = this.x.from(size * q);
     if (rule[0] == STAR) this.layStar();
-    else layProduct(rule, 0, q, this.x, this.logWeights);
+    else this.axes.lay(rule, 0, q, this.x, this.logWeights);
   }
 
   /** Stroud and Secrest's rule: two points on each axis, and the corners of a cube. */
@@ -122,6 +121,7 @@ export class Grid {
       x[2 * a] = sqrt(onAxis);
       x[2 * a + 1] = -sqrt(onAxis);
       for (let k = 0; k < 1 << q; k++) x[2 * q + k] = (k >> a) & 1 ? sqrt(atCorner) : -sqrt(atCorner);
+      bend(size, this.mode.skews[a], this.mode.drifts[a], x, this.logWeights, x, this.logWeights);
     }
   }
 
@@ -194,7 +194,7 @@ export class Grid {
 
   private setAxis(b: i32, slope: f64): void {
     const count = this.rule[b];
-    const nodes = hermiteNodes(count);
+    const nodes = this.axes.nodes(b);
     const shifts = this.shifts.from(b * AXIS);
     const growths = this.growths.from(b * AXIS);
     const slopes = splat(slope);

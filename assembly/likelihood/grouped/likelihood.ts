@@ -4,6 +4,7 @@ import { Need } from "../../families/cells";
 import { Accuracy, shareOf } from "../accuracy";
 import { Effects } from "../crossed/effects";
 import { LAST_DECREMENT, Likelihood, Method, MOST_GROUP_ERROR } from "../likelihood";
+import { pooled } from "../pooled";
 import { GroupDerivatives } from "./derivatives";
 import { GroupMode } from "./mode";
 import { PoissonQuadrature } from "./poisson";
@@ -33,15 +34,16 @@ const CHEAP_SHARE = 0.03;
  */
 @final
 export class GroupedLikelihood extends Likelihood {
-  private readonly mode: GroupMode;
-  private readonly rough: GroupQuadrature;
-  private readonly fine: GroupQuadrature;
-  private readonly slopes: Vector;
+  private mode!: GroupMode;
+  private rough!: GroupQuadrature;
+  private fine!: GroupQuadrature;
+  private slopes!: Vector;
   private series: NbinomSeries | null = null;
   private derivatives!: GroupDerivatives;
 
-  constructor(problem: Problem, accuracy: Accuracy) {
-    super(problem, accuracy, Method.Quadrature, true);
+  constructor(original: Problem, accuracy: Accuracy) {
+    super(original, accuracy, Method.Quadrature, true, hasSeries(original) ? original : pooled(original));
+    const problem = this.rows.problem;
     const mode = new GroupMode(problem, problem.factors.length);
     const groups = problem.order.groups;
     const rough = new GroupQuadrature(mode, accuracy, shareOf(groups), mode.q >= MANY_EFFECTS);
@@ -67,6 +69,8 @@ export class GroupedLikelihood extends Likelihood {
     const rough = this.rough;
     const groups = this.problem.order.groups;
     let total = 0.0;
+    const fewer = mode.problem;
+    if (fewer != this.problem) fewer.setParameters(this.problem.x);
     mode.prepare();
     this.rows.clearScores();
     const twice = this.fine != rough;
@@ -84,6 +88,7 @@ export class GroupedLikelihood extends Likelihood {
       // The nodes need only be centred roughly.
       mode.centre(g, 1e-2);
       if (mode.count == 0) continue;
+      if (!this.exact || this.accuracy.tightened) rough.shrink(g);
       const value = rough.integrate(g, Need.Hessian);
       const refines = (early || (this.exact && twice)) && rough.error > this.fine.allowed;
       this.derivatives.find(g);
@@ -91,6 +96,9 @@ export class GroupedLikelihood extends Likelihood {
       total += refines ? this.integrateFinely(g, gradient) : value;
       this.accuracy.error += refines ? this.fine.error : rough.error;
     }
+    if (fewer == this.problem) return total;
+    this.problem.work += fewer.work;
+    fewer.work = 0;
     return total;
   }
 

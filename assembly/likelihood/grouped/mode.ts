@@ -1,4 +1,4 @@
-import { madd, splat, total } from "../../core/lanes";
+import { even, madd, splat, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
 import { Densities } from "../../design/densities";
 import { Problem } from "../../design/problem";
@@ -12,6 +12,8 @@ import { Axes } from "./axes";
 const LONGEST_STEP = 4.0;
 /** From far above its count, a log mean falls by 1 a step. */
 const MOST_STEPS = 200;
+/** In standard deviations: beyond this the expansion that gives a drift means nothing. */
+const MOST_DRIFT = 1.0;
 
 /** The mode of h(u) = sum of log-densities - u'u / 2, one group of the leading factor at a time. */
 @final
@@ -34,8 +36,12 @@ export class GroupMode {
   readonly root: Vector;
   /** R^-T, upper triangular: u + `spread` x has independent standard x under the normal approximation. */
   readonly spread: Vector;
+  /** By axis, as `bend` takes them. They are 0 unless `centre` sets them. */
+  readonly skews: Vector;
+  readonly drifts: Vector;
 
   private readonly densities: Densities;
+  private readonly tilts: Vector;
   private readonly modes: Vector;
   private readonly step: Vector;
   /** Another place to climb from, then the mode to come back to. */
@@ -55,6 +61,9 @@ export class GroupMode {
     this.gradient = Vector.create(q);
     this.root = Vector.create(q * q);
     this.spread = Vector.create(q * q);
+    this.skews = Vector.create(q);
+    this.drifts = Vector.create(q);
+    this.tilts = Vector.create(i64(problem.order.largest + 1) * q);
     this.densities = new Densities(problem, problem.order.largest + 1, axes.movesZeros);
     this.modes = Vector.create(i64(problem.order.groups) * q);
     this.step = Vector.create(q);
@@ -125,8 +134,46 @@ export class GroupMode {
 
   /** Finds where a rule's nodes should lie: at the highest peak, with the step that `find` leaves also taken. */
   centre(group: i32, precision: f64): void {
-    this.findHighest(group, precision, Need.Mode);
+    this.findHighest(group, precision, Need.Third);
     addScaled(this.u, 1, this.step, this.q);
+    this.findSkews();
+  }
+
+  /**
+   * With k the third derivatives of h in x, axis a has the skew k_aaa and a mean of about the sum of k_abb / 2, of which
+   * the bend itself gives k_aaa / 6. A rule that may have two peaks to cover is left straight.
+   */
+  private findSkews(): void {
+    const q = this.q;
+    const count = this.count;
+    const stride = even(count);
+    const tilts = this.tilts;
+    const d3 = this.cells.d3;
+    const squares = this.cells.eta;
+    const straight = this.allZerosOfMixture;
+    for (let i = 0; i < count; i += 2) {
+      let square = splat(0);
+      for (let b = 0; b < q; b++) {
+        let tilt = splat(0);
+        for (let a = 0; a <= b && a < this.factor.split; a++)
+          tilt = madd(this.loading(a).pair(i), this.spread.both(a + b * q), tilt);
+        tilts.setPair(i + b * stride, tilt);
+        square = madd(tilt, tilt, square);
+      }
+      squares.setPair(i, square);
+    }
+    for (let b = 0; b < q; b++) {
+      const tilt = tilts.from(b * stride);
+      let skew = 0.0;
+      let mean = 0.0;
+      for (let i = 0; i < count && !straight; i++) {
+        const term = d3[i] * tilt[i];
+        skew += term * tilt[i] * tilt[i];
+        mean += term * squares[i];
+      }
+      this.skews[b] = skew;
+      this.drifts[b] = min(max(0.5 * mean - skew / 6, -MOST_DRIFT), MOST_DRIFT);
+    }
   }
 
   /**

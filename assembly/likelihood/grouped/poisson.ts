@@ -6,8 +6,8 @@ import { dot, scale } from "../../linalg/level1";
 import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { expLanes } from "../../math/exp";
-import { layProduct, productSize } from "../hermite";
 import { RowTerms } from "../rows";
+import { AxisRules, productSize } from "./bend";
 import { GroupMode } from "./mode";
 import { GroupQuadrature } from "./quadrature";
 import { normalise } from "./weights";
@@ -30,7 +30,7 @@ class Half {
   private readonly space: Scratch = new Scratch();
 
   /** `tilt` is the gradient in u of the sum of y eta. The second half holds what belongs to no axis. */
-  lay(mode: GroupMode, rule: Indices, from: i32, to: i32, tilt: Vector): void {
+  lay(mode: GroupMode, axes: AxisRules, rule: Indices, from: i32, to: i32, tilt: Vector): void {
     const q = mode.q;
     const rows = mode.count;
     const second = from > 0;
@@ -46,7 +46,7 @@ class Half {
     this.x = x;
     this.terms = terms;
     this.sums = terms.from(size * width);
-    layProduct(rule, from, to, x, own);
+    axes.lay(rule, from, to, x, own);
     x.from(size * (to - from)).fill(1, size);
     u.from(size * (q + i32(!second))).fill(1, size);
     for (let a = 0; a < q && second; a++) u.from(a * size).fill(mode.u[a], size);
@@ -131,8 +131,8 @@ export class PoissonQuadrature extends GroupQuadrature {
       value += counts[i] * (mode.eta[row] - problem.anchor[row] + 1);
     }
     for (let a = 0; a < q; a++) tilt[a] = dot(counts, mode.loading(a), rows);
-    first.lay(mode, rule, 0, middle, tilt);
-    second.lay(mode, rule, middle, q, tilt);
+    first.lay(mode, this.grid.axes, rule, 0, middle, tilt);
+    second.lay(mode, this.grid.axes, rule, middle, q, tilt);
 
     const width = rows + q + 2;
     const grid = asMatrix(weights, first.size, second.size);

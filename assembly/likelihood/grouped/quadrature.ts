@@ -1,4 +1,4 @@
-import { madd, splat } from "../../core/lanes";
+import { even, madd, splat } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Need, Part } from "../../families/cells";
@@ -6,7 +6,7 @@ import { dot, sum } from "../../linalg/level1";
 import { asBlock, asColumn, asMatrix, asSquare } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
 import { logFast } from "../../math/log";
-import { Accuracy, AUTOMATIC } from "../accuracy";
+import { Accuracy, AUTOMATIC, nodesFor } from "../accuracy";
 import { EVEN_NODES, MOST_NODES } from "../hermite";
 import { RowTerms } from "../rows";
 import { Grid, STAR } from "./grid";
@@ -20,6 +20,8 @@ const LEAST_NODES = 3;
 const FIRST_NODES = 4;
 /** Reaches more than five standard deviations either way. */
 const WIDE_RULE = 12;
+/** A rule is cut back only as far as should leave this share of the error that it is allowed. */
+const SPARED = 0.3;
 
 /** Adaptive Gauss-Hermite quadrature over one group's effects. Each group keeps its own rule, which grows as needed. */
 export class GroupQuadrature {
@@ -81,6 +83,20 @@ export class GroupQuadrature {
     let volume = 1.0;
     for (let a = 0; a < mode.q; a++) volume *= mode.spread[a * (mode.q + 1)];
     return value + logFast(volume);
+  }
+
+  /** Takes nodes from a rule whose last errors were far below what is now allowed. */
+  shrink(group: i32): void {
+    const q = this.mode.q;
+    const rule = this.rules.from(group * q);
+    const errors = this.errors.from(group * q);
+    const each = (SPARED * this.allowed) / q;
+    for (let a = 0; a < q && rule[0] != STAR && !this.accuracy.frozen; a++) {
+      const least = a == 0 ? FIRST_NODES : LEAST_NODES;
+      if (rule[a] == least || rule[a] == EVEN_NODES || !(errors[a] < each)) continue;
+      const next = max(least, nodesFor(rule[a], errors[a], each));
+      rule[a] = min(rule[a], a == 0 ? even(next) : next);
+    }
   }
 
   /** For the current group. Rounding in the densities, about 1e-16 of the counts times their logs, shows as error too. */
