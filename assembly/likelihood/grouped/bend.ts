@@ -13,9 +13,9 @@ export const AXIS = EVEN_NODES + 2;
 
 const LEAN = 0.8;
 /** The hyperbola has branch points at t = +-i / sharpness, which slow the rule's convergence as they come near. */
-const SHARPEST = 1.0;
+const SHARPEST = 0.5;
 /** A skewed posterior is wider than its peak suggests, by about this times k^2. Both were set by trial. */
-const WIDENING = 0.04;
+const WIDENING = 0.02;
 
 /** Bends `count` plain nodes and log weights, padded to whole pairs, for the skew k and a centre at `drift`. */
 export function bend(
