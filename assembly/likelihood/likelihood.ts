@@ -75,6 +75,11 @@ export abstract class Likelihood extends Objective {
       const block = problem.blocks[b];
       for (let j = 0; j < block.x.size; j++) this.units[block.first + j] = block.basis.unit(j);
     }
+    for (let f = 0; f < problem.factors.length && problem.direct; f++) {
+      const factor = problem.factors[f];
+      for (let k = 0; k < factor.entries; k++)
+        if (factor.row[k] == factor.column[k]) this.levels[factor.firstSlot + k] = factor.levels;
+    }
   }
 
   /**

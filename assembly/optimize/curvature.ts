@@ -5,6 +5,7 @@ import { diagonalise } from "../linalg/eigen";
 import { addScaled, dot } from "../linalg/level1";
 import { asBlock, asColumn, asMatrix, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
+import { steeringInformation } from "./sd-step";
 
 /** No eigenvalue counts as smaller than this. */
 const FLOOR = 1e-10;
@@ -28,7 +29,9 @@ export class Curvature {
   decrement: f64 = 0;
   private readonly root: Vector;
   private readonly coupling: Vector;
+  /** What is left of the tail, and a copy that is diagonalised. */
   private readonly schur: Vector;
+  private readonly diagonal: Vector;
   private readonly vectors: Vector;
   private readonly reduced: Vector;
 
@@ -41,12 +44,13 @@ export class Curvature {
     this.root = Vector.create(head * head);
     this.coupling = Vector.create(head * tail);
     this.schur = Vector.create(tail * tail);
+    this.diagonal = Vector.create(tail * tail);
     this.vectors = Vector.create(tail * tail);
     this.reduced = Vector.create(tail);
   }
 
   eigenvalue(k: i32): f64 {
-    return this.schur[k * (this.tail + 1)];
+    return this.diagonal[k * (this.tail + 1)];
   }
 
   /** Over the tail parameters. */
@@ -77,10 +81,17 @@ export class Curvature {
         this.schur[j + i * tail] = entry;
       }
     }
-    diagonalise(this.schur, tail, this.vectors);
-    this.saddle = false;
-    for (let k = 0; k < tail; k++) if (this.curvesUp(k)) this.saddle = true;
+    this.diagonaliseTail();
     return true;
+  }
+
+  /** After `step`, changes the matrix so that another goes nearer the peak in each SD, which has so many `levels`. */
+  steer(x: Vector, levels: Vector): void {
+    for (let k = 0, j = this.head; k < this.tail; k++, j++) {
+      const entry = this.schur.from(k * (this.tail + 1));
+      if (levels[j] > 0) entry[0] = steeringInformation(x[j], this.reduced[k], entry[0], levels[j]);
+    }
+    this.diagonaliseTail();
   }
 
   /** A step uphill from x: Newton's, where the function is concave and the step is not too long. */
@@ -154,6 +165,13 @@ export class Curvature {
       );
     }
     release(position);
+  }
+
+  private diagonaliseTail(): void {
+    this.diagonal.copy(this.schur, this.tail * this.tail);
+    diagonalise(this.diagonal, this.tail, this.vectors);
+    this.saddle = false;
+    for (let k = 0; k < this.tail; k++) if (this.curvesUp(k)) this.saddle = true;
   }
 
   private magnitude(k: i32): f64 {

@@ -86,6 +86,10 @@ export class Maximiser {
       } else {
         stalls = decrement > 0.9 * previous && decrement < GOOD_ENOUGH ? stalls + 1 : 0;
         previous = decrement;
+        if (!differences && !arrived) {
+          curvature.steer(x, objective.levels);
+          curvature.step(x, this.gradient, this.step);
+        }
         stuck = !this.search(x, arrived);
         if (differences && !stuck) age++;
         this.iterations++;

@@ -6,6 +6,8 @@ export abstract class Objective {
   readonly information: Vector;
   /** How far a unit of each parameter moves a linear predictor. */
   readonly units: Vector;
+  /** For a parameter that is an SD, how many effects have it. 0 for the others. */
+  readonly levels: Vector;
   /** A difference spans this many standard errors, and moves no linear predictor further than this either. */
   span: f64 = 5e-4;
   /** How far the last value may be from the truth. */
@@ -26,6 +28,7 @@ export abstract class Objective {
     const units = Vector.create(size);
     units.fill(1, size);
     this.units = units;
+    this.levels = Vector.create(size);
     this.information = Vector.create(size * size);
   }
 
