@@ -1,6 +1,7 @@
-import { add, div, high, low, madd, mul, splat, sub, total } from "../../core/lanes";
+import { add, atLeast, atMost, high, low, madd, mul, splat, sub } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
-import { logFast } from "../../math/log";
+import { expFast } from "../../math/exp";
+import { logLanes } from "../../math/log";
 import { Accuracy, AUTOMATIC } from "../accuracy";
 import { BATCH, PoissonBatch } from "./batch";
 import { initialRules, PoissonIntegrals, QUADRATURE_RESULTS } from "./integrals";
@@ -11,9 +12,9 @@ const PER_UNIT = 8;
 const ENTRIES = 36 * PER_UNIT;
 /** The entries that one interpolation uses, and that are filled at once. */
 const POINTS = 8;
-/** Their places, and their weights: alternating binomial coefficients. */
-const PLACES = changetype<Vector>(memory.data<f64>([-3, -2, -1, 0, 1, 2, 3, 4]));
-const BARYCENTRIC = changetype<Vector>(memory.data<f64>([1, -7, 21, -35, 35, -21, 7, -1]));
+/** They lie in pairs, this far to each side of the middle. Lagrange's weights have these denominators on the right. */
+const PLACES = memory.data<f64>([3.5, 2.5, 1.5, 0.5]);
+const SCALES = memory.data<f64>([1.0 / 5040, -1.0 / 720, 1.0 / 240, -1.0 / 144]);
 /** Only whole counts below this get a table, and only if this many integrals an evaluation would use it. */
 const COUNTS = 256;
 const LEAST_USES = 64;
@@ -52,6 +53,12 @@ function isSmall(count: f64): bool {
 
 
 @inline
+function swapped(pair: v128): v128 {
+  return v128.shuffle<f64>(pair, pair, 1, 0);
+}
+
+
+@inline
 function write(pair: v128, first: Vector, second: Vector, g: i32): void {
   first[g] = low(pair);
   second[g] = high(pair);
@@ -70,6 +77,8 @@ export class TabulatedIntegrals extends PoissonIntegrals {
   private readonly filled: Indices;
   /** Integrates entries, and the groups that have no table. */
   private readonly direct: PoissonBatch;
+  /** Where each group's a lies among the entries of its table. */
+  private readonly places: Vector;
   private readonly weights: Vector = Vector.create(POINTS);
   private readonly waiting: Indices = Indices.create(BATCH);
 
@@ -83,6 +92,7 @@ export class TabulatedIntegrals extends PoissonIntegrals {
   ) {
     super(accuracy, capacity, share);
     this.table = Vector.create(entries * QUADRATURE_RESULTS);
+    this.places = Vector.create(capacity);
     this.rules = initialRules(accuracy, entries);
     this.filled = Indices.create(entries / POINTS);
     this.direct = new PoissonBatch(new PoissonIntegrals(accuracy, BATCH, share));
@@ -91,35 +101,42 @@ export class TabulatedIntegrals extends PoissonIntegrals {
   /** `sigma` may change only from one evaluation to the next. */
   integrate(counts: Vector, means: Vector, rules: Indices, size: i32, sigma: f64): void {
     const waiting = this.waiting;
+    const places = this.places;
+    for (let g = 0; g < size; g += 2) {
+      const logs = logLanes(atMost(atLeast(means.pair(g), splat(1e-300)), splat(1e300)));
+      places.setPair(g, mul(sub(logs, splat(LEAST_LOG)), splat(PER_UNIT)));
+    }
     for (let g = 0; g < size;) {
       let left = 0;
-      for (; g < size && left < BATCH; g++) if (!this.interpolate(g, counts[g], means[g], sigma)) waiting[left++] = g;
+      for (; g < size && left < BATCH; g++) if (!this.interpolate(g, counts[g], places[g], sigma)) waiting[left++] = g;
       if (left > 0) this.direct.integrate(waiting, left, counts, means, 1, rules, sigma);
       for (let k = 0; k < left; k++) this.direct.integrals.copyResults(k, this.value.from(waiting[k]), this.stride);
     }
   }
 
   /** Writes group g's results, if a table covers it. */
-  @inline private interpolate(g: i32, count: f64, mean: f64, sigma: f64): bool {
-    if (!isSmall(count) || this.firsts[i32(count)] < 0 || !(mean > 1e-300 && mean < 1e300)) return false;
-    const place = (logFast(mean) - LEAST_LOG) * PER_UNIT;
-    if (!(place >= 3 && place < ENTRIES - 4)) return false;
+  @inline private interpolate(g: i32, count: f64, place: f64, sigma: f64): bool {
+    if (!(place >= 3 && place < ENTRIES - 4) || !isSmall(count) || this.firsts[i32(count)] < 0) return false;
     const first = this.firsts[i32(count)] + i32(place) - 3;
-    for (let run = first / POINTS; run * POINTS < first + POINTS; run++) {
+    for (let run = u32(first) / POINTS; run * POINTS < u32(first + POINTS); run++) {
       if (this.filled[run] != this.accuracy.evaluations) this.fill(run, count, sigma);
     }
 
-    // The barycentric form of Lagrange's polynomial, kept off the grid, where it would divide by 0.
-    const fraction = splat(place - floor(place) + 1e-100);
+    // At z from the middle, an entry's weight is the product of z - p over the other places p.
+    const z = splat(place - floor(place) - 0.5);
+    const outer = v128.load(PLACES);
+    const inner = v128.load(PLACES, 16);
+    const outers = mul(add(z, outer), sub(z, outer));
+    const inners = mul(add(z, inner), sub(z, inner));
+    const byOuter = mul(mul(inners, swapped(inners)), mul(swapped(outers), v128.load(SCALES)));
+    const byInner = mul(mul(outers, swapped(outers)), mul(swapped(inners), v128.load(SCALES, 16)));
+    const weights = this.weights;
+    weights.setPair(0, mul(byOuter, sub(outer, z)));
+    weights.setPair(2, mul(byInner, sub(inner, z)));
+    weights.setPair(4, swapped(mul(byInner, add(inner, z))));
+    weights.setPair(6, swapped(mul(byOuter, add(outer, z))));
     let entry = this.table.from(first * QUADRATURE_RESULTS);
     this.error[g] = entry[4 * QUADRATURE_RESULTS - 1];
-    const weights = this.weights;
-    let mass = splat(0);
-    for (let k = 0; k < POINTS; k += 2) {
-      weights.setPair(k, div(BARYCENTRIC.pair(k), sub(fraction, PLACES.pair(k))));
-      mass = add(mass, weights.pair(k));
-    }
-    const norm = splat(1 / total(mass));
     let a = splat(0);
     let b = a;
     let c = a;
@@ -131,10 +148,10 @@ export class TabulatedIntegrals extends PoissonIntegrals {
       c = madd(weight, entry.pair(4), c);
       d = madd(weight, entry.pair(6), d);
     }
-    write(mul(a, norm), this.value, this.expected, g);
-    write(mul(b, norm), this.d2, this.d3, g);
-    write(mul(c, norm), this.d1s, this.d2s, g);
-    write(mul(d, norm), this.ds, this.dss, g);
+    write(a, this.value, this.expected, g);
+    write(b, this.d2, this.d3, g);
+    write(c, this.d1s, this.d2s, g);
+    write(d, this.ds, this.dss, g);
     return true;
   }
 
@@ -142,7 +159,7 @@ export class TabulatedIntegrals extends PoissonIntegrals {
     const first = run * POINTS;
     const direct = this.direct;
     direct.counts.fill(count, POINTS);
-    for (let k = 0; k < POINTS; k++) direct.means[k] = Math.exp(LEAST_LOG + f64((first + k) % ENTRIES) / PER_UNIT);
+    for (let k = 0; k < POINTS; k++) direct.means[k] = expFast(LEAST_LOG + f64((first + k) % ENTRIES) / PER_UNIT);
     direct.integrals.integrate(direct.counts, direct.means, this.rules.from(first), POINTS, sigma);
     for (let k = 0; k < POINTS; k++)
       direct.integrals.copyResults(k, this.table.from((first + k) * QUADRATURE_RESULTS), 1);
