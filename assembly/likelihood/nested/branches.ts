@@ -1,27 +1,20 @@
 import { Buckets } from "../../core/buckets";
-import { even, mul, splat, sub } from "../../core/lanes";
+import { even, madd, mul, splat, sub } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { addScaled, dot } from "../../linalg/level1";
-import {
-  asBlock,
-  asColumn,
-  asMatrix,
-  asSquare,
-  columnsOf,
-  dataOf,
-  Matrix,
-  rowsOf,
-  transposed,
-} from "../../linalg/matrix";
+import { asColumn, asMatrix } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
+import { expFast } from "../../math/exp";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC, shareOf } from "../accuracy";
 import { tripleDot } from "../grouped/mode";
 import { balance, normalise } from "../grouped/weights";
 import { hermiteLogWeights, hermiteNodes } from "../hermite";
-import { addLower, SHIFT, Sums } from "./sums";
+import { Bends } from "./bends";
+import { Shelf } from "./shelf";
+import { SHIFT, Sums } from "./sums";
 import { informationOf, Tier } from "./tier";
 
 /** The Hessian needs fourth moments. */
@@ -32,8 +25,20 @@ const ROUGHLY = 0.1;
 const NEAR = 0.4;
 /** Differences of the gradient need a mode that follows the shift closely. */
 const CLOSELY = 1e-7;
+/** Nodes serve a posterior whose mode is up to this many of its SDs from their centre. */
+const MOST_OFFSET = 2.0;
+/** They are laid afresh once it lies this far off for the shift in the middle. */
+const HUB_OFFSET = 0.5;
+/** A node at x has a weight of about exp(-x^2 / 2), so the tier below may be off there by exp(this x^2) times more. */
+const LEEWAY = 0.4;
 
-/** The levels of factor f, each integrated over its intercept with the tier below evaluated at every node. */
+/**
+ * The levels of factor f, each integrated over its intercept with the tier below evaluated at every node.
+ *
+ * The tier below depends only on shift + sigma u. So where the shifts that a unit is asked for move its posterior little,
+ * one set of nodes serves them all with other weights, and the cost of a tier adds to that of the next instead of
+ * multiplying it.
+ */
 @final
 export class Branches extends Tier {
   private readonly lengths: Indices;
@@ -42,11 +47,13 @@ export class Branches extends Tier {
   private readonly modes: Vector;
   private readonly curvatures: Vector;
   private readonly shifts: Vector;
-  /** The evaluation in which it was found, and the error that the unit's rule last left of its own. */
+  /** The evaluation in which it was found, and the most error that the unit's rule left of its own in that one. */
   private readonly found: Indices;
   private readonly errors: Vector;
   private readonly space: Scratch = new Scratch();
-  private readonly bendSpace: Scratch = new Scratch();
+  private readonly nodeSpace: Scratch = new Scratch();
+  private readonly shelf: Shelf;
+  private readonly bends: Bends;
 
   constructor(
     private readonly problem: Problem,
@@ -65,6 +72,8 @@ export class Branches extends Tier {
     this.shifts = Vector.create(units);
     this.found = Indices.create(units);
     this.errors = Vector.create(units);
+    this.shelf = new Shelf(units);
+    this.bends = new Bends(sums, f + 1);
     this.rules.fill(accuracy.initial(LEAST_NODES), units);
     for (let unit = 0; unit < units; unit++) {
       for (let c = children.starts[unit]; c < children.starts[unit + 1]; c++)
@@ -78,6 +87,7 @@ export class Branches extends Tier {
 
   announce(unit: i32): void {
     const children = this.children;
+    this.shelf.forget(unit);
     for (let c = children.starts[unit]; c < children.starts[unit + 1]; c++) this.below.announce(children.items[c]);
   }
 
@@ -115,110 +125,96 @@ export class Branches extends Tier {
     const factors = this.problem.factors;
     const sigma = factors[this.f].root[0];
     const sums = this.sums;
-    if (accuracy.relaxed && this.found[unit] != accuracy.evaluations) this.rules[unit] = accuracy.initial(LEAST_NODES);
-    const centre = this.centre(unit, shift, sigma);
-    const width = 1 / sqrt(precision(sigma, this.curvatures[unit]));
     const head = sums.length(this.below.columns());
     const height = head + this.lengths[unit];
     const allowed = accuracy.budget * shareOf(f64(factors.length) * factors[this.f].levels);
-    // When the budget has just been cut, the last error already says whether the rule will do.
-    if (accuracy.tightened) this.rules[unit] = accuracy.refined(this.rules[unit], this.errors[unit], allowed, false);
+    if (this.found[unit] != accuracy.evaluations) {
+      if (accuracy.relaxed) this.rules[unit] = accuracy.initial(LEAST_NODES);
+      // When the budget has just been cut, the last error already says whether the rule will do.
+      if (accuracy.tightened) this.rules[unit] = accuracy.refined(this.rules[unit], this.errors[unit], allowed, false);
+      this.errors[unit] = 0;
+    }
+    // The shift that moves the posterior by one of its SDs.
+    const unitShift = abs(sigma) * sqrt(precision(sigma, this.curvatures[unit]));
+    const kept = this.shelf.origin(unit);
+    const hub = abs(this.hub - kept) < HUB_OFFSET * unitShift ? kept : this.hub;
+    const shared = sums.curved && abs(shift - hub) < MOST_OFFSET * unitShift;
+    const origin = shared ? hub : shift;
     while (true) {
       const count = this.rules[unit];
       const size = even(count);
-      const nodes = hermiteNodes(count);
-      const weights = this.space.take(i64(height + 4) * size + height);
+      let laid = this.shelf.find(unit, count, origin);
+      if (!laid.exists) laid = this.lay(unit, count, origin, height, shared);
+      const width = laid[3 * size];
+      const slopes = laid.from(2 * size);
+      const records = laid.from(3 * size + 1);
+      const weights = this.space.take(3 * size + height);
       const u = weights.from(size);
-      const slopes = u.from(size);
-      const axisSlopes = slopes.from(size);
-      const records = axisSlopes.from(size);
-      weights.fill(0, 4 * size);
-      weights.copy(hermiteLogWeights(count), size);
-      for (let k = 0; k < count; k++) {
-        u[k] = centre + width * nodes[k];
-        weights.add(k, this.sumChildren(unit, shift + sigma * u[k], records.from(k * height)) - 0.5 * u[k] * u[k]);
-        slopes[k] = this.below.slope;
-        axisSlopes[k] = width * (sigma * slopes[k] - u[k]);
+      const axisSlopes = u.from(size);
+      const moved = splat(origin == shift ? 0 : (shift - origin) / sigma);
+      for (let k = 0; k < size; k += 2) {
+        const own = sub(laid.pair(size + k), moved);
+        u.setPair(k, own);
+        weights.setPair(k, madd(mul(splat(-0.5), own), own, laid.pair(k)));
+        axisSlopes.setPair(k, mul(splat(width), sub(mul(splat(sigma), slopes.pair(k)), own)));
       }
-      const value = normalise(weights, size) + logFast(width);
+      const value = normalise(weights, size);
       const error = accuracy.estimate(
         dot(weights, axisSlopes, count),
-        tripleDot(weights, axisSlopes, nodes, count) + 1,
+        tripleDot(weights, axisSlopes, hermiteNodes(count), count) + 1,
         count,
       );
       // The errors of the tier below show here as well, and more nodes here would not cure them.
       let inherited = 0.0;
       for (let k = 0; k < count; k++) inherited += weights[k] * records[k * height];
-      this.errors[unit] = error - 0.1 * inherited - 1e-14 * abs(value);
-      this.rules[unit] = accuracy.refined(count, this.errors[unit], allowed, false);
+      const own = (error - 0.1 * inherited - 1e-14 * abs(value)) / this.leeway;
+      this.rules[unit] = accuracy.refined(count, own, allowed, false);
+      this.errors[unit] = this.rules[unit] > count ? 0 : max(this.errors[unit], own);
       if (this.rules[unit] > count) continue;
 
       this.information += informationOf(sigma, this.curvatures[unit], weights, u, count);
       balance(weights, axisSlopes, count);
       this.slope += dot(weights, slopes, count);
-      const means = records.from(height * count);
+      if (!totals.exists) return value;
+      const means = axisSlopes.from(size);
       means.fill(0, height);
       addProduct(asColumn(means, height), asMatrix(records, height, count), asColumn(weights, count));
+      means.add(0, error);
+      sums.gradient(means)[this.f + 1] = tripleDot(weights, u, slopes, count);
       record.copy(means.from(head), this.lengths[unit]);
       addScaled(totals, 1, means, head);
-      totals.add(0, error);
-      sums.gradient(totals).add(this.f + 1, tripleDot(weights, u, slopes, count));
-      if (sums.curved) this.addBends(asMatrix(records, height, count), means, weights, u, sums.hessian(totals));
+      if (sums.curved) this.bends.add(asMatrix(records, height, count), means, weights, u, sigma, sums.hessian(totals));
       return value;
     }
   }
 
   /**
-   * What the Hessian has beside the mean of that of the tier below, as in `GroupDerivatives`. The shift below is
-   * shift + sigma u, so a derivative in sigma is u times that in the shift. Overwrites the gradients of the `nodes`.
+   * Evaluates the tier below on a rule for the shift `origin`. Returns, in turn: each node's log weight without the prior,
+   * its u and its slope, all in whole pairs; the rule's width; and a column of sums and records for each node.
    */
-  private addBends(nodes: Matrix, means: Vector, weights: Vector, u: Vector, hessian: Vector): void {
-    const sums = this.sums;
-    const size = sums.size;
-    const own = this.f + 1;
+  private lay(unit: i32, count: i32, origin: f64, height: i32, kept: bool): Vector {
+    const below = this.below;
     const sigma = this.problem.factors[this.f].root[0];
-    const count = columnsOf(nodes);
-    const height = rowsOf(nodes);
-    const weighted = this.bendSpace.take(size * (count + 3) + 1);
-    const mixed = weighted.from(size * (count + 1) + 1);
-    const centre = mixed.from(size);
-    const scores = sums.gradient(dataOf(nodes));
-    mixed.fill(0, 2 * size);
-    let twice = 0.0;
+    const centre = this.centre(unit, origin, sigma);
+    const width = 1 / sqrt(precision(sigma, this.curvatures[unit]));
+    const logWidth = logFast(width);
+    const size = even(count);
+    const nodes = hermiteNodes(count);
+    const length = i64(height + 3) * size + 2;
+    let laid = kept ? this.shelf.reserve(unit, count, origin, length) : Vector.none();
+    if (!laid.exists) laid = this.nodeSpace.take(length);
+    laid.copy(hermiteLogWeights(count), size);
+    laid[2 * size - 1] = laid[3 * size - 1] = 0;
+    laid[3 * size] = width;
+    below.hub = origin + sigma * centre;
     for (let k = 0; k < count; k++) {
-      const withShift = scores.from(k * height + size);
-      addScaled(mixed, weights[k] * u[k], withShift, size);
-      twice += weights[k] * u[k] * u[k] * withShift[SHIFT];
+      const u = centre + width * nodes[k];
+      below.leeway = (kept ? 1 : this.leeway) * expFast(LEEWAY * nodes[k] * nodes[k]);
+      laid.add(k, logWidth + this.sumChildren(unit, origin + sigma * u, laid.from(3 * size + 1 + k * height)));
+      laid[size + k] = u;
+      laid[2 * size + k] = below.slope;
     }
-    for (let j = 0; j < size; j++) addLower(hessian, size, own, j, j == own ? twice : mixed[j]);
-
-    // From here `mixed` is the mean second derivative in each parameter and u.
-    const withU = sigma * mixed[SHIFT] + sums.gradient(means)[SHIFT];
-    for (let j = 0; j < size; j++) mixed[j] = sigma * sums.hessian(means)[j];
-    mixed[own] = withU;
-    const curvature = 1 - sigma * mixed[SHIFT];
-    const inverse = curvature > 0.1 ? 1 / curvature : 0;
-    for (let k = 0; k < count; k++) {
-      const score = scores.from(k * height);
-      score[own] = u[k] * score[SHIFT];
-      addScaled(score, inverse * (sigma * score[SHIFT] - u[k]), mixed, size);
-      addScaled(centre, weights[k], score, size);
-    }
-    // One product adds the covariance of the scores, and with one more column, what moving u adds.
-    for (let k = 0; k <= count; k++) {
-      const score = scores.from(k * height);
-      const weight = splat(k < count ? weights[k] : inverse);
-      for (let j = 0; j < size; j += 2) {
-        const centred = k < count ? sub(score.pair(j), centre.pair(j)) : mixed.pair(j);
-        score.setPair(j, centred);
-        weighted.setPair(j + k * size, mul(weight, centred));
-      }
-    }
-    addProduct(
-      asSquare(hessian, size),
-      asMatrix(weighted, size, count + 1),
-      transposed(asBlock(scores, size, count + 1, height)),
-    );
+    return laid;
   }
 
   /** Where to centre a unit's rule. */
@@ -245,17 +241,20 @@ export class Branches extends Tier {
 
   /** Newton's method, kept within the bracket that the signs of the slopes have given so far. */
   private findMode(unit: i32, shift: f64, sigma: f64, tolerance: f64): void {
-    const curved = this.sums.curved;
-    this.sums.setCurved(false);
-    const record = this.space.take(this.sums.length(0) + this.lengths[unit]);
+    const below = this.below;
+    const first = this.children.starts[unit];
+    const count = this.children.starts[unit + 1] - first;
+    const records = this.space.take(this.lengths[unit]);
+    below.leeway = Infinity;
     let curvature = this.curvatures[unit];
     let u = this.predictMode(unit, shift, sigma);
     let low = -Infinity;
     let high = Infinity;
     for (let iteration = 0; iteration < 100; iteration++) {
-      this.sumChildren(unit, shift + sigma * u, record);
-      curvature = this.below.information;
-      const slope = sigma * this.below.slope - u;
+      below.hub = shift + sigma * u;
+      below.integrate(this.children.items.from(first), count, below.hub, Vector.none(), records);
+      curvature = below.information;
+      const slope = sigma * below.slope - u;
       const step = slope / precision(sigma, curvature);
       if (slope > 0) low = u;
       else high = u;
@@ -263,7 +262,6 @@ export class Branches extends Tier {
       if (!(step * slope > tolerance)) break;
       if (u <= low || u >= high) u = 0.5 * (low + high);
     }
-    this.sums.setCurved(curved);
     const found = isFinite(u + curvature);
     this.modes[unit] = found ? u : 0;
     this.curvatures[unit] = found ? curvature : 0;

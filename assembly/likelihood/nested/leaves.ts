@@ -90,6 +90,7 @@ export class PoissonLeaves extends Tier {
         slope += counts[k] - f.expected[k];
         information -= f.d2[k];
       }
+      if (!totals.exists) continue;
       totals.add(0, sum(f.error, size));
       this.sums.gradient(totals).add(SD, sum(f.ds, size));
       if (this.sums.curved) this.addBends(own, size, totals);
@@ -196,10 +197,11 @@ export class FamilyLeaves extends Tier {
       mode.centre(units[k], this.rows.weights.length > 0 ? 1e-2 : 1e-7);
       value += quadrature.integrate(units[k], Need.Hessian);
       this.information += informationOf(mode.factor.root[0], mode.information, quadrature.weights, grid.u, grid.size);
-      if (this.sums.curved) this.addBends(units[k], totals, records.from(blocks.length * mode.count));
+      if (this.sums.curved && totals.exists) this.addBends(units[k], totals, records.from(blocks.length * mode.count));
       quadrature.balanceWeights();
       for (let b = 0; b < blocks.length; b++) quadrature.rowScores(blocks[b].part, records.from(b * mode.count));
       this.slope += sum(records, mode.count);
+      if (!totals.exists) continue;
       totals.add(0, quadrature.error);
       this.sums.gradient(totals).add(SD, quadrature.rootScore(0));
     }

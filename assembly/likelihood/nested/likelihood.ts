@@ -24,7 +24,7 @@ export class NestedLikelihood extends Likelihood {
   constructor(problem: Problem, accuracy: Accuracy, children: Buckets[]) {
     super(problem, accuracy, Method.NestedQuadrature, accuracy.nodes == AUTOMATIC);
     const share = shareOf(f64(problem.factors.length) * problem.order.groups);
-    const sums = new Sums(problem);
+    const sums = new Sums(problem, accuracy.nodes == AUTOMATIC);
     this.sums = sums;
     let tier: Tier;
     if (problem.collapses) tier = new PoissonLeaves(problem, accuracy, share, sums, this.rows);
@@ -43,7 +43,6 @@ export class NestedLikelihood extends Likelihood {
     for (let unit = 0; unit < factors[factors.length - 1].levels; unit++) {
       sums.reset();
       top.announce(unit);
-      sums.setCurved(this.analytic);
       const size = sums.size;
       const head = sums.length(size);
       const totals = this.space.zeros(head + top.length(unit));

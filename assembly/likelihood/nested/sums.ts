@@ -12,26 +12,26 @@ export const SHIFT = 0;
 export class Sums {
   /** The number of local parameters. Without a Hessian there are no coefficients among them. */
   size: i32 = 0;
-  curved: bool = false;
   /** The slot behind each local parameter, and the local parameter of each slot, or 0 if it has none. */
   readonly slots: Indices;
   readonly places: Indices;
-  private readonly first: i32;
-  private known: i32 = 0;
 
-  constructor(private readonly problem: Problem) {
+  /** `curved`: whether there is a Hessian. */
+  constructor(
+    private readonly problem: Problem,
+    readonly curved: bool,
+  ) {
     this.slots = Indices.create(problem.slots + 1);
     this.places = Indices.create(problem.slots);
-    this.first = problem.factors.length + 1;
   }
 
   /** Starts on another unit of the top tier. */
   reset(): void {
     const problem = this.problem;
-    for (let j = 1; j < this.known; j++) this.places[this.slots[j]] = 0;
-    this.known = 1;
+    for (let j = 1; j < this.size; j++) this.places[this.slots[j]] = 0;
+    this.size = 1;
     for (let f = 0; f < problem.factors.length; f++) this.include(problem.factors[f].firstSlot);
-    for (let b = 0; b < problem.blocks.length; b++)
+    for (let b = 0; b < problem.blocks.length && this.curved; b++)
       for (let j = 0; j < problem.blocks[b].x.dense; j++) this.include(problem.blocks[b].first + j);
   }
 
@@ -39,17 +39,12 @@ export class Sums {
   includeGroup(group: i32): void {
     const problem = this.problem;
     const starts = problem.order.starts;
-    for (let b = 0; b < problem.blocks.length; b++) {
+    for (let b = 0; b < problem.blocks.length && this.curved; b++) {
       const x = problem.blocks[b].x;
       if (x.sparse == 0) continue;
       for (let e = x.starts[starts[group]]; e < x.starts[starts[group + 1]]; e++)
         this.include(problem.blocks[b].first + x.dense + x.columns[e]);
     }
-  }
-
-  setCurved(curved: bool): void {
-    this.curved = curved;
-    this.size = curved ? this.known : this.first;
   }
 
   /** With so many columns of the Hessian. */
@@ -69,8 +64,8 @@ export class Sums {
 
   private include(slot: i32): void {
     if (this.places[slot] > 0) return;
-    this.places[slot] = this.known;
-    this.slots[this.known++] = slot;
+    this.places[slot] = this.size;
+    this.slots[this.size++] = slot;
   }
 }
 

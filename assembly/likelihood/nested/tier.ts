@@ -10,6 +10,11 @@ export abstract class Tier {
   slope: f64 = 0;
   information: f64 = 0;
 
+  /** The shift that those of the coming calls of `integrate` lie around. The top tier has none. */
+  hub: f64 = NaN;
+  /** How many times their share of the error the next call's units may leave. */
+  leeway: f64 = 1;
+
   /** The columns of the Hessian that it adds to. */
   abstract columns(): i32;
 
@@ -22,7 +27,10 @@ export abstract class Tier {
   /** Call when the parameters have changed. Returns the part of the log-likelihood that no unit returns. */
   abstract prepare(): f64;
 
-  /** The sum over some units that share a shift. Adds to the sums in `totals`, and writes their records in turn. */
+  /**
+   * The sum over some units that share a shift. Adds to the sums in `totals`, and writes their records in turn. Without
+   * `totals`, only `slope` and `information` are wanted.
+   */
   abstract integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64;
 
   /** Takes a unit's final record. */
