@@ -38,6 +38,8 @@ export class GroupedLikelihood extends Likelihood {
   private rough!: GroupQuadrature;
   private fine!: GroupQuadrature;
   private slopes!: Vector;
+  /** What remained to be gained when rules were last cut back. */
+  private shrunkAt: f64 = Infinity;
   private series: NbinomSeries | null = null;
   private derivatives!: GroupDerivatives;
 
@@ -69,9 +71,10 @@ export class GroupedLikelihood extends Likelihood {
     const rough = this.rough;
     const groups = this.problem.order.groups;
     let total = 0.0;
-    const fewer = mode.problem;
-    if (fewer != this.problem) fewer.setParameters(this.problem.x);
-    mode.prepare();
+    this.prepare();
+    // Cutting rules back more often could undo, again and again, the growth that a step asks for.
+    const shrinks = (!this.exact || this.accuracy.tightened) && this.remaining < 0.5 * this.shrunkAt;
+    if (shrinks || this.accuracy.relaxed) this.shrunkAt = this.remaining;
     this.rows.clearScores();
     const twice = this.fine != rough;
     const early = !this.exact && this.fine instanceof PoissonQuadrature;
@@ -88,7 +91,7 @@ export class GroupedLikelihood extends Likelihood {
       // The nodes need only be centred roughly.
       mode.centre(g, 1e-2);
       if (mode.count == 0) continue;
-      if (!this.exact || this.accuracy.tightened) rough.shrink(g);
+      if (shrinks) rough.shrink(g);
       const value = rough.integrate(g, Need.Hessian);
       const refines = (early || (this.exact && twice)) && rough.error > this.fine.allowed;
       this.derivatives.find(g);
@@ -96,6 +99,7 @@ export class GroupedLikelihood extends Likelihood {
       total += refines ? this.integrateFinely(g, gradient) : value;
       this.accuracy.error += refines ? this.fine.error : rough.error;
     }
+    const fewer = mode.problem;
     if (fewer == this.problem) return total;
     this.problem.work += fewer.work;
     fewer.work = 0;
@@ -106,7 +110,7 @@ export class GroupedLikelihood extends Likelihood {
     const mode = this.mode;
     const series = this.series;
     const effects = new Effects(this.problem);
-    mode.prepare();
+    this.prepare();
     for (let g = 0; g < this.problem.order.groups; g++) {
       if (series && series.findMode(g)) {
         effects.mode(0, g)[0] = series.peak;
@@ -117,6 +121,11 @@ export class GroupedLikelihood extends Likelihood {
       effects.writeGroup(g, mode.u, mode.spread, mode.q);
     }
     return effects;
+  }
+
+  private prepare(): void {
+    if (this.mode.problem != this.problem) this.mode.problem.setParameters(this.problem.x);
+    this.mode.prepare();
   }
 
   private addDerivatives(gradient: Vector, information: Vector): void {
