@@ -2,7 +2,8 @@ import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Structure } from "../covariance/structure";
 import { Part } from "../families/cells";
-import { asBlock, asSquare } from "../linalg/matrix";
+import { addScaled } from "../linalg/level1";
+import { asSquare } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Term } from "../model/input";
 import { RowOrder } from "./order";
@@ -66,12 +67,13 @@ export class Factor {
   loadings(): Vector {
     const q = this.q;
     if (!this.product.exists) this.product = Vector.create(i64(this.stride) * q);
-    this.product.fill(0, this.stride * q);
-    addProduct(
-      asBlock(this.product, this.order.rows, q, this.stride),
-      asBlock(this.z, this.order.rows, q, this.stride),
-      asSquare(this.root, q),
-    );
+    for (let b = 0, rows = this.order.rows; b < q; b++) {
+      const column = this.product.from(b * this.stride);
+      const z = this.effect(b);
+      const diagonal = this.root.both(b * (q + 1));
+      for (let i = 0; i < rows; i += 2) column.setPair(i, f64x2.mul(z.pair(i), diagonal));
+      for (let a = b + 1; a < q; a++) addScaled(column, this.root[a + b * q], this.effect(a), rows);
+    }
     return this.product;
   }
 

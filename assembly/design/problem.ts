@@ -12,6 +12,8 @@ import { RowOrder } from "./order";
 import { Penalty } from "./penalty";
 import { Predictors } from "./predictors";
 
+const COMMON_COUNTS = 256;
+
 /** One linear predictor, whose coefficients are parameters `first` onwards. */
 @final
 export class Block {
@@ -148,7 +150,7 @@ export class Problem {
     this.anchor = Vector.create(rows);
     this.eta = Vector.create(rows);
     this.zeta = input.twoPart ? Vector.create(rows) : Vector.none();
-    for (let i = 0; i < rows; i++) this.anchor[i] = family.anchor(this.y[i], this.trialsOf(i));
+    this.findAnchors();
 
     for (let p = 0; p < input.parts.length; p++) this.addBlock(input.parts[p], raw, like);
     if (family.hasDispersion) this.prepareDispersion(this.blocks[this.blocks.length - 1]);
@@ -207,6 +209,18 @@ export class Problem {
   isBoundary(j: i32): bool {
     const owner = this.ownerOf(j);
     return owner.structure.isBoundary(j - owner.first);
+  }
+
+  /** Without trials, those of the small counts are worked out once. */
+  private findAnchors(): void {
+    const rows = this.rows;
+    const y = this.y;
+    const anchor = this.anchor;
+    const known = this.trials.exists ? 0 : min(rows >> 3, COMMON_COUNTS);
+    const table = Vector.create(known);
+    for (let count = 0; count < known; count++) table[count] = this.family.anchor(count, 1);
+    for (let i = 0; i < rows; i++)
+      anchor[i] = y[i] < known ? table[i32(y[i])] : this.family.anchor(y[i], this.trialsOf(i));
   }
 
   private prepareDispersion(block: Block): void {

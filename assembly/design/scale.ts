@@ -3,7 +3,7 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { triangle } from "../covariance/structure";
-import { asSquare, transposed } from "../linalg/matrix";
+import { asBlock, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { unpacked } from "../model/layout";
 import { Component } from "./factor";
@@ -18,16 +18,24 @@ export function changeToUser(problem: Problem, x: Vector, change: Vector, user: 
   writeUser(problem, x, change, user, true, scaled);
 }
 
-/** With A = T L: G = A A', and dG = dA A' + A dA'. */
 function writeUser(problem: Problem, x: Vector, source: Vector, user: Vector, isChange: bool, scaled: bool): void {
-  const layout = problem.layout;
+  writeCoefficients(problem, source, user, scaled);
+  writeVariances(problem, x, source, user, isChange, scaled);
+}
+
+function writeCoefficients(problem: Problem, source: Vector, user: Vector, scaled: bool): void {
   for (let b = 0; b < problem.blocks.length; b++) {
     const block = problem.blocks[b];
-    const own = user.from(layout.parts[b]);
+    const own = user.from(problem.layout.parts[b]);
     if (!scaled) block.basis.toUser(source.from(block.first), own);
     else own.fill(0, block.basis.columns.length);
     for (let j = 0; scaled && j < block.x.size; j++) own[block.basis.source[j]] = source[block.first + j];
   }
+}
+
+/** With A = T L: G = A A', and dG = dA A' + A dA'. */
+function writeVariances(problem: Problem, x: Vector, source: Vector, user: Vector, isChange: bool, scaled: bool): void {
+  const layout = problem.layout;
   const position = mark();
   for (let c = 0; c < problem.components.length; c++) {
     const component = problem.components[c];
@@ -65,12 +73,28 @@ export function covarianceToUser(
   const size = problem.size;
   const count = problem.layout.size;
   const position = mark();
-  const half = Vector.create(count * size);
+  const head = problem.coefficients;
+  const first = problem.layout.coefficients;
   const line = Vector.create(size);
-  for (let j = 0; j < size; j++) changeToUser(problem, x, covariance.from(j * size), half.from(j * count), scaled);
-  for (let i = 0; i < count; i++) {
-    for (let j = 0; j < size; j++) line[j] = half[i + j * count];
-    changeToUser(problem, x, line, user.from(i * count), scaled);
+  // J has a block for the coefficients, and this one for the variances.
+  const slopes = Vector.create(count * (size - head));
+  for (let j = head; j < size; j++) {
+    line[j] = 1;
+    writeVariances(problem, x, line, slopes.from((j - head) * count), true, scaled);
+    line[j] = 0;
+  }
+  const block = asBlock(slopes.from(first), count - first, size - head, count);
+  const half = Vector.create(count * size);
+  const turned = Vector.create(size * count);
+  user.fill(0, count * count);
+  for (let side = 0; side < 2; side++) {
+    const source = side == 0 ? covariance : turned;
+    const target = side == 0 ? half : user;
+    const columns = side == 0 ? size : count;
+    for (let j = 0; j < columns; j++) writeCoefficients(problem, source.from(j * size), target.from(j * count), scaled);
+    const tail = asBlock(source.from(head), size - head, columns, size);
+    addProduct(asBlock(target.from(first), count - first, columns, count), block, tail);
+    for (let i = 0; side == 0 && i < count; i++) for (let j = 0; j < size; j++) turned[j + i * size] = half[i + j * count];
   }
   release(position);
 }

@@ -15,6 +15,7 @@ import { addProduct } from "../linalg/product";
 import { sandwiched, symmetrise } from "../linalg/symmetric";
 import { GeneralRoute } from "./general";
 import { GroupedRoute } from "./grouped";
+import { InterceptRoute } from "./intercept";
 import { Restricted } from "./restricted";
 import { Uncertainty } from "./uncertainty";
 import { VarianceSpace } from "./variances";
@@ -37,7 +38,10 @@ function hasSlopes(problem: Problem): bool {
 function chooseRoute(fit: Fit, model: WorkingModel, traces: Traces): Route {
   const factors = model.problem.factors;
   const independent = factors.length == 1 && !dependenceOf(factors[0].components[0].structure);
-  if (independent && factors[0].part == Part.Count) return new GroupedRoute(model, traces);
+  if (independent && factors[0].part == Part.Count) {
+    if (factors[0].intercept) return new InterceptRoute(model, traces);
+    return new GroupedRoute(model, traces);
+  }
   return new GeneralRoute(model, traces, fit.gaussian());
 }
 

@@ -3,7 +3,7 @@ import { Vector } from "../core/vector";
 import { Factor } from "../design/factor";
 import { LocalColumns } from "../likelihood/grouped/local";
 import { mirror } from "../linalg/eigen";
-import { addScaled, dot, multiply, sum } from "../linalg/level1";
+import { addScaled, dot, multiply } from "../linalg/level1";
 import { asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Route, Traces, WorkingModel } from "./working";
@@ -121,25 +121,6 @@ export class GroupedRoute extends Route {
     this.times(this.u, this.f[0], this.height, this.e, true);
   }
 
-  /** Multiplies weights by the widening once more, and adds what the dispersion would have with no effects. */
-  private addRows(before: Vector, power: i32): Vector {
-    const model = this.model;
-    const traces = this.traces;
-    const x = model.problem.blocks[0].x;
-    const size = model.coefficients;
-    const last = model.parameters - 1;
-    const weights = Vector.create(x.rows);
-    const gram = power == 1 ? traces.loss(last) : Vector.create(size * size);
-    multiply(weights, before, model.widening, x.rows);
-    x.addGram(weights, x, gram, size);
-    if (power == 1) return weights;
-    mirror(gram, size);
-    traces.expected[last] = sum(model.widening, x.rows);
-    traces.products[last * (last + 2)] = dot(model.widening, model.widening, x.rows);
-    traces.absorbed[last * (last + 2)] = dot(gram, model.covariance, size * size);
-    return weights;
-  }
-
   private gather(power: i32, weights: Vector): void {
     const q = this.q;
     const count = this.count;
@@ -255,10 +236,6 @@ export class GroupedRoute extends Route {
     const q = this.q;
     const e = this.e;
     const a = this.small[0];
-    if (q == 1) {
-      e[0] = 1 / (1 + this.b[0][0] * this.g[0]);
-      return;
-    }
     this.times(a, this.b[0], q, this.g, false);
     e.fill(0, q * q);
     for (let j = 0; j < q; j++) a.add(j * (q + 1), (e[j * (q + 1)] = 1));

@@ -10,7 +10,8 @@ import { Nbinom2 } from "../families/nbinom2";
 import { Fit } from "../fit/fit";
 import { Effects } from "../likelihood/crossed/effects";
 import { factor, invert } from "../linalg/cholesky";
-import { addScaled } from "../linalg/level1";
+import { mirror } from "../linalg/eigen";
+import { addScaled, dot, multiply, sum } from "../linalg/level1";
 import { expLanes, logistic } from "../math/exp";
 
 const BLOCK = 256;
@@ -219,6 +220,25 @@ export abstract class Route {
 
   abstract fill(): void;
 
-  /** Writes the sum of X' V^-1 D V^-1 D V^-1 X, where D is the change in V along each of some changes in the entries of G. */
-  abstract writeBends(changes: Vector, count: i32, target: Vector): void;
+  /** For slopes: the sum of X' V^-1 D V^-1 D V^-1 X, with D the change in V along each of some changes in the entries of G. */
+  writeBends(changes: Vector, count: i32, target: Vector): void {}
+
+  /** Multiplies weights by the widening once more, and adds what the dispersion would have with no effects. */
+  protected addRows(before: Vector, power: i32): Vector {
+    const model = this.model;
+    const traces = this.traces;
+    const x = model.problem.blocks[0].x;
+    const size = model.coefficients;
+    const last = model.parameters - 1;
+    const weights = Vector.create(x.rows);
+    const gram = power == 1 ? traces.loss(last) : Vector.create(size * size);
+    multiply(weights, before, model.widening, x.rows);
+    x.addGram(weights, x, gram, size);
+    mirror(gram, size);
+    if (power == 1) return weights;
+    traces.expected[last] = sum(model.widening, x.rows);
+    traces.products[last * (last + 2)] = dot(model.widening, model.widening, x.rows);
+    traces.absorbed[last * (last + 2)] = dot(gram, model.covariance, size * size);
+    return weights;
+  }
 }
