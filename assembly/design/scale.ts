@@ -94,7 +94,8 @@ export function covarianceToUser(
     for (let j = 0; j < columns; j++) writeCoefficients(problem, source.from(j * size), target.from(j * count), scaled);
     const tail = asBlock(source.from(head), size - head, columns, size);
     addProduct(asBlock(target.from(first), count - first, columns, count), block, tail);
-    for (let i = 0; side == 0 && i < count; i++) for (let j = 0; j < size; j++) turned[j + i * size] = half[i + j * count];
+    for (let i = 0; side == 0 && i < count; i++)
+      for (let j = 0; j < size; j++) turned[j + i * size] = half[i + j * count];
   }
   release(position);
 }

@@ -1,22 +1,25 @@
 // The traces of a working model with any random effects, from solves with V alone.
-import { Indices, Vector } from "../core/vector";
-import { dependenceOf } from "../covariance/dependence";
+import { Vector } from "../core/vector";
 import { Gaussian } from "../latent/gaussian";
 import { backSolve } from "../linalg/cholesky";
-import { dot, largest, multiply } from "../linalg/level1";
+import { addScaled, dot, largest, multiply } from "../linalg/level1";
 import { asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Random } from "../math/random";
-import { addProducts } from "../model/linear";
-import { Operators, Response } from "./operators";
+import { Operators } from "./operators";
 import { Route, Traces, WorkingModel } from "./working";
 
 /** Probes times levels. A trace's relative error is at most about the root of 2 over this, and mostly far less. */
 const LEAST_COVER = 128.0;
 /** Probes times levels times sites, which a small model can afford, and which makes its traces exact. */
 const SMALL_WORK = 5e5;
-/** Correlated levels may count as only a few, however many there are. */
-const FIELD_PROBES = 24;
+/**
+ * Correlated levels may count as only a few, however many there are. The first probes show how many: where those times the
+ * probes fall short of the cover, more are taken, up to the most.
+ */
+const FIRST_PROBES = 2;
+const FIELD_COVER = 1000.0;
+const MOST_PROBES = 24.0;
 /**
  * Where the coefficients absorb this share of a field's trace, its range is long, and the restricted information is a
  * small difference that a rough trace would swamp. It then gets this many probes.
@@ -32,106 +35,99 @@ const DELICATE_PROBES = 512;
 @final
 export class GeneralRoute extends Route {
   private readonly operators: Operators;
-  /** The parameters other than the dispersion: the factor of each, and which of its own it is. */
-  private count: i32 = 0;
-  private readonly factors: Indices;
-  private readonly entries: Indices;
-  /** A solved vector, and one for a derivative of V times that. */
-  private readonly base: Response;
-  private readonly moved: Response;
-  /** In the order of u: a probe; Z'V^-1 of `base` and of `moved`; and each derivative of the covariance times the first. */
-  private readonly probe: Vector;
-  private readonly totals: Vector;
-  private readonly movedTotals: Vector;
-  private readonly images: Vector[] = [];
-  /** By row: scratch, and the weights times the widening times what is left of `base`. */
-  private readonly line: Vector;
-  private readonly weighted: Vector;
-  private readonly widened: Vector;
+  /** How many parameters there are beside the dispersion. */
+  private readonly count: i32;
+  /** By part and row: a vector that is projected, and one for a derivative of V times that. */
+  private readonly base: Vector[] = [];
+  private readonly moved: Vector[] = [];
+  /** In the order of u: the effects that fit `base`, an E times some effects, N times that, and scratch. */
+  private readonly effects: Vector;
+  private readonly image: Vector;
+  private readonly explained: Vector;
+  private readonly work: Vector;
+  /** By axis and site. */
+  private readonly fit: Vector[];
+  /** The weights times the widening, by row and by site; and scratch by row. */
+  private widened: Vector = Vector.none();
+  private widenedSites: Vector = Vector.none();
+  private line: Vector = Vector.none();
 
   constructor(model: WorkingModel, traces: Traces, gaussian: Gaussian) {
     super(model, traces);
-    const problem = model.problem;
+    const rows = model.problem.rows;
     const operators = new Operators(model, gaussian);
-    const size = operators.sites.size;
+    const sites = operators.sites;
     this.operators = operators;
-    this.factors = Indices.create(model.parameters);
-    this.entries = Indices.create(model.parameters);
-    this.base = new Response(operators.sites, model.parts);
-    this.moved = new Response(operators.sites, 1);
-    this.probe = Vector.create(size);
-    this.totals = Vector.create(size);
-    this.movedTotals = Vector.create(size);
-    this.line = Vector.create(problem.rows);
-    this.weighted = Vector.create(problem.rows);
-    this.widened = Vector.create(problem.rows);
-    for (let f = 0; f < problem.factors.length; f++) {
-      const factor = problem.factors[f];
-      for (let k = 0; k < factor.entries + i32(factor.components[0].structure.hasShape); k++) {
-        this.factors[this.count] = f;
-        this.entries[this.count++] = k;
-        if (k == this.images.length) this.images.push(Vector.create(size));
-      }
+    this.count = operators.derivatives.length;
+    this.effects = Vector.create(sites.size);
+    this.image = Vector.create(sites.size);
+    this.explained = Vector.create(sites.size);
+    this.work = Vector.create(sites.size);
+    this.fit = sites.vectors(sites.axes);
+    for (let b = 0; b < model.parts; b++) {
+      this.base.push(Vector.create(rows));
+      this.moved.push(Vector.create(rows));
     }
+    if (!model.widening.exists) return this;
+    this.widened = Vector.create(rows);
+    this.widenedSites = Vector.create(sites.count);
+    this.line = Vector.create(rows);
+    multiply(this.widened, model.widening, model.weight(0, 0), rows);
+    sites.total(this.widened, this.widenedSites);
   }
 
   fill(): void {
     const model = this.model;
+    const derivatives = this.operators.derivatives;
     if (!this.operators.sound) return;
-    for (let a = 0; a < this.operators.sites.axes; a++)
-      this.operators.sites.total(model.scores[a], this.base.totals[a]);
-    this.findImages(model.problem.factors.length);
-    for (let k = 0; k < this.count; k++) this.traces.observed[k] = this.withImage(k, this.totals);
-    this.addCoefficients();
-    for (let f = 0; f < model.problem.factors.length; f++) {
-      this.probeFactor(f, FIELD_PROBES);
-      if (this.isDelicate(f)) this.probeFactor(f, DELICATE_PROBES);
-    }
+    this.operators.findModes(this.effects);
+    for (let k = 0; k < this.count; k++)
+      this.traces.observed[k] = derivatives[k].form(this.effects, this.effects, this.work);
+    for (let j = 0; j < model.coefficients; j++) this.addColumn(j);
+    for (let k = 0; k < model.parameters; k++) this.restoreColumns(this.traces.loss(k));
+    for (let k = 0; k < this.count; k++) if (derivatives[k].entry == 0) this.probe(k);
     for (let side = 1.0; model.widening.exists && side >= -1; side -= 2) this.probeRows(side);
   }
 
   writeBends(changes: Vector, count: i32, target: Vector): void {
     const model = this.model;
     const operators = this.operators;
-    const p = model.coefficients;
-    const image = Vector.create(operators.sites.size);
-    for (let j = 0; j < p && operators.sound; j++) {
-      this.solveColumn(j);
-      this.base.clear();
+    const size = operators.sites.size;
+    const twice = Vector.create(size);
+    for (let j = 0; j < model.coefficients && operators.sound; j++) {
+      this.projectColumn(j);
+      twice.fill(0, size);
       for (let m = 0; m < count; m++) {
         const change = changes.from(m * model.parameters);
-        this.moved.clear();
-        this.addChanged(change, this.totals, image, this.moved);
-        operators.solve(this.moved);
-        for (let f = 0; f < model.problem.factors.length; f++) operators.gather(f, this.moved.totals, this.movedTotals);
-        this.addChanged(change, this.movedTotals, image, this.base);
+        if (largest(change, this.count) == 0) continue;
+        this.image.fill(0, size);
+        this.addChanged(change, this.effects, this.image);
+        operators.explain(this.image, this.explained, null);
+        this.addChanged(change, this.explained, twice);
       }
-      operators.solve(this.base);
-      this.addLoss(this.base, target.from(j * p));
+      this.explain(twice);
+      this.addLoss(target.from(j * model.coefficients));
     }
     this.restoreColumns(target);
   }
 
-  /** target += Z D effects, for a change D in their covariance. */
-  private addChanged(change: Vector, effects: Vector, image: Vector, target: Response): void {
-    for (let k = 0; k < this.count; k++) {
-      if (change[k] == 0) continue;
-      this.operators.differentiate(this.factors[k], this.entries[k], effects, image);
-      this.operators.scatter(this.factors[k], image, target, change[k]);
-    }
+  /** target += E effects, for the E of a change in the parameters. */
+  private addChanged(change: Vector, effects: Vector, target: Vector): void {
+    for (let k = 0; k < this.count; k++)
+      if (change[k] != 0) this.operators.derivatives[k].addTimes(change[k], effects, target);
   }
 
-  /** With C = (R R')^-1, solves for column j of X R^-T. */
-  private solveColumn(j: i32): void {
+  /** With C = (R R')^-1, projects column j of X R^-T. */
+  private projectColumn(j: i32): void {
     const model = this.model;
     const blocks = model.problem.blocks;
     const p = model.coefficients;
     const column = Vector.create(p);
     column[j] = 1;
     backSolve(model.root, p, p, column);
-    this.base.clear(true);
-    for (let b = 0; b < model.parts; b++) blocks[b].x.addTimes(column.from(blocks[b].first), this.base.byRow[b]);
-    this.solveBase(model.problem.factors.length);
+    this.clear(this.base);
+    for (let b = 0; b < model.parts; b++) blocks[b].x.addTimes(column.from(blocks[b].first), this.base[b]);
+    this.operators.project(this.base, this.effects);
   }
 
   /** From a product with those columns to one with X. */
@@ -143,97 +139,116 @@ export class GeneralRoute extends Route {
     addProduct(asSquare(matrix, p), asSquare(copy, p), transposed(asSquare(this.model.root, p)));
   }
 
-  private addCoefficients(): void {
+  private addColumn(j: i32): void {
     const model = this.model;
     const traces = this.traces;
-    const p = model.coefficients;
-    const size = model.parameters;
-    for (let j = 0; j < p; j++) {
-      this.solveColumn(j);
-      for (let k = 0; k < size; k++) {
-        this.moved.clear(k == this.count);
-        if (k < this.count) this.operators.scatter(this.factors[k], this.images[this.entries[k]], this.moved);
-        else {
-          this.base.expand(0, this.line);
-          multiply(this.moved.byRow[0], this.line, model.widening, model.problem.rows);
-        }
-        this.operators.solve(this.moved);
-        this.addPairs(k, this.moved, traces.absorbed);
-        if (k == this.count) traces.absorbed.add(k * (size + 1), this.withWidened(this.moved));
-        this.addLoss(this.moved, traces.loss(k).from(j * p));
+    const derivatives = this.operators.derivatives;
+    this.projectColumn(j);
+    for (let k = 0; k < model.parameters; k++) {
+      if (k < this.count) {
+        this.image.fill(0, this.operators.sites.size);
+        derivatives[k].addTimes(1, this.effects, this.image);
+        this.explain(this.image);
+      } else {
+        this.clear(this.moved);
+        multiply(this.moved[0], this.base[0], model.widening, model.problem.rows);
+        this.operators.project(this.moved, this.explained);
+        traces.absorbed.add(k * (k + 2), this.widenedProduct(this.base[0], this.moved[0]));
       }
-    }
-    for (let k = 0; k < size; k++) this.restoreColumns(traces.loss(k));
-  }
-
-  /** target += X' V^-1 v, once v is solved. */
-  private addLoss(v: Response, target: Vector): void {
-    const model = this.model;
-    const rows = model.problem.rows;
-    for (let b = 0; b < model.parts; b++) {
-      this.weighted.fill(0, rows);
-      for (let a = 0; a < this.operators.sites.axes; a++) {
-        v.expand(a, this.line);
-        addProducts(this.weighted, model.weight(a, b), this.line, rows);
-      }
-      const block = model.problem.blocks[b];
-      block.x.addTransposed(this.weighted, target.from(block.first));
+      for (let l = 0; l <= min(k, this.count - 1); l++)
+        traces.absorbed.add(k + l * model.parameters, derivatives[l].form(this.effects, this.explained, this.work));
+      this.addLoss(traces.loss(k).from(j * model.coefficients));
     }
   }
 
-  private isDelicate(f: i32): bool {
-    const model = this.model;
-    const factor = model.problem.factors[f];
-    const at = model.firstOf(factor) * (model.parameters + 1);
-    const field = dependenceOf(factor.components[0].structure) != null;
-    return field && this.traces.absorbed[at] > DELICATE_SHARE * this.traces.products[at];
+  /** Makes `explained` N g, and `moved` what is left of Z~ K g by its projection. */
+  private explain(g: Vector): void {
+    this.operators.explain(g, this.explained, this.fit);
+    this.clear(this.moved);
+    for (let a = 0; a < this.fit.length; a++) this.operators.addToRows(this.fit[a], this.moved[a]);
   }
 
-  private clearTraces(f: i32): void {
-    const size = this.model.parameters;
-    for (let k = 0; k < this.count; k++) {
-      if (this.factors[k] != f) continue;
-      this.traces.expected[k] = 0;
-      for (let l = 0; l <= k; l++) this.traces.products[k + l * size] = 0;
-      if (this.model.widening.exists) this.traces.products[this.count + k * size] = 0;
+  /** target += X'W `moved`. */
+  private addLoss(target: Vector): void {
+    for (let b = 0; b < this.model.parts; b++) {
+      const block = this.model.problem.blocks[b];
+      block.x.addTransposed(this.operators.weigh(this.moved, b), target.from(block.first));
     }
   }
 
-  /** The rows of the traces that belong to a factor. It has fewer levels than those before it, so its probes serve better. */
-  private probeFactor(f: i32, fieldProbes: i32): void {
-    const model = this.model;
+  /** The rows of the traces that belong to the factor whose first parameter this is. */
+  private probe(first: i32): void {
+    const traces = this.traces;
+    const levels = this.operators.derivatives[first].factor.levels;
+    const at = first * (this.model.parameters + 1);
+    const field = this.operators.derivatives[first].dependence != null;
+    const probes = this.probesFor(levels, field ? FIRST_PROBES : 1, this.operators.sites.count);
+    this.probeFactor(first, probes);
+    if (!field) return;
+    const units = (traces.expected[first] * traces.expected[first]) / traces.products[at];
+    const more = min(levels, i32(units * MOST_PROBES > FIELD_COVER ? ceil(FIELD_COVER / units) : MOST_PROBES));
+    if (more > probes) this.probeFactor(first, more);
+    if (traces.absorbed[at] > DELICATE_SHARE * traces.products[at] && max(more, probes) < levels)
+      this.probeFactor(first, min(levels, DELICATE_PROBES));
+  }
+
+  /**
+   * Each E of the factor is the expected sum, over the probes, of a b' made symmetric, for two of a few vectors: the probe
+   * times each column of L^-1, or in a field the probe and each E times it. The factor has fewer levels than those before
+   * it, so its probes serve better for the traces that they share.
+   */
+  private probeFactor(first: i32, probes: i32): void {
     const operators = this.operators;
+    const sites = operators.sites;
     const traces = this.traces;
-    const factor = model.problem.factors[f];
+    const size = this.model.parameters;
+    const own = operators.derivatives[first];
+    const factor = own.factor;
     const q = factor.q;
-    const length = factor.levels * q;
-    const field = dependenceOf(factor.components[0].structure) != null;
-    const probes = this.probesFor(factor.levels, field ? fieldProbes : 1, operators.sites.count);
-    const own = this.probe.from(operators.sites.firsts[f]);
-    const image = Vector.create(operators.sites.size);
+    const end = first + factor.entries + i32(factor.components[0].structure.hasShape);
+    const dispersed = this.widened.exists;
+    const probe = Vector.create(own.length);
+    const vectors: Vector[] = [];
+    const explained: Vector[] = [];
+    const fits: Vector[][] = [];
+    for (let a = 0; a < (own.dependence ? end - first + 1 : q); a++) {
+      vectors.push(Vector.create(sites.size));
+      explained.push(Vector.create(sites.size));
+      fits.push(sites.vectors(dispersed ? sites.axes : 0));
+    }
+    for (let k = first; k < end; k++) {
+      traces.expected[k] = 0;
+      for (let l = 0; l <= k; l++) traces.products[k + l * size] = 0;
+      if (dispersed) traces.products[this.count + k * size] = 0;
+    }
     const random = new Random();
-    this.clearTraces(f);
-    for (let round = 0; round < probes * q; round++) {
-      const effect = round % q;
-      own.fill(0, length);
-      for (let at = round; at < length; at += probes * q) own[at] = copysign(1.0, random.uniform() - 0.5);
-      this.base.clear();
-      operators.scatter(f, this.probe, this.base);
-      this.solveBase(f + 1);
-      for (let k = model.firstOf(factor); k < this.count && this.factors[k] == f; k++) {
-        const entry = this.entries[k];
-        if (!field && factor.row[entry] != effect && factor.column[entry] != effect) continue;
-        traces.expected.add(k, this.withImage(k, this.probe));
-        // The derivative in an independent effect's variance leaves its probe as it is.
-        const solved = !field && factor.row[entry] == factor.column[entry] ? this.base : this.moved;
-        if (solved == this.moved) {
-          operators.differentiate(f, entry, this.probe, image);
-          solved.clear();
-          operators.scatter(f, image, solved);
-          operators.solve(solved);
+    for (let round = 0; round < probes; round++) {
+      for (let level = round; level < factor.levels; level += probes) probe[level] = random.uniform() - 0.5;
+      for (let a = 0; a < vectors.length; a++) {
+        const vector = vectors[a].from(own.first);
+        vector.fill(0, own.length);
+        if (own.dependence && a > 0) operators.derivatives[first + a - 1].addTimes(1, vectors[0], vectors[a]);
+        else {
+          for (let level = round; level < factor.levels; level += probes) {
+            if (own.dependence) vector[level] = copysign(1.0, probe[level]);
+            else addScaled(vector.from(level * q), copysign(1.0, probe[level]), own.inverse.from(a * q), q);
+          }
         }
-        this.addPairs(k, solved, traces.products);
-        if (model.widening.exists) traces.products.add(this.count + k * model.parameters, this.withWidened(solved));
+        operators.explain(vectors[a], explained[a], dispersed ? fits[a] : null);
+      }
+      for (let k = first; k < end; k++) {
+        const a = own.dependence ? k - first + 1 : factor.row[k - first];
+        const b = own.dependence ? 0 : factor.column[k - first];
+        const copies = own.dependence || a == b ? 1.0 : 2.0;
+        traces.expected.add(k, copies * dot(vectors[a].from(own.first), explained[b].from(own.first), own.length));
+        for (let l = 0; l <= k; l++)
+          traces.products.add(
+            k + l * size,
+            copies * operators.derivatives[l].form(explained[a], explained[b], this.work),
+          );
+        if (!dispersed) continue;
+        multiply(this.line, fits[a][0], fits[b][0], sites.count);
+        traces.products.add(this.count + k * size, copies * dot(this.line, this.widenedSites, sites.count));
       }
     }
   }
@@ -246,17 +261,19 @@ export class GeneralRoute extends Route {
     const weights = model.weight(0, 0);
     const probes = this.probesFor(rows, 1, rows);
     const random = new Random();
+    const own = this.moved[0];
     for (let round = 0; round < probes; round++) {
-      this.base.clear(true);
-      const own = this.base.byRow[0];
+      own.fill(0, rows);
       for (let i = round; i < rows; i += probes) {
         const sign = random.uniform() - 0.5;
         if (side * model.widening[i] > 0) own[i] = copysign(sqrt((side * model.widening[i]) / weights[i]), sign);
       }
       if (largest(own, rows) == 0) continue;
-      this.solveBase(0);
-      this.traces.products.add(last * (last + 2), side * this.withWidened(this.base));
-      multiply(this.line, this.line, weights, rows);
+      this.clear(this.base);
+      this.base[0].copy(own, rows);
+      this.operators.project(this.base, this.effects);
+      this.traces.products.add(last * (last + 2), side * this.widenedProduct(this.base[0], this.base[0]));
+      multiply(this.line, this.base[0], weights, rows);
       this.traces.expected.add(last, side * dot(this.line, own, rows));
     }
   }
@@ -265,42 +282,12 @@ export class GeneralRoute extends Route {
     return min(levels, max(least, i32(ceil(max(LEAST_COVER, SMALL_WORK / length) / levels))));
   }
 
-  /** Solves `base`, and readies its products with the derivatives of V in the first factors and in the dispersion. */
-  private solveBase(factors: i32): void {
-    const model = this.model;
-    this.operators.solve(this.base);
-    this.findImages(factors);
-    if (!model.widening.exists) return;
-    this.base.expand(0, this.widened);
-    multiply(this.widened, this.widened, model.widening, model.problem.rows);
-    multiply(this.widened, this.widened, model.weight(0, 0), model.problem.rows);
-  }
-
-  private findImages(factors: i32): void {
-    for (let k = 0; k < this.count && this.factors[k] < factors; k++) {
-      if (this.entries[k] == 0) this.operators.gather(this.factors[k], this.base.totals, this.totals);
-      this.operators.differentiate(this.factors[k], this.entries[k], this.totals, this.images[this.entries[k]]);
-    }
-  }
-
-  /** Adds (V^-1 base)' V_l (V^-1 solved) to entry (k, l) of a matrix, for each l up to k other than the dispersion. */
-  private addPairs(k: i32, solved: Response, target: Vector): void {
-    const totals = solved == this.base ? this.totals : this.movedTotals;
-    for (let l = 0; l <= min(k, this.count - 1); l++) {
-      if (this.entries[l] == 0 && solved != this.base) this.operators.gather(this.factors[l], solved.totals, totals);
-      target.add(k + l * this.model.parameters, this.withImage(l, totals));
-    }
-  }
-
-  private withImage(k: i32, effects: Vector): f64 {
-    const firsts = this.operators.sites.firsts;
-    const first = firsts[this.factors[k]];
-    return dot(this.images[this.entries[k]].from(first), effects.from(first), firsts[this.factors[k] + 1] - first);
-  }
-
-  /** The same for the dispersion. It leaves the rows of `solved` in `line`. */
-  private withWidened(solved: Response): f64 {
-    solved.expand(0, this.line);
+  private widenedProduct(a: Vector, b: Vector): f64 {
+    multiply(this.line, a, b, this.model.problem.rows);
     return dot(this.line, this.widened, this.model.problem.rows);
+  }
+
+  private clear(v: Vector[]): void {
+    for (let b = 0; b < v.length; b++) v[b].fill(0, this.model.problem.rows);
   }
 }

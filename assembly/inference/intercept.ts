@@ -89,7 +89,8 @@ export class InterceptRoute extends Route {
     const gram = this.gram;
     gram.fill(0, p * p);
     for (let j = 0; j < b.length; j++) {
-      for (let i = j; i < a.length; i++) a[i].addGram(weights, b[j], gram.from(blocks[i].first + blocks[j].first * p), p);
+      for (let i = j; i < a.length; i++)
+        a[i].addGram(weights, b[j], gram.from(blocks[i].first + blocks[j].first * p), p);
     }
     if (a == b) mirror(gram, p);
     else symmetrise(gram, p);

@@ -1,51 +1,97 @@
-// V^-1 and the derivatives of V, as operators, for a working model with any random effects.
+// V^-1 and the derivatives of V, for a working model with any random effects, as operators on the effects u.
+//
+// With the loadings Z~, the prior's precision Q = K^-1 and H = Q + Z~'W Z~, the data explain N = K - H^-1 of u's covariance,
+// and K Z~' V^-1 Z~ K = N. Each derivative of V is Z~ K E K Z~' for a sparse E, so that tr(V^-1 V_k) = tr(N E_k).
 import { Vector } from "../core/vector";
 import { Dependence, dependenceOf } from "../covariance/dependence";
+import { Factor } from "../design/factor";
 import { Gaussian } from "../latent/gaussian";
 import { createSolver, partition } from "../latent/partition";
 import { Sites } from "../latent/sites";
 import { Solver } from "../latent/solver";
-import { addScaled, multiply, scale } from "../linalg/level1";
+import { forwardSolve } from "../linalg/cholesky";
+import { addScaled, dot, largest, multiply, scale } from "../linalg/level1";
+import { asSquare, transposed } from "../linalg/matrix";
+import { addProduct } from "../linalg/product";
 import { addProducts } from "../model/linear";
-import { WorkingModel } from "./working";
+import { factorCorner, WorkingModel } from "./working";
 
 /** The precision of a field is differenced over twice this much of its shape. */
 const SHAPE_STEP = 1e-4;
+/** E needs L^-1, so each variance is raised by this share of itself, and by this much. Neither shows in a result. */
+const RAISED_SHARE = 1e-13;
+const RAISED = 1e-30;
+/** Where the data explain less of an effect than this, or may do, K - H^-1 would lose too many digits. */
+const LEAST_EXPLAINED = 1e-6;
 
-/** A vector v over the rows of each part: a share that is constant within sites, and perhaps one that is not. */
+/** Parameter `entry` of a factor: one of G's entries, or after those its shape. */
 @final
-export class Response {
-  readonly bySite: Vector[];
-  readonly byRow: Vector[] = [];
-  hasRows: bool = false;
-  /** After `Operators.solve`, the totals by site of V^-1 v. */
-  readonly totals: Vector[];
+export class Derivative {
+  /** A field's E: its diagonal, then its couplings. */
+  private values: Vector = Vector.none();
+  readonly dependence: Dependence | null;
+  readonly length: i32;
 
+  /** The factor's effects are `first` onwards of u, and `inverse` is its L^-1. */
   constructor(
-    private readonly sites: Sites,
-    parts: i32,
+    readonly factor: Factor,
+    readonly entry: i32,
+    readonly first: i32,
+    readonly inverse: Vector,
   ) {
-    this.bySite = sites.vectors(sites.axes);
-    this.totals = sites.vectors(sites.axes);
-    for (let b = 0; b < parts; b++) this.byRow.push(Vector.create(sites.problem.rows));
+    const dependence = dependenceOf(factor.components[0].structure);
+    this.dependence = dependence;
+    this.length = factor.levels * factor.q;
+    if (!dependence) return this;
+    // E is Q over the variance, or minus the derivative of Q in the shape, which a field that has vanished lacks.
+    this.values = Vector.create(dependence.levels + dependence.links);
+    if (entry == 0) this.addPrecision(0, inverse[0] * inverse[0]);
+    for (let side = -1; side <= 1 && entry > 0 && factor.root[0] != 0; side += 2)
+      this.addPrecision(side * SHAPE_STEP, -side / (2 * SHAPE_STEP));
   }
 
-  clear(withRows: bool = false): void {
-    this.hasRows = withRows;
-    for (let a = 0; a < this.sites.axes; a++) this.bySite[a].fill(0, this.sites.count);
-    for (let b = 0; withRows && b < this.byRow.length; b++) this.byRow[b].fill(0, this.sites.problem.rows);
+  /** target += multiple E source. */
+  addTimes(multiple: f64, source: Vector, target: Vector): void {
+    const dependence = this.dependence;
+    const length = this.length;
+    const values = this.values;
+    source = source.from(this.first);
+    target = target.from(this.first);
+    if (dependence) {
+      const left = dependence.left;
+      const right = dependence.right;
+      for (let j = 0; j < length; j++) target.add(j, multiple * values[j] * source[j]);
+      for (let k = 0, links = dependence.links; k < links; k++) {
+        target.add(left[k], multiple * values[length + k] * source[right[k]]);
+        target.add(right[k], multiple * values[length + k] * source[left[k]]);
+      }
+      return;
+    }
+    // In each level E is a b' + b a', for two columns of L^-1, or a a'.
+    const q = this.factor.q;
+    const a = this.inverse.from(this.factor.row[this.entry] * q);
+    const b = this.inverse.from(this.factor.column[this.entry] * q);
+    if (q == 1) return addScaled(target, multiple * a[0] * a[0], source, length);
+    for (let j = 0; j < q; j++) {
+      for (let i = 0; i < q; i++) {
+        const value = multiple * (a[i] * b[j] + (a == b ? 0 : b[i] * a[j]));
+        for (let at = 0; at < length && value != 0; at += q) target.add(at + i, value * source[at + j]);
+      }
+    }
   }
 
-  /** Writes one part's rows of the whole vector. */
-  expand(part: i32, target: Vector): void {
-    const sites = this.sites;
-    const rows = sites.problem.rows;
-    if (this.hasRows && part < this.byRow.length) target.copy(this.byRow[part], rows);
-    else target.fill(0, rows);
-    if (part >= sites.axes) return;
-    const own = this.bySite[part];
-    const siteOf = sites.siteOf;
-    for (let i = 0; i < rows; i++) target.add(i, own[siteOf[i]]);
+  /** a'E b. `work` is scratch of the length of u. */
+  form(a: Vector, b: Vector, work: Vector): f64 {
+    work.from(this.first).fill(0, this.length);
+    this.addTimes(1, b, work);
+    return dot(a.from(this.first), work.from(this.first), this.length);
+  }
+
+  private addPrecision(shift: f64, multiple: f64): void {
+    const dependence = this.dependence!;
+    dependence.setShape(this.factor.components[0].shape + shift);
+    addScaled(this.values, multiple, dependence.diagonal, dependence.levels);
+    addScaled(this.values.from(dependence.levels), multiple, dependence.couplings, dependence.links);
   }
 }
 
@@ -53,19 +99,20 @@ export class Response {
 @final
 export class Operators {
   readonly sites: Sites;
+  /** One for each parameter other than the dispersion. */
+  readonly derivatives: Derivative[] = [];
   /** Whether V could be factored. */
   sound: bool = false;
+  /** Whether N may be taken as I - H^-1, which needs no pass over the sites. */
+  private subtracts: bool = true;
   private readonly solver: Solver;
-  /** Solves with the prior's precision alone, which multiplies by the correlation K across levels. */
+  /** Solves with the prior's precision alone, which multiplies by K. */
   private correlations: Solver | null = null;
-  /** W by site. */
+  /** By site: W, totals of W times something, and what effects fit of that. */
   private readonly weights: Vector[];
+  private readonly totals: Vector[];
   private readonly fitted: Vector[];
   private readonly line: Vector;
-  private readonly u: Vector;
-  private readonly change: Vector;
-  /** By factor: the derivative in its shape of the diagonal of its precision, then of the couplings. */
-  private readonly slopes: (Vector | null)[] = [];
 
   /** It factors the solver of `gaussian` anew. */
   constructor(
@@ -78,121 +125,120 @@ export class Operators {
     this.sites = sites;
     this.solver = gaussian.solver;
     this.weights = sites.vectors(sites.pairs);
+    this.totals = sites.vectors(sites.axes);
     this.fitted = sites.vectors(sites.axes);
     this.line = Vector.create(problem.rows);
-    this.u = Vector.create(sites.size);
-    this.change = Vector.create(sites.size);
-    for (let f = 0; f < problem.factors.length; f++) {
-      const factor = problem.factors[f];
-      const dependence = dependenceOf(factor.components[0].structure);
-      this.slopes.push(dependence ? precisionSlopes(dependence, factor.components[0].shape) : null);
-    }
+    for (let pair = 0; pair < sites.pairs; pair++) sites.total(model.weight(0, pair), this.weights[pair]);
+    let spread = 0.0;
+    for (let f = 0; f < problem.factors.length; f++)
+      spread = max(spread, largest(problem.factors[f].root, problem.factors[f].q * problem.factors[f].q));
+    for (let f = 0; f < problem.factors.length; f++) this.addFactor(f, spread * spread);
     gaussian.update();
     if (prior.fields.length > 0) this.correlations = createSolver(sites, prior, partition(problem));
-    const correlated = !this.correlations || this.correlations!.factor(this.weights);
-    for (let pair = 0; pair < sites.pairs; pair++) sites.total(model.weight(0, pair), this.weights[pair]);
+    if (this.correlations || this.solver.iterative) this.subtracts = false;
+    const correlated = !this.correlations || this.correlations!.factor(sites.vectors(sites.pairs));
     this.sound = correlated && this.solver.factor(this.weights);
+    for (let f = 0; f < problem.factors.length; f++) problem.factors[f].setParameters(problem.x);
   }
 
-  /** Takes from v its fit by the random effects, which leaves W^-1 V^-1 v, and fills its totals. */
-  solve(v: Response): void {
-    const sites = this.sites;
-    const rows = sites.problem.rows;
-    for (let a = 0; a < sites.axes; a++) {
-      if (v.hasRows) {
-        this.line.fill(0, rows);
-        for (let b = 0; b < v.byRow.length; b++) addProducts(this.line, this.model.weight(a, b), v.byRow[b], rows);
-        sites.total(this.line, v.totals[a]);
-      } else v.totals[a].fill(0, sites.count);
-    }
-    this.addWeighted(v.bySite, v.totals);
-    this.u.fill(0, sites.size);
-    sites.addTransposed(v.totals, this.u);
-    this.solver.solve(this.u);
-    scale(this.u, -1, sites.size);
-    sites.times(this.u, this.fitted);
-    this.addWeighted(this.fitted, v.totals);
-    for (let a = 0; a < sites.axes; a++) addScaled(v.bySite[a], 1, this.fitted[a], sites.count);
-  }
-
-  /** Z' times some totals, for the effects of factor f. The result is in the order of u. */
-  gather(f: i32, totals: Vector[], effects: Vector): void {
+  /** Raises the factor's L for the while, and lists its derivatives. No variance in the model is much above `most`. */
+  private addFactor(f: i32, most: f64): void {
     const sites = this.sites;
     const factor = sites.problem.factors[f];
-    const own = totals[factor.part];
-    const width = sites.width;
-    effects.from(sites.firsts[f]).fill(0, factor.levels * factor.q);
-    for (let e = sites.offsets[f]; e < sites.offsets[f + 1]; e++) {
-      const column = sites.columns[e];
-      const index = sites.index.from(e);
-      for (let s = 0, count = sites.count; s < count; s++) effects.add(index[s * width], column[s] * own[s]);
+    const q = factor.q;
+    const g = Vector.create(q * q);
+    const root = Vector.create(q * q);
+    const inverse = Vector.create(q * q);
+    addProduct(asSquare(g, q), asSquare(factor.root, q), transposed(asSquare(factor.root, q)));
+    for (let a = 0; a < q; a++) g.add(a * (q + 1), RAISED_SHARE * g[a * (q + 1)] + RAISED);
+    factorCorner(g, q, q, root);
+    for (let a = 0; a < q; a++) {
+      inverse[a * (q + 1)] = 1;
+      forwardSolve(root, q, q, inverse.from(a * q));
+      const column = sites.columns[sites.offsets[f] + a];
+      multiply(this.line, column, column, sites.count);
+      const noise = factor.levels / abs(dot(this.line, this.weights[2 * factor.part], sites.count));
+      if (!(root[a * (q + 1)] * root[a * (q + 1)] > LEAST_EXPLAINED * (noise + most))) this.subtracts = false;
     }
+    for (let k = 0; k < factor.entries + i32(factor.components[0].structure.hasShape); k++)
+      this.derivatives.push(new Derivative(factor, k, sites.firsts[f], inverse));
+    factor.root.copy(root, q * q);
   }
 
-  /** v += Z times a multiple of the effects of factor f. */
-  scatter(f: i32, effects: Vector, v: Response, multiple: f64 = 1): void {
+  /** target = N g. With `fit`, which is by axis and site, it also writes Z~ H^-1 g there: that is W^-1 V^-1 Z~ K g. */
+  explain(g: Vector, target: Vector, fit: Vector[] | null): void {
     const sites = this.sites;
-    const own = v.bySite[sites.problem.factors[f].part];
-    const width = sites.width;
-    for (let e = sites.offsets[f]; e < sites.offsets[f + 1]; e++) {
-      const column = sites.columns[e];
-      const index = sites.index.from(e);
-      for (let s = 0, count = sites.count; s < count; s++) own.add(s, multiple * column[s] * effects[index[s * width]]);
+    target.copy(g, sites.size);
+    if (this.subtracts) {
+      this.solver.solve(target);
+      if (fit) sites.times(target, fit);
+      scale(target, -1, sites.size);
+      return addScaled(target, 1, g, sites.size);
     }
+    const own = fit ? fit : this.fitted;
+    this.correlate(target);
+    sites.times(target, own);
+    for (let a = 0; a < sites.axes; a++) this.totals[a].fill(0, sites.count);
+    this.addWeighted(own);
+    this.solve(target, fit != null);
+    for (let a = 0; fit && a < sites.axes; a++) addScaled(fit[a], 1, this.fitted[a], sites.count);
   }
 
-  /** Multiplies the effects of factor f by the derivative of their covariance in its entry k, or in the shape after those. */
-  differentiate(f: i32, k: i32, effects: Vector, target: Vector): void {
-    const factor = this.sites.problem.factors[f];
-    const first = this.sites.firsts[f];
-    const length = factor.levels * factor.q;
-    const source = effects.from(first);
-    const own = target.from(first);
-    if (this.slopes[f]) return this.differentiateField(f, k > 0, source, own);
-    own.fill(0, length);
-    for (let at = 0, a = factor.row[k], b = factor.column[k]; at < length; at += factor.q) {
-      own[at + a] = source[at + b];
-      own[at + b] = source[at + a];
-    }
+  /** Takes from v, which is by part and row, its fit by the effects. That leaves W^-1 V^-1 v, and u = K Z~' V^-1 v. */
+  project(v: Vector[], u: Vector): void {
+    const sites = this.sites;
+    for (let a = 0; a < sites.axes; a++) sites.total(this.weigh(v, a), this.totals[a]);
+    this.solve(u, true);
+    for (let a = 0; a < sites.axes; a++) this.addToRows(this.fitted[a], v[a]);
   }
 
-  /** The covariance is G K, and the derivative of K is -K Q' K. */
-  private differentiateField(f: i32, inShape: bool, source: Vector, target: Vector): void {
-    const factor = this.sites.problem.factors[f];
-    const first = this.sites.firsts[f];
-    const levels = factor.levels;
-    const own = this.change.from(first);
-    this.change.fill(0, this.sites.size);
-    own.copy(source, levels);
-    this.correlations!.solve(this.change);
-    if (inShape) {
-      const dependence = dependenceOf(factor.components[0].structure)!;
-      const slopes = this.slopes[f]!;
-      multiply(target, slopes, own, levels);
-      for (let k = 0; k < dependence.links; k++) {
-        target.add(dependence.left[k], slopes[levels + k] * own[dependence.right[k]]);
-        target.add(dependence.right[k], slopes[levels + k] * own[dependence.left[k]]);
-      }
-      own.copy(target, levels);
-      scale(own, -factor.root[0] * factor.root[0], levels);
-      this.correlations!.solve(this.change);
-    }
-    target.copy(own, levels);
+  /** One part's rows of W v, which last until the next call. */
+  weigh(v: Vector[], part: i32): Vector {
+    const rows = this.sites.problem.rows;
+    multiply(this.line, this.model.weight(0, part), v[0], rows);
+    if (v.length > 1) addProducts(this.line, this.model.weight(1, part), v[1], rows);
+    return this.line;
   }
 
-  private addWeighted(source: Vector[], target: Vector[]): void {
+  addToRows(bySite: Vector, target: Vector): void {
+    const siteOf = this.sites.siteOf;
+    for (let i = 0, rows = this.sites.problem.rows; i < rows; i++) target.add(i, bySite[siteOf[i]]);
+  }
+
+  /** u = K Z~' times the rows' scores. */
+  findModes(u: Vector): void {
+    for (let a = 0; a < this.sites.axes; a++) this.sites.total(this.model.scores[a], this.totals[a]);
+    this.gather(u);
+    this.correlate(u);
+  }
+
+  /** u = H^-1 Z~' totals. If it `fits`, `fitted` is then -Z~ u. */
+  private solve(u: Vector, fits: bool): void {
+    const sites = this.sites;
+    const iterative = this.solver.iterative;
+    this.gather(u);
+    this.solver.solve(u);
+    if (fits || iterative) sites.times(u, this.fitted);
+    for (let a = 0; a < sites.axes; a++) scale(this.fitted[a], -1, sites.count);
+    if (!iterative) return;
+    // An iteration overlooks the effects that have all but vanished, which the residuals give in full.
+    this.addWeighted(this.fitted);
+    this.gather(u);
+    this.correlate(u);
+  }
+
+  private gather(u: Vector): void {
+    u.fill(0, this.sites.size);
+    this.sites.addTransposed(this.totals, u);
+  }
+
+  private correlate(u: Vector): void {
+    if (this.correlations) this.correlations!.solve(u);
+  }
+
+  private addWeighted(source: Vector[]): void {
     const sites = this.sites;
     for (let a = 0; a < sites.axes; a++)
-      for (let b = 0; b < sites.axes; b++) addProducts(target[a], this.weights[a + b], source[b], sites.count);
+      for (let b = 0; b < sites.axes; b++) addProducts(this.totals[a], this.weights[a + b], source[b], sites.count);
   }
-}
-
-function precisionSlopes(dependence: Dependence, shape: f64): Vector {
-  const slopes = Vector.create(dependence.levels + dependence.links);
-  for (let side = -1; side <= 1 && dependence.hasShape; side += 2) {
-    dependence.setShape(shape + side * SHAPE_STEP);
-    addScaled(slopes, side / (2 * SHAPE_STEP), dependence.diagonal, dependence.levels);
-    addScaled(slopes.from(dependence.levels), side / (2 * SHAPE_STEP), dependence.couplings, dependence.links);
-  }
-  return slopes;
 }
