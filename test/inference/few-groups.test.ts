@@ -72,6 +72,16 @@ describe("six groups with huge counts", () => {
     expectRelative(slope.df, 5, 1e-3);
   });
 
+  test("give the same when a second factor has an SD of 0", () => {
+    const crossed = fitSync(
+      "y ~ arm + (1 | g) + (1 | x)",
+      rows.flatMap((row) => [row, { ...row, x: 2 * row.x }]),
+    );
+    expect(crossed.varianceComponents[1].sd).toEqual([0]);
+    expectRelative(crossed.coefficients[1].stdError, stdError, 1e-3);
+    expectRelative(crossed.coefficients[1].df, 4, 1e-3);
+  });
+
   test("keep their estimates, and the asymptotic errors are those of maximum likelihood", () => {
     const plain = fitSync(model.formula, rows, { inference: "asymptotic" });
     expect([plain.logLik, plain.parameters.values]).toEqual([model.logLik, model.parameters.values]);
@@ -176,4 +186,18 @@ describe("by simulation, with six unequal groups", () => {
       );
     },
   );
+});
+
+test("a slope beside a second factor rests on its groups, when they are too many for a probe each", () => {
+  const rows = Array.from({ length: 70 * 14 }, (_, i) => {
+    const [g, h] = [i % 70, Math.floor(i / 70)];
+    const x = 2 + Math.sin(i * i);
+    return {
+      g,
+      h,
+      x,
+      y: Math.round(Math.exp(10 + Math.sin(g * g) * (1 + 0.3 * x) + 0.1 * Math.cos(g) * x + Math.sin(h))),
+    };
+  });
+  expectRelative(fitSync("y ~ x + (1 + x | g) + (1 | h)", rows).coefficients[1].df, 69, 0.01);
 });
