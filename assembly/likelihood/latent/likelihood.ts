@@ -104,6 +104,7 @@ export abstract class LatentLikelihood extends Likelihood {
     const x = this.problem.blocks[0].x;
     const direction = this.rowWork;
     const weighted = this.rows.score[0];
+    this.weighRows();
     for (let j = 0; j < x.size; j++) {
       const column = this.information.from(j * this.size);
       column.fill(0, this.size);
@@ -120,6 +121,9 @@ export abstract class LatentLikelihood extends Likelihood {
     }
     return x.size;
   }
+
+  /** Fills `rowWeights`, unless `integrate` has. */
+  protected weighRows(): void {}
 
   protected determinants(): f64 {
     return 0.5 * (this.gaussian.prior.logDeterminant - this.gaussian.solver.logDeterminant());

@@ -1,46 +1,54 @@
-import { add, atMost, madd, mul, splat } from "../../core/lanes";
+import { add, atLeast, atMost, even, high, low, madd, splat } from "../../core/lanes";
 import { Indices, Vector } from "../../core/vector";
 import { Densities } from "../../design/densities";
 import { Need } from "../../families/cells";
 import { LARGEST_MEAN } from "../../families/extremes";
 import { Sites } from "../../latent/sites";
-import { addScaled, dot } from "../../linalg/level1";
 import { expLanes } from "../../math/exp";
 import { EVEN_NODES, hermiteLogWeights, hermiteNodes } from "../hermite";
 
 /** Added to every variance, so that a site on which u has no effect still shows its slope and curvature, to about 1e-6. */
 export const LEAST_VARIANCE = 1e-8;
-const FIRST_NODES = 6;
 /** On each axis of a site that has two. */
 export const MOST_PAIRED_NODES = 40;
-/** The nodes of a batch of sites, and the cells evaluated at a time. One site's fit in either. */
-const CAPACITY = max(EVEN_NODES, MOST_PAIRED_NODES * MOST_PAIRED_NODES);
-/** A batch ends at this many nodes, so that it stays in the first cache. */
-const BATCH = 256;
+/** A batch ends at this many cells, so that it stays in the first cache. It has fewer sites than `PLACES`. */
+export const BATCH = 256;
+export const PLACES = 64;
 
 /**
- * Gauss-Hermite nodes on each site's normal marginal N(m, R R'), and the log-density of its rows there. Sites are taken in
- * batches, since most have one row and a few nodes.
+ * A batch of sites that share a Gauss-Hermite rule, each on its normal marginal N(m, R R'), and the log-density of their
+ * rows at the nodes. Most sites have one row and a few nodes, so the two lanes hold two sites: node k of the site at place
+ * p lies at `nodeOf(p)` + 2 k. Cells are laid out in the same way by rows.
  */
 @final
 export class SiteNodes {
-  /** By axis and site: the nodes of its rule, an even number. */
-  readonly counts: Indices[] = [];
-  /** R by pair of axes and site. */
-  readonly roots: Vector[];
-  /** The batch is sites `first .. end`, and site s has the nodes from `starts[s - first]`. */
-  first: i32 = 0;
-  end: i32 = 0;
-  readonly starts: Indices = Indices.create(BATCH + 1);
-  /** By axis and node: x, d = R x, and the derivative of the log-density. */
+  /** By place: its site. An odd batch repeats its last. */
+  readonly batch: Indices = Indices.create(PLACES);
+  count: i32 = 0;
+  /** The most nodes of a batch, and cells evaluated at a time. */
+  readonly capacity: i32;
+  /** The nodes of the rule, in all and by axis. */
+  size: i32 = 0;
+  readonly counts: Indices = Indices.create(2);
+  /** By axis and node of the rule: x, and the log of its weight plus x^2 / 2. */
   readonly standard: Vector[] = [];
-  readonly offsets: Vector[] = [];
+  readonly logWeights: Vector[] = [];
+  /** By place: m by axis, and R by pair of axes. */
+  readonly centres: Vector[] = [];
+  readonly roots: Vector[] = [];
+  /** By node: the log-density, which the caller turns into weights; and by axis, its derivative. */
+  weights: Vector = Vector.none();
   readonly slopes: Vector[] = [];
-  /** The log of each node's weight, plus the log-density. The caller turns them into weights. */
-  readonly weights: Vector = Vector.create(BATCH + CAPACITY);
   private readonly densities: Densities;
-  /** What the cells hold: the members from `from` to `to`, and whether that is the whole batch. */
-  private to: i32 = 0;
+  /** Where the rows of a site add up: the log-density, then its derivative by axis. */
+  private readonly sums: Vector[] = [];
+  /** The rows in the cells, and the place of each one's site. An odd number repeats its last. */
+  private readonly rows: Indices;
+  private readonly owners: Indices;
+  private loaded: i32 = 0;
+  /** The place, and the row of its site, with which the next cells begin. */
+  private place: i32 = 0;
+  private member: i32 = 0;
   private whole: bool = false;
 
   constructor(
@@ -48,131 +56,207 @@ export class SiteNodes {
     private readonly means: Vector[],
     private readonly variances: Vector[],
   ) {
-    this.roots = sites.vectors(sites.pairs);
-    this.densities = new Densities(sites.problem, CAPACITY, sites.axes > 1);
+    const most = sites.axes > 1 ? MOST_PAIRED_NODES * MOST_PAIRED_NODES : EVEN_NODES;
+    this.capacity = BATCH + 2 * most;
+    this.densities = new Densities(sites.problem, BATCH + 2 * most, sites.axes > 1);
+    this.rows = Indices.create(most);
+    this.owners = Indices.create(most);
+    for (let p = 0; p < sites.pairs; p++) this.roots.push(Vector.create(PLACES));
+    for (let k = 0; k <= sites.axes; k++) this.sums.push(Vector.create(BATCH + 2 * most));
     for (let a = 0; a < sites.axes; a++) {
-      this.counts.push(Indices.create(sites.count));
-      this.counts[a].fill(FIRST_NODES, sites.count);
-      this.standard.push(Vector.create(BATCH + CAPACITY));
-      this.offsets.push(Vector.create(BATCH + CAPACITY));
-      this.slopes.push(Vector.create(BATCH + CAPACITY));
+      this.centres.push(Vector.create(PLACES));
+      this.standard.push(Vector.create(most));
+      this.logWeights.push(Vector.create(most));
+      this.slopes.push(Vector.none());
     }
   }
 
-  /** Evaluates the batch that begins at a site. `scored`: for `writeScores` too. */
-  load(first: i32, scored: bool): void {
-    const sites = this.sites;
-    const members = sites.members;
+
+  @inline nodeOf(place: i32): i32 {
+    return (place & ~1) * this.size + (place & 1);
+  }
+
+  /** The product of two rules, of which the second has one node if there is one axis. */
+  useRule(first: i32, second: i32): void {
+    if (first == this.counts[0] && second == this.counts[1]) return;
+    this.counts[0] = first;
+    this.counts[1] = second;
+    this.size = first * second;
+    for (let a = 0; a < this.sites.axes; a++) {
+      for (let k = 0; k < this.size; k++) {
+        const own = a == 0 ? k % first : k / first;
+        this.standard[a][k] = hermiteNodes(this.counts[a])[own];
+        this.logWeights[a][k] = hermiteLogWeights(this.counts[a])[own];
+      }
+    }
+  }
+
+  /** Evaluates the `count` sites of `batch`. `scored`: for `writeScores` too. */
+  load(count: i32, scored: bool): void {
+    const axes = this.sites.axes;
     const cells = this.densities.cells;
-    this.first = first;
-    let size = 0;
-    for (this.end = first; this.end < sites.count && size < BATCH; this.end++) {
-      size += this.place(this.end, size);
-      this.starts[this.end - first + 1] = size;
-    }
-    for (let a = 0; a < sites.axes; a++) this.slopes[a].fill(0, size);
-    const need = scored || sites.axes > 1 ? Need.Hessian : Need.Mode;
-    for (let from = members.starts[first]; from < members.starts[this.end]; from = this.to) {
-      const length = this.evaluate(from, need);
-      this.whole = from == members.starts[first];
-      // Where each site has one row, the cells are the nodes.
-      const alone =
-        this.whole && length == size && this.to - from == this.end - first && this.to == members.starts[this.end];
-      for (let k = from, cell = 0; k < this.to; k = alone ? this.to : k + 1) {
-        const own = this.starts.from(sites.siteOf[members.items[k]] - first);
-        const count = alone ? size : own[1] - own[0];
-        addScaled(this.weights.from(own[0]), 1, cells.value.from(cell), count);
-        for (let a = 0; a < sites.axes; a++)
-          addScaled(this.slopes[a].from(own[0]), 1, cells.first(a).from(cell), count);
-        cell += count;
-      }
+    const need = scored || axes > 1 ? Need.Hessian : Need.Mode;
+    this.count = count;
+    this.batch[count] = this.batch[count - 1];
+    this.gatherMarginals();
+    this.place = this.member = 0;
+    this.evaluate(need);
+    this.whole = this.place == count;
+    // Where each site has one row, the cells are the nodes.
+    const alone = this.whole && this.loaded == count;
+    this.weights = alone ? cells.value : this.sums[0];
+    for (let a = 0; a < axes; a++) this.slopes[a] = alone ? cells.first(a) : this.sums[a + 1];
+    if (alone) return;
+    for (let k = 0; k <= axes; k++) this.sums[k].fill(0, even(count) * this.size);
+    while (true) {
+      for (let k = 0; k <= axes; k++) this.addRows(k == 0 ? cells.value : cells.first(k - 1), this.sums[k]);
+      if (this.place == count) break;
+      this.evaluate(need);
     }
   }
 
-  /** Under the final `weights`, writes the mean of each row's first derivatives by block, and of minus its second in eta. */
-  writeScores(scores: Vector[], curvatures: Vector): void {
-    const sites = this.sites;
-    const members = sites.members;
-    const blocks = sites.problem.blocks;
-    const cells = this.densities.cells;
-    for (let from = members.starts[this.first]; from < members.starts[this.end]; from = this.to) {
-      if (!this.whole) this.evaluate(from, Need.Hessian);
-      for (let k = from, cell = 0; k < this.to; k++) {
-        const row = members.items[k];
-        const own = this.starts.from(sites.siteOf[row] - this.first);
-        const weights = this.weights.from(own[0]);
-        const count = own[1] - own[0];
-        for (let b = 0; b < blocks.length; b++)
-          scores[b][row] = dot(weights, cells.first(blocks[b].part).from(cell), count);
-        curvatures[row] = -dot(weights, cells.d2.from(cell), count);
-        cell += count;
-      }
+  /** Under the final `weights`, writes the mean of each row's first derivatives by block. */
+  writeScores(scores: Vector[]): void {
+    const blocks = this.sites.problem.blocks;
+    if (!this.whole) this.place = this.member = 0;
+    do {
+      if (!this.whole) this.evaluate(Need.Hessian);
+      for (let b = 0; b < blocks.length; b++) this.average(this.densities.cells.first(blocks[b].part), scores[b]);
+    } while (this.place < this.count);
+  }
+
+  private gatherMarginals(): void {
+    const batch = this.batch;
+    const variances = this.variances[0];
+    const roots = this.roots[0];
+    const means = this.means[0];
+    const centres = this.centres[0];
+    const least = splat(LEAST_VARIANCE);
+    for (let p = 0, count = this.count; p < count; p += 2) {
+      centres.setPair(p, pairAt(means, batch, p));
+      roots.setPair(p, f64x2.sqrt(add(atLeast(pairAt(variances, batch, p), splat(0)), least)));
+    }
+    for (let p = 0; this.sites.axes > 1 && p < even(this.count); p++) {
+      const below = this.variances[1][batch[p]] / roots[p];
+      this.centres[1][p] = this.means[1][batch[p]];
+      this.roots[1][p] = below;
+      this.roots[2][p] = sqrt(max(this.variances[2][batch[p]] - below * below, 0) + LEAST_VARIANCE);
     }
   }
 
-  /** Lays out a site's nodes from `start`. Returns how many there are. */
-  private place(s: i32, start: i32): i32 {
-    const count = this.counts[0][s];
-    const nodes = hermiteNodes(count);
-    const logWeights = hermiteLogWeights(count);
-    const root = sqrt(max(this.variances[0][s], 0) + LEAST_VARIANCE);
-    const standard = this.standard[0].from(start);
-    const offsets = this.offsets[0].from(start);
-    const weights = this.weights.from(start);
-    this.roots[0][s] = root;
-    for (let k = 0; k < count; k += 2) {
-      const x = nodes.pair(k);
-      standard.setPair(k, x);
-      offsets.setPair(k, mul(splat(root), x));
-      weights.setPair(k, madd(mul(x, x), splat(-0.5), logWeights.pair(k)));
-    }
-    if (this.sites.axes == 1) return count;
-    const lines = this.counts[1][s];
-    const below = this.variances[1][s] / root;
-    const last = sqrt(max(this.variances[2][s] - below * below, 0) + LEAST_VARIANCE);
-    this.roots[1][s] = below;
-    this.roots[2][s] = last;
-    for (let line = lines - 1; line >= 0; line--) {
-      const y = hermiteNodes(lines)[line];
-      const logWeight = hermiteLogWeights(lines)[line] - 0.5 * y * y;
-      for (let k = 0, node = line * count; k < count; k++, node++) {
-        standard[node] = standard[k];
-        offsets[node] = offsets[k];
-        weights[node] = weights[k] + logWeight;
-        this.standard[1][start + node] = y;
-        this.offsets[1][start + node] = below * standard[k] + last * y;
-      }
-    }
-    return count * lines;
-  }
-
-  /** Fills the cells with as many of the batch's rows as fit, from a member on. Returns how many cells that is. */
-  private evaluate(from: i32, need: Need): i32 {
-    const sites = this.sites;
-    const problem = sites.problem;
+  /** Fills the cells with as many of the batch's next rows as fit. */
+  private evaluate(need: Need): void {
+    const problem = this.sites.problem;
     const densities = this.densities;
     const cells = densities.cells;
-    const last = sites.members.starts[this.end];
-    let length = 0;
-    for (this.to = from; this.to < last; this.to++) {
-      const row = sites.members.items[this.to];
-      const s = sites.siteOf[row];
-      const start = this.starts[s - this.first];
-      const count = this.starts[s - this.first + 1] - start;
-      if (length + count > CAPACITY) break;
-      densities.repeatRow(row, length, count);
-      const centre = splat(problem.eta[row] + this.means[0][s]);
-      const offsets = this.offsets[0].from(start);
-      const eta = cells.eta.from(length);
-      for (let k = 0; k < count; k += 2) eta.setPair(k, add(centre, offsets.pair(k)));
-      for (let k = 0; sites.axes > 1 && k < count; k += 2)
-        cells.zeta.addPair(length + k, add(this.means[1].both(s), this.offsets[1].pair(start + k)));
-      length += count;
-    }
+    const size = this.size;
+    const standard = this.standard[0];
+    const means = this.centres[0];
+    const roots = this.roots[0];
+    const rows = this.rows;
+    const owners = this.owners;
     const eta = cells.eta;
+    const y = cells.y;
+    const anchor = cells.anchor;
+    const loaded = this.takeRows();
+    for (let r = 0, cell = 0; r < loaded; r += 2) {
+      const centre = add(pairAt(problem.eta, rows, r), pairAt(means, owners, r));
+      const root = pairAt(roots, owners, r);
+      const counts = pairAt(problem.y, rows, r);
+      const anchors = pairAt(problem.anchor, rows, r);
+      for (let k = 0; k < size; k++, cell += 2) {
+        eta.setPair(cell, madd(root, standard.both(k), centre));
+        y.setPair(cell, counts);
+        anchor.setPair(cell, anchors);
+      }
+    }
+    const length = even(loaded) * size;
     const mean = cells.mean;
-    for (let k = 0; k < length; k += 2) mean.setPair(k, atMost(expLanes(eta.pair(k)), splat(LARGEST_MEAN)));
+    const cap = splat(LARGEST_MEAN);
+    for (let cell = 0; cell < length; cell += 2) mean.setPair(cell, atMost(expLanes(eta.pair(cell)), cap));
+    this.repeat(problem.zeta, cells.zeta);
+    this.repeat(problem.dispersion, cells.dispersion);
+    this.repeat(problem.weights, densities.weights);
+    if (this.sites.axes > 1) this.moveZeta();
     densities.evaluate(length, need);
-    return length;
   }
+
+  private takeRows(): i32 {
+    const starts = this.sites.members.starts;
+    const items = this.sites.members.items;
+    const batch = this.batch;
+    const rows = this.rows;
+    const owners = this.owners;
+    const count = this.count;
+    const room = (this.capacity / this.size) & ~1;
+    let place = this.place;
+    let member = this.member;
+    let loaded = 0;
+    for (; place < count && loaded < room; loaded++) {
+      const own = starts.from(batch[place]);
+      rows[loaded] = items[own[0] + member];
+      owners[loaded] = place;
+      if (own[0] + ++member < own[1]) continue;
+      place++;
+      member = 0;
+    }
+    rows[loaded] = rows[loaded - 1];
+    owners[loaded] = owners[loaded - 1];
+    this.place = place;
+    this.member = member;
+    return (this.loaded = loaded);
+  }
+
+  /** Gives each cell its row's value, if the model has any. */
+  private repeat(values: Vector, target: Vector): void {
+    for (let r = 0, cell = 0, size = this.size; values.exists && r < this.loaded; r += 2) {
+      const own = pairAt(values, this.rows, r);
+      for (let k = 0; k < size; k++, cell += 2) target.setPair(cell, own);
+    }
+  }
+
+  private moveZeta(): void {
+    const zeta = this.densities.cells.zeta;
+    const owners = this.owners;
+    const x = this.standard[0];
+    const y = this.standard[1];
+    for (let r = 0, cell = 0, size = this.size; r < this.loaded; r += 2) {
+      const mean = pairAt(this.centres[1], owners, r);
+      const below = pairAt(this.roots[1], owners, r);
+      const root = pairAt(this.roots[2], owners, r);
+      for (let k = 0; k < size; k++, cell += 2) zeta.addPair(cell, madd(below, x.both(k), madd(root, y.both(k), mean)));
+    }
+  }
+
+  private addRows(cells: Vector, sums: Vector): void {
+    for (let r = 0, end = 2 * this.size; r < this.loaded; r++) {
+      const own = cells.from(this.nodeOf(r));
+      const target = sums.from(this.nodeOf(this.owners[r]));
+      for (let k = 0; k < end; k += 2) target.add(k, own[k]);
+    }
+  }
+
+  private average(cells: Vector, target: Vector): void {
+    const rows = this.rows;
+    for (let r = 0, end = 2 * this.size; r < this.loaded; r += 2, cells = cells.from(end)) {
+      const first = this.weights.from(this.nodeOf(this.owners[r]));
+      const second = this.weights.from(this.nodeOf(this.owners[r + 1]));
+      let mean = splat(0);
+      for (let k = 0; k < end; k += 2) mean = madd(join(first, k, second, k), cells.pair(k), mean);
+      target[rows[r + 1]] = high(mean);
+      target[rows[r]] = low(mean);
+    }
+  }
+}
+
+
+@inline
+function join(first: Vector, i: i32, second: Vector, j: i32): v128 {
+  return v128.load64_lane(changetype<usize>(second.from(j)), first.both(i), 1);
+}
+
+/** The values at indices k and k + 1. */
+@inline
+export function pairAt(values: Vector, indices: Indices, k: i32): v128 {
+  return join(values, indices[k], values, indices[k + 1]);
 }

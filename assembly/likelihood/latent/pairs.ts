@@ -13,8 +13,8 @@ import { Sites } from "../../latent/sites";
 import { Solver } from "../../latent/solver";
 import { factor as factorise, forwardSolve } from "../../linalg/cholesky";
 import { dot } from "../../linalg/level1";
+import { DEGREES } from "./moments";
 import { LEAST_VARIANCE } from "./nodes";
-import { DEGREES } from "./tilted";
 
 /** In a level with more than twice this many sites, each meets this many others, evenly spread, and stands for the rest. */
 const PARTNERS = 8;

@@ -2,7 +2,8 @@ import { mark, release } from "../../core/arena";
 import { fail } from "../../core/host";
 import { Status } from "../../core/status";
 import { Vector } from "../../core/vector";
-import { Gaussian } from "../../latent/gaussian";
+import { Need } from "../../families/cells";
+import { CHUNK, Gaussian } from "../../latent/gaussian";
 import { SLACK } from "../../latent/solver";
 import { addScaled, dot, largest, scale } from "../../linalg/level1";
 import { Anderson } from "../../optimize/anderson";
@@ -83,19 +84,28 @@ export class PropagationLikelihood extends LatentLikelihood {
     this.followPredictors();
     this.warm = (this.warm && this.settle(ASTRAY)) || (this.startAtMode() && this.settle(Infinity));
     if (!this.warm) return NaN;
-    // A row's own curvature overstates what its site adds to H.
-    sites.total(this.rowWeights, this.totals[0]);
-    for (let i = 0; i < this.problem.rows; i++) {
-      const s = sites.siteOf[i];
-      this.rowWeights.add(i, (this.weights[0][s] - this.totals[0][s]) / sites.rowsIn(s));
-    }
     this.addGradient(this.u, this.weights, gradient);
     return this.tilted.value - 0.5 * this.quadratic() + this.determinants();
   }
 
+  /** The rows' curvatures at the means, evened out so that each site has its own weight. */
+  protected weighRows(): void {
+    const gaussian = this.gaussian;
+    const sites = gaussian.sites;
+    const rows = this.problem.rows;
+    for (let a = 0; a < sites.axes; a++) gaussian.shifts[a].copy(this.means[a], sites.count);
+    for (let first = 0; first < rows; first += CHUNK)
+      this.rowWeights.from(first).copy(gaussian.densities.cells.d2, gaussian.load(first, Need.Mode));
+    sites.total(this.rowWeights, this.totals[0]);
+    for (let i = 0; i < rows; i++) {
+      const s = sites.siteOf[i];
+      this.rowWeights[i] = (this.weights[0][s] + this.totals[0][s]) / sites.rowsIn(s) - this.rowWeights[i];
+    }
+  }
+
   remainder(): f64 {
     const position = mark();
-    this.tilted.sweep(null, Vector.none(), true);
+    this.tilted.sweep(null, true);
     const value = new Pairs(this.gaussian.solver, this.tilted.departures).total();
     release(position);
     return isFinite(value) ? value : 0;
@@ -201,7 +211,7 @@ export class PropagationLikelihood extends LatentLikelihood {
       const scored = sweep == 0 || last < NEARLY * this.precision;
       let decrement = NaN;
       if (this.marginalise()) {
-        tilted.sweep(scored ? this.rows.score : null, this.rowWeights);
+        tilted.sweep(scored ? this.rows.score : null, false);
         decrement = dot(tilted.residual, tilted.residual, length) + this.gaussian.solver.leftover;
       }
       if (sweep == 0 && (isNaN(decrement) || largest(tilted.residual, length) > astray)) return false;
@@ -210,8 +220,8 @@ export class PropagationLikelihood extends LatentLikelihood {
         progress = sweep;
       }
       const enough = sweep > progress + PATIENCE ? max(ROUNDING, this.precision) : this.precision;
-      if (!tilted.grew && decrement < enough) {
-        if (!scored) tilted.sweep(this.rows.score, this.rowWeights);
+      if (decrement < enough) {
+        if (!scored) tilted.sweep(this.rows.score, false);
         return true;
       }
       if (sweep > progress + 3 * PATIENCE) break;
