@@ -75,6 +75,18 @@ export class Vector {
   }
 }
 
+/** One element of each of two vectors. */
+@inline
+export function join(first: Vector, i: i32, second: Vector, j: i32): v128 {
+  return v128.load64_lane(changetype<usize>(second.from(j)), first.both(i), 1);
+}
+
+/** The values at indices k and k + 1. */
+@inline
+export function pairAt(values: Vector, indices: Indices, k: i32): v128 {
+  return join(values, indices[k], values, indices[k + 1]);
+}
+
 /** 32-bit integers. */
 @unmanaged
 @final

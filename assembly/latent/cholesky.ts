@@ -8,7 +8,7 @@ import { SparseCholesky } from "../linalg/sparse/cholesky";
 import { Cliques, ENTRY_LIMIT } from "../linalg/sparse/cliques";
 import { Random } from "../math/random";
 import { Prior } from "./prior";
-import { Sites } from "./sites";
+import { scatter, Sites } from "./sites";
 import { OPERATIONS_PER_SITE, Solver } from "./solver";
 
 /**
@@ -51,28 +51,42 @@ export class CholeskySolver extends Solver {
 
   factor(weights: Vector[]): bool {
     const sites = this.sites;
-    const prior = this.prior;
     const values = this.matrix.values;
     const width = sites.width;
-    const pairs = triangle(width);
     const loadings = sites.loadings;
-    const places = this.sitePlaces;
+    this.clear();
+    for (let e = 0; e < width; e++) {
+      for (let f = 0; f <= e; f++) {
+        const weight = weights[sites.axisOf[e] + sites.axisOf[f]];
+        const own = this.placesOf(e, f);
+        for (let s = 0, k = 0, count = sites.count; s < count; s++, k += width)
+          values.add(own[s], weight[s] * loadings[k + e] * loadings[k + f]);
+      }
+    }
+    return this.decompose();
+  }
+
+  /** The matrix becomes Q. */
+  clear(): void {
+    const prior = this.prior;
+    const values = this.matrix.values;
     this.matrix.clear();
-    for (let j = 0, size = sites.size; j < size; j++) values[this.diagonalPlaces[j]] = prior.diagonal[j];
+    for (let j = 0, size = this.sites.size; j < size; j++) values[this.diagonalPlaces[j]] = prior.diagonal[j];
     for (let f = 0; f < prior.fields.length; f++) {
       const dependence = prior.fields[f].dependence;
       const own = this.linkPlaces.from(prior.fields[f].firstLink);
       for (let k = 0, links = dependence.links; k < links; k++) values[own[k]] = dependence.couplings[k];
     }
-    for (let e = 0, pair = 0; e < width; e++) {
-      for (let f = 0; f <= e; f++, pair++) {
-        const weight = weights[sites.axisOf[e] + sites.axisOf[f]];
-        const own = places.from(pair * sites.count);
-        for (let s = 0, k = 0, count = sites.count; s < count; s++, k += width)
-          values.add(own[s], weight[s] * loadings[k + e] * loadings[k + f]);
-      }
-    }
-    sites.problem.work += sites.count * pairs + this.matrix.flops / OPERATIONS_PER_SITE;
+  }
+
+  /** Adds a value for each site, at its entries e >= f. */
+  addEntries(e: i32, f: i32, values: Vector): void {
+    scatter(this.matrix.values, this.placesOf(e, f), values, this.sites.count);
+  }
+
+  decompose(): bool {
+    const sites = this.sites;
+    sites.problem.work += sites.count * triangle(sites.width) + this.matrix.flops / OPERATIONS_PER_SITE;
     return this.matrix.factor() && this.constrain();
   }
 
@@ -86,13 +100,15 @@ export class CholeskySolver extends Solver {
   }
 
   invert(): void {
+    this.invertPattern();
+    this.findResponses();
+  }
+
+  /** Enough for `diagonal`, `linked`, `gather` and `covariance`. */
+  invertPattern(): void {
     const sites = this.sites;
     const prior = this.prior;
     const inverse = this.matrix.inverseValues;
-    const width = sites.width;
-    const index = sites.index;
-    const loadings = sites.loadings;
-    const count = sites.count;
     const constrained = prior.constraints > 0;
     this.matrix.invert();
     for (let j = 0, size = sites.size; j < size; j++)
@@ -106,27 +122,16 @@ export class CholeskySolver extends Solver {
           this.linked.add(link, -this.correction(field.first + dependence.left[k], field.first + dependence.right[k]));
       }
     }
-    for (let a = 0; a < sites.axes; a++) this.responses[a].fill(0, count * width);
-    for (let e = 0, pair = 0; e < width; e++) {
-      for (let f = 0; f <= e; f++, pair++) {
-        const places = this.sitePlaces.from(pair * count);
-        const later = this.responses[sites.axisOf[f]].from(e);
-        const earlier = this.responses[sites.axisOf[e]].from(f);
-        for (let s = 0, k = 0; s < count; s++, k += width) {
-          const entry = inverse[places[s]] - (constrained ? this.correction(index[k + e], index[k + f]) : 0);
-          later.add(k, entry * loadings[k + f]);
-          if (f < e) earlier.add(k, entry * loadings[k + e]);
-        }
-      }
-    }
-    for (let p = 0; p < sites.pairs; p++) this.variances[p].fill(0, count);
-    for (let e = 0; e < width; e++) {
-      for (let a = sites.axisOf[e]; a < sites.axes; a++) {
-        const variances = this.variances[sites.axisOf[e] + a];
-        const responses = this.responses[a];
-        for (let s = 0, k = e; s < count; s++, k += width) variances.add(s, loadings[k] * responses[k]);
-      }
-    }
+  }
+
+  gather(e: i32, f: i32, first: i32, count: i32, target: Vector): void {
+    const inverse = this.matrix.inverseValues;
+    const places = this.placesOf(e, f).from(first);
+    const width = this.sites.width;
+    const index = this.sites.index.from(first * width);
+    for (let s = 0; s < count; s++) target[s] = inverse[places[s]];
+    for (let s = 0; this.prior.constraints > 0 && s < count; s++)
+      target.add(s, -this.correction(index[s * width + e], index[s * width + f]));
   }
 
   covariance(i: i32, j: i32): f64 {
@@ -140,6 +145,10 @@ export class CholeskySolver extends Solver {
     this.matrix.backSolve(this.work);
     for (let j = 0; j < size; j++) target[j] = this.work[this.matrix.rank[j]];
     this.project(target);
+  }
+
+  private placesOf(e: i32, f: i32): Indices {
+    return this.sitePlaces.from((triangle(e) + f) * this.sites.count);
   }
 
   /** x -= V R^-1 A x. */

@@ -1,10 +1,12 @@
 // Whether the random effects get one Cholesky factor, or are split into blocks for the iterative solver.
 import { mark, release } from "../core/arena";
+import { Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { countOperations } from "../linalg/sparse/symbolic";
 import { CholeskySolver, patternOf } from "./cholesky";
+import { Combinations } from "./combinations";
 import { IterativeSolver } from "./iterative/solver";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
@@ -25,34 +27,65 @@ export function createSolver(sites: Sites, prior: Prior, blocks: Factor[][]): So
 }
 
 /**
- * One block of all factors, unless that would cost too much. Otherwise each factor, from the largest, joins the block to
- * which it adds the fewest sites, such as one nested in it, if the factor of that block stays sparse.
+ * One block of all factors, unless that would cost too much. Otherwise the two blocks that are most tightly tied become one
+ * for as long as their factor stays sparse. Two whose factor would not come next in the order in which blocks are crossed.
  */
 export function partition(problem: Problem): Factor[][] {
   const factors = problem.factors;
-  const blocks: Factor[][] = [];
   if (staysWithin(problem, factors, min(max(QUICK, BREAK_EVEN * problem.rows), SLOW))) return [factors];
-  for (let f = 0; f < factors.length; f++) {
-    let best = -1;
-    for (let b = 0, least = Infinity; b < blocks.length; b++) {
-      const joined = blocks[b].concat([factors[f]]);
-      if (joined[0].part != factors[f].part || joined.length == factors.length) continue;
-      const growth = countSites(problem, joined) / countSites(problem, blocks[b]);
-      if (growth >= least || !staysWithin(problem, joined, OPERATIONS_PER_SITE * problem.rows)) continue;
-      least = growth;
-      best = b;
+  const blocks = factors.map<Factor[]>((factor) => [factor]);
+  for (let placed = 0; placed + 1 < blocks.length && blocks.length > 2;) {
+    let left = placed;
+    let right = placed + 1;
+    for (let b = placed + 1, most = 0.0; b < blocks.length; b++) {
+      for (let a = placed; a < b; a++) {
+        const tie = tieOf(problem, blocks[a], blocks[b]);
+        if (tie <= most) continue;
+        most = tie;
+        left = a;
+        right = b;
+      }
     }
-    if (best < 0) blocks.push([factors[f]]);
-    else blocks[best].push(factors[f]);
+    const joined: Factor[] = [];
+    for (let f = 0; f < factors.length; f++)
+      if (blocks[left].includes(factors[f]) || blocks[right].includes(factors[f])) joined.push(factors[f]);
+    if (staysWithin(problem, joined, OPERATIONS_PER_SITE * problem.rows)) {
+      blocks[left] = joined;
+      blocks[right] = blocks[blocks.length - 1];
+      blocks.pop();
+    } else {
+      swap(blocks, placed++, left);
+      swap(blocks, placed++, right);
+    }
   }
   return blocks;
 }
 
-function countSites(problem: Problem, factors: Factor[]): f64 {
+function swap(blocks: Factor[][], a: i32, b: i32): void {
+  const first = blocks[a];
+  blocks[a] = blocks[b];
+  blocks[b] = first;
+}
+
+/**
+ * What is missed if the rows in which two blocks meet again count as separate: about m (m - 1) / (a b) for cells of a and b
+ * rows that share m. It is taken over the growth in cells, which would split the meetings with a third block. So blocks that
+ * are nested come first.
+ */
+function tieOf(problem: Problem, first: Factor[], second: Factor[]): f64 {
   const position = mark();
-  const count = new Sites(problem, factors).count;
+  const left = new Sites(problem, first, false);
+  const right = new Sites(problem, second, false);
+  const pairs = new Combinations(left.siteOf, left.count, right.siteOf, right.count, problem.rows);
+  const met = Vector.create(pairs.count);
+  let missed = 0.0;
+  for (let i = 0; i < problem.rows; i++) {
+    missed += met[pairs.codes[i]] / left.rowsIn(left.siteOf[i]) / right.rowsIn(right.siteOf[i]);
+    met.add(pairs.codes[i], 2);
+  }
+  const tie = missed / (f64(pairs.count) / max(left.count, right.count) - 1 + f64.EPSILON);
   release(position);
-  return count;
+  return tie;
 }
 
 /** Whether a factorisation takes no more operations than the budget, beside what the fields need. */
@@ -73,7 +106,7 @@ function isField(factor: Factor): bool {
 
 function operationsOf(problem: Problem, factors: Factor[], budget: f64): f64 {
   const position = mark();
-  const sites = new Sites(problem, factors);
+  const sites = new Sites(problem, factors, false);
   const operations = countOperations(patternOf(sites, new Prior(sites)), budget);
   release(position);
   return operations;

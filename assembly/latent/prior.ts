@@ -1,5 +1,5 @@
 import { mark, release } from "../core/arena";
-import { Vector } from "../core/vector";
+import { Indices, Vector } from "../core/vector";
 import { Dependence, dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
 import { multiply } from "../linalg/level1";
@@ -58,15 +58,15 @@ export class Prior {
     multiply(target, this.diagonal, u, this.size);
     for (let f = 0; f < this.fields.length; f++) {
       const dependence = this.fields[f].dependence;
-      const left = dependence.left;
-      const right = dependence.right;
-      const couplings = dependence.couplings;
-      const own = u.from(this.fields[f].first);
-      const product = target.from(this.fields[f].first);
-      for (let k = 0, links = dependence.links; k < links; k++) {
-        product.add(left[k], couplings[k] * own[right[k]]);
-        product.add(right[k], couplings[k] * own[left[k]]);
-      }
+      const first = this.fields[f].first;
+      addLinks(
+        target.from(first),
+        dependence.left,
+        dependence.right,
+        dependence.couplings,
+        u.from(first),
+        dependence.links,
+      );
     }
   }
 
@@ -99,6 +99,17 @@ export class Prior {
       }
       target = target.from(dependence.constraints * this.size);
     }
+  }
+}
+
+/** target += A x, for the symmetric A that has `values[k]` at `left[k]` and `right[k]`, and no diagonal. */
+export function addLinks(target: Vector, left: Indices, right: Indices, values: Vector, x: Vector, count: i32): void {
+  for (let k = 0; k < count; k++) {
+    const i = left[k];
+    const j = right[k];
+    const value = values[k];
+    target.add(i, value * x[j]);
+    target.add(j, value * x[i]);
   }
 }
 

@@ -1,3 +1,4 @@
+import { mark, release } from "../core/arena";
 import { Buckets } from "../core/buckets";
 import { fail } from "../core/host";
 import { Status } from "../core/status";
@@ -8,6 +9,7 @@ import { Problem } from "../design/problem";
 import { Part } from "../families/cells";
 import { addScaled } from "../linalg/level1";
 import { ENTRY_LIMIT } from "../linalg/sparse/cliques";
+import { Combinations } from "./combinations";
 
 /**
  * The sparse design of the random effects u. Rows with the same levels and the same columns in every factor are one site:
@@ -17,7 +19,7 @@ import { ENTRY_LIMIT } from "../linalg/sparse/cliques";
  */
 @final
 export class Sites {
-  count: i32 = 0;
+  readonly count: i32;
   /** The length of u, in which factor f has its levels' effects in turn from `firsts[f]`. */
   size: i32 = 0;
   readonly firsts: Indices;
@@ -35,29 +37,33 @@ export class Sites {
   readonly columns: Vector[] = [];
   /** The site of each of the problem's rows, and the rows of each site. */
   readonly siteOf: Indices;
-  members!: Buckets;
+  readonly members: Buckets;
 
-  /** `factors` are all of the problem's, or some of them in the same order. */
+  /** `factors` are all of the problem's, or some of them in the same order. Unless `byColumns`, rows merge by levels alone. */
   constructor(
     readonly problem: Problem,
     readonly factors: Factor[],
+    byColumns: bool = true,
   ) {
+    const siteOf = Indices.create(problem.rows);
+    const count = mergeRows(problem, factors, byColumns, siteOf);
+    this.count = count;
+    this.siteOf = siteOf;
+    this.members = new Buckets(siteOf, problem.rows, count);
     this.firsts = Indices.create(factors.length + 1);
     this.offsets = Indices.create(factors.length + 1);
-    this.siteOf = Indices.create(problem.rows);
     for (let f = 0; f < factors.length; f++) {
       this.firsts[f + 1] = this.size += factors[f].levels * factors[f].q;
       this.offsets[f + 1] = this.width += factors[f].q;
       if (factors[f].part == Part.Zero) this.axes = 2;
     }
-    this.mergeRows();
-    this.members = new Buckets(this.siteOf, problem.rows, this.count);
     const pairs = f64(this.count) * triangle(this.width);
     if (pairs > 4 * ENTRY_LIMIT) fail(Status.FactorTooLarge, pairs);
     this.factorOf = Indices.create(this.width);
     this.axisOf = Indices.create(this.width);
     this.index = Indices.create(this.count * this.width);
-    this.loadings = Vector.create(this.count * this.width);
+    // With a spare site, for two-lane loops.
+    this.loadings = Vector.create((this.count + 1) * this.width);
     for (let f = 0, e = 0; f < factors.length; f++) {
       const factor = factors[f];
       for (let a = 0; a < factor.q; a++, e++) {
@@ -152,41 +158,53 @@ export class Sites {
   addRows(target: Vector, multiple: f64, values: Vector, first: i32, count: i32): void {
     const siteOf = this.siteOf.from(first);
     if (this.count == this.problem.rows) addScaled(target.from(first), multiple, values, count);
-    else for (let i = 0; i < count; i++) target.add(siteOf[i], multiple * values[i]);
+    else scatter(target, siteOf, values, count, multiple);
   }
+}
 
-  /** Numbers the sites by their first rows, which are kept in a hash table. */
-  private mergeRows(): void {
-    const rows = this.problem.rows;
-    const distinct = this.problem.order.largest <= 1 && this.factors[0] == this.problem.factors[0];
-    const bits = distinct ? 0 : 33 - clz(rows);
-    const table = Indices.create(1 << bits);
-    for (let i = 0; i < rows; i++) {
-      let slot = distinct ? 0 : i32(this.hash(i) >> (64 - bits));
-      while (table[slot] > 0 && !this.alike(table[slot] - 1, i)) slot = (slot + 1) & ((1 << bits) - 1);
-      this.siteOf[i] = table[slot] > 0 ? this.siteOf[table[slot] - 1] : this.count++;
-      if (!distinct) table[slot] = i + 1;
-    }
-  }
+/** Adds a multiple of each value at its place in the target. */
+export function scatter(target: Vector, places: Indices, values: Vector, count: i32, multiple: f64 = 1): void {
+  for (let k = 0; k < count; k++) target.add(places[k], multiple * values[k]);
+}
 
-  private hash(row: i32): u64 {
-    const factors = this.factors;
-    let hash: u64 = 0;
-    for (let f = 0; f < factors.length; f++) {
-      hash = mix(hash, factors[f].codes[row]);
-      for (let a = 0; a < factors[f].q; a++) hash = mix(hash, reinterpret<u64>(factors[f].effect(a)[row]));
-    }
-    return hash;
+/** Numbers the sites by their first rows, and returns how many there are. */
+function mergeRows(problem: Problem, factors: Factor[], byColumns: bool, siteOf: Indices): i32 {
+  const rows = problem.rows;
+  const position = mark();
+  let codes = Indices.create(rows);
+  let count = 1;
+  const columns: Vector[] = [];
+  for (let f = 0; f < factors.length; f++) {
+    const pairs = new Combinations(codes, count, factors[f].codes, factors[f].levels, rows);
+    codes = pairs.codes;
+    count = pairs.count;
+    for (let a = 0; byColumns && !factors[f].intercept && a < factors[f].q; a++) columns.push(factors[f].effect(a));
   }
+  siteOf.copy(codes, rows);
+  if (count < rows && columns.length > 0) count = splitByColumns(codes, columns, rows, siteOf);
+  release(position);
+  return count;
+}
 
-  private alike(i: i32, j: i32): bool {
-    const factors = this.factors;
-    for (let f = 0; f < factors.length; f++) {
-      if (factors[f].codes[i] != factors[f].codes[j]) return false;
-      for (let a = 0; a < factors[f].q; a++) if (factors[f].effect(a)[i] != factors[f].effect(a)[j]) return false;
+/** The first row of each site is kept in a hash table. */
+function splitByColumns(codes: Indices, columns: Vector[], rows: i32, siteOf: Indices): i32 {
+  const bits = 33 - clz(rows);
+  const table = Indices.create(1 << bits);
+  let count = 0;
+  for (let i = 0; i < rows; i++) {
+    let hash = mix(0, codes[i]);
+    for (let c = 0; c < columns.length; c++) hash = mix(hash, reinterpret<u64>(columns[c][i]));
+    let slot = i32(hash >> (64 - bits));
+    for (; table[slot] > 0; slot = (slot + 1) & ((1 << bits) - 1)) {
+      const other = table[slot] - 1;
+      let alike = codes[other] == codes[i];
+      for (let c = 0; c < columns.length; c++) alike = alike && columns[c][other] == columns[c][i];
+      if (alike) break;
     }
-    return true;
+    siteOf[i] = table[slot] > 0 ? siteOf[table[slot] - 1] : count++;
+    table[slot] = i + 1;
   }
+  return count;
 }
 
 /** Fibonacci hashing: the multiplier is 2^64 over the golden ratio. */

@@ -7,6 +7,9 @@ import { Sites } from "./sites";
 /** The `slack` of an outer iteration, which itself gains about three digits of its decrement a step. */
 export const SLACK = 1e-4;
 
+/** Sites taken at a time, so that what they need stays in the first cache. */
+const CHUNK = 256;
+
 /** A solve and a pass over the rows cost about this many of a factorisation's operations, for each site. */
 export const OPERATIONS_PER_SITE = 200.0;
 
@@ -32,10 +35,13 @@ export abstract class Solver {
   iterative: bool = false;
   /** An outer iteration may let each call leave this share of its squared error. It sets it back to 0. */
   slack: f64 = 0;
+  /** Nor need a call leave less than this, as a decrement. That too is set back to 0. */
+  enough: f64 = 0;
   /** What `factor` and then `respond` have left, as a decrement. */
   leftover: f64 = 0;
   /** What the determinant may leave in a log-likelihood, after `calibrate`. */
   error: f64 = 0;
+  private readonly entries: Vector = Vector.create(CHUNK);
 
   constructor(
     readonly sites: Sites,
@@ -63,9 +69,37 @@ export abstract class Solver {
 
   abstract invert(): void;
 
-  /** Whether the covariances of two entries' effects are of one piece with the `responses`. */
-  joins(e: i32, f: i32): bool {
-    return true;
+  /** Writes the covariance of entries e and f, for `count` sites from `first` on. */
+  abstract gather(e: i32, f: i32, first: i32, count: i32, target: Vector): void;
+
+  /** Fills the responses and the variances from those. */
+  protected findResponses(): void {
+    const sites = this.sites;
+    const width = sites.width;
+    const entries = this.entries;
+    for (let first = 0; first < sites.count; first += CHUNK) {
+      const count = min(CHUNK, sites.count - first);
+      const loadings = sites.loadings.from(first * width);
+      for (let a = 0; a < sites.axes; a++) this.responses[a].from(first * width).fill(0, count * width);
+      for (let p = 0; p < sites.pairs; p++) this.variances[p].from(first).fill(0, count);
+      for (let e = 0; e < width; e++) {
+        for (let f = 0; f <= e; f++) {
+          const later = this.responses[sites.axisOf[f]].from(first * width + e);
+          const earlier = this.responses[sites.axisOf[e]].from(first * width + f);
+          const variances = this.variances[sites.axisOf[e] + sites.axisOf[f]].from(first);
+          const left = loadings.from(e);
+          const right = loadings.from(f);
+          const times = f < e && sites.axisOf[e] == sites.axisOf[f] ? 2.0 : 1.0;
+          this.gather(e, f, first, count, entries);
+          for (let s = 0, k = 0; s < count; s++, k += width) {
+            const response = entries[s] * right[k];
+            later.add(k, response);
+            variances.add(s, times * response * left[k]);
+            if (f < e) earlier.add(k, entries[s] * left[k]);
+          }
+        }
+      }
+    }
   }
 
   /** After `invert`, measures what an approximation misses, and makes up for that at parameters near these. */

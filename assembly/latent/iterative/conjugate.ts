@@ -1,10 +1,9 @@
 import { Vector } from "../../core/vector";
 import { dependenceOf } from "../../covariance/dependence";
 import { factor, solve } from "../../linalg/cholesky";
-import { addScaled, dot, scale } from "../../linalg/level1";
-import { Prior } from "../prior";
+import { addScaled, dot, scale, sum } from "../../linalg/level1";
 import { Sites } from "../sites";
-import { FactorBlock } from "./block";
+import { CellPrecision } from "./precision";
 
 /** Well-mixed designs take about a dozen. */
 const MOST_ITERATIONS = 2000;
@@ -15,8 +14,7 @@ const MOST_ITERATIONS = 2000;
  */
 @final
 export class ConjugateGradients {
-  /** W, by pair of axes. */
-  readonly weights: Vector[];
+  private readonly sites: Sites;
   /** The factor of H among constants, one for each entry of a site. */
   private readonly root: Vector;
   private readonly constants: Vector;
@@ -24,12 +22,9 @@ export class ConjugateGradients {
   private readonly direction: Vector;
   private readonly image: Vector;
 
-  constructor(
-    private readonly sites: Sites,
-    private readonly prior: Prior,
-    private readonly blocks: FactorBlock[],
-  ) {
-    this.weights = sites.vectors(sites.pairs);
+  constructor(private readonly precision: CellPrecision) {
+    const sites = precision.sites;
+    this.sites = sites;
     this.root = Vector.create(sites.width * sites.width);
     this.constants = Vector.create(sites.width);
     this.residual = Vector.create(sites.size);
@@ -38,38 +33,38 @@ export class ConjugateGradients {
   }
 
   /** False if H is plainly not positive definite. */
-  prepare(weights: Vector[]): bool {
+  prepare(): bool {
     const sites = this.sites;
     const width = sites.width;
-    const loadings = sites.loadings;
-    for (let p = 0; p < sites.pairs; p++) this.weights[p].copy(weights[p], sites.count);
     for (let e = 0; e < width; e++) {
       for (let f = 0; f <= e; f++) {
-        const weight = weights[sites.axisOf[e] + sites.axisOf[f]];
-        const count = this.isFree(sites.factorOf[e]) && this.isFree(sites.factorOf[f]) ? sites.count : 0;
-        let total = f == e ? f64(sites.factors[sites.factorOf[e]].levels) : 0;
-        for (let s = 0, k = 0; s < count; s++, k += width) total += weight[s] * loadings[k + e] * loadings[k + f];
-        this.root[e + f * width] = total;
+        const free = this.isFree(sites.factorOf[e]) && this.isFree(sites.factorOf[f]);
+        const prior = f == e ? f64(sites.factors[sites.factorOf[e]].levels) : 0;
+        this.root[e + f * width] = prior + sum(this.precision.weights(e, f), free ? this.precision.root.count : 0);
       }
     }
     return factor(this.root, width, width);
   }
 
-  /** Moves x toward C b, until its squared error in SDs is `share` of what it was. Returns that error. */
-  improve(x: Vector, b: Vector, share: f64): f64 {
+  /** Moves x toward C b, until its squared error in SDs is `share` of what it was, or is `enough`. Returns that error. */
+  improve(x: Vector, b: Vector, share: f64, enough: f64 = 0): f64 {
     const size = this.sites.size;
     const residual = this.residual;
     const direction = this.direction;
     const image = this.image;
     residual.copy(b, size);
     if (dot(x, x, size) > 0) {
-      this.times(x, image);
+      this.precision.times(x, image);
       addScaled(residual, -1, image, size);
     }
     this.precondition(residual, direction);
     let error = dot(residual, direction, size);
-    for (let iteration = 0, enough = share * error; error > enough && iteration < MOST_ITERATIONS; iteration++) {
-      this.times(direction, image);
+    for (
+      let iteration = 0, goal = max(share * error, enough);
+      error > goal && iteration < MOST_ITERATIONS;
+      iteration++
+    ) {
+      this.precision.times(direction, image);
       const step = error / dot(direction, image, size);
       if (!(step > 0)) break;
       addScaled(x, step, direction, size);
@@ -92,8 +87,8 @@ export class ConjugateGradients {
     const sites = this.sites;
     const constants = this.constants;
     // What presses on a constraint never shrinks, and its rounding would soon outweigh the rest.
-    this.prior.centre(source);
-    for (let b = 0; b < this.blocks.length; b++) this.blocks[b].solve(source, target);
+    this.precision.prior.centre(source);
+    this.precision.solveBlocks(source, target);
     for (let e = 0; e < sites.width; e++) {
       const f = sites.factorOf[e];
       const end = this.isFree(f) ? sites.firsts[f + 1] : 0;
@@ -106,38 +101,6 @@ export class ConjugateGradients {
       const f = sites.factorOf[e];
       const end = sites.firsts[f + 1];
       for (let j = sites.firstEffect(e), q = sites.factors[f].q; j < end; j += q) target.add(j, constants[e]);
-    }
-  }
-
-  /** target = H x, in one pass over the sites for each pair of axes. */
-  private times(x: Vector, target: Vector): void {
-    const sites = this.sites;
-    const width = sites.width;
-    const index = sites.index;
-    const loadings = sites.loadings;
-    const axisOf = sites.axisOf;
-    const count = sites.count;
-    this.prior.times(x, target);
-    sites.problem.work += count;
-    if (width == 2 && sites.axes == 1) {
-      const weight = this.weights[0];
-      for (let s = 0, k = 0; s < count; s++, k += 2) {
-        const pull = weight[s] * (loadings[k] * x[index[k]] + loadings[k + 1] * x[index[k + 1]]);
-        target.add(index[k], pull * loadings[k]);
-        target.add(index[k + 1], pull * loadings[k + 1]);
-      }
-      return;
-    }
-    for (let a = 0; a < sites.axes; a++) {
-      for (let b = 0; b < sites.axes; b++) {
-        const weight = this.weights[a + b];
-        for (let s = 0, k = 0; s < count; s++, k += width) {
-          let pull = 0.0;
-          for (let e = 0; e < width; e++) if (axisOf[e] == a) pull += loadings[k + e] * x[index[k + e]];
-          pull *= weight[s];
-          for (let e = 0; e < width; e++) if (axisOf[e] == b) target.add(index[k + e], pull * loadings[k + e]);
-        }
-      }
     }
   }
 }

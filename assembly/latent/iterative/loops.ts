@@ -3,10 +3,9 @@ import { Vector } from "../../core/vector";
 import { dot, scale } from "../../linalg/level1";
 import { logFast } from "../../math/log";
 import { Random } from "../../math/random";
-import { Prior } from "../prior";
 import { Sites } from "../sites";
-import { FactorBlock } from "./block";
 import { ConjugateGradients } from "./conjugate";
+import { CellPrecision } from "./precision";
 
 /** Levels are sampled until their noise moves an SD by this many of its standard errors, within these bounds. */
 const SAMPLING_ERROR = 0.01;
@@ -36,18 +35,22 @@ export class Loops {
   value: f64 = 0;
   /** What is left in the log-determinant. */
   error: f64 = 0;
+  /** By effect: the derivative of the value in t, which adds to its variance as its sites see it. */
+  readonly slopes: Vector;
+  private readonly sites: Sites;
   private readonly multiples: Vector;
   /** By effect: 1 / (1 + t). */
   private readonly rates: Vector;
   private measured: bool = false;
 
   constructor(
-    private readonly sites: Sites,
-    private readonly prior: Prior,
-    private readonly blocks: FactorBlock[],
+    private readonly precision: CellPrecision,
     private readonly gradients: ConjugateGradients,
     private readonly tilts: Vector,
   ) {
+    const sites = precision.sites;
+    this.sites = sites;
+    this.slopes = Vector.create(sites.size);
     this.lacking = Vector.create(sites.width * sites.width);
     this.multiples = Vector.create(sites.width);
     this.rates = Vector.create(sites.size);
@@ -77,44 +80,24 @@ export class Loops {
     if (!this.measured) return;
     const sites = this.sites;
     const rates = this.rates;
-    const width = sites.width;
-    const index = sites.index;
-    const loadings = sites.loadings;
-    rates.fill(0, sites.size);
+    const precisions = this.precision.diagonal;
     this.value = 0;
     for (let f = 0; f < sites.factors.length; f++) {
       const factor = sites.factors[f];
       for (let k = 0; k < factor.entries; k++)
         this.value += this.tilts[factor.firstSlot + k] * factor.root[factor.row[k] + factor.column[k] * factor.q];
     }
-    for (let e = 0; e < width; e++) {
+    for (let e = 0; e < sites.width; e++) {
       const f = sites.factorOf[e];
-      const weights = this.gradients.weights[2 * sites.axisOf[e]];
-      for (let s = 0, k = e, count = sites.count; s < count; s++, k += width)
-        rates.add(index[k], weights[s] * loadings[k] * loadings[k]);
-      for (let j = sites.firstEffect(e), q = sites.factors[f].q; j < sites.firsts[f + 1]; j += q) {
-        // Weights may be negative, and there the logarithm goes on as its tangent.
-        this.value += this.multiples[e] * (rates[j] > 0 ? logFast(1 + rates[j]) : rates[j]);
-        rates[j] = 1 / (1 + max(rates[j], 0));
-      }
-    }
-  }
-
-  /** Adds the derivatives of the correction to those of the log-determinant, as a `Solver` keeps them. */
-  addTo(variances: Vector[], responses: Vector[]): void {
-    const sites = this.sites;
-    const width = sites.width;
-    const index = sites.index;
-    const loadings = sites.loadings;
-    for (let e = 0; e < width && this.measured; e++) {
       const multiple = this.multiples[e];
-      const variance = variances[2 * sites.axisOf[e]];
-      const response = responses[sites.axisOf[e]];
-      for (let s = 0, k = e, count = sites.count; s < count; s++, k += width) {
-        const change = multiple * loadings[k] * this.rates[index[k]];
-        response.add(k, change);
-        variance.add(s, change * loadings[k]);
+      let total = 0.0;
+      for (let j = sites.firstEffect(e), q = sites.factors[f].q, end = sites.firsts[f + 1]; j < end; j += q) {
+        // Weights may be negative, and there the logarithm goes on as its tangent.
+        total += precisions[j] > 0 ? logFast(1 + precisions[j]) : precisions[j];
+        rates[j] = 1 / (1 + max(precisions[j], 0));
+        this.slopes[j] = multiple * rates[j];
       }
+      this.value += multiple * total;
     }
   }
 
@@ -125,7 +108,6 @@ export class Loops {
     const q = factor.q;
     const width = sites.width;
     const first = sites.offsets[f];
-    const weights = this.gradients.weights[2 * factor.part];
     const position = mark();
     const slopes = Vector.create(q * q);
     for (let b = 0; b < q; b++) {
@@ -133,8 +115,9 @@ export class Loops {
       for (let a = q - 1; a >= b; a--) {
         let slope = 0.0;
         if (a > b) {
-          for (let s = 0, k = first; s < sites.count; s++, k += width)
-            slope += weights[s] * sites.loadings[k + a] * sites.loadings[k + b] * this.rates[sites.index[k + b]];
+          const weights = this.precision.weights(first + a, first + b);
+          const effects = this.precision.effects[first + b];
+          for (let c = 0; c < this.precision.root.count; c++) slope += weights[c] * this.rates[effects[c]];
           slope =
             -2 * (this.multiples[first + b] * slope + factor.levels * this.lacking[(first + a) * width + first + b]);
         }
@@ -172,12 +155,12 @@ export class Loops {
       if (taken[level] > 0) continue;
       const j = sites.firstEffect(e) + level * factor.q;
       taken[level] = unit[j] = 1;
-      for (let b = 0; b < this.blocks.length; b++) this.blocks[b].solve(unit, x);
-      this.prior.times(x, product);
+      this.precision.solveBlocks(unit, x);
+      this.precision.prior.times(x, product);
       believed.copy(product.from(j + first - e), factor.q);
       x.fill(0, size);
       this.gradients.improve(x, unit, SOLVE_SHARE);
-      this.prior.times(x, product);
+      this.precision.prior.times(x, product);
       unit[j] = 0;
       count++;
       for (let a = 0; a < factor.q; a++) sums.add(a, product[j + first - e + a] - believed[a]);

@@ -7,92 +7,71 @@ import { Random } from "../../math/random";
 import { Prior } from "../prior";
 import { Sites } from "../sites";
 import { Solver } from "../solver";
-import { FactorBlock } from "./block";
 import { ConjugateGradients } from "./conjugate";
 import { Loops } from "./loops";
+import { CellPrecision } from "./precision";
+import { FactorBlock } from "./region";
 
-/** With no slack, a solve leaves this share of its squared error, and the shares of a site change by the root of that. */
+/** With no slack, a solve leaves this share of its squared error, and a cell's variances are off by the root of that. */
 const FULL_SOLVE = 1e-12;
 const SETTLED = 1e-18;
 const MOST_ROUNDS = 200;
 
 /**
  * For factors whose crossing would fill a Cholesky factor. Solves are by conjugate gradients. The log-determinant and the
- * variances are by Gaussian belief propagation among blocks of factors, and exact where no loop runs through two blocks.
- * With V the sum of the blocks' cavity variances v at a site, and w a block's share of its weights W,
- *
- *     log det H = the blocks' own  +  the sum over sites of  log det(I + W V) - the sum of log(1 + w v)  +  `Loops`.
- *
- * That is stationary in the shares, so the variances are its exact derivatives.
+ * variances are by belief propagation among blocks of factors, with what `Loops` adds.
  */
 @final
 export class IterativeSolver extends Solver {
-  private readonly blocks: FactorBlock[] = [];
+  private readonly precision: CellPrecision;
   private gradients!: ConjugateGradients;
   private loops!: Loops;
-  /** V by axis. */
-  private readonly totals: Vector[];
-  /** By site: the weight of one axis, once the other is integrated out. */
-  private readonly reduced: Vector;
+  /** W, as last given. */
+  private weights: Vector[] = [];
   private readonly work: Vector;
   /** The places in `sites.index` of each effect. */
   private readonly uses: Buckets;
-  /** By factor: its block, and its place there. */
+  /** By factor: its block. */
   private readonly homes: FactorBlock[] = [];
-  private readonly places: i32[] = [];
 
   constructor(sites: Sites, prior: Prior, partition: Factor[][]) {
     super(sites, prior);
-    this.totals = sites.vectors(sites.axes);
-    this.reduced = Vector.create(sites.axes > 1 ? sites.count : 0);
+    const precision = new CellPrecision(sites, prior, partition);
+    this.precision = precision;
     this.work = Vector.create(sites.size);
     this.uses = new Buckets(sites.index, sites.count * sites.width, sites.size);
     this.iterative = true;
-    for (let b = 0; b < partition.length; b++) {
-      this.blocks.push(new FactorBlock(sites, partition[b]));
-      this.operations += this.blocks[b].solver.operations;
-    }
+    for (let b = 0; b < partition.length; b++) this.operations += precision.blocks[b].solver.operations;
     for (let f = 0; f < sites.factors.length; f++) {
       let b = 0;
       while (!partition[b].includes(sites.factors[f])) b++;
-      this.homes.push(this.blocks[b]);
-      this.places.push(partition[b].indexOf(sites.factors[f]));
+      this.homes.push(precision.blocks[b]);
     }
-    this.gradients = new ConjugateGradients(sites, prior, this.blocks);
-    this.loops = new Loops(sites, prior, this.blocks, this.gradients, this.tilts);
+    this.gradients = new ConjugateGradients(precision);
+    this.loops = new Loops(precision, this.gradients, this.tilts);
   }
 
   /** With slack it takes one round, and leaves the rest to the caller's own iteration. */
   factor(weights: Vector[]): bool {
-    const blocks = this.blocks;
     const count = this.sites.count;
-    for (let b = 0; b < blocks.length; b++) {
-      blocks[b].sites.update();
-      blocks[b].solver.prior.update();
-    }
-    this.leftover = this.gradients.prepare(weights) ? Infinity : NaN;
-    for (let round = 0; round < (this.slack > 0 ? 1 : MOST_ROUNDS) && this.leftover > SETTLED * count; round++) {
+    const enough = max(this.enough, SETTLED * count);
+    this.weights = weights;
+    this.precision.weigh(weights);
+    this.leftover = this.gradients.prepare() ? Infinity : NaN;
+    for (let round = 0; round < (this.slack > 0 ? 1 : MOST_ROUNDS) && this.leftover > enough; round++) {
       const last = this.leftover;
-      this.leftover = 0;
-      for (let b = 0; b < blocks.length; b++) {
-        const change = blocks[b].listen(this.weightsOn(blocks[b].axis), this.totals[blocks[b].axis]);
-        // The others have heard the first block already.
-        if (b > 0 || isNaN(change)) this.leftover += change;
-      }
-      this.sites.problem.work += count * blocks.length;
+      this.leftover = this.precision.root.update();
+      this.sites.problem.work += count * this.precision.blocks.length;
       // Rounding has been reached.
       if (this.leftover >= last && last < FULL_SOLVE * count) break;
     }
-    if (isFinite(this.leftover)) return true;
-    for (let a = 0; a < this.sites.axes; a++) this.totals[a].fill(0, count);
-    for (let b = 0; b < blocks.length; b++) blocks[b].cavities.fill(0, count);
-    return false;
+    return isFinite(this.leftover);
   }
 
   solve(x: Vector): void {
     this.work.copy(x, this.sites.size);
     x.fill(0, this.sites.size);
-    this.gradients.improve(x, this.work, max(this.slack, FULL_SOLVE));
+    this.gradients.improve(x, this.work, max(this.slack, FULL_SOLVE), this.enough);
   }
 
   /** With slack, it starts from the u that it is given. */
@@ -101,44 +80,19 @@ export class IterativeSolver extends Solver {
     if (this.slack == 0 || !isFinite(dot(u, u, size))) u.fill(0, size);
     this.work.fill(0, size);
     this.sites.addTransposed(values, this.work);
-    this.leftover += this.gradients.improve(u, this.work, max(this.slack, FULL_SOLVE));
+    this.leftover += this.gradients.improve(u, this.work, max(this.slack, FULL_SOLVE), this.enough);
     this.sites.times(u, values);
   }
 
   logDeterminant(): f64 {
-    const count = this.sites.count;
-    let total = this.loops.value + logOfGains(this.weightsOn(0), this.totals[0], count);
-    if (this.sites.axes > 1) total += logOfGains(this.gradients.weights[2], this.totals[1], count);
-    for (let b = 0; b < this.blocks.length; b++) {
-      const block = this.blocks[b];
-      total += block.solver.logDeterminant() - logOfGains(block.shares, block.cavities, count);
-    }
-    return total;
+    return this.precision.root.logDeterminant() + this.loops.value;
   }
 
   invert(): void {
     const sites = this.sites;
-    const count = sites.count;
-    const width = sites.width;
-    for (let b = 0; b < sites.axes; b++) {
-      for (let a = 0; a < sites.axes; a++) {
-        // The gains pass through the place of the variances.
-        const variances = this.variances[a + b];
-        const responses = this.responses[b];
-        for (let s = 0; s < count; s++) variances[s] = this.gain(s, a, b);
-        for (let e = 0; e < width; e++) {
-          if (sites.axisOf[e] != a) continue;
-          const block = this.homes[sites.factorOf[e]];
-          const entry = this.entryInBlock(e);
-          for (let s = 0; s < count; s++) responses[s * width + e] = variances[s] * block.cavityResponse(s, entry);
-        }
-        const totals = this.totals[a];
-        for (let s = 0; s < count; s++) variances[s] *= totals[s];
-      }
-    }
     for (let f = 0, field = 0; f < sites.factors.length; f++) {
       const own = this.homes[f].solver;
-      const first = own.sites.firsts[this.places[f]];
+      const first = this.homes[f].firstOf(sites.factors[f]);
       this.diagonal.from(sites.firsts[f]).copy(own.diagonal.from(first), sites.firsts[f + 1] - sites.firsts[f]);
       for (let k = 0; k < own.prior.fields.length; k++) {
         const same = own.prior.fields[k];
@@ -148,7 +102,16 @@ export class IterativeSolver extends Solver {
       }
     }
     this.loops.update();
-    this.loops.addTo(this.variances, this.responses);
+    this.findResponses();
+  }
+
+  gather(e: i32, f: i32, first: i32, count: i32, target: Vector): void {
+    const covariances = this.precision.covariances(e, f);
+    const cellOf = this.precision.root.cellOf.from(first);
+    const effects = this.precision.effects[e];
+    const extra = this.loops.slopes;
+    if (e == f) for (let s = 0; s < count; s++) target[s] = covariances[cellOf[s]] + extra[effects[cellOf[s]]];
+    else for (let s = 0; s < count; s++) target[s] = covariances[cellOf[s]];
   }
 
   calibrate(): void {
@@ -157,42 +120,34 @@ export class IterativeSolver extends Solver {
     this.invert();
   }
 
-  joins(e: i32, f: i32): bool {
-    return this.homes[this.sites.factorOf[e]] == this.homes[this.sites.factorOf[f]];
-  }
-
   sharedVariance(entry: i32): f64 {
     return max(this.loops.lacking[entry * (this.sites.width + 1)], 0);
   }
 
-  /** Across blocks, it is what passes through the sites that have both effects. */
+  /** Across blocks, it is that in a cell which has both effects. */
   covariance(i: i32, j: i32): f64 {
     const sites = this.sites;
     const width = sites.width;
     const starts = this.uses.starts;
     const e = sites.entryOf(i);
     const f = sites.entryOf(j);
-    const left = this.homes[sites.factorOf[e]];
-    const right = this.homes[sites.factorOf[f]];
-    if (left == right) return left.solver.covariance(this.effectInBlock(i, e), this.effectInBlock(j, f));
+    const home = this.homes[sites.factorOf[e]];
+    if (home == this.homes[sites.factorOf[f]])
+      return home.solver.covariance(this.effectInBlock(i, e), this.effectInBlock(j, f));
     const rarer = starts[i + 1] - starts[i] < starts[j + 1] - starts[j] ? i : j;
-    let total = 0.0;
     for (let k = starts[rarer]; k < starts[rarer + 1]; k++) {
       const s = this.uses.items[k] / width;
-      if (sites.index[s * width + e] != i || sites.index[s * width + f] != j) continue;
-      const both = left.cavityResponse(s, this.entryInBlock(e)) * right.cavityResponse(s, this.entryInBlock(f));
-      for (let a = 0; a < sites.axes; a++)
-        total -= both * this.gain(s, left.axis, a) * this.gradients.weights[a + right.axis][s];
+      if (sites.index[s * width + e] == i && sites.index[s * width + f] == j)
+        return this.precision.covariances(e, f)[this.precision.root.cellOf[s]];
     }
-    // Many such sites make a loop, and their sum overshoots.
-    return copysign(min(abs(total), sqrt(this.diagonal[i] * this.diagonal[j])), total);
+    return 0;
   }
 
   /** C times a draw whose covariance is H. Weights that are not positive are left out of that. */
   draw(random: Random, target: Vector): void {
     const sites = this.sites;
     const fields = this.prior.fields;
-    const weights = this.gradients.weights;
+    const weights = this.weights;
     const position = mark();
     const noise = sites.vectors(sites.axes);
     for (let j = 0; j < sites.size; j++) this.work[j] = random.normal();
@@ -211,48 +166,8 @@ export class IterativeSolver extends Solver {
     release(position);
   }
 
-  /** Entry (a, b) of (I + W V)^-1 at a site. */
-  @inline private gain(s: i32, a: i32, b: i32): f64 {
-    const weights = this.gradients.weights;
-    const totals = this.totals;
-    const first = 1 + weights[0][s] * totals[0][s];
-    if (totals.length == 1) return 1 / first;
-    const second = 1 + weights[2][s] * totals[1][s];
-    const entry = a != b ? -weights[1][s] * totals[b][s] : a == 0 ? second : first;
-    return entry / (first * second - weights[1][s] * weights[1][s] * totals[0][s] * totals[1][s]);
-  }
-
-  private weightsOn(axis: i32): Vector {
-    const weights = this.gradients.weights;
-    if (this.sites.axes == 1) return weights[0];
-    const other = this.totals[1 - axis];
-    for (let s = 0; s < this.sites.count; s++) {
-      const passed = (weights[1][s] * weights[1][s] * other[s]) / (1 + weights[2 - 2 * axis][s] * other[s]);
-      this.reduced[s] = weights[2 * axis][s] - passed;
-    }
-    return this.reduced;
-  }
-
-  private entryInBlock(e: i32): i32 {
-    const f = this.sites.factorOf[e];
-    return this.homes[f].sites.offsets[this.places[f]] + e - this.sites.offsets[f];
-  }
-
   private effectInBlock(j: i32, e: i32): i32 {
     const f = this.sites.factorOf[e];
-    return this.homes[f].sites.firsts[this.places[f]] + j - this.sites.firsts[f];
+    return this.homes[f].firstOf(this.sites.factors[f]) + j - this.sites.firsts[f];
   }
-}
-
-/** The sum of log(1 + w v). The terms are multiplied up while that cannot overflow, to save logarithms. */
-function logOfGains(weights: Vector, variances: Vector, count: i32): f64 {
-  let total = 0.0;
-  let product = 1.0;
-  for (let s = 0; s < count; s++) {
-    product *= 1 + weights[s] * variances[s];
-    if (product < 1e100 && product > 1e-100) continue;
-    total += Math.log(product);
-    product = 1;
-  }
-  return total + Math.log(product);
 }

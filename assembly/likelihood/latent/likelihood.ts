@@ -6,6 +6,8 @@ import { Likelihood, Method } from "../likelihood";
 
 /** An inner search may stop at this share of the outer one's decrement, which leaves 0.3% of the gradient. */
 const INNER_SHARE = 1e-5;
+/** An iterative solver may leave this share of what the inner search may. */
+const SOLVER_SHARE = 0.1;
 /** The inner decrement never has to be less than this, except for a difference, nor may it be more than that. */
 const FINE = 1e-9;
 const ROUGH = 1e-2;
@@ -69,7 +71,9 @@ export abstract class LatentLikelihood extends Likelihood {
     const fine = max(FINE, this.finest);
     const rough = ROUGH * max(1, this.problem.rows / ROUGH_ROWS);
     this.precision = this.accuracy.frozen ? this.forDifferences : min(max(INNER_SHARE * this.remaining, fine), rough);
+    this.gaussian.solver.enough = SOLVER_SHARE * this.precision;
     const value = super.evaluate(x, gradient);
+    this.gaussian.solver.enough = 0;
     // A nearly singular prior has a vast precision, whose rounding shows in the value.
     this.noise += this.precision + f64.EPSILON * sum(this.gaussian.prior.diagonal, this.gaussian.sites.size);
     this.coarse = this.coarse || this.precision > 10 * fine;

@@ -1,5 +1,5 @@
 import { add, atLeast, atMost, even, high, low, madd, splat } from "../../core/lanes";
-import { Indices, Vector } from "../../core/vector";
+import { Indices, join, pairAt, Vector } from "../../core/vector";
 import { Densities } from "../../design/densities";
 import { Need } from "../../families/cells";
 import { LARGEST_MEAN } from "../../families/extremes";
@@ -247,16 +247,4 @@ export class SiteNodes {
       target[rows[r]] = low(mean);
     }
   }
-}
-
-
-@inline
-function join(first: Vector, i: i32, second: Vector, j: i32): v128 {
-  return v128.load64_lane(changetype<usize>(second.from(j)), first.both(i), 1);
-}
-
-/** The values at indices k and k + 1. */
-@inline
-export function pairAt(values: Vector, indices: Indices, k: i32): v128 {
-  return join(values, indices[k], values, indices[k + 1]);
 }

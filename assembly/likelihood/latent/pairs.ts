@@ -51,8 +51,13 @@ export class Pairs {
     const clusters = this.clusters();
     if (clusters) return this.withinClusters(clusters);
     let total = 0.0;
-    for (let f = 0; f < this.sites.problem.factors.length; f++)
-      total += this.standsAlone(f) ? this.throughEffects(f) : this.withinLevels(f);
+    for (let f = 0, last = this.sites.factors.length - 1; f <= last; f++) {
+      const lone = this.sites.factors[f].q == 1;
+      if (lone) total += this.throughEffects(f);
+      // Two sites of two intercepts share only one.
+      if (!lone || (f < last && (last > 1 || !this.sites.factors[f].intercept || !this.sites.factors[last].intercept)))
+        total += this.withinLevels(f);
+    }
     for (let f = 0; f < fields.length; f++) total += this.acrossLevels(fields[f]);
     return total;
   }
@@ -109,14 +114,7 @@ export class Pairs {
     return total;
   }
 
-  /** Whether the factor has one effect a level, which the solver joins with no other. */
-  private standsAlone(f: i32): bool {
-    const entry = this.sites.offsets[f];
-    for (let e = 0; e < this.sites.width; e++) if (e != entry && this.solver.joins(e, entry)) return false;
-    return true;
-  }
-
-  /** Two sites' correlation is then the product of theirs with the effect, so each meets all before it at once. */
+  /** Through an effect alone, two sites' correlation is the product of theirs with it, so each meets all before it at once. */
   private throughEffects(f: i32): f64 {
     const sites = this.sites;
     const axis = sites.factors[f].part;
@@ -175,17 +173,27 @@ export class Pairs {
       this.effects[shared] = effect;
       this.entries[shared++] = e;
     }
+    if (shared == 1) {
+      if (!known) this.shared = 0;
+      return 0;
+    }
     if (!known || shared != this.shared) {
       for (let b = 0; b < shared; b++)
         for (let a = b; a < shared; a++)
-          this.root[a + b * width] = this.solver.joins(this.entries[a], this.entries[b])
-            ? this.solver.covariance(this.effects[a], this.effects[b])
-            : 0;
+          this.root[a + b * width] = this.solver.covariance(this.effects[a], this.effects[b]);
       this.shared = factorise(this.root, width, shared) ? shared : 0;
     }
     const rho = dot(this.whiten(m, axis, this.left), this.whiten(n, axis, this.right), this.shared);
-    const departures = this.departures[axis];
-    return series(departures.from(m * DEGREES), departures.from(n * DEGREES), rho);
+    const left = this.departures[axis].from(m * DEGREES);
+    const right = this.departures[axis].from(n * DEGREES);
+    let total = series(left, right, rho);
+    // A factor of one effect has counted the pair already, as if they shared nothing else.
+    for (let k = 0; k < this.shared; k++) {
+      const e = this.entries[k];
+      if (sites.factors[sites.factorOf[e]].q > 1) continue;
+      total -= series(left, right, this.correlation(m, axis, m * width + e) * this.correlation(n, axis, n * width + e));
+    }
+    return total;
   }
 
   /** The correlations of a site's predictor with the shared effects, once those are made independent. */

@@ -1,12 +1,12 @@
 import { even, mul, sub } from "../../core/lanes";
-import { Indices, Vector } from "../../core/vector";
+import { Indices, pairAt, Vector } from "../../core/vector";
 import { Sites } from "../../latent/sites";
 import { one } from "../../math/constants";
 import { logFast } from "../../math/log";
 import { Accuracy } from "../accuracy";
 import { EVEN_NODES } from "../hermite";
 import { DEGREES, Moments } from "./moments";
-import { BATCH, MOST_PAIRED_NODES, pairAt, SiteNodes } from "./nodes";
+import { BATCH, MOST_PAIRED_NODES, SiteNodes } from "./nodes";
 
 /** What one site's rule may leave in the log-likelihood: far less than the approximation does. */
 const SITE_ERROR = 2e-6;
