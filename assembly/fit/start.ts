@@ -4,6 +4,7 @@ import { add, div, mul, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
+import { sumByGroup } from "../design/group-totals";
 import { Block, Problem } from "../design/problem";
 import { Part } from "../families/cells";
 import { factor as factorise, solve } from "../linalg/cholesky";
@@ -13,6 +14,9 @@ import { logFast, logLanes } from "../math/log";
 
 /** The moments say little about the effects of a zero part. */
 const ZERO_PART_VARIANCE = 0.5;
+
+/** A regression from no predictors overshoots where they move a row's log mean further than this. */
+const LONGEST_STRETCH = 2.0;
 
 /** Which part of the model starts with the spread of the counts. */
 export const enum Blame {
@@ -75,9 +79,11 @@ class Start {
     let counted = rows;
     for (let i = 0; i < rows && hurdle; i++) counted -= i32(problem.y[i] == 0);
     const count = (sum(problem.y, rows) + 0.1) * (f64(rows) / max(counted, 1));
-    this.setMeans(count);
+    if (problem.blocks[0].offset.exists) this.setMeans(count);
+    else this.means.fill(count / rows, rows);
     // Adding 1 shrinks the effects on small counts.
-    const stretch = splat(min(2, 1 + rows / count));
+    const safe = min(2, 1 + rows / count);
+    const stretch = splat(safe);
     const one = splat(1);
     for (let i = 0; i < rows; i += 2) {
       this.work.setPair(i, mul(stretch, logLanes(div(add(problem.y.pair(i), one), add(this.means.pair(i), one)))));
@@ -85,9 +91,21 @@ class Start {
     for (let i = 0; i < rows && hurdle; i++) if (problem.y[i] == 0) this.work[i] = 0;
     problem.blocks[0].basis.project(this.work, this.x);
     if (problem.mixture) this.matchTotals(count);
+    else this.stretch((1 + rows / (Math.LN2 * count)) / safe);
     const shift = this.setMeans(count);
     for (let i = 0; i < rows && hurdle; i++) if (problem.y[i] == 0) this.means[i] = 0;
     return shift;
+  }
+
+  /** Undoes the rest of that shrinkage, which is `most`, as far as no predictor goes past `LONGEST_STRETCH`. */
+  private stretch(most: f64): void {
+    const x = this.problem.blocks[0].x;
+    this.work.fill(0, x.rows);
+    x.addTimes(this.x, this.work);
+    const mean = sum(this.work, x.rows) / x.rows;
+    for (let i = 0; i < x.rows; i += 2) this.work.addPair(i, splat(-mean));
+    const factor = min(most, LONGEST_STRETCH / largest(this.work, x.rows));
+    if (factor > 1) scale(this.x, factor, x.size);
   }
 
   /**
@@ -186,7 +204,9 @@ class Start {
       if (!intercept) continue;
       for (let level = 0; level < levels; level++)
         scores[level] = 1 + scores[level] / (informations[level] + 1 / variance);
-      for (let i = 0; i < this.problem.rows; i++) this.means[i] *= scores[factor.codes[i]];
+      const means = this.means;
+      const codes = factor.codes;
+      for (let i = 0, rows = this.problem.rows; i < rows; i++) means[i] *= scores[codes[i]];
     }
     return total;
   }
@@ -203,6 +223,13 @@ class Start {
     const codes = factor.codes;
     const means = this.means;
     const information = this.information;
+    if (factor == this.problem.factors[0] && factor.intercept) {
+      sumByGroup(y, this.problem.order, scores);
+      sumByGroup(means, this.problem.order, informations);
+      addScaled(scores, -1, informations, factor.levels);
+      if (information != means) sumByGroup(information, this.problem.order, informations);
+      return;
+    }
     scores.fill(0, factor.levels);
     informations.fill(0, factor.levels);
     for (let i = 0, rows = this.problem.rows; i < rows; i++) {
@@ -255,11 +282,13 @@ class Start {
       const plain = this.information[i];
       const extra = family.excessVariance(this.means[i], problem.trialsOf(i));
       const residual = problem.y[i] - this.means[i];
-      const share = plain > 0 ? 1 / ((1 + plain) * (1 + extra / plain)) : 0;
+      const share = plain > 0 ? plain / ((1 + plain) * (plain + extra)) : 0;
       excess += share * (residual * residual - plain);
       weight += share * extra;
     }
-    const multiple = weight > 0 ? ((excess > 0 ? 1.3 : 1) * excess) / weight : 0;
+    // The effects of small groups have taken up some of the spread.
+    const taken = excess > 0 ? min(0.3, (10.0 * problem.order.groups) / rows) : 0;
+    const multiple = weight > 0 ? ((1 + taken) * excess) / weight : 0;
     // The effects are to blame for the spread if the dispersion starts with a tenth of its least share.
     const phi =
       this.blame == Blame.Effects ? family.startingPhi(0) - family.widens * Math.LN10 : family.startingPhi(multiple);

@@ -2,6 +2,7 @@
 // inlined with constant sizes, so each size compiles to its own loop. Large ones are packed into panels first.
 import { add, madd, mul, splat, total } from "../core/lanes";
 import { Vector } from "../core/vector";
+import { dot } from "./level1";
 import { columnsOf, columnStepOf, dataOf, Matrix, rowsOf, rowStepOf } from "./matrix";
 import { addPackedProduct } from "./panels";
 
@@ -152,14 +153,14 @@ function totals(a: v128, b: v128): v128 {
 
 
 @inline
-function addTotals(c: Vector, rows: i32, sum0: v128, sum1: v128, sum2: v128, sum3: v128): void {
-  if (rows == 1) c.add(0, total(sum0));
-  else c.addPair(0, totals(sum0, sum1));
+function addTotals(c: Vector, rows: i32, sum0: v128, sum1: v128, sum2: v128, sum3: v128, sum4: v128): void {
+  c.addPair(0, totals(sum0, sum1));
   if (rows == 3) c.add(2, total(sum2));
-  if (rows == 4) c.addPair(2, totals(sum2, sum3));
+  if (rows >= 4) c.addPair(2, totals(sum2, sum3));
+  if (rows == 5) c.add(4, total(sum4));
 }
 
-/** `addCrossProduct` for up to four rows and two columns: inner products, two terms at a time. */
+/** `addCrossProduct` for two to five rows and up to two columns: inner products, two terms at a time. */
 @inline
 function addCrossBlock(
   c: Vector,
@@ -176,21 +177,25 @@ function addCrossBlock(
   let left1 = left0;
   let left2 = left0;
   let left3 = left0;
+  let left4 = left0;
   let right0 = left0;
   let right1 = left0;
   let right2 = left0;
   let right3 = left0;
+  let right4 = left0;
   if (k & 1) {
     const left = alone(b, 0);
     const right = columns > 1 ? alone(b, bStride) : left;
     left0 = mul(alone(a, 0), left);
     right0 = mul(alone(a, 0), right);
-    if (rows > 1) left1 = mul(alone(a, aStride), left);
-    if (rows > 1) right1 = mul(alone(a, aStride), right);
+    left1 = mul(alone(a, aStride), left);
+    right1 = mul(alone(a, aStride), right);
     if (rows > 2) left2 = mul(alone(a, 2 * aStride), left);
     if (rows > 2) right2 = mul(alone(a, 2 * aStride), right);
     if (rows > 3) left3 = mul(alone(a, 3 * aStride), left);
     if (rows > 3) right3 = mul(alone(a, 3 * aStride), right);
+    if (rows > 4) left4 = mul(alone(a, 4 * aStride), left);
+    if (rows > 4) right4 = mul(alone(a, 4 * aStride), right);
   }
   const end = a.from(k);
   for (let x = a.from(k & 1), y = b.from(k & 1); x != end; x = x.from(2), y = y.from(2)) {
@@ -199,7 +204,6 @@ function addCrossBlock(
     let factor = x.pair(0);
     left0 = madd(factor, left, left0);
     right0 = madd(factor, right, right0);
-    if (rows == 1) continue;
     factor = x.pair(aStride);
     left1 = madd(factor, left, left1);
     right1 = madd(factor, right, right1);
@@ -211,9 +215,13 @@ function addCrossBlock(
     factor = x.pair(3 * aStride);
     left3 = madd(factor, left, left3);
     right3 = madd(factor, right, right3);
+    if (rows == 4) continue;
+    factor = x.pair(4 * aStride);
+    left4 = madd(factor, left, left4);
+    right4 = madd(factor, right, right4);
   }
-  addTotals(c, rows, left0, left1, left2, left3);
-  if (columns > 1) addTotals(c.from(cStride), rows, right0, right1, right2, right3);
+  addTotals(c, rows, left0, left1, left2, left3, left4);
+  if (columns > 1) addTotals(c.from(cStride), rows, right0, right1, right2, right3, right4);
 }
 
 
@@ -229,12 +237,14 @@ function addCrossStrip(
   columns: i32,
   k: i32,
 ): void {
-  for (; m >= 4; m -= 4, c = c.from(4), a = a.from(4 * aStride)) {
+  // A row that is left over would take as long as four, since each of its additions waits for the last.
+  for (; m >= 4 && m != 5; m -= 4, c = c.from(4), a = a.from(4 * aStride)) {
     addCrossBlock(c, cStride, a, aStride, b, bStride, 4, columns, k);
   }
-  if (m == 3) addCrossBlock(c, cStride, a, aStride, b, bStride, 3, columns, k);
+  if (m == 5) addCrossBlock(c, cStride, a, aStride, b, bStride, 5, columns, k);
+  else if (m == 3) addCrossBlock(c, cStride, a, aStride, b, bStride, 3, columns, k);
   else if (m == 2) addCrossBlock(c, cStride, a, aStride, b, bStride, 2, columns, k);
-  else if (m == 1) addCrossBlock(c, cStride, a, aStride, b, bStride, 1, columns, k);
+  else for (let j = 0; j < m * columns; j++) c.add(j * cStride, dot(a, b.from(j * bStride), k));
 }
 
 function addSmallCrossProduct(

@@ -8,7 +8,7 @@ import { add, div, madd, mul, splat, sub, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { nbinomValue } from "../../families/nbinom";
-import { dot, sum } from "../../linalg/level1";
+import { dot } from "../../linalg/level1";
 import { one } from "../../math/constants";
 import { expLanes } from "../../math/exp";
 import { logRatioLanes, logRemainder } from "../../math/log";
@@ -16,7 +16,7 @@ import { logRatioLanes, logRemainder } from "../../math/log";
 /** A series is the coefficients of d^m / m!, for m up to this. */
 export const DEGREE = 7;
 export const TERMS = DEGREE + 1;
-/** The most that |kappa_8| / v can be, over 8!. */
+/** The means that |kappa_8| / v can be, over 8!. */
 export const NEXT_TERM = 4.25 / 40320;
 
 /** kappa_2 to kappa_7 by row, in v, v^2, v^3 and those times r. */
@@ -53,20 +53,22 @@ export class Expansion {
   /** The log-density, and its derivative in phi. Zeros follow, so that each from its element r on is its derivative r. */
   readonly density: Vector = Vector.create(TERMS + 2);
   readonly byPhi: Vector = Vector.create(TERMS + 2);
-  /** By row, padded to whole pairs with a row that adds nothing: p, n and y - n p. */
+  /** By row, padded to whole pairs with a row that adds nothing: p, n, x = (y - mu) / (k + mu) and 1 + x. */
   readonly p: Vector;
   readonly n: Vector;
-  readonly slopes: Vector;
+  readonly x: Vector;
+  private readonly ratios: Vector;
   private readonly sums: Vector = Vector.create(2 * POWERS);
 
   constructor(private readonly problem: Problem) {
     this.p = Vector.create(problem.order.largest);
     this.n = Vector.create(problem.order.largest);
-    this.slopes = Vector.create(problem.order.largest);
+    this.ratios = Vector.create(problem.order.largest);
+    this.x = Vector.create(problem.order.largest);
   }
 
   /** Expands around an effect of `centre`. The series in phi is of k log(n / (k + mu)) less the slope of the other. */
-  expand(group: i32, centre: f64): void {
+  expand(group: i32, centre: f64, withValue: bool): void {
     const problem = this.problem;
     const size = problem.family.dispersion;
     const sums = this.sums;
@@ -74,9 +76,8 @@ export class Expansion {
     this.first = problem.order.starts[group];
     this.count = problem.order.starts[group + 1] - this.first;
     problem.work += this.count;
-    const fitted = this.evaluate(centre, size);
+    const fitted = this.evaluate(centre, size, withValue);
     sumPowers(this.p, this.n, this.count, sums);
-    density[1] = sum(this.slopes, this.count);
     for (let m = 2; m <= DEGREE; m++) density[m] = -dot(cumulant(m), sums.from(POWERS), POWERS);
     for (let m = 1; m < DEGREE; m++)
       this.byPhi[m] = -size * (m == 1 ? fitted : dot(cumulant(m), sums, POWERS)) - density[m + 1];
@@ -89,40 +90,54 @@ export class Expansion {
     return value;
   }
 
-  /** Fills the rows and the first term of each series, as `Nbinom2` would. Returns the sum of p. */
-  private evaluate(centre: f64, size: f64): f64 {
+  /** Fills the rows and the first terms of the series, as `Nbinom2` would. Returns the sum of p. */
+  private evaluate(centre: f64, size: f64, withValue: bool): f64 {
     const count = this.count;
     const fixed = this.problem.eta.from(this.first);
     const counts = this.problem.y.from(this.first);
     const anchors = this.problem.anchor.from(this.first);
     const p = this.p;
     const n = this.n;
-    const slopes = this.slopes;
+    const xs = this.x;
     const k = splat(size);
     const shift = splat(centre);
-    // The means come first, and wait in p: two short chains of arithmetic overlap better than one long one.
-    for (let i = 0; i < count; i += 2) p.setPair(i, expLanes(add(fixed.pair(i), shift)));
-    n.copy(counts, count);
+    // Three short chains of arithmetic overlap better than one long one. The means wait in p, and the counts in n.
+    for (let i = 0; i < count; i += 2) {
+      p.setPair(i, expLanes(add(fixed.pair(i), shift)));
+      n.setPair(i, counts.pair(i));
+    }
     if (count & 1) p[count] = n[count] = 0;
-    if (!(sum(p, count) < LARGEST_MEAN)) return (slopes[0] = NaN);
+    const ratios = this.ratios;
+    let fitted = splat(0);
+    let slope = fitted;
+    let means = fitted;
+    for (let i = 0; i < count; i += 2) {
+      const mean = p.pair(i);
+      const trials = add(n.pair(i), k);
+      const inverse = div(one(), add(k, mean));
+      const chance = mul(mean, inverse);
+      const x = mul(sub(n.pair(i), mean), inverse);
+      p.setPair(i, chance);
+      n.setPair(i, trials);
+      xs.setPair(i, x);
+      ratios.setPair(i, mul(trials, inverse));
+      fitted = add(fitted, chance);
+      slope = add(slope, x);
+      means = add(means, mean);
+    }
+    this.density[1] = total(means) < LARGEST_MEAN ? size * total(slope) : NaN;
     let values = splat(0);
     let remainders = values;
-    for (let i = 0; i < count; i += 2) {
-      const y = n.pair(i);
-      const mean = p.pair(i);
-      const trials = add(y, k);
-      const inverse = div(one(), add(k, mean));
-      const x = mul(sub(y, mean), inverse);
-      const log1pX = logRatioLanes(mul(trials, inverse), x);
-      p.setPair(i, mul(mean, inverse));
-      n.setPair(i, trials);
-      slopes.setPair(i, mul(k, x));
+    for (let i = 0; withValue && i < count; i += 2) {
+      const x = xs.pair(i);
+      const y = i + 1 < count ? counts.pair(i) : f64x2.replace_lane(counts.pair(i), 1, 0);
+      const log1pX = logRatioLanes(ratios.pair(i), x);
       values = add(values, nbinomValue(y, anchors.pair(i), add(fixed.pair(i), shift), k, x, log1pX));
       remainders = add(remainders, logRemainder(log1pX, x));
     }
     this.density[0] = total(values);
     this.byPhi[0] = size * total(remainders);
-    return sum(p, count);
+    return total(fitted);
   }
 }
 

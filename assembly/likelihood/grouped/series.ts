@@ -95,7 +95,7 @@ export class NbinomSeries {
   /** The log of the group's integral, with its derivatives added; or NaN, if the error would be more than is `allowed`. */
   integrate(group: i32, allowed: f64, gradient: Vector, information: Vector): f64 {
     for (let attempt = 0; attempt < 3 && this.isLarge(group); attempt++) {
-      if (!this.findPeak(group)) {
+      if (!this.findPeak(group, true)) {
         this.mode.find(group, NEAR, Need.Mode);
         this.centres[group] = this.sigma * this.mode.u[0];
         if (abs(this.sigma) * this.mode.spread[0] < 2 * WIDEST) continue;
@@ -117,7 +117,7 @@ export class NbinomSeries {
 
   /** Whether `peak` and `spread` could be found in full precision. */
   findMode(group: i32): bool {
-    return this.isLarge(group) && this.findPeak(group) && abs(this.shift) < SLIGHT_SHIFT;
+    return this.isLarge(group) && this.findPeak(group, false) && abs(this.shift) < SLIGHT_SHIFT;
   }
 
   private isLarge(group: i32): bool {
@@ -130,11 +130,11 @@ export class NbinomSeries {
   }
 
   /** Expands the group around its centre, which then moves to the series' own mode. Returns whether that is within reach. */
-  private findPeak(group: i32): bool {
+  private findPeak(group: i32, withValue: bool): bool {
     const series = this.series;
     const sigma = this.sigma;
     const centre = this.centres[group];
-    series.expand(group, centre);
+    series.expand(group, centre, withValue);
     let d = 0.0;
     let curvature = 1.0;
     for (let step = 0; step < STEPS; step++) {
@@ -285,7 +285,8 @@ export class NbinomSeries {
     const variance = splat(tripleDot(this.weights, shifts, shifts, NODES) - dot(this.weights, shifts, NODES) ** 2);
     const p = series.p;
     const n = series.n;
-    const d1 = series.slopes;
+    const x = series.x;
+    const k = splat(this.problem.family.dispersion);
     // An odd group spills zeros into the first row of the next, which is yet to be written.
     const scores = rows.score[0].from(first);
     const weights = rows.weight(0, 0).from(first);
@@ -300,7 +301,7 @@ export class NbinomSeries {
       const r = sub(rest, chance);
       const rise = mul(v, polynomial(polynomials.from(Mean.Rise * POWERS), v, r));
       const slope = mul(v, polynomial(polynomials.from(Mean.Slope * POWERS), v, r));
-      const score = sub(d1.pair(i), mul(trials, rise));
+      const score = sub(mul(k, x.pair(i)), mul(trials, rise));
       const weight = mul(trials, slope);
       // The second derivatives with phi are d1 P and dp + d1^2 / n. Both need n Var(P), which is taken to first order.
       const scatter = mul(mul(weight, slope), variance);
@@ -311,7 +312,6 @@ export class NbinomSeries {
     }
     const byU = byRow.from(count);
     const byPsi = byU.from(count);
-    byRow.copy(weights, count);
     // Downwards, so that what an odd column spills into the next is overwritten.
     for (let i = even(count) - 2; i >= 0; i -= 2) {
       const chance = p.pair(i);
@@ -319,6 +319,7 @@ export class NbinomSeries {
       const v = mul(chance, rest);
       const r = sub(rest, chance);
       const nv = mul(n.pair(i), v);
+      byRow.setPair(i, weights.pair(i));
       byU.setPair(i, mul(nv, polynomial(polynomials.from(Mean.SlopeByU * POWERS), v, r)));
       byPsi.setPair(i, mul(nv, polynomial(polynomials.from(Mean.RiseByPsi * POWERS), v, r)));
     }
