@@ -3,7 +3,7 @@ import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { Accuracy, shareOf } from "../accuracy";
 import { Effects } from "../crossed/effects";
-import { LAST_DECREMENT, Likelihood, Method, MOST_GROUP_ERROR } from "../likelihood";
+import { LAST_DECREMENT, Likelihood, Method } from "../likelihood";
 import { pooled } from "../pooled";
 import { GroupDerivatives } from "./derivatives";
 import { GroupMode } from "./mode";
@@ -15,16 +15,14 @@ import { hasSeries, NbinomSeries } from "./series";
  * The error that a group's rule may have and still give its Hessian, as a share of the tolerance of the whole value: so much
  * for each group, up to the second figure. With few groups the information is nearly singular, which magnifies its errors.
  */
-const SLACK_PER_GROUP = 1e-3;
-const MOST_SLACK = 0.2;
+const SLACK_PER_GROUP = 3e-3;
+const MOST_SLACK = 0.5;
 /** The error estimates of a few groups can be low by half, with too few others to make up for it. */
 const SPARE_SHARES = 20;
 /** From this many effects, the nodes cost more than going through a group twice does. */
 const MANY_EFFECTS = 3;
 /** `PoissonQuadrature` holds a group's rows all at once. */
 const MOST_HALVED_ROWS = 4096;
-/** Its nodes cost so little that it serves on the way too, with this share of the rough budget, and for longer. */
-const CHEAP_SHARE = 0.03;
 
 /**
  * One grouping factor with any effects, in either part, and any family, by quadrature.
@@ -62,8 +60,7 @@ export class GroupedLikelihood extends Likelihood {
       this.rows.tallyCounts();
     }
     this.rows.addsNotZero = !mode.factor.movesZeros;
-    if (this.fine instanceof PoissonQuadrature) this.roughUntil = CHEAP_SHARE * LAST_DECREMENT;
-    else if (mode.q >= MANY_EFFECTS || problem.factors.length > 1) this.roughUntil = LAST_DECREMENT;
+    if (mode.q >= MANY_EFFECTS || problem.factors.length > 1) this.roughUntil = LAST_DECREMENT;
   }
 
   protected integrate(gradient: Vector, information: Vector): f64 {
@@ -77,10 +74,9 @@ export class GroupedLikelihood extends Likelihood {
     if (shrinks || this.accuracy.relaxed) this.shrunkAt = this.remaining;
     this.rows.clearScores();
     const twice = this.fine != rough;
-    const early = !this.exact && this.fine instanceof PoissonQuadrature;
     if (twice) {
-      rough.slack = early ? MOST_GROUP_ERROR : min(SLACK_PER_GROUP * groups, MOST_SLACK) * this.tolerance;
-      this.fine.share = (early ? max(CHEAP_SHARE, this.tolerance / this.accuracy.budget) : 1) / (groups + SPARE_SHARES);
+      rough.slack = min(SLACK_PER_GROUP * groups, MOST_SLACK) * this.tolerance;
+      this.fine.share = this.exact ? 1 / (groups + SPARE_SHARES) : rough.share;
     }
     for (let g = 0; g < groups && isFinite(total); g++) {
       const quick = this.series ? this.series!.integrate(g, rough.allowed, gradient, information) : NaN;
@@ -93,7 +89,7 @@ export class GroupedLikelihood extends Likelihood {
       if (mode.count == 0) continue;
       if (shrinks) rough.shrink(g);
       const value = rough.integrate(g, Need.Hessian);
-      const refines = (early || (this.exact && twice)) && rough.error > this.fine.allowed;
+      const refines = twice && rough.error > this.fine.allowed;
       this.derivatives.find(g);
       this.addDerivatives(refines ? Vector.none() : gradient, information);
       total += refines ? this.integrateFinely(g, gradient) : value;
