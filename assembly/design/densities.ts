@@ -7,6 +7,14 @@ import { multiply } from "../linalg/level1";
 import { expLanes } from "../math/exp";
 import { Problem } from "./problem";
 
+/** Writes each of `count` values `run` times, an even number. */
+export function spreadRows(values: Vector, count: i32, run: i32, target: Vector): void {
+  for (let i = 0; i < count; i++) {
+    const value = values.both(i);
+    for (const end = target.from(run); target != end; target = target.from(2)) target.setPair(0, value);
+  }
+}
+
 /** The model's weighted log-densities over a batch of cells: the family, then the zero component, then the weights. */
 @final
 export class Densities {
@@ -28,21 +36,15 @@ export class Densities {
     if (problem.dispersion.exists) this.cells.dispersion = Vector.create(capacity);
   }
 
-  /** Gives the `run` cells from `cell` on (both even) all that a row has, except its `eta` and `mean`. */
-  @inline repeatRow(row: i32, cell: i32, run: i32): void {
+  /** Gives each of `count` rows from `first` a `run` of cells from `cell` on (both even), with all but their `eta` and `mean`. */
+  repeatRows(first: i32, count: i32, run: i32, cell: i32 = 0): void {
     const problem = this.problem;
     const cells = this.cells;
-    const y = cells.y.from(cell);
-    const anchor = cells.anchor.from(cell);
-    const ys = problem.y.both(row);
-    const anchors = problem.anchor.both(row);
-    for (let k = 0; k < run; k += 2) {
-      y.setPair(k, ys);
-      anchor.setPair(k, anchors);
-    }
-    if (problem.zeta.exists) cells.zeta.from(cell).fill(this.zeta[row], run);
-    if (problem.dispersion.exists) cells.dispersion.from(cell).fill(problem.dispersion[row], run);
-    if (problem.weights.exists) this.weights.from(cell).fill(problem.weights[row], run);
+    spreadRows(problem.y.from(first), count, run, cells.y.from(cell));
+    spreadRows(problem.anchor.from(first), count, run, cells.anchor.from(cell));
+    if (problem.zeta.exists) spreadRows(this.zeta.from(first), count, run, cells.zeta.from(cell));
+    if (problem.dispersion.exists) spreadRows(problem.dispersion.from(first), count, run, cells.dispersion.from(cell));
+    if (problem.weights.exists) spreadRows(problem.weights.from(first), count, run, this.weights.from(cell));
   }
 
   evaluate(length: i32, need: Need): void {

@@ -183,7 +183,7 @@ export class ChainLikelihood extends PropagationLikelihood {
         cells.eta.setPair(k, eta);
         cells.mean.setPair(k, atMost(expLanes(eta), splat(LARGEST_MEAN)));
       }
-      this.densities.repeatRow(end, used, lattice.counts[j]);
+      this.densities.repeatRows(end, 1, lattice.counts[j], used);
     }
     this.densities.evaluate(used, problem.blocks.length > 1 ? Need.Hessian : Need.Mode);
     const level = codes[first];

@@ -1,8 +1,7 @@
-import { mul, splat, sub } from "../../core/lanes";
+import { even, madd, mul, splat, sub, total } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Vector } from "../../core/vector";
 import { Need, Part } from "../../families/cells";
-import { factor, invert } from "../../linalg/cholesky";
 import { dot, multiply } from "../../linalg/level1";
 import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
@@ -10,6 +9,7 @@ import { RowTerms } from "../rows";
 import { LocalColumns } from "./local";
 import { GroupMode, tripleDot } from "./mode";
 import { GroupQuadrature } from "./quadrature";
+import { factorAndSpread } from "./small";
 
 /**
  * The first two derivatives of one group's log-likelihood, from the nodes that it was integrated on.
@@ -32,6 +32,8 @@ export class GroupDerivatives {
   /** A, local parameters by effects. */
   regression: Vector = Vector.none();
   private readonly mode: GroupMode;
+  /** R^-T, for N_uu = R R'. */
+  private readonly spread: Vector;
   private readonly space: Scratch = new Scratch();
   private readonly rowSpace: Scratch = new Scratch();
   /** Nodes by local parameters: h_theta, then s. */
@@ -49,6 +51,7 @@ export class GroupDerivatives {
   ) {
     const mode = quadrature.mode;
     this.mode = mode;
+    this.spread = Vector.create(mode.q * mode.q);
     this.local = new LocalColumns(mode.problem, mode.factor.entries, shifted);
   }
 
@@ -153,7 +156,12 @@ export class GroupDerivatives {
 
   private writeWeights(second: Vector, target: Vector, count: i32): void {
     const nodes = this.quadrature.grid.size;
-    for (let i = 0; i < count; i++) target[i] = -dot(second.from(i * nodes), this.monomials, nodes);
+    const weights = this.quadrature.weights;
+    for (let i = 0; i < count; i++, second = second.from(nodes)) {
+      let sums = splat(0);
+      for (let k = 0; k < nodes; k += 2) sums = sub(sums, mul(second.pair(k), weights.pair(k)));
+      target[i] = total(sums);
+    }
   }
 
   /** The second derivatives in entry k of L and those from k on that lie in `part`, from each row's E[d2 u_a u_b]. */
@@ -188,39 +196,43 @@ export class GroupDerivatives {
       for (let b = 0; b < q; b++) inverse[a + b * height] = f64(a == b) - inverse[a + b * height];
     }
     // A rule that is still too coarse for a mixture can leave N_uu indefinite. Any A is valid, and 0 needs no inverse.
-    if (factor(inverse, height, q)) {
-      invert(inverse, height, q);
-      addProduct(asMatrix(regression, size, q), asBlock(withU, size, q, height), asBlock(inverse, q, q, height), -1);
-      addProduct(
-        asMatrix(this.scores, nodes, size),
-        asMatrix(quadrature.slopes, nodes, q),
-        transposed(asMatrix(regression, size, q)),
-        -1,
-      );
-      addProduct(
-        asSquare(hessian, size),
-        asMatrix(regression, size, q),
-        transposed(asBlock(withU, size, q, height)),
-        -1,
-      );
-    }
-
+    const spread = this.spread;
+    if (!factorAndSpread(inverse, height, q, spread)) spread.fill(0, q * q);
     const weights = quadrature.weights;
     const rootWeights = this.monomials;
+    const slopes = quadrature.slopes;
     for (let k = 0; k < nodes; k += 2) rootWeights.setPair(k, f64x2.sqrt(weights.pair(k)));
+    // Each column holds a parameter's centred s, then its row of W, for A N_u,theta = W W'.
+    const length = nodes + even(q);
+    const table = this.rowSpace.take(length * size);
+    for (let j = 0; j < size; j++) {
+      const column = table.from(j * length);
+      column.setPair(length - 2, splat(0));
+      for (let b = 0; b < q; b++) {
+        let entry = 0.0;
+        for (let a = 0; a <= b; a++) entry -= withU[j + a * height] * spread[a + b * q];
+        column[nodes + b] = entry;
+        for (let a = 0; a <= b; a++) regression.add(j + a * size, entry * spread[a + b * q]);
+      }
+    }
+    addProduct(
+      asMatrix(this.scores, nodes, size),
+      asMatrix(slopes, nodes, q),
+      transposed(asMatrix(regression, size, q)),
+      -1,
+    );
     for (let j = 0; j < size; j++) {
       const score = this.scores.from(j * nodes);
-      const mean = dot(weights, score, nodes);
+      const column = table.from(j * length);
+      let sums = splat(0);
+      for (let k = 0; k < nodes; k += 2) sums = madd(score.pair(k), weights.pair(k), sums);
+      const mean = total(sums);
       const means = splat(mean);
       this.score[j] = mean;
-      for (let k = 0; k < nodes; k += 2) score.setPair(k, mul(sub(score.pair(k), means), rootWeights.pair(k)));
+      for (let k = 0; k < nodes; k += 2) column.setPair(k, mul(sub(score.pair(k), means), rootWeights.pair(k)));
     }
-    addCrossProduct(
-      asSquare(hessian, size),
-      asMatrix(this.scores, nodes, size),
-      asMatrix(this.scores, nodes, size),
-      true,
-    );
+    const columns = asMatrix(table, length, size);
+    addCrossProduct(asSquare(hessian, size), columns, columns, true);
     for (let j = 0; j < size; j++) {
       for (let k = max(0, j - size + roots); k < roots; k++)
         hessian.add(size - roots + k + j * size, mixed[j + k * height]);

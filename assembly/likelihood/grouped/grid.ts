@@ -1,14 +1,14 @@
-import { add, atMost, even, mul, splat } from "../../core/lanes";
+import { add, atMost, even, madd, mul, splat } from "../../core/lanes";
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
-import { Densities } from "../../design/densities";
+import { Densities, spreadRows } from "../../design/densities";
 import { Cells, Need } from "../../families/cells";
 import { LARGEST_MEAN } from "../../families/extremes";
-import { asBlock, asMatrix, asSquare, transposed } from "../../linalg/matrix";
+import { asBlock, asMatrix, transposed } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
-import { expFast, expLanes } from "../../math/exp";
+import { expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
-import { AXIS, AxisRules, bend, productSize } from "./bend";
+import { AXIS, AxisRules, productSize } from "./bend";
 import { GroupMode } from "./mode";
 
 /**
@@ -41,9 +41,6 @@ export class Grid {
   readonly axes: AxisRules;
   private densities: Densities;
   private readonly space: Scratch = new Scratch();
-  /** Per axis, the last slope of a row's predictor along it, that times each node, and the exponential of that. */
-  private readonly slopes: Vector;
-  private readonly shifts: Vector;
   private readonly growths: Vector;
   private loaded: i32 = -1;
   private loadedNeed: Need = Need.Mode;
@@ -52,9 +49,7 @@ export class Grid {
     this.rule = Indices.create(mode.q);
     this.axes = new AxisRules(mode);
     this.densities = new Densities(mode.problem, 64, mode.factor.movesZeros);
-    this.slopes = Vector.create(mode.q);
-    this.shifts = Vector.create(mode.q * AXIS);
-    this.growths = Vector.create(mode.q * AXIS);
+    this.growths = Vector.create(max(AXIS, CHUNK_CELLS));
   }
 
 
@@ -68,13 +63,22 @@ export class Grid {
     const q = mode.q;
     this.lay(rule);
     const size = this.size;
-    for (let a = 0; a < q; a++) this.u.from(a * size).fill(mode.u[a], size);
-    addProduct(asMatrix(this.u, size, q), asMatrix(this.x, size, q), transposed(asSquare(mode.spread, q)));
-    this.chunk = max(1, min(mode.count, max(CHUNK_CELLS / size, min(CHUNK_ROWS, MOST_CELLS / size))));
+    const x = this.x;
+    for (let a = 0; a < q; a++) {
+      const u = this.u.from(a * size);
+      const centre = mode.u.both(a);
+      const spread = mode.spread.from(a);
+      for (let k = 0; k < size; k += 2) {
+        let node = centre;
+        for (let b = a; b < q; b++) node = madd(spread.both(b * q), x.pair(k + b * size), node);
+        u.setPair(k, node);
+      }
+    }
+    const most = max(CHUNK_CELLS, min(CHUNK_ROWS * size, MOST_CELLS));
+    this.chunk = max(1, i64(mode.count) * size <= most ? mode.count : most / size);
     const needed = this.chunk * size;
     if (needed > this.cells.capacity)
       this.densities = new Densities(mode.problem, max(needed, 2 * this.cells.capacity), mode.factor.movesZeros);
-    this.slopes.fill(NaN, q);
     this.loaded = -1;
   }
 
@@ -86,8 +90,9 @@ export class Grid {
     if (this.loaded == from && this.loadedNeed >= need) return count;
     if (this.loaded != from) {
       if (this.rule[0] == STAR) this.fillScattered(from, count);
-      else for (let i = 0; i < count; i++) this.fillRow(from + i, i * this.size);
-      if (axes.movesZeros) this.addEffects(this.cells.zeta, axes.split, axes.q, from, count);
+      else this.fillProduct(from, count);
+      this.densities.repeatRows(this.mode.first + from, count, this.size);
+      if (axes.movesZeros) this.moveZeros(from, count);
     }
     this.densities.evaluate(count * this.size, need);
     this.loaded = from;
@@ -121,88 +126,79 @@ export class Grid {
       x[2 * a] = sqrt(onAxis);
       x[2 * a + 1] = -sqrt(onAxis);
       for (let k = 0; k < 1 << q; k++) x[2 * q + k] = (k >> a) & 1 ? sqrt(atCorner) : -sqrt(atCorner);
-      bend(size, this.mode.skews[a], this.mode.drifts[a], x, this.logWeights, x, this.logWeights);
+      this.axes.bend(a, size, x, this.logWeights);
     }
   }
 
   /** Any nodes, at the cost of an `exp` for each cell. */
   private fillScattered(from: i32, count: i32): void {
-    const mode = this.mode;
     const size = this.size;
-    const cells = this.cells;
-    const split = mode.factor.split;
-    for (let i = 0; i < count; i++) {
-      cells.eta.from(i * size).fill(mode.eta[mode.first + from + i] + mode.shift, size);
-      this.densities.repeatRow(mode.first + from + i, i * size, size);
-    }
-    this.addEffects(cells.eta, 0, split, from, count);
-    for (let k = 0; k < count * size; k += 2)
-      cells.mean.setPair(k, atMost(expLanes(cells.eta.pair(k)), splat(LARGEST_MEAN)));
+    const eta = this.cells.eta;
+    const mean = this.cells.mean;
+    const cap = splat(LARGEST_MEAN);
+    const axes = this.axes;
+    spreadRows(axes.centres.from(from), count, size, eta);
+    addProduct(
+      asMatrix(eta, size, count),
+      asMatrix(this.x, size, this.mode.q),
+      transposed(asBlock(axes.tilts(0).from(from), count, this.mode.q, axes.stride)),
+    );
+    for (let k = 0; k < count * size; k += 2) mean.setPair(k, atMost(expLanes(eta.pair(k)), cap));
   }
 
-  /** Adds what axes `start` .. `end` do to a predictor. */
-  private addEffects(target: Vector, start: i32, end: i32, from: i32, count: i32): void {
+  /** Adds what the effects do to the zero part's predictor. */
+  private moveZeros(from: i32, count: i32): void {
+    const start = this.mode.factor.split;
+    const end = this.mode.q;
     const size = this.size;
     addProduct(
-      asMatrix(target, size, count),
+      asMatrix(this.cells.zeta, size, count),
       asMatrix(this.u.from(start * size), size, end - start),
       transposed(asBlock(this.mode.loading(start).from(from), count, end - start, this.mode.factor.stride)),
     );
   }
 
   /** A row's mean factors over the axes, so it takes one `exp` per node of each axis, not one per node of the grid. */
-  @inline private fillRow(row: i32, cell: i32): void {
-    const mode = this.mode;
-    const q = mode.q;
-    const cells = this.cells;
-    const eta = cells.eta.from(cell);
-    const mean = cells.mean.from(cell);
-    const i = mode.first + row;
+  private fillProduct(from: i32, count: i32): void {
+    const size = this.size;
+    const etas = this.cells.eta;
+    const means = this.cells.mean;
+    const growths = this.growths;
     const cap = splat(LARGEST_MEAN);
-    const split = mode.factor.split;
-    let centre = mode.eta[i] + mode.shift;
-    for (let b = 0; b < q; b++) {
-      if (b < split) centre += mode.loading(b)[row] * mode.u[b];
-      let slope = 0.0;
-      for (let a = 0; a <= b && a < split; a++) slope += mode.loading(a)[row] * mode.spread[a + b * q];
-      if (slope != this.slopes[b]) this.setAxis(b, slope);
-    }
-
+    const centres = this.axes.centres.from(from);
+    const centreMeans = this.axes.means.from(from);
     let run = even(this.rule[0]);
-    const centres = splat(centre);
-    const centreMeans = splat(expFast(centre));
-    for (let k = 0; k < run; k += 2) {
-      eta.setPair(k, add(centres, this.shifts.pair(k)));
-      mean.setPair(k, atMost(mul(centreMeans, this.growths.pair(k)), cap));
-    }
-    for (let b = 1; b < q; run *= this.rule[b++]) {
-      // Downwards, so that the first run is overwritten last.
-      for (let j = this.rule[b] - 1; j >= 0; j--) {
-        const shift = this.shifts.both(b * AXIS + j);
-        const growth = this.growths.both(b * AXIS + j);
-        const etaRun = eta.from(j * run);
-        const meanRun = mean.from(j * run);
-        for (let k = 0; k < run; k += 2) {
-          etaRun.setPair(k, add(eta.pair(k), shift));
-          meanRun.setPair(k, atMost(mul(mean.pair(k), growth), cap));
-        }
+    let tilts = this.axes.tilts(0).from(from);
+    let nodes = this.axes.nodes(0);
+    for (let i = 0, cell = 0; i < count; i++, cell += size) {
+      const tilt = tilts.both(i);
+      const fresh = i == 0 || tilts[i] != tilts[i - 1];
+      const centre = centres.both(i);
+      const centreMean = centreMeans.both(i);
+      for (let k = 0; k < run; k += 2) {
+        const shift = mul(tilt, nodes.pair(k));
+        if (fresh) growths.setPair(k, expLanes(shift));
+        etas.setPair(cell + k, add(centre, shift));
+        means.setPair(cell + k, atMost(mul(centreMean, growths.pair(k)), cap));
       }
     }
-
-    this.densities.repeatRow(i, cell, run);
-  }
-
-  private setAxis(b: i32, slope: f64): void {
-    const count = this.rule[b];
-    const nodes = this.axes.nodes(b);
-    const shifts = this.shifts.from(b * AXIS);
-    const growths = this.growths.from(b * AXIS);
-    const slopes = splat(slope);
-    this.slopes[b] = slope;
-    for (let k = 0; k < count; k += 2) {
-      const shift = mul(slopes, nodes.pair(k));
-      shifts.setPair(k, shift);
-      growths.setPair(k, expLanes(shift));
+    for (let b = 1; b < this.mode.q; run *= this.rule[b++]) {
+      tilts = this.axes.tilts(b).from(from);
+      nodes = this.axes.nodes(b);
+      // Two rows share an `exp`. Downwards, so that the first run is overwritten last.
+      for (let j = this.rule[b] - 1; j >= 0; j--) {
+        const node = nodes.both(j);
+        const offset = j * run;
+        for (let i = 0; i < count; i += 2) growths.setPair(i, expLanes(mul(tilts.pair(i), node)));
+        for (let i = 0, eta = etas, mean = means; i < count; i++, eta = eta.from(size), mean = mean.from(size)) {
+          const shift = mul(tilts.both(i), node);
+          const growth = growths.both(i);
+          for (let k = 0; k < run; k += 2) {
+            eta.setPair(offset + k, add(eta.pair(k), shift));
+            mean.setPair(offset + k, atMost(mul(mean.pair(k), growth), cap));
+          }
+        }
+      }
     }
   }
 }

@@ -1,19 +1,17 @@
-import { even, madd, splat, total } from "../../core/lanes";
+import { madd, splat, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
 import { Densities } from "../../design/densities";
 import { Problem } from "../../design/problem";
 import { Cells, Need } from "../../families/cells";
-import { backSolve, factor, solve } from "../../linalg/cholesky";
 import { addScaled, dot, scale, sum } from "../../linalg/level1";
 import { logFast } from "../../math/log";
 import { Axes } from "./axes";
+import { factorAndSpread } from "./small";
 
 /** No step moves a row's predictor further than this. */
 const LONGEST_STEP = 4.0;
 /** From far above its count, a log mean falls by 1 a step. */
 const MOST_STEPS = 200;
-/** In standard deviations: beyond this the expansion that gives a drift means nothing. */
-const MOST_DRIFT = 1.0;
 
 /** The mode of h(u) = sum of log-densities - u'u / 2, one group of the leading factor at a time. */
 @final
@@ -36,12 +34,10 @@ export class GroupMode {
   readonly root: Vector;
   /** R^-T, upper triangular: u + `spread` x has independent standard x under the normal approximation. */
   readonly spread: Vector;
-  /** By axis, as `bend` takes them. They are 0 unless `centre` sets them. */
-  readonly skews: Vector;
-  readonly drifts: Vector;
+  /** Whether `cells` holds third derivatives, by which a rule may be bent. */
+  bends: bool = false;
 
   private readonly densities: Densities;
-  private readonly tilts: Vector;
   private readonly modes: Vector;
   private readonly step: Vector;
   /** Another place to climb from, then the mode to come back to. */
@@ -61,9 +57,6 @@ export class GroupMode {
     this.gradient = Vector.create(q);
     this.root = Vector.create(q * q);
     this.spread = Vector.create(q * q);
-    this.skews = Vector.create(q);
-    this.drifts = Vector.create(q);
-    this.tilts = Vector.create(i64(problem.order.largest + 1) * q);
     this.densities = new Densities(problem, problem.order.largest + 1, axes.movesZeros);
     this.modes = Vector.create(i64(problem.order.groups) * q);
     this.step = Vector.create(q);
@@ -104,7 +97,7 @@ export class GroupMode {
     const q = this.q;
     const starts = this.problem.order.starts;
     const u = this.modes.from(group * q);
-    const step = this.step;
+    this.bends = false;
     this.first = starts[group];
     this.count = starts[group + 1] - this.first;
     this.loadings = this.allLoadings.from(this.first);
@@ -114,9 +107,7 @@ export class GroupMode {
     if (!(this.value > -1e4) && dot(u, u, q) != 0) this.restartIfBetter(need);
     for (let iteration = 0, previous = Infinity; ; iteration++) {
       this.factorise();
-      step.copy(this.gradient, q);
-      solve(this.root, q, q, step);
-      const decrement = dot(step, this.gradient, q);
+      const decrement = this.findStep();
       if (!(decrement > precision) || (decrement < 1e-9 && decrement > 0.1 * previous) || iteration == MOST_STEPS)
         break;
       previous = decrement;
@@ -125,55 +116,30 @@ export class GroupMode {
       // Far out, rounding can swamp the densities. A step that gained nothing is then the last.
       if (decrement > 1e-2 && !(this.value > before + 1e-4 * min(decrement, 1))) iteration = MOST_STEPS - 1;
     }
-    this.spread.fill(0, q * q);
-    for (let b = 0; b < q; b++) {
-      this.spread[b * (q + 1)] = 1;
-      backSolve(this.root, q, b + 1, this.spread.from(b * q));
+  }
+
+  /** Newton's step. Returns its decrement. */
+  private findStep(): f64 {
+    const step = this.step;
+    const gradient = this.gradient;
+    let decrement = 0.0;
+    for (let b = 0, q = this.q; b < q; b++) {
+      const axis = this.spread.from(b * q);
+      let along = 0.0;
+      for (let a = 0; a <= b; a++) along += axis[a] * gradient[a];
+      step[b] = 0;
+      for (let a = 0; a <= b; a++) step.add(a, along * axis[a]);
+      decrement += along * along;
     }
+    return decrement;
   }
 
   /** Finds where a rule's nodes should lie: at the highest peak, with the step that `find` leaves also taken. */
   centre(group: i32, precision: f64): void {
     this.findHighest(group, precision, Need.Third);
     addScaled(this.u, 1, this.step, this.q);
-    this.findSkews();
-  }
-
-  /**
-   * With k the third derivatives of h in x, axis a has the skew k_aaa and a mean of about the sum of k_abb / 2, of which
-   * the bend itself gives k_aaa / 6. A rule that may have two peaks to cover is left straight.
-   */
-  private findSkews(): void {
-    const q = this.q;
-    const count = this.count;
-    const stride = even(count);
-    const tilts = this.tilts;
-    const d3 = this.cells.d3;
-    const squares = this.cells.eta;
-    const straight = this.allZerosOfMixture;
-    for (let i = 0; i < count; i += 2) {
-      let square = splat(0);
-      for (let b = 0; b < q; b++) {
-        let tilt = splat(0);
-        for (let a = 0; a <= b && a < this.factor.split; a++)
-          tilt = madd(this.loading(a).pair(i), this.spread.both(a + b * q), tilt);
-        tilts.setPair(i + b * stride, tilt);
-        square = madd(tilt, tilt, square);
-      }
-      squares.setPair(i, square);
-    }
-    for (let b = 0; b < q; b++) {
-      const tilt = tilts.from(b * stride);
-      let skew = 0.0;
-      let mean = 0.0;
-      for (let i = 0; i < count && !straight; i++) {
-        const term = d3[i] * tilt[i];
-        skew += term * tilt[i] * tilt[i];
-        mean += term * squares[i];
-      }
-      this.skews[b] = skew;
-      this.drifts[b] = min(max(0.5 * mean - skew / 6, -MOST_DRIFT), MOST_DRIFT);
-    }
+    // A rule that may have two peaks to cover is left straight.
+    this.bends = !this.allZerosOfMixture;
   }
 
   /**
@@ -283,7 +249,7 @@ export class GroupMode {
   }
 
   /** One part's predictor, which the axes `from` .. `to` move. */
-  private predict(fixed: Vector, shift: f64, from: i32, to: i32, target: Vector): void {
+  predict(fixed: Vector, shift: f64, from: i32, to: i32, target: Vector): void {
     const base = fixed.from(this.first);
     const u = this.u;
     const stride = this.factor.stride;
@@ -299,7 +265,7 @@ export class GroupMode {
   private factorise(): void {
     const cells = this.cells;
     this.addCurvature(cells.d2, cells.d1z, cells.dzz);
-    if (factor(this.root, this.q, this.q)) return;
+    if (factorAndSpread(this.root, this.q, this.q, this.spread)) return;
     for (let i = 0; i < this.count; i++) {
       cells.eta[i] = -abs(cells.d2[i]);
       if (!this.factor.movesZeros) continue;
@@ -307,7 +273,9 @@ export class GroupMode {
       cells.dzz[i] = -abs(cells.dzz[i]);
     }
     this.addCurvature(cells.eta, cells.d1z, cells.dzz);
-    if (!factor(this.root, this.q, this.q)) this.root.fill(NaN, this.q * this.q);
+    if (factorAndSpread(this.root, this.q, this.q, this.spread)) return;
+    this.root.fill(NaN, this.q * this.q);
+    for (let b = 0; b < this.q; b++) this.spread.from(b * this.q).fill(NaN, b + 1);
   }
 
   private addCurvature(d2: Vector, d1z: Vector, dzz: Vector): void {

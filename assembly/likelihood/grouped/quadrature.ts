@@ -69,6 +69,7 @@ export class GroupQuadrature {
   integrate(group: i32, need: Need): f64 {
     const mode = this.mode;
     const rule = this.rules.from(group * mode.q);
+    this.grid.axes.select();
     if (this.accuracy.relaxed) this.restart(group);
     // Too few nodes could miss a second peak altogether, and so see no error.
     if (this.accuracy.nodes == AUTOMATIC && rule[0] < WIDE_RULE && mode.allZerosOfMixture) rule[0] = WIDE_RULE;
