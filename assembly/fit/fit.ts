@@ -289,7 +289,7 @@ export class Fit {
 
   /** The conditional modes and their covariances. */
   effects(): Effects {
-    this.problem.setParameters(this.x);
+    this.likelihood.setParameters(this.x);
     if (this.modes) return this.modes!;
     const own = this.likelihood.findEffects();
     if (own) return own;

@@ -19,6 +19,7 @@ import { Likelihood } from "./likelihood";
 import { NestedLikelihood } from "./nested/likelihood";
 import { nesting } from "./nested/tree";
 import { PoissonInterceptLikelihood } from "./poisson/likelihood";
+import { pooled } from "./pooled";
 
 // The cost of quadrature multiplies with each dimension. Past these, the automatic choice uses none.
 const MOST_EFFECTS = 4;
@@ -55,7 +56,7 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
   if (nodes == AUTOMATIC && laplaceBias(problem, 1) > TOLERABLE_BIAS) return latentLikelihood(problem, nodes);
   const blocks = partition(problem);
   if (blocks.length > 1) return latentLikelihood(problem, nodes, blocks);
-  return new CrossedLikelihood(problem, accuracy);
+  return new CrossedLikelihood(problem, accuracy, pooled(problem));
 }
 
 function latentLikelihood(problem: Problem, nodes: i32, blocks: Factor[][] | null = null): Likelihood {

@@ -1,4 +1,6 @@
+import { Scratch } from "../core/scratch";
 import { Vector } from "../core/vector";
+import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { pullBack, pullBackInformation } from "../design/slots";
 import { dot, sum } from "../linalg/level1";
@@ -47,8 +49,8 @@ export abstract class Likelihood extends Objective {
   /** Whether the current evaluation is to full accuracy. */
   protected exact: bool = true;
   /** Derivatives in the slots, where those are not the parameters. */
-  protected readonly slotGradient: Vector;
-  private readonly slotInformation: Vector;
+  private readonly slotGradient: Vector;
+  private readonly slotSpace: Scratch = new Scratch();
   private readonly rounding: f64;
   private magnitude: f64 = 0;
   /** The work that is left for evaluations which fail or miss their budget: a few seconds, and more for many rows. */
@@ -68,7 +70,6 @@ export abstract class Likelihood extends Objective {
       : sum(problem.y, problem.rows);
     this.patience = 1.5e8 + 1e5 * problem.rows;
     this.slotGradient = Vector.create(problem.slots);
-    this.slotInformation = Vector.create(analytic && !problem.direct ? problem.slots * problem.slots : 0);
     this.rows = new RowTerms(fewer, analytic, problem);
     this.rounding = 1e-14 * (counts + problem.rows);
     for (let b = 0; b < problem.blocks.length; b++) {
@@ -94,8 +95,13 @@ export abstract class Likelihood extends Objective {
     accuracy.begin(max(finest, this.roughBudget(finest)));
     this.exact = accuracy.budget == finest;
     const work = this.problem.work;
-    this.problem.setParameters(x);
+    this.setParameters(x);
     let value = this.differentiate(x, gradient);
+    const fewer = this.rows.problem;
+    if (fewer != this.problem) {
+      this.problem.work += fewer.work;
+      fewer.work = 0;
+    }
     if (this.correction) value += this.correction!.evaluate(x, gradient);
     const penalty = this.problem.penalty;
     if (penalty) value += penalty.add(x, gradient, this.analytic ? this.information : Vector.none());
@@ -112,6 +118,43 @@ export abstract class Likelihood extends Objective {
     this.coarse = accuracy.nodes == AUTOMATIC && !this.exact && accuracy.error > 0;
     this.revised = accuracy.changed;
     return value;
+  }
+
+  /** Those of the problem, and of its pooled rows. */
+  setParameters(x: Vector): void {
+    this.problem.setParameters(x);
+    if (this.rows.problem != this.problem) this.rows.problem.setParameters(x);
+  }
+
+  average(gradient: Vector): bool {
+    const problem = this.problem;
+    const slots = problem.direct ? this.information : this.slotMatrix();
+    if (problem.penalty || !this.writeAverageInformation(slots)) return false;
+    this.rows.addOuterProducts(slots);
+    if (problem.direct) for (let f = 0; f < problem.factors.length; f++) this.addRowBends(problem.factors[f], gradient);
+    else pullBackInformation(problem, problem.x, this.slotGradient, slots, this.information);
+    return true;
+  }
+
+  /** An entry of L adds its square to the variance of its row, which costs where that variance would rather shrink. */
+  private addRowBends(factor: Factor, gradient: Vector): void {
+    let bend = 0.0;
+    // Each row ends with its diagonal, which `Curvature.steer` sees to.
+    for (let k = factor.entries - 1; k >= 0; k--) {
+      const j = factor.firstSlot + k;
+      if (factor.row[k] == factor.column[k]) bend = -gradient[j] / this.problem.x[j];
+      else if (bend > 0) this.information.add(j * (this.size + 1), bend);
+    }
+  }
+
+  /** Writes D' P D for the `Directions` D, with 0 for the other parts, if the method can. */
+  protected writeAverageInformation(target: Vector): bool {
+    return false;
+  }
+
+  /** Room for second derivatives in the slots. */
+  protected slotMatrix(): Vector {
+    return this.slotSpace.take(i64(this.problem.slots) * this.problem.slots);
   }
 
   get thrifty(): bool {
@@ -133,7 +176,7 @@ export abstract class Likelihood extends Objective {
   private differentiate(x: Vector, gradient: Vector): f64 {
     const problem = this.problem;
     const slots = problem.direct ? gradient : this.slotGradient;
-    const information = problem.direct ? this.information : this.slotInformation;
+    const information = problem.direct || !this.analytic ? this.information : this.slotMatrix();
     slots.fill(0, problem.slots);
     if (this.analytic) information.fill(0, problem.slots * problem.slots);
     const value = this.integrate(slots, information) + this.rows.finish(slots, information);

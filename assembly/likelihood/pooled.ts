@@ -37,7 +37,7 @@ export function pooled(problem: Problem): Problem {
     const factor = component.factor;
     const term = component.term.blank(codes[problem.factors.indexOf(factor)], factor.levels);
     for (let a = 0; a < component.size; a++)
-      term.columns.push(pick(factor.effect(component.offset + a), firsts, count));
+      term.columns.push(factor.intercept ? Vector.none() : pick(factor.effect(component.offset + a), firsts, count));
     input.terms.push(term);
   }
   const fewer = new Problem(input, true);

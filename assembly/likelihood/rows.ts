@@ -1,3 +1,4 @@
+import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Problem } from "../design/problem";
 import { addNotZero } from "../families/zeros";
@@ -77,6 +78,23 @@ export class RowTerms {
   addScores(gradient: Vector): void {
     const blocks = this.problem.blocks;
     for (let b = 0; b < blocks.length; b++) blocks[b].x.addTransposed(this.score[b], gradient.from(blocks[b].first));
+  }
+
+  /** Adds to the information of each part after the count's the products of its rows' scores, which estimate it. */
+  addOuterProducts(information: Vector): void {
+    const problem = this.problem;
+    const size = problem.slots;
+    const position = mark();
+    const squares = Vector.create(problem.rows);
+    for (let b = 1; b < problem.blocks.length; b++) {
+      const block = problem.blocks[b];
+      const score = this.score[b];
+      for (let i = 0; i < problem.rows; i++)
+        squares[i] = score[i] == 0 ? 0 : (score[i] * score[i]) / problem.weightOf(i);
+      block.x.addGram(squares, block.x, information.from(block.first * (size + 1)), size);
+    }
+    release(position);
+    mirror(information, size);
   }
 
   /** Adds all that is held to the gradient and the information, of which it reads the lower triangle and fills both. */

@@ -5,7 +5,7 @@ import { diagonalise } from "../linalg/eigen";
 import { addScaled, dot } from "../linalg/level1";
 import { asBlock, asColumn, asMatrix, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
-import { steeringInformation } from "./sd-step";
+import { steeringInformation } from "./steering";
 
 /** No eigenvalue counts as smaller than this. */
 const FLOOR = 1e-10;
@@ -85,11 +85,14 @@ export class Curvature {
     return true;
   }
 
-  /** After `step`, changes the matrix so that another goes nearer the peak in each SD, which has so many `levels`. */
-  steer(x: Vector, levels: Vector): void {
+  /** After `step`, changes the decomposed matrix so that another goes nearer the peak in each SD, which has so many `levels`. */
+  steer(x: Vector, information: Vector, averaged: bool, levels: Vector): void {
     for (let k = 0, j = this.head; k < this.tail; k++, j++) {
-      const entry = this.schur.from(k * (this.tail + 1));
-      if (levels[j] > 0) entry[0] = steeringInformation(x[j], this.reduced[k], entry[0], levels[j]);
+      if (levels[j] == 0) continue;
+      const known = this.schur[k * (this.tail + 1)];
+      const change = steeringInformation(x[j], this.reduced[k], known, averaged, levels[j]) - known;
+      this.schur.add(k * (this.tail + 1), change);
+      information.add(j * (this.size + 1), change);
     }
     this.diagonaliseTail();
   }

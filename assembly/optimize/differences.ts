@@ -2,10 +2,15 @@
 import { Vector } from "../core/vector";
 import { backSolve, factor, forwardSolve } from "../linalg/cholesky";
 import { mirror } from "../linalg/eigen";
-import { addScaled, dot, scale } from "../linalg/level1";
-import { asColumn, asSquare, transposed } from "../linalg/matrix";
+import { addScaled, dot, largest, scale } from "../linalg/level1";
+import { asBlock, asColumn, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Objective } from "./objective";
+
+/** A share of the information that moves a standard error by half as much. */
+const NEGLIGIBLE = 1e-3;
+/** As the length of a step, this gives its column no say beside those that were measured. */
+const UNMEASURED = 1e-30;
 
 /** The largest change that a step makes to a linear predictor through any one parameter. */
 export function reach(objective: Objective, step: Vector): f64 {
@@ -41,7 +46,7 @@ export class Differences {
       this.point.fill(0, size);
       this.point[j] = 1 / objective.units[j];
       const column = information.from(j * size);
-      this.differentiate(x, gradient, column, true);
+      this.differentiate(x, gradient, column);
       scale(column, objective.units[j], size);
       for (let i = 0; i < j; i++) information[j + i * size] = column[i];
     }
@@ -66,13 +71,14 @@ export class Differences {
       for (let j = 0; j < size; j++) root[j * (size + 1)] = sqrt(abs(information[j * (size + 1)])) + 1e-5;
     }
     if (objective.freeze(true)) objective.evaluate(x, gradient);
+    for (let j = 0; j < size; j++) root.from(j * size).fill(0, j);
+    const known = this.confirmApproximation(x, gradient);
     for (let j = 0; j < size; j++) {
-      root.from(j * size).fill(0, j);
-      this.point.fill(0, size);
-      this.point[j] = 1;
-      backSolve(root, size, size, this.point);
-      lengths[j] = this.differentiate(x, gradient, whitened.from(j * size), j < objective.concave);
-      forwardSolve(root, size, size, whitened.from(j * size));
+      const column = whitened.from(j * size);
+      this.aimAlong(j, j + 1);
+      if (j < known) this.predict(known, column);
+      lengths[j] = j < known ? UNMEASURED : this.differentiate(x, gradient, column);
+      forwardSolve(root, size, size, column);
     }
     objective.freeze(false);
     // Each entry of W was measured twice, with a rounding error that is greater for the shorter step.
@@ -125,14 +131,50 @@ export class Differences {
     );
   }
 
+  /**
+   * How many first columns the objective's own approximation gives well enough. One difference along the sum of their
+   * directions shows what it leaves out of each.
+   */
+  private confirmApproximation(x: Vector, gradient: Vector): i32 {
+    const objective = this.objective;
+    if (!objective.approximatesClosely || objective.concave < 2) return 0;
+    const known = objective.approximate();
+    const predicted = this.change;
+    const gap = this.whitened;
+    this.aimAlong(0, known);
+    this.predict(known, predicted);
+    this.differentiate(x, gradient, gap);
+    addScaled(gap, -1, predicted, known);
+    forwardSolve(this.root, objective.size, known, gap);
+    return largest(gap, known) < NEGLIGIBLE ? known : 0;
+  }
+
+  /** Sets `point` to the sum of the columns `from` .. `to` of L^-T. */
+  private aimAlong(from: i32, to: i32): void {
+    const size = this.objective.size;
+    this.point.fill(0, size);
+    this.point.from(from).fill(1, to - from);
+    backSolve(this.root, size, size, this.point);
+  }
+
+  /** target = the first `known` rows and columns of the information, times `point`. */
+  private predict(known: i32, target: Vector): void {
+    const size = this.objective.size;
+    target.fill(0, size);
+    addProduct(
+      asColumn(target, known),
+      asBlock(this.objective.information, known, known, size),
+      asColumn(this.point, known),
+    );
+  }
+
   /** target = minus the derivative of the gradient along the direction held in `point`. Returns the step. */
-  private differentiate(x: Vector, gradient: Vector, target: Vector, rough: bool): f64 {
+  private differentiate(x: Vector, gradient: Vector, target: Vector): f64 {
     const size = this.objective.size;
     const length = this.objective.span / max(1, reach(this.objective, this.point));
     scale(this.point, length, size);
     addScaled(this.point, 1, x, size);
-    if (rough) this.objective.gradientNear(this.point, target);
-    else this.objective.evaluate(this.point, target);
+    this.objective.evaluate(this.point, target);
     addScaled(target, -1, gradient, size);
     scale(target, -1 / length, size);
     return length;

@@ -9,10 +9,15 @@ import { Objective } from "./objective";
 const LONGEST_STEP = 4.0;
 /** Where rounding stops progress, a decrement below this (0.005 standard errors) still counts as converged. */
 const GOOD_ENOUGH = 2.5e-5;
+/** After a step with a larger decrement, the information has changed by more than BFGS can learn. */
+const AVERAGE_ABOVE = 0.5;
+/** An average that has not led near the maximum in this many steps is a poor guide. */
+const MOST_AVERAGES = 8;
 
 /**
- * Newton's method with a line search. Where the objective has no Hessian, BFGS updates stand in for it on the way, and
- * differences of the gradient give it at the end. Convergence is judged by the Newton decrement, which has no units.
+ * Newton's method with a line search. Where the objective has no Hessian, its `average` information and then BFGS updates
+ * stand in for it on the way, and differences of the gradient give it at the end. Convergence is judged by the Newton
+ * decrement, which has no units.
  */
 @final
 export class Maximiser {
@@ -57,7 +62,9 @@ export class Maximiser {
     const differences = this.differences;
     this.value = objective.evaluate(x, this.gradient);
     if (!isFinite(this.value)) return false;
-    if (differences && !informed) differences.guess(x, this.gradient);
+    // Whether the information is the objective's `average` at x.
+    let averaged = !!differences && !informed && objective.average(this.gradient);
+    if (differences && !informed && !averaged) differences.guess(x, this.gradient);
     // Steps since the information was exact.
     let age = differences ? 1 : 0;
     let previous = Infinity;
@@ -66,6 +73,8 @@ export class Maximiser {
     for (const last = this.iterations + this.limit; this.iterations < last && !objective.exhausted;) {
       if (!curvature.decompose(objective.information)) return false;
       curvature.step(x, this.gradient, this.step);
+      if (averaged) this.steer(x, true);
+      averaged = false;
       if (differences) curvature.makePositive(objective.information);
       const decrement = curvature.decrement;
       if (!isFinite(decrement)) return false;
@@ -86,11 +95,10 @@ export class Maximiser {
       } else {
         stalls = decrement > 0.9 * previous && decrement < GOOD_ENOUGH ? stalls + 1 : 0;
         previous = decrement;
-        if (!differences && !arrived) {
-          curvature.steer(x, objective.levels);
-          curvature.step(x, this.gradient, this.step);
-        }
+        if (!differences && !arrived) this.steer(x, false);
         stuck = !this.search(x, arrived);
+        const far = decrement > AVERAGE_ABOVE && this.iterations < last - this.limit + MOST_AVERAGES;
+        averaged = !!differences && !stuck && far && objective.average(this.gradient);
         if (differences && !stuck) age++;
         this.iterations++;
         if (this.reports) progress(this.iterations, this.value);
@@ -107,6 +115,11 @@ export class Maximiser {
     const information = this.objective.information;
     for (let j = 0; j < size; j++) information[j + held * size] = information[held + j * size] = f64(j == held);
     this.curvature.decompose(information);
+  }
+
+  private steer(x: Vector, averaged: bool): void {
+    this.curvature.steer(x, this.objective.information, averaged, this.objective.levels);
+    this.curvature.step(x, this.gradient, this.step);
   }
 
   private isShortStep(x: Vector): bool {

@@ -12,6 +12,8 @@ export abstract class Objective {
   span: f64 = 5e-4;
   /** How far the last value may be from the truth. */
   noise: f64 = 0;
+  /** Whether what `approximate` leaves out is often too slight to matter. */
+  approximatesClosely: bool = false;
   /** Whether so much work has gone into values which could not be made accurate that a search should give up. */
   exhausted: bool = false;
   /** Whether the last evaluation cut corners because of `aim`. */
@@ -35,14 +37,6 @@ export abstract class Objective {
   /** Returns the value, which is not finite where the function cannot be evaluated, and fills the gradient. */
   abstract evaluate(x: Vector, gradient: Vector): f64;
 
-  /**
-   * The gradient one difference away from the last point evaluated. Where only the `concave` parameters have moved, its
-   * change is right to a part in 1,000; otherwise it is good enough to steer by.
-   */
-  gradientNear(x: Vector, gradient: Vector): void {
-    this.evaluate(x, gradient);
-  }
-
   /** Says that about `decrement` / 2 is still to be gained, so that evaluations need be only so accurate. */
   aim(decrement: f64): void {}
 
@@ -57,5 +51,10 @@ export abstract class Objective {
   /** Fills the first columns of `information` roughly, at the last point evaluated. Returns how many. */
   approximate(): i32 {
     return 0;
+  }
+
+  /** Fills `information` with the mean of the observed and the expected one at the last point, which has this `gradient`, if it can. */
+  average(gradient: Vector): bool {
+    return false;
   }
 }

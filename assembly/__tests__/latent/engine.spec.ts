@@ -122,7 +122,7 @@ describe("rows taken out of a series", () => {
 });
 
 describe("a large crossed model", () => {
-  it("has the general engine's gradient, and a difference by scaling its inverse is off by under 0.1%", () => {
+  it("has the general engine's gradient, and nearly its information on the coefficients", () => {
     const input = simulatedInput(new Shape("", "g1", 12000, 600), responses()[0]);
     const random = new Random();
     const codes = Indices.create(input.rows);
@@ -139,12 +139,11 @@ describe("a large crossed model", () => {
     general.freeze(true);
     expectClose(crossed.evaluate(x, base), general.evaluate(x, exact), 1e-10);
     for (let j = 0; j < problem.size; j++) expectClose(base[j], exact[j], 1e-6);
-    x.add(1, 1e-3);
-    crossed.gradientNear(x, near);
-    general.evaluate(x, exact);
-    addScaled(near, -1, exact, problem.size);
-    addScaled(base, -1, exact, problem.size);
-    expect(largest(near, problem.size)).toBeLessThan(1e-3 * largest(base, problem.size));
-    expect(largest(near, problem.size)).toBeGreaterThan(1e-8, "the inverse was scaled");
+    const known = crossed.approximate();
+    x.add(1, 1e-4);
+    general.evaluate(x, near);
+    addScaled(exact, -1, near, known);
+    addScaled(exact, -1e-4, crossed.information.from(problem.size), known);
+    expect(largest(exact, known)).toBeLessThan(0.01 * 1e-4 * crossed.information[problem.size + 1]);
   });
 });

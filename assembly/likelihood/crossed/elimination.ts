@@ -30,7 +30,7 @@ export abstract class GroupIntegral {
   vectors: Vector = Vector.none();
   scales: Vector = Vector.none();
 
-  /** With C the covariance that the other factors' effects leave in the rows: diag(C), and C A row by row. */
+  /** With C the covariance that the other factors' effects leave in the rows: diag(C), and C A row by row. 0 if there are none. */
   readonly variances: Vector;
   covariances: Vector = Vector.none();
 
@@ -53,7 +53,7 @@ export abstract class GroupIntegral {
   /** Writes F' at the group's rows of a full-length array. Groups must come in order. */
   abstract writeSlopes(slopes: Vector): void;
 
-  /** Describes F'', and clears `variances` and `covariances`. */
+  /** Describes F''. */
   abstract describeCurvature(): void;
 
   /** Differentiates F + correction + tr(C F'') / 2 at fixed C: writes the row scores, and adds to the gradient in L. */
@@ -77,7 +77,6 @@ export abstract class GroupIntegral {
     this.scales = this.rankSpace.take(2 * (i64(this.count) + 1) * rank);
     this.vectors = this.scales.from(rank);
     this.covariances = this.vectors.from(size);
-    this.covariances.fill(0, size);
-    this.variances.fill(0, this.count);
+    if (this.problem.factors.length == 1) this.covariances.fill(0, size);
   }
 }

@@ -20,6 +20,10 @@ export class JointMode {
   readonly slopes: Vector;
   /** The gradient of J that is left. */
   readonly gradient: Vector;
+  /** Its Newton decrement. */
+  decrement: f64 = 0;
+  /** What the leading factor's `prepare` returned there. */
+  shared: f64 = 0;
   private readonly step: Vector;
   private factored: bool = false;
   /** Whether the last factorisation was of S itself, which away from the mode of a mixture may not be positive definite. */
@@ -39,13 +43,16 @@ export class JointMode {
     this.step = Vector.create(remainder.size);
   }
 
-  /** Goes on until the Newton decrement is below `tolerance`, and leaves S factored there. Returns whether it got there. */
-  find(leading: GroupIntegral, tolerance: f64): bool {
-    // An old factor is good enough to steer the first step by, and if costly, for as long as it gains a digit a step.
-    const costly = this.remainder.precision.costly;
+  /**
+   * Goes on until the Newton decrement is below `tolerance`, and leaves S factored there. Returns whether it got there.
+   * `near`: whether the parameters are close to the last ones.
+   */
+  find(leading: GroupIntegral, tolerance: f64, near: bool): bool {
+    // An old factor is good enough to steer a first short step by, and if costly, for as long as it gains a digit a step.
+    const costly = this.remainder.costly;
     const size = this.remainder.size;
-    this.remainder.prepare();
-    let fresh = !this.factored;
+    this.remainder.prepare(this.v);
+    let fresh = !this.factored || !(near || costly);
     let value = this.sweep(leading, fresh);
     if (!this.factored || !(value > this.best - HOPELESS * (1 + abs(this.best)))) {
       this.v.fill(0, size);
@@ -54,11 +61,12 @@ export class JointMode {
     let stalls = 0;
     for (let iteration = 0, previous = Infinity; iteration < 80 && isFinite(value) && this.factored; iteration++) {
       this.step.copy(this.gradient, size);
-      this.remainder.precision.solve(this.step);
+      this.remainder.matrix.solve(this.step);
       const decrement = dot(this.step, this.gradient, size);
       const slow = decrement > 0.1 * previous;
       if (decrement < tolerance || (slow && fresh && decrement < 1e-7)) {
         if (!fresh) this.sweep(leading, true);
+        this.decrement = decrement;
         this.best = max(this.best, value);
         return this.exact;
       }
@@ -103,8 +111,9 @@ export class JointMode {
     const size = remainder.size;
     this.eta.copy(this.problem.eta, this.problem.rows);
     remainder.addTimes(this.v, this.eta);
-    let value = leading.prepare(this.eta) - 0.5 * dot(this.v, this.v, size);
-    if (fresh) remainder.precision.reset(ridge);
+    this.shared = leading.prepare(this.eta);
+    let value = this.shared - 0.5 * dot(this.v, this.v, size);
+    if (fresh) remainder.matrix.reset(ridge);
     this.error = 0;
     for (let g = 0, groups = this.problem.order.groups; g < groups; g++) {
       value += leading.integrate(g, Need.Mode);
@@ -118,7 +127,7 @@ export class JointMode {
     addScaled(this.gradient, -1, this.v, size);
     remainder.addTransposed(this.slopes, this.gradient);
     if (!fresh) return value;
-    this.factored = remainder.precision.factor();
+    this.factored = remainder.factor();
     this.exact = this.factored && ridge == 1;
     return this.factored || ridge > 1e12 || !isFinite(value) ? value : this.sweep(leading, true, 8 * ridge);
   }

@@ -68,7 +68,7 @@ export class GroupedLikelihood extends Likelihood {
     const rough = this.rough;
     const groups = this.problem.order.groups;
     let total = 0.0;
-    this.prepare();
+    mode.prepare();
     // Cutting rules back more often could undo, again and again, the growth that a step asks for.
     const shrinks = (!this.exact || this.accuracy.tightened) && this.remaining < 0.5 * this.shrunkAt;
     if (shrinks || this.accuracy.relaxed) this.shrunkAt = this.remaining;
@@ -95,10 +95,6 @@ export class GroupedLikelihood extends Likelihood {
       total += refines ? this.integrateFinely(g, gradient) : value;
       this.accuracy.error += refines ? this.fine.error : rough.error;
     }
-    const fewer = mode.problem;
-    if (fewer == this.problem) return total;
-    this.problem.work += fewer.work;
-    fewer.work = 0;
     return total;
   }
 
@@ -106,7 +102,7 @@ export class GroupedLikelihood extends Likelihood {
     const mode = this.mode;
     const series = this.series;
     const effects = new Effects(this.problem);
-    this.prepare();
+    mode.prepare();
     for (let g = 0; g < this.problem.order.groups; g++) {
       if (series && series.findMode(g)) {
         effects.mode(0, g)[0] = series.peak;
@@ -117,11 +113,6 @@ export class GroupedLikelihood extends Likelihood {
       effects.writeGroup(g, mode.u, mode.spread, mode.q);
     }
     return effects;
-  }
-
-  private prepare(): void {
-    if (this.mode.problem != this.problem) this.mode.problem.setParameters(this.problem.x);
-    this.mode.prepare();
   }
 
   private addDerivatives(gradient: Vector, information: Vector): void {

@@ -74,6 +74,11 @@ export class SparseCholesky {
     this.lower.scatter(members, m, block);
   }
 
+  /** The same for the block `scale` x x'. */
+  @inline addOuter(members: Indices, m: i32, scale: f64, x: Vector): void {
+    this.lower.scatterOuter(members, m, scale, x);
+  }
+
   /** Replaces the matrix by its factor; false if it is not positive definite. */
   factor(): bool {
     return factorSupernodes(this.lower, this.scratch);
@@ -127,5 +132,10 @@ export class SparseCholesky {
   /** Fills both triangles of an m x m block of the inverse, for a clique, a subset of one or a single index. */
   @inline readInverse(members: Indices, m: i32, block: Vector): void {
     this.inverse.gather(members, m, block);
+  }
+
+  /** target += such a block times x. */
+  @inline addInverseTimes(members: Indices, m: i32, x: Vector, target: Vector): void {
+    this.inverse.gatherTimes(members, m, x, target);
   }
 }

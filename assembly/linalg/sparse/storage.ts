@@ -4,6 +4,11 @@ import { Supernodes } from "./symbolic";
 
 export class Storage {
   readonly values: Vector;
+  /** Of the supernode that `column` is in: its last column + 1, its stride, and where its entry (0, 0) would lie. */
+  private end: i32 = 0;
+  private stride: i32 = 0;
+  private origin: Vector = Vector.none();
+  private rows: Indices = Indices.none();
 
   /** `slots` is scratch, as long as the tallest supernode. */
   constructor(
@@ -20,41 +25,64 @@ export class Storage {
 
   /** Adds the lower triangle of an m x m block. The members ascend, and all their pairs are in the pattern. */
   scatter(members: Indices, m: i32, block: Vector): void {
-    const nodes = this.nodes;
-    for (let j = 0; j < m;) {
-      const s = nodes.owner[members[j]];
-      const first = nodes.first[s];
-      const end = nodes.first[s + 1];
-      const stride = end - first + nodes.depth(s);
-      const slots = members[m - 1] < end ? members : this.locate(s, members, j, m);
-      const origin = this.matrix(s).from(-first);
-      for (; j < m && members[j] < end; j++, block = block.from(m)) {
-        const column = origin.from((members[j] - first) * stride);
-        for (let i = j; i < m; i++) column.add(slots[i], block[i]);
-      }
+    for (let j = 0; j < m; j++, block = block.from(m)) {
+      const column = this.column(members, j, m);
+      for (let i = j, slots = this.rows; i < m; i++) column.add(slots[i], block[i]);
+    }
+  }
+
+  /** The same for the block `scale` x x'. */
+  scatterOuter(members: Indices, m: i32, scale: f64, x: Vector): void {
+    for (let j = 0; j < m; j++) {
+      const column = this.column(members, j, m);
+      const factor = scale * x[j];
+      for (let i = j, slots = this.rows; i < m; i++) column.add(slots[i], factor * x[i]);
     }
   }
 
   /** Reads such a block, into both triangles. */
   gather(members: Indices, m: i32, block: Vector): void {
-    const nodes = this.nodes;
-    for (let j = 0; j < m;) {
-      const s = nodes.owner[members[j]];
-      const first = nodes.first[s];
-      const end = nodes.first[s + 1];
-      const stride = end - first + nodes.depth(s);
-      const slots = members[m - 1] < end ? members : this.locate(s, members, j, m);
-      const origin = this.matrix(s).from(-first);
-      for (; j < m && members[j] < end; j++) {
-        const column = origin.from((members[j] - first) * stride);
-        const down = block.from(j * m);
-        for (let i = j, across = down.from(j); i < m; i++, across = across.from(m)) {
-          const value = column[slots[i]];
-          down[i] = value;
-          across[0] = value;
-        }
+    for (let j = 0; j < m; j++) {
+      const column = this.column(members, j, m);
+      const down = block.from(j * m);
+      for (let i = j, slots = this.rows, across = down.from(j); i < m; i++, across = across.from(m)) {
+        const value = column[slots[i]];
+        down[i] = value;
+        across[0] = value;
       }
     }
+  }
+
+  /** target += that block times x. */
+  gatherTimes(members: Indices, m: i32, x: Vector, target: Vector): void {
+    for (let j = 0; j < m; j++) {
+      const column = this.column(members, j, m);
+      const slots = this.rows;
+      const own = x[j];
+      let total = column[slots[j]] * own;
+      for (let i = j + 1; i < m; i++) {
+        const value = column[slots[i]];
+        total += value * x[i];
+        target.add(i, value * own);
+      }
+      target.add(j, total);
+    }
+  }
+
+  /** The column of member j, whose entry for member i is at `rows[i]`. Call it for each j in turn, from 0. */
+  @inline private column(members: Indices, j: i32, m: i32): Vector {
+    if (j == 0 || members[j] >= this.end) this.enter(members, j, m);
+    return this.origin.from(members[j] * this.stride);
+  }
+
+  private enter(members: Indices, j: i32, m: i32): void {
+    const nodes = this.nodes;
+    const s = nodes.owner[members[j]];
+    const first = nodes.first[s];
+    this.end = nodes.first[s + 1];
+    this.stride = this.end - first + nodes.depth(s);
+    this.rows = members[m - 1] < this.end ? members : this.locate(s, members, j, m);
+    this.origin = this.matrix(s).from(-first * (this.stride + 1));
   }
 
   /** The row of each of members[start .. m) in supernode s, counted so that its own columns keep their numbers. */
