@@ -7,7 +7,7 @@ import { PROGRAM } from "./program.mjs";
 const FILES = "model.json data.csv";
 const REPLICATES = "--replicates 10 --seed 1 --workers 1";
 
-/** In this order: `merge` reads what the line before it writes. */
+/** In this order: some read what an earlier one writes. */
 const COMMANDS = [
   "demo",
   "fit data.csv FORMULA",
@@ -15,6 +15,12 @@ const COMMANDS = [
   "fit data.csv FORMULA --report report.html",
   `predict ${FILES} --scope marginal`,
   `predict ${FILES} --scope marginal --counts 0,1,2 --prediction-interval`,
+  "fit-many data.csv TERMS --responses y --workers 1",
+  `intervals ${FILES}`,
+  ...["ratios", "differences"].map((name) => `${name} ${FILES} --scope marginal`),
+  ...["means", "contrasts"].map((name) => `${name} ${FILES} --scope marginal --by treated`),
+  ...["joint-tests", "group-rates", "cross-validate"].map((name) => `${name} ${FILES}`),
+  ...["compare", "table"].map((name) => `${name} model.json saved.json`),
   `diagnose ${FILES} --replicates 40 --seed 1 --workers 1`,
   `simulate ${FILES} --scope marginal ${REPLICATES}`,
   `power ${FILES} --term treated ${REPLICATES}`,
@@ -33,7 +39,7 @@ export default function ({ seed, scale, only }, { folder }) {
     folder.write("model.json", saveModel(fitSync(formula, data)));
     header.push(`${count(data.y.length)} rows`);
     for (const row of rows) {
-      const words = row[0].split(" ").map((word) => (word === "FORMULA" ? formula : word));
+      const words = row[0].split(" ").map((word) => ({ FORMULA: formula, TERMS: formula.slice(1) })[word] ?? word);
       row.push(duration(folder.time(PROGRAM, ...words)));
     }
   }

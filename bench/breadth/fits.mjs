@@ -9,8 +9,12 @@ import { PROGRAM } from "./program.mjs";
 
 const HEADER = ["Input", "Rows", "fitSync", "A row", "As objects", "fit", "countmix fit"];
 
-const flagsOf = (options = {}) =>
-  Object.entries(options).flatMap(([name, value]) => [`--${name.replace("zeroI", "zero-i")}`, value]);
+/** The tables of any `structures` are written to the folder. */
+function flagsOf({ structures, ...options }, folder) {
+  for (const [name, table] of Object.entries(structures?.g ?? {}))
+    folder.write((options[name] = `${name}.csv`), writeCsv(table));
+  return Object.entries(options).flatMap(([name, value]) => [`--${name.replace("zeroI", "zero-i")}`, value]);
+}
 
 /** The cells of `HEADER`. Every way must give the same, converged fit. */
 async function eachWay(name, { formula, data, options }, file, folder) {
@@ -24,7 +28,7 @@ async function eachWay(name, { formula, data, options }, file, folder) {
   const { nObs, logLik } = runs[0].result;
   const sound = runs.every(({ result }) => result.converged && result.logLik === logLik);
   const [here, ...others] = runs.map(({ seconds }) => seconds);
-  const times = [...others, folder.time(PROGRAM, "fit", file, formula, ...flagsOf(options))];
+  const times = [...others, folder.time(PROGRAM, "fit", file, formula, ...flagsOf(options, folder))];
   const perRow = `${((1e6 * here) / nObs).toFixed(2)} µs`;
   return [sound ? name : wrong(`${name}: wrong`), count(nObs), duration(here), perRow, ...times.map(duration)];
 }

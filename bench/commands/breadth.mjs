@@ -3,7 +3,7 @@ import { Argument } from "commander";
 import { withData } from "../harness/options.mjs";
 import { printSetting } from "../harness/report.mjs";
 
-const PARTS = ["functions", "fits", "commands", "overheads"];
+const PARTS = ["functions", "fits", "readers", "commands", "overheads"];
 
 async function breadth(chosen, options) {
   const { openChromium } = await import("../breadth/chromium.mjs");
