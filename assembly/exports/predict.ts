@@ -13,11 +13,12 @@ import { Means } from "../predict/means";
 import { Outlook } from "../predict/outlook";
 import { Posterior } from "../predict/posterior";
 import { Predictor } from "../predict/predictor";
+import { Ranking } from "../predict/ranking";
 import { Recalled } from "../predict/recalled";
 import { Zeros } from "../predict/zeros";
 
 export { countCovariances } from "../predict/covariance";
-export { allowForParameters, countIntervals, summariseEffects } from "../predict/intervals";
+export { allowForParameters, countIntervals } from "../predict/intervals";
 export { logLikelihoodParts } from "../predict/likelihood";
 
 export function createEstimates(input: Input, values: Vector, covariance: Vector, basis: Vector): Estimates {
@@ -121,6 +122,26 @@ export function meanDerivatives(means: Means, direction: Vector): Vector {
 
 export function meanSlopes(means: Means, part: Part, target: Vector): void {
   means.slopes(part, target);
+}
+
+export function createRanking(
+  rows: Predictor,
+  learned: Learned | null,
+  tail: f64,
+  threshold: f64,
+  depth: i32,
+): Ranking {
+  return new Ranking(rows, learned, tail, threshold, depth);
+}
+
+export function rankingSummary(ranking: Ranking): Vector {
+  return ranking.summary;
+}
+
+/** Adds a draw, and gives the places so far. */
+export function drawRanks(ranking: Ranking, seed: f64, replicate: f64): Indices {
+  ranking.draw(seed, replicate);
+  return ranking.places;
 }
 
 /** Row by row. */

@@ -1,17 +1,15 @@
 // Simulating and refitting a range of replicates. Targets are zeroed vectors, which the replicates fill in turn.
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
-import { Part } from "../families/cells";
 import { Input } from "../model/input";
 import { addEffects } from "../model/linear";
 import { Estimates } from "../predict/estimates";
-import { Learned } from "../predict/learned";
 import { Means } from "../predict/means";
 import { Posterior } from "../predict/posterior";
 import { Predictor } from "../predict/predictor";
 import { Analysis } from "../simulate/analysis";
 import { Resampler } from "../simulate/resampler";
-import { RANK_SWEEPS, Sampler, SWEEPS } from "../simulate/sampler";
+import { Sampler } from "../simulate/sampler";
 import { Simulator, Stream } from "../simulate/simulator";
 
 export function createSimulator(input: Input, parameters: Vector): Simulator {
@@ -30,18 +28,6 @@ export function linkSampler(sampler: Sampler, term: i32, places: Indices, levels
   sampler.link(term, places, levels);
 }
 
-/** For each replicate in turn, the known effects in each row's count part. */
-export function drawKnownEffects(learned: Learned, seed: f64, first: f64, count: i32, target: Vector): void {
-  const sampler = new Sampler(learned.posterior);
-  const own = learned.combinations[Part.Count];
-  const rows = learned.rows.input.rows;
-  sampler.wantAll();
-  for (let r = 0; r < count; r++) {
-    sampler.draw(seed, first + r, RANK_SWEEPS);
-    for (let i = 0; i < rows; i++) target[r * rows + i] = own.times(i, own.loadings, sampler.u);
-  }
-}
-
 export function drawReplicates(
   simulator: Simulator,
   sampler: Sampler | null,
@@ -52,7 +38,7 @@ export function drawReplicates(
 ): void {
   for (let r = 0; r < count; r++) {
     simulator.drawEffects(seed, first + r, Stream.Effects);
-    if (sampler) sampler.draw(seed, first + r, SWEEPS).write(simulator);
+    if (sampler) sampler.draw(seed, first + r).write(simulator);
     simulator.drawCounts(seed, first + r, target.from(r * simulator.input.rows));
   }
 }

@@ -1,7 +1,7 @@
 import { add, atLeast, atMost, choose, div, madd, mul, neg, sub } from "../core/lanes";
 import { betaTail } from "../math/beta";
 import { one, zero } from "../math/constants";
-import { logistic } from "../math/exp";
+import { expAny, logistic } from "../math/exp";
 import { logFactorial } from "../math/gamma";
 import { log1pLanes, logRatioLanes } from "../math/log";
 import { Random } from "../math/random";
@@ -21,7 +21,7 @@ export function logShare(count: v128, expected: v128, gap: v128): v128 {
 
 /** Half the deviance. */
 function drop(y: f64, eta: f64, trials: f64): f64 {
-  const odds = Math.exp(capped(eta));
+  const odds = expAny(capped(eta));
   return binomialDrop(y, trials, odds / (1 + odds), 1 / (1 + odds)) - beyondCaps(eta, y, y - trials);
 }
 
@@ -90,7 +90,7 @@ export class Binomial extends Family {
     if (y >= trials) return f64(!upper);
     // Counting the rarer outcome keeps the odds below 1.
     if (eta > 0) return this.tail(trials - y - 1, -eta, trials, !upper);
-    return betaTail(y + 1, trials - y, Math.exp(eta) * (trials - y), !upper);
+    return betaTail(y + 1, trials - y, expAny(eta) * (trials - y), !upper);
   }
 
   deviance(y: f64, eta: f64, trials: f64): f64 {

@@ -1,6 +1,7 @@
 // Consul's generalised Poisson distribution, by its mean. With c = 1 / sqrt(dispersion), theta = c mu and
 // m = theta + (1 - c) y, P(y) = theta m^(y - 1) exp(-m) / y!, which is theta / m times a Poisson probability at mean m.
 // A dispersion below 1 rules out the counts whose m is not positive, and the rest then add up to 1 only nearly.
+import { expAny } from "../math/exp";
 import { logCount, logSaturated } from "../math/gamma";
 import { logFast } from "../math/log";
 import { Random } from "../math/random";
@@ -58,7 +59,7 @@ export class GenPoisson extends Family {
 
   /** Every count is possible from a dispersion of 1 up. */
   startingPhi(multiple: f64): f64 {
-    return Math.log(min(1 + max(multiple, 0.1), 1e6));
+    return logFast(min(1 + max(multiple, 0.1), 1e6));
   }
 
   anchor(y: f64, trials: f64): f64 {
@@ -102,7 +103,7 @@ export class GenPoisson extends Family {
 
   logPmf(y: f64, eta: f64, trials: f64): f64 {
     const c = 1 / sqrt(this.dispersion);
-    const mean = Math.exp(capped(eta));
+    const mean = expAny(capped(eta));
     if (eta == Infinity) return -Infinity;
     return logSaturated(y) + valueAt(y, c, mean, eta) - (c > 1 ? this.excessOfTotal(mean, eta) : 0);
   }
@@ -115,13 +116,13 @@ export class GenPoisson extends Family {
     this.logTotal = 0;
     const tails = this.totals;
     const middle = floor(mean);
-    return (this.logTotal = Math.log(
+    return (this.logTotal = logFast(
       tails.beyond(this, middle, eta, 0, false) + tails.beyond(this, middle, eta, 0, true),
     ));
   }
 
   variance(eta: f64, trials: f64): f64 {
-    return Math.exp(eta) * this.dispersion;
+    return expAny(eta) * this.dispersion;
   }
 
   /** From a dispersion of 1 up, all the generations of a branching process with theta founders and 1 - c offspring each. */
@@ -129,7 +130,7 @@ export class GenPoisson extends Family {
     const c = 1 / sqrt(this.dispersion);
     if (c > 1) return super.sample(random, eta, trials);
     let total = 0.0;
-    for (let born = samplePoisson(random, c * Math.exp(eta)); born != 0; born = samplePoisson(random, (1 - c) * born)) {
+    for (let born = samplePoisson(random, c * expAny(eta)); born != 0; born = samplePoisson(random, (1 - c) * born)) {
       total += born;
       if (!isFinite(total)) break;
     }

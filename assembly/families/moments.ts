@@ -1,5 +1,6 @@
 // The mean and variance of a count whose predictor is normal, for the count part alone.
 import { add, choose, madd, mul, splat, sub } from "../core/lanes";
+import { latticeStep, Memo } from "../core/memo";
 import { Vector } from "../core/vector";
 import { NORMAL_PEAK, one, zero } from "../math/constants";
 import { expFast, expLanes } from "../math/exp";
@@ -51,6 +52,9 @@ export function stepFor(sd: f64): f64 {
   return max(min(0.8, 0.4 / sd), 2e-3);
 }
 
+/** Derivatives magnify the error of the rule, so they take this share of that step. */
+const FINER = 0.8;
+
 /** The same for any family at its current phi, by quadrature. */
 @final
 export class Moments {
@@ -59,6 +63,7 @@ export class Moments {
   /** The derivatives of the mean in the predictor's mean and in its variance. */
   slope: f64 = 0;
   spread: f64 = 0;
+  private readonly memo: Memo = new Memo();
 
   constructor(private readonly family: Family) {}
 
@@ -73,20 +78,24 @@ export class Moments {
     // Counting the rarer outcome keeps its digits. Its tail, or that of an unbounded count, lies towards `side`.
     const side = family.hasTrials && !family.truncated && family.link.canonical(eta) > 0 ? -1.0 : 1.0;
     const sd = sqrt(v);
-    const step = stepFor(sd);
+    const spacing = latticeStep(FINER * stepFor(sd) * sd);
+    const step = spacing / sd;
     // The square of a mean that grows as exp(eta) moves the peak up by 2 sd.
     const top = REACH + min(2 * sd, family.hasTrials ? min(abs(eta) / sd, 30) : 30);
-    const middle = this.rarer(side, eta, trials);
+    // The nodes lie on a lattice, so that rows share the family's values.
+    const start = floor((side * eta - REACH * sd) / spacing);
+    this.memo.select(side, family.phi, trials, spacing, start);
+    const middle = this.node(i32(REACH / step), start, side * spacing, trials)[0];
     let first = 0.0;
     let second = 0.0;
     let slope = 0.0;
     let spread = 0.0;
-    for (let x = -REACH; x < top + step; x += step) {
-      const at = eta + side * sd * x;
+    for (let k = 0, x = (start * spacing - side * eta) / sd; x < top + step; k++, x += step) {
+      const values = this.node(k, start, side * spacing, trials);
       const weight = step * NORMAL_PEAK * expFast(-0.5 * x * x);
-      const gap = this.rarer(side, at, trials) - middle;
+      const gap = values[0] - middle;
       first += weight * gap;
-      second += weight * (gap * gap + family.variance(at, trials));
+      second += weight * (gap * gap + values[1]);
       // Stein's identity moves each derivative on to the normal density.
       slope += weight * gap * x;
       spread += weight * gap * (x * x - 1);
@@ -97,7 +106,13 @@ export class Moments {
     return (this.mean = side < 0 ? trials - middle - first : middle + first);
   }
 
-  private rarer(side: f64, eta: f64, trials: f64): f64 {
-    return side < 0 ? trials * this.family.link.complement(eta) : this.family.mean(eta, trials);
+  /** The mean of the rarer outcome and the variance, at the predictor `(start + k) spacing`. */
+  private node(k: i32, start: f64, spacing: f64, trials: f64): Vector {
+    const values = this.memo.at(k);
+    if (!this.memo.fresh) return values;
+    const eta = (start + k) * spacing;
+    values[0] = spacing < 0 ? trials * this.family.link.complement(eta) : this.family.mean(eta, trials);
+    values[1] = this.family.variance(eta, trials);
+    return values;
   }
 }

@@ -3,6 +3,7 @@
 // where C is `Rising`. The last two terms vanish at mu = y, and as r grows they become the Poisson's.
 import { add, atLeast, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
 import { betaTail } from "../math/beta";
+import { expAny } from "../math/exp";
 import { logCount } from "../math/gamma";
 import { log1pLanes } from "../math/log";
 import { Random } from "../math/random";
@@ -48,7 +49,7 @@ export abstract class NegativeBinomial extends Family {
   }
 
   logPmf(y: f64, eta: f64, trials: f64): f64 {
-    const mean = Math.exp(capped(eta));
+    const mean = expAny(capped(eta));
     const size = this.size(mean);
     const beyond = beyondCaps(eta, this.lowSlope(y), -size);
     if (y == 0) return eta == -Infinity ? 0 : beyond - size * Math.log1p(mean / size);
@@ -56,25 +57,25 @@ export abstract class NegativeBinomial extends Family {
   }
 
   variance(eta: f64, trials: f64): f64 {
-    const mean = Math.exp(eta);
+    const mean = expAny(eta);
     return mean == Infinity ? mean : mean * (this.linearVariance + this.quadraticVariance * mean);
   }
 
   tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {
     if (abs(eta) == Infinity) return f64(eta > 0 == upper);
-    const mean = Math.exp(capped(eta));
+    const mean = expAny(capped(eta));
     return betaTail(y + 1, this.size(mean), mean, !upper);
   }
 
   /** The size is held at its fitted value. */
   deviance(y: f64, eta: f64, trials: f64): f64 {
-    const mean = Math.exp(capped(eta));
+    const mean = expAny(capped(eta));
     const size = this.size(mean);
     return 2 * (betaDrop(y, size, mean, y - mean) - beyondCaps(eta, this.lowSlope(y), -size));
   }
 
   sample(random: Random, eta: f64, trials: f64): f64 {
-    const mean = Math.exp(eta);
+    const mean = expAny(eta);
     if (mean == 0 || mean == Infinity) return mean;
     const size = min(max(this.size(mean), 1e-250), 1e250);
     return samplePoisson(random, mean * (sampleGamma(random, size) / size));

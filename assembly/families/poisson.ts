@@ -1,5 +1,6 @@
 import { choose, madd, mul, neg, splat, sub } from "../core/lanes";
 import { gammaTail } from "../math/beta";
+import { expAny } from "../math/exp";
 import { logCount, logFactorial, logSaturated } from "../math/gamma";
 import { Random } from "../math/random";
 import { devianceTerm, logPoisson } from "../math/saddle";
@@ -60,26 +61,26 @@ export class Poisson extends Family {
   }
 
   logPmf(y: f64, eta: f64, trials: f64): f64 {
-    const mean = Math.exp(eta);
+    const mean = expAny(eta);
     // The textbook formula serves where its terms are small, or where one of them dwarfs the others.
     const plain = y > 0 && eta < LOG_CAP && (y < 16 || eta < 0);
     return plain ? y * eta - mean - logFactorial(y) : logPoisson(y, mean);
   }
 
   variance(eta: f64, trials: f64): f64 {
-    return Math.exp(eta);
+    return expAny(eta);
   }
 
   tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {
-    return gammaTail(y + 1, Math.exp(eta), !upper);
+    return gammaTail(y + 1, expAny(eta), !upper);
   }
 
   deviance(y: f64, eta: f64, trials: f64): f64 {
-    const mean = Math.exp(eta);
+    const mean = expAny(eta);
     return 2 * (eta < -LOG_CAP ? logSaturated(y) - this.logPmf(y, eta, 0) : devianceTerm(y, mean, y - mean));
   }
 
   sample(random: Random, eta: f64, trials: f64): f64 {
-    return samplePoisson(random, Math.exp(eta));
+    return samplePoisson(random, expAny(eta));
   }
 }

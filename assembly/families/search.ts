@@ -1,4 +1,5 @@
 // What any family can find by searching, where it has no formula.
+import { expAny } from "../math/exp";
 import { Summation } from "../math/summation";
 import { Family } from "./family";
 
@@ -40,7 +41,7 @@ export function bestLogPmf(family: Family, y: f64, trials: f64): f64 {
 export function invertTails(family: Family, u: f64, eta: f64, trials: f64): f64 {
   let low = family.least;
   for (let above = 1.0; low < min(SHORT_WALK, family.most(trials)); low++) {
-    above -= Math.exp(family.logPmf(low, eta, trials));
+    above -= expAny(family.logPmf(low, eta, trials));
     if (above <= u) return low;
   }
   let high = low;

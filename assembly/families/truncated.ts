@@ -2,7 +2,8 @@
 import { add, atLeast, atMost, choose, div, madd, mul, neg, splat, sub } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { one, zero } from "../math/constants";
-import { logLanes } from "../math/log";
+import { expAny } from "../math/exp";
+import { logFast, logLanes } from "../math/log";
 import { Random } from "../math/random";
 import { Cells, Need } from "./cells";
 import { beyondCaps, LOG_CAP } from "./extremes";
@@ -67,7 +68,7 @@ export class Truncated extends Wrapper {
   private lower(cells: Cells, i: i32, from: f64): void {
     const gap = cells.eta[i] - from;
     if (!(gap < 0)) return;
-    const shrink = Math.exp(gap);
+    const shrink = expAny(gap);
     const bend = cells.d2[i];
     const slope = nearest(cells.d1[i] - bend);
     cells.value.add(i, slope * gap + bend * (shrink - 1));
@@ -125,7 +126,7 @@ export class Truncated extends Wrapper {
   logPmf(y: f64, eta: f64, trials: f64): f64 {
     if (y == 0) return -Infinity;
     const held = max(eta, -LOG_CAP);
-    const value = min(this.base.logPmf(y, held, trials) - Math.log(this.positive(held, trials)), 0);
+    const value = min(this.base.logPmf(y, held, trials) - logFast(this.positive(held, trials)), 0);
     if (!(eta < held)) return value;
     return value + beyondCaps(eta, nearest(this.logPmf(y, held + 1, trials) - value), 0);
   }
@@ -134,7 +135,7 @@ export class Truncated extends Wrapper {
   private nearOne(power: i32, eta: f64, trials: f64): f64 {
     let sum = 0.0;
     for (let excess = 1.0, term = 1.0; term > 1e-17 * sum; excess++) {
-      term = (power == 1 ? excess : excess * excess) * Math.exp(this.logPmf(1 + excess, eta, trials));
+      term = (power == 1 ? excess : excess * excess) * expAny(this.logPmf(1 + excess, eta, trials));
       sum += term;
     }
     return sum;
@@ -156,7 +157,7 @@ export class Truncated extends Wrapper {
   meanSlope(eta: f64, trials: f64): f64 {
     const above = this.excess(eta + NUDGE, trials);
     const below = this.excess(eta - NUDGE, trials);
-    return below > 0 && isFinite(above) ? (sqrt(above) * sqrt(below) * Math.log(above / below)) / (2 * NUDGE) : above;
+    return below > 0 && isFinite(above) ? (sqrt(above) * sqrt(below) * logFast(above / below)) / (2 * NUDGE) : above;
   }
 
   variance(eta: f64, trials: f64): f64 {
@@ -165,7 +166,7 @@ export class Truncated extends Wrapper {
     const held = max(eta, -LOG_CAP);
     const logZero = this.base.logPmf(0, held, trials);
     const second = this.base.variance(held, trials) / -Math.expm1(logZero);
-    return second == Infinity ? second : second - (1 + excess) * Math.exp(logZero) * (1 + excess);
+    return second == Infinity ? second : second - (1 + excess) * expAny(logZero) * (1 + excess);
   }
 
   tail(y: f64, eta: f64, trials: f64, upper: bool): f64 {
@@ -174,11 +175,11 @@ export class Truncated extends Wrapper {
     const held = max(eta, -LOG_CAP);
     const positive = this.positive(held, trials);
     if (!upper && positive > 0.5) {
-      return min(max(whole.tail(y, held, trials, false) - Math.exp(whole.logPmf(0, held, trials)), 0) / positive, 1);
+      return min(max(whole.tail(y, held, trials, false) - expAny(whole.logPmf(0, held, trials)), 0) / positive, 1);
     }
     let above = min(whole.tail(y, held, trials, true) / positive, 1);
     // Below the floor a tail is in proportion to its first term.
-    if (eta < held && above > 0) above *= Math.exp(this.logPmf(y + 1, eta, trials) - this.logPmf(y + 1, held, trials));
+    if (eta < held && above > 0) above *= expAny(this.logPmf(y + 1, eta, trials) - this.logPmf(y + 1, held, trials));
     return upper ? above : 1 - above;
   }
 

@@ -1,6 +1,8 @@
 // The incomplete beta function, and the incomplete gamma function as its limit. Both tails are good to about 1e-13
 // relative (1e-12 near underflow), at a cost that does not grow with the parameters.
 // The argument is x = b t / (1 - t), as in saddle.ts: unlike t, it keeps its digits at both ends.
+import { expAny } from "./exp";
+import { logFast } from "./log";
 import { betaDrop, betaPeak } from "./saddle";
 
 /** The positive nodes of the 12-point Gauss-Legendre rule, each followed by its weight. */
@@ -44,7 +46,7 @@ function fraction(a: f64, b: f64, t: f64, u: f64, excess: f64): f64 {
 
 /** a - x exp(s), given gap = a - x. A short move keeps digits that x exp(s) rounds away, which a narrow peak needs. */
 function movedGap(a: f64, x: f64, gap: f64, s: f64): f64 {
-  return abs(s) < 0.5 ? gap - x * Math.expm1(s) : a - x * Math.exp(s);
+  return abs(s) < 0.5 ? gap - x * Math.expm1(s) : a - x * expAny(s);
 }
 
 /** The probability between x and x exp(span): the kernel is the density of log x. */
@@ -55,7 +57,7 @@ function massBetween(a: f64, b: f64, x: f64, gap: f64, span: f64, panels: f64): 
   for (let centre = 1.0; centre < 2 * panels; centre += 2) {
     for (let j = 0; j < LEGENDRE_NODES; j++) {
       const s = half * (centre + legendreNode(j));
-      sum += legendreWeight(j) * Math.exp(peak - betaDrop(a, b, x * Math.exp(s), movedGap(a, x, gap, s)));
+      sum += legendreWeight(j) * expAny(peak - betaDrop(a, b, x * expAny(s), movedGap(a, x, gap, s)));
     }
   }
   return sum * abs(half);
@@ -67,7 +69,7 @@ function fractionTail(a: f64, b: f64, x: f64, gap: f64, upper: bool): f64 {
   const u = b / (x + b);
   const excess = gap * u;
   const above = excess <= t - u;
-  let tail = Math.exp(betaPeak(a, b) - betaDrop(a, b, x, gap));
+  let tail = expAny(betaPeak(a, b) - betaDrop(a, b, x, gap));
   if (tail > 0) tail = min(tail * (above ? fraction(b, a, u, t, -excess) : fraction(a, b, t, u, excess)), 1);
   return above == upper ? tail : 1 - tail;
 }
@@ -89,10 +91,10 @@ export function betaTail(a: f64, b: f64, x: f64, upper: bool): f64 {
     }
   } else if ((upper ? a : b) < 0.01) {
     // With a tiny shape the tail is small even where the fraction can only give 1 less it.
-    span = outwards * max(outwards * (Math.log((a + 1) * (b / (b + 1))) - Math.log(x)) + 0.5, 0);
+    span = outwards * max(outwards * (logFast((a + 1) * (b / (b + 1))) - logFast(x)) + 0.5, 0);
   }
   if (span == 0) return fractionTail(a, b, x, gap, upper);
-  const beyond = fractionTail(a, b, x * Math.exp(span), movedGap(a, x, gap, span), upper);
+  const beyond = fractionTail(a, b, x * expAny(span), movedGap(a, x, gap, span), upper);
   return min(beyond + massBetween(a, b, x, gap, span, ceil(abs(span) / 1.5)), 1);
 }
 
@@ -116,19 +118,19 @@ export function betaTailInverse(p: f64, a: f64, b: f64, start: f64 = a): f64 {
   let x = start;
   let step = 0.0;
   for (let iteration = 0; iteration < 200; iteration++) {
-    const next = min(max(x * Math.exp(step), 1e-280), 1e280);
+    const next = min(max(x * expAny(step), 1e-280), 1e280);
     const tail = betaTail(a, b, next, upper);
     if (tail < 1e-305) {
       step /= 2;
       continue;
     }
     x = next;
-    step = (upper ? -1 : 1) * Math.log(target / tail) * Math.exp(Math.log(tail) - peak + betaDrop(a, b, x, a - x));
+    step = (upper ? -1 : 1) * logFast(target / tail) * expAny(logFast(tail) - peak + betaDrop(a, b, x, a - x));
     if (x == (step < 0 ? 1e-280 : 1e280)) return step < 0 ? 0 : Infinity;
     step = min(max(step, -700), 700);
     if (!(abs(step) > 1e-9 / sqrt(1 + min(a, b)))) break;
   }
-  return x * Math.exp(step);
+  return x * expAny(step);
 }
 
 /** The x at which the lower `gammaTail` is p. */

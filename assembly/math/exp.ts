@@ -38,7 +38,12 @@ export function expFast(x: f64): f64 {
   return low(expLanes(splat(x)));
 }
 
+/** exp of any number. */
+export function expAny(x: f64): f64 {
+  return abs(x) < 708 ? expFast(x) : Math.exp(x);
+}
+
 /** 1 / (1 + exp(-x)), for any x. */
 export function logistic(x: f64): f64 {
-  return 1 / (1 + Math.exp(-x));
+  return 1 / (1 + expAny(-x));
 }

@@ -3,6 +3,7 @@
 // Relative error below 6e-16, all from rounding: the series is cut at 2e-19.
 import { add, choose, div, low, madd, mul, splat, sub } from "../core/lanes";
 import { constantAt, lookUp, one, two } from "./constants";
+import { expAny } from "./exp";
 
 const BITS = 8;
 const ENTRIES = 1 << BITS;
@@ -85,5 +86,5 @@ export function logFast(x: f64): f64 {
 
 /** log(1 + exp(x)), for any x. */
 export function softplus(x: f64): f64 {
-  return max(x, 0) + low(log1pLanes(splat(Math.exp(-abs(x)))));
+  return max(x, 0) + low(log1pLanes(splat(expAny(-abs(x)))));
 }

@@ -9,7 +9,7 @@ export function devianceTerm(x: f64, m: f64, gap: f64): f64 {
   const v = (0.5 * gap) / (0.5 * x + 0.5 * m);
   if (!(abs(v) < 0.4)) {
     const ratio = x / m;
-    return x * (ratio > 1e-300 && ratio < 1e300 ? Math.log(ratio) : Math.log(x) - Math.log(m)) - gap;
+    return x * (ratio > 1e-300 && ratio < 1e300 ? logFast(ratio) : logFast(x) - logFast(m)) - gap;
   }
   // log(x / m) = 2 atanh(v)
   const square = v * v;

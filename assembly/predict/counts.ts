@@ -1,9 +1,14 @@
+import { latticeStep, Memo } from "../core/memo";
+import { Vector } from "../core/vector";
 import { Family } from "../families/family";
-import { logistic } from "../math/exp";
+import { expAny, logistic } from "../math/exp";
+import { logFast } from "../math/log";
 import { entry } from "../model/linear";
 import { Curve, Normal } from "./integrate";
+import { Lattice, STEP_IN_WIDTHS, together } from "./lattice";
 import { Outlook } from "./outlook";
 import { Predictor } from "./predictor";
+import { Blur } from "./tables";
 import { Zeros } from "./zeros";
 
 /** The first three are in the order of `EVENTS` in `src/predict/probabilities.ts`. */
@@ -18,6 +23,13 @@ export const enum Averaged {
   Square,
 }
 
+/** A sum over the lattice stands if its even nodes agree this well with its odd ones: halving the step squares the error. */
+const AGREEMENT = 3e-5;
+/** And if the terms at its ends are at most this share of it. */
+const END_SHARE = 1e-8;
+/** The lattice leaves out about 1e-12 of the density, which could hold a second peak of a probability below this. */
+const LEAST_SURE = 1e-4;
+
 /** The distribution of one row's count: its family, averaged over the density of its predictor. As a curve, that integrand. */
 @final
 export class Counts extends Curve {
@@ -30,12 +42,20 @@ export class Counts extends Curve {
   eta: f64 = 0;
   /** Goes up at each row whose distribution differs from the last one's in more than `eta`. */
   shape: i32 = 0;
+  /** A smaller probability needs only the absolute accuracy that this one has. */
+  smallest: f64 = 0;
   private zeta: f64 = NaN;
   private phi: f64 = 0;
   private trials: f64 = 1;
   private builds: i32 = 0;
   private quantity: Averaged = Averaged.Exactly;
   private y: f64 = 0;
+  private readonly lattice: Lattice = new Lattice();
+  private readonly memo: Memo = new Memo();
+  private readonly values: Vector = Vector.create(2);
+  /** The step at which the lattice holds this row, or Infinity; and the longest step that proved too short for it. */
+  private laid: f64 = 0;
+  private refused: f64 = 0;
 
   constructor(
     private readonly rows: Predictor,
@@ -69,6 +89,8 @@ export class Counts extends Curve {
     this.zeta = zeta;
     this.phi = rows.phiOf(i);
     this.trials = trials;
+    this.laid = Infinity;
+    this.refused = 0;
     return i;
   }
 
@@ -87,42 +109,103 @@ export class Counts extends Curve {
 
   /** log P(Y = y), also where that underflows. */
   logProbability(y: f64): f64 {
-    if (y == 0 && this.zeta > -Infinity) return Math.log(this.probability(Averaged.Exactly, y));
-    return this.logAverage(Averaged.Exactly, y) + Math.log(logistic(-this.zeta));
+    if (y == 0 && this.zeta > -Infinity) return logFast(this.probability(Averaged.Exactly, y));
+    const quick = this.sumLattice(Averaged.Exactly, y);
+    return (isNaN(quick) ? this.integrateLogs() : logFast(quick)) + logFast(logistic(-this.zeta));
   }
 
   /** Of the count part alone. */
   average(quantity: Averaged, y: f64): f64 {
-    return Math.exp(this.logAverage(quantity, y));
+    const quick = this.sumLattice(quantity, y);
+    return isNaN(quick) ? expAny(this.integrateLogs()) : quick;
   }
 
-  private logAverage(quantity: Averaged, y: f64): f64 {
-    const density = this.density;
+  /** Two numbers: the predictor at which the quantity changes fastest, and over what width. */
+  private cliff(): Vector {
     const family = this.family;
-    family.phi = this.phi;
+    const isChance = this.quantity < Averaged.Mean;
+    const count = isChance ? this.y + 0.5 : 0.5 * (this.trials + 1);
+    this.memo.select(count, this.phi, this.trials, -f64(isChance), 0);
+    const cliff = this.memo.at(0);
+    if (!this.memo.fresh) return cliff;
+    // For a probability that is where the mean passes y, and the width shrinks as y grows.
+    const trials = family.hasTrials ? this.trials + 1 : 1;
+    const place = (cliff[0] = family.link.apply(count / trials));
+    const variance = isChance ? max(family.variance(place, trials), family.truncated ? count : 0) : Infinity;
+    cliff[1] = min(1, sqrt(variance) / (trials * family.link.slope(place)));
+    return cliff;
+  }
+
+  /** Turns to a quantity, and gives its average. NaN where the lattice cannot, as in far tails and at large counts. */
+  private sumLattice(quantity: Averaged, y: f64): f64 {
+    const density = this.density;
+    this.family.phi = this.phi;
     this.quantity = quantity;
     this.y = y;
+    if (!isFinite(this.eta) || density.width == 0) return NaN;
+    const blur = density instanceof Blur ? (density as Blur) : null;
+    const inner = blur ? blur.inner : this.informed ? density : null;
+    const sd = blur ? blur.sd : inner ? 0 : density.width;
+    let step = min(latticeStep(STEP_IN_WIDTHS * together(density.width, this.cliff()[1])), this.laid);
+    for (let tries = 0; tries < 2 && step > this.refused; tries++, step /= 2) {
+      if (step != this.laid) this.laid = this.lattice.lay(this.eta, inner, sd, step) ? step : Infinity;
+      if (step != this.laid) {
+        if (tries > 0) this.refused = 2 * step;
+        continue;
+      }
+      const total = this.sumNodes();
+      if (total != Infinity) return total;
+    }
+    return NaN;
+  }
+
+  /** Infinity if the step is too long, and NaN if the lattice does not reach all of the integrand. */
+  private sumNodes(): f64 {
+    const lattice = this.lattice;
+    const memo = this.memo;
+    const quantity = this.quantity;
+    const isChance = quantity < Averaged.Mean;
+    const weights = lattice.weights;
+    let even = 0.0;
+    let odd = 0.0;
+    let first = 0.0;
+    let last = 0.0;
+    memo.select(isChance ? 3 * this.y + quantity : -1, this.phi, this.trials, lattice.step, lattice.first);
+    for (let k = 0; k < lattice.count; k++) {
+      const values = memo.at(k);
+      if (memo.fresh) this.evaluate((lattice.first + k) * lattice.step, values);
+      const term = weights[k] * (isChance ? values[0] : this.moment(values));
+      const sum = odd + term;
+      odd = even;
+      even = sum;
+      if (k == lattice.margin) first = term;
+      if (k == lattice.count - 1 - lattice.margin) last = term;
+    }
+    const total = even + odd;
+    const least = isChance && !this.family.logConcave ? LEAST_SURE : 1e-200;
+    const size = max(total, this.smallest);
+    if (!(size > least && size < Infinity && abs(first) + abs(last) < END_SHARE * size)) return NaN;
+    return abs(even - odd) < AGREEMENT * size ? max(total, 0) : Infinity;
+  }
+
+  private integrateLogs(): f64 {
+    const density = this.density;
+    const family = this.family;
+    const quantity = this.quantity;
     if (isNaN(this.eta)) return NaN;
     if (density.width == 0) return this.given(this.eta);
     this.centre = density.centre;
     this.width = density.width;
-    // A probability changes fastest where the mean passes y, over a width that shrinks as y grows.
-    const count = quantity < Averaged.Mean ? y + 0.5 : 0.5 * (this.trials + 1);
-    const rest = family.most(this.trials) + 1 - count;
-    if (rest < 0) return quantity == Averaged.AtMost ? 0 : -Infinity;
-    const place = family.link.apply(family.hasTrials ? count / (count + rest) : count);
-    const edge = place - this.eta;
-    let sharpness = 1.0;
-    if (quantity < Averaged.Mean) {
-      const trials = family.hasTrials ? count + rest : 1;
-      const variance = max(family.variance(place, trials), family.truncated ? count : 0);
-      sharpness = min(1, sqrt(variance) / (trials * family.link.slope(place)));
-      const above = edge > density.centre;
-      if (quantity == Averaged.Exactly || above == (quantity == Averaged.AtLeast)) {
-        const share = 1 / (1 + (sharpness * sharpness) / (density.width * density.width));
-        this.centre += share * (edge - density.centre);
-        this.width = sharpness * sqrt(share);
-      }
+    if (quantity < Averaged.Mean && this.y > family.most(this.trials))
+      return quantity == Averaged.AtMost ? 0 : -Infinity;
+    const cliff = this.cliff();
+    const edge = cliff[0] - this.eta;
+    const sharpness = cliff[1];
+    const above = edge > density.centre;
+    if (quantity == Averaged.Exactly || (quantity < Averaged.Mean && above == (quantity == Averaged.AtLeast))) {
+      const share = 1 / (1 + (sharpness * sharpness) / (density.width * density.width));
+      this.centre += share * (edge - density.centre);
+      this.width = sharpness * sqrt(share);
     }
     const total = this.integrate(edge, sharpness, density.width > 2.5 * sharpness ? 8 * density.width : 0);
     if (family.logConcave || quantity >= Averaged.Mean) return total;
@@ -136,20 +219,33 @@ export class Counts extends Curve {
 
   /** The log of the quantity at a known predictor. */
   private given(eta: f64): f64 {
+    const values = this.values;
+    if (this.quantity != Averaged.Exactly) {
+      this.evaluate(eta, values);
+      if (this.quantity >= Averaged.Mean) return logFast(this.moment(values));
+      if (values[0] > 1e-300) return logFast(values[0]);
+    }
+    // Where a tail underflows, its first term still shows the way to the peak.
+    return this.family.logPmf(this.y, eta, this.trials);
+  }
+
+  /** Writes the probability at a known predictor, or else the mean and the variance there. */
+  private evaluate(eta: f64, target: Vector): void {
     const family = this.family;
     const y = this.y;
     const trials = this.trials;
-    const quantity = this.quantity;
-    if (quantity >= Averaged.Mean) {
-      const gap = family.mean(eta, trials) - y;
-      return Math.log(
-        quantity == Averaged.Mean ? gap : gap * gap + (quantity == Averaged.Spread ? family.variance(eta, trials) : 0),
-      );
+    if (this.quantity == Averaged.Exactly) target[0] = expAny(family.logPmf(y, eta, trials));
+    else if (this.quantity == Averaged.AtMost) target[0] = family.cdf(y, eta, trials);
+    else if (this.quantity == Averaged.AtLeast) target[0] = family.upperTail(y - 1, eta, trials);
+    else {
+      target[0] = family.mean(eta, trials);
+      target[1] = family.variance(eta, trials);
     }
-    let tail = 0.0;
-    if (quantity == Averaged.AtMost) tail = family.cdf(y, eta, trials);
-    if (quantity == Averaged.AtLeast) tail = family.upperTail(y - 1, eta, trials);
-    // Where a tail underflows, its first term still shows the way to the peak.
-    return tail > 1e-300 ? Math.log(tail) : family.logPmf(y, eta, trials);
+  }
+
+
+  @inline private moment(values: Vector): f64 {
+    const gap = values[0] - this.y;
+    return this.quantity == Averaged.Mean ? gap : gap * gap + (this.quantity == Averaged.Spread ? values[1] : 0);
   }
 }

@@ -4,7 +4,7 @@ import { Binomial } from "../families/binomial";
 import { Part } from "../families/cells";
 import { Family } from "../families/family";
 import { Moments, REACH, stepFor } from "../families/moments";
-import { expFast } from "../math/exp";
+import { expAny, expFast } from "../math/exp";
 import { LOG_SQRT_2PI } from "../math/gamma";
 import { entry } from "../model/linear";
 import { Averaged, Counts } from "./counts";
@@ -41,7 +41,7 @@ class Shared {
     const left = this.matrix[i * (this.count + 1)] - loading * loading;
     if (this.part == Part.Zero) return this.moments.integrate(-rows.zeta[i] - loading * x, left, 1);
     this.family.phi = rows.phiOf(i);
-    if (this.family.logMean) return Math.exp(rows.eta[i] + loading * x + 0.5 * left);
+    if (this.family.logMean) return expAny(rows.eta[i] + loading * x + 0.5 * left);
     return this.moments.integrate(rows.eta[i] + loading * x, left, entry(rows.input.trials, i));
   }
 

@@ -1,5 +1,6 @@
 import { Vector } from "../core/vector";
 import { expFast } from "../math/exp";
+import { logFast } from "../math/log";
 import { normalCdf, normalQuantile } from "../math/normal";
 import { Curve } from "./integrate";
 
@@ -50,7 +51,7 @@ export class Cumulative {
     }
     this.centre = centre;
     this.step = step;
-    this.logMass = peak + Math.log(mass * step);
+    this.logMass = peak + logFast(mass * step);
     this.mean = centre + (step * sum) / mass;
     this.variance = step * step * (squares / mass - (sum / mass) * (sum / mass));
     // The trapezoid rule, with the Euler-Maclaurin correction for its end.

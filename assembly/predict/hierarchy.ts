@@ -4,6 +4,7 @@ import { Indices, Vector } from "../core/vector";
 import { Densities } from "../design/densities";
 import { Problem } from "../design/problem";
 import { Curve, Normal, Product } from "./integrate";
+import { STEP_IN_WIDTHS } from "./lattice";
 import { Blur, createSlots, GroupRows, isConcave, stepOf, Table } from "./tables";
 
 /** A unit with this many children keeps the product of their messages from call to call, in 64 bytes a child at most. */
@@ -162,7 +163,7 @@ class Quotient extends Table {
     private readonly whole: Curve,
     private readonly part: Table,
   ) {
-    super(part.step);
+    super(min(part.step, STEP_IN_WIDTHS * whole.width));
   }
 
   compute(t: f64): f64 {

@@ -1,7 +1,7 @@
 // Integrals over a line, of functions known only by their logs.
 import { expFast } from "../math/exp";
 import { LOG_SQRT_2PI } from "../math/gamma";
-import { softplus } from "../math/log";
+import { logFast, softplus } from "../math/log";
 
 /** A sum stops where its terms are this far below the largest, in logs. */
 export const DEPTH = 27.0;
@@ -28,7 +28,7 @@ export abstract class Curve {
     this.centre = start;
     this.width = min(width, 0.5);
     const peak = this.climb();
-    const missed = (this.centre < this.from || this.centre > this.to) && peak + Math.log(this.width) > known - DEPTH;
+    const missed = (this.centre < this.from || this.centre > this.to) && peak + logFast(this.width) > known - DEPTH;
     const other = missed ? this.integrate() : -Infinity;
     if (missed && this.from < centre && centre < this.to) return other;
     if (!(other > known)) {
@@ -78,7 +78,7 @@ export abstract class Curve {
       for (let k = 0; k < gaps; k++) total += this.term(start + (k + 0.5) * step, c, w, peak);
       step /= 2;
     }
-    return peak + Math.log(total * step * w);
+    return peak + logFast(total * step * w);
   }
 
   /** Finds `centre` and `width` roughly, from values alone, and returns the value at the centre. */
@@ -133,7 +133,7 @@ export class Normal extends Curve {
   place(mean: f64, sd: f64): Normal {
     this.centre = mean;
     this.width = sd;
-    this.constant = -Math.log(sd) - LOG_SQRT_2PI;
+    this.constant = -logFast(sd) - LOG_SQRT_2PI;
     return this;
   }
 

@@ -3,6 +3,7 @@ import { div, mul, splat } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { Part } from "../families/cells";
 import { Moments } from "../families/moments";
+import { addScaled } from "../linalg/level1";
 import { expFast, expLanes } from "../math/exp";
 import { entry } from "../model/linear";
 import { Counts } from "./counts";
@@ -12,6 +13,7 @@ import { Outlook } from "./outlook";
 import { Predictor } from "./predictor";
 import { QuantileSearch } from "./quantiles";
 import { Ranges } from "./ranges";
+import { Zeros } from "./zeros";
 
 /**
  * Confidence intervals for means, on a scale that keeps them within what a mean can be: the log, the logit of a share of
@@ -38,7 +40,7 @@ export class Intervals {
     tail: f64,
   ) {
     const count = rows.input.rows;
-    const ranges = rows.ownIn(Part.Count).exists ? new Ranges(rows, tail, NaN) : null;
+    const ranges = rows.ownIn(Part.Count).exists ? new Ranges(rows, tail, NaN, 0).start() : null;
     const means = new Means(rows, learned, ranges);
     this.means = means;
     this.error = Vector.create(count);
@@ -112,8 +114,11 @@ export class Intervals {
     let down = reach;
     let up = reach;
     if (skewed) {
-      down = Math.hypot(reach, (this.scaled(this.meanAt(i, ranges!.low[i])) - this.scaled(centre)) / critical.z);
-      up = Math.hypot(reach, (this.scaled(this.meanAt(i, ranges!.high[i])) - this.scaled(centre)) / critical.z);
+      down = Math.hypot(
+        reach,
+        (this.scaled(this.meanAt(i, ranges!.quantiles(i)[0])) - this.scaled(centre)) / critical.z,
+      );
+      up = Math.hypot(reach, (this.scaled(this.meanAt(i, ranges!.quantiles(i)[1])) - this.scaled(centre)) / critical.z);
     }
     const factor = expFast(t * down);
     this.low[i] = this.least + above / (share + (1 - share) * factor);
@@ -167,44 +172,23 @@ export function allowForParameters(rows: Predictor, learned: Outlook | null, who
 
 /** The counts that leave at most `tail` below and above them. */
 export function countIntervals(rows: Predictor, outlook: Outlook | null, tail: f64, low: Vector, high: Vector): void {
-  const means = new Means(rows, outlook);
-  const counts = new Counts(rows, outlook, means.zeros);
+  const count = rows.input.rows;
+  // The searches start from the moments of the normal approximation.
+  const variance = Vector.create(count);
+  variance.copy(rows.variance, count);
+  if (outlook) addScaled(rows.variance, 1, outlook.variances[Part.Count], count);
+  const means = new Means(rows, null);
+  rows.variance.copy(variance, count);
+  const counts = new Counts(rows, outlook, means.zeros && outlook ? new Zeros(rows, outlook) : means.zeros);
   const lower = new QuantileSearch(counts, tail, false);
   const upper = new QuantileSearch(counts, tail, true);
-  for (let k = 0; k < rows.input.rows; k++) {
+  counts.smallest = tail;
+  for (let k = 0; k < count; k++) {
     const i = counts.select(k);
-    // Cantelli's inequality bounds the search.
-    const bound = min(ceil(means.mean[i] + sqrt(means.variance[i] / tail)), F64.MAX_SAFE_INTEGER);
-    high[i] = upper.find(means.mean[i], means.variance[i], bound);
+    const most = min(rows.estimates.family.most(entry(rows.input.trials, i)), F64.MAX_SAFE_INTEGER);
+    high[i] = upper.find(means.mean[i], means.variance[i], isNaN(means.mean[i]) ? NaN : most);
     low[i] = lower.find(means.mean[i], means.variance[i], high[i]);
     if (high[i] == F64.MAX_SAFE_INTEGER) high[i] = Infinity;
   }
   if (outlook) outlook.finish();
-}
-
-/**
- * For rows whose predictor is nothing but their known effects t, writes five columns: the mean of exp(t), the quantiles of t
- * that leave `tail` on each side, P(t > `threshold`), and the factor by which the parameters widen t about its mean, as
- * they do in the last three. The sixth is that mean.
- */
-export function summariseEffects(
-  rows: Predictor,
-  outlook: Outlook | null,
-  tail: f64,
-  threshold: f64,
-  target: Vector,
-): void {
-  const count = rows.input.rows;
-  const variances = outlook ? outlook.variances[Part.Count] : Vector.create(count);
-  const doubt = new Doubt(rows, null, outlook);
-  const ranges = new Ranges(rows, tail, threshold);
-  const widening = (ranges.widening = target.from(4 * count));
-  for (let i = 0; i < count; i++) widening[i] = variances[i] > 0 ? sqrt(1 + doubt.variance[i] / variances[i]) : 1;
-  target.copy(new Means(rows, outlook, ranges).mean, count);
-  for (let i = 0; i < count; i++) {
-    const centre = (target[5 * count + i] = ranges.centre[i]);
-    target[count + i] = centre + widening[i] * (ranges.low[i] - centre);
-    target[2 * count + i] = centre + widening[i] * (ranges.high[i] - centre);
-    target[3 * count + i] = ranges.above[i];
-  }
 }

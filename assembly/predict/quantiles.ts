@@ -5,11 +5,14 @@ import { Averaged, Counts } from "./counts";
 
 /** What the search learns is remembered for counts below this. */
 const REMEMBERED = 4096;
+const SECANT_STEPS = 6;
 
 /** Finds the least y with P(Y > y) <= tail if `upper`, or else with P(Y <= y) >= tail, for the row that `counts` is at. */
 @final
 export class QuantileSearch {
   private readonly z: f64;
+  /** The normal score of P(Y <= y), if the last count that was tried needed it. */
+  private score: f64 = 0;
   /** By count: the shape for which it was tried, the highest eta at which it was enough, and the lowest at which not. */
   private readonly shapes: Indices = Indices.create(REMEMBERED);
   private readonly enoughTo: Vector = Vector.create(REMEMBERED);
@@ -23,20 +26,30 @@ export class QuantileSearch {
     this.z = upper ? -normalQuantile(tail) : normalQuantile(tail);
   }
 
-  /** Strides out from the quantile of a gamma distribution with these moments, then bisects. Gives at most `high`. */
+  /**
+   * Starts at the quantile of a gamma distribution with these moments, and takes secant steps in the normal score of the
+   * probability. Failing those it strides out, then bisects. Gives at most `high`.
+   */
   find(mean: f64, variance: f64, high: f64): f64 {
     // Wilson and Hilferty's approximation.
     const c = variance / (9 * mean * mean);
     const root = 1 - c + this.z * sqrt(c);
     let y = root > 0 ? nearest(mean * root * root * root) : 0;
-    let stride = variance < Infinity ? ceil(0.05 * sqrt(variance)) : Infinity;
+    let stride = variance < Infinity ? floor(0.05 * sqrt(variance)) + 1 : Infinity;
+    let slope = root * root * sqrt(variance);
     let low = 0.0;
-    while (low < high) {
+    for (let tries = 0, lastY = NaN, lastScore = NaN; low < high; tries++) {
       if (!(y >= low && y < high)) y = floor(low + 0.5 * (high - low));
+      this.score = NaN;
       const enough = this.isEnough(y);
       if (enough) high = y;
       else low = y + 1;
-      y += enough ? -stride : stride;
+      if (isFinite(lastScore)) slope = (y - lastY) / (this.score - lastScore);
+      lastY = y;
+      lastScore = this.score;
+      y += (this.z - lastScore) * slope;
+      if (tries < SECANT_STEPS && isFinite(y)) y = min(max(ceil(y), low), high - 1);
+      else y = lastY + (enough ? -stride : stride);
       stride *= 2;
     }
     return high;
@@ -61,8 +74,8 @@ export class QuantileSearch {
   }
 
   private compute(y: f64): bool {
-    return this.upper
-      ? this.counts.probability(Averaged.AtLeast, y + 1) <= this.tail
-      : this.counts.probability(Averaged.AtMost, y) >= this.tail;
+    const chance = this.counts.probability(this.upper ? Averaged.AtLeast : Averaged.AtMost, y + f64(this.upper));
+    this.score = this.upper ? -normalQuantile(chance) : normalQuantile(chance);
+    return this.upper ? chance <= this.tail : chance >= this.tail;
   }
 }

@@ -7,7 +7,7 @@ import { termSize } from "../model/layout";
 import { Predictor } from "./predictor";
 
 /** Stands for an infinite predictor of the zero part. */
-const FARTHEST = 700.0;
+export const FARTHEST = 700.0;
 
 /** Observed rows with their predictors as offsets, and some of their terms. Rows at a limit have no weight. */
 @final

@@ -1,4 +1,5 @@
 // Functions of a predictor that cost much to compute and are asked for often.
+import { add, atLeast, atMost, div, high, low, madd, mul, splat, sub, total } from "../core/lanes";
 import { Indices, Vector } from "../core/vector";
 import { Diagonal } from "../covariance/diagonal";
 import { Densities } from "../design/densities";
@@ -8,8 +9,10 @@ import { Accuracy, AUTOMATIC } from "../likelihood/accuracy";
 import { GroupMode } from "../likelihood/grouped/mode";
 import { GroupQuadrature } from "../likelihood/grouped/quadrature";
 import { addScaled, dot, largest, sum } from "../linalg/level1";
-import { expFast } from "../math/exp";
+import { two, zero } from "../math/constants";
+import { expLanes } from "../math/exp";
 import { LOG_SQRT_2PI } from "../math/gamma";
+import { logFast } from "../math/log";
 import { Term } from "../model/input";
 import { Curve, DEPTH, Normal, Product } from "./integrate";
 
@@ -64,22 +67,35 @@ export abstract class Table extends Curve {
 
   at(t: f64): f64 {
     const position = t / this.step;
-    let point = floor(position) - f64(POINTS / 2 - 1);
-    let total = 0.0;
-    let norm = 0.0;
-    let difference = 0.0;
-    let smallest = Infinity;
-    for (let k = 0; k < POINTS; k++, point++) {
-      const value = this.atPoint(point);
-      if (position == point) return value;
-      const weight = changetype<Vector>(WEIGHTS)[k] / (position - point);
-      total += weight * value;
-      norm += weight;
-      difference += changetype<Vector>(WEIGHTS)[k] * value;
-      smallest = min(smallest, abs(value));
+    const below = floor(position);
+    if (position == below) return this.atPoint(below);
+    const first = below - f64(POINTS / 2 - 1);
+    const index = i32(first);
+    let keys = f64x2(first + 0.5, first + 1.5);
+    let sums = zero();
+    let norms = zero();
+    let differences = zero();
+    let smallest = splat(Infinity);
+    for (let k = 0; k < POINTS; k += 2) {
+      const left = this.slots.pair(2 * ((index + k) & (this.size - 1)));
+      const right = this.slots.pair(2 * ((index + k + 1) & (this.size - 1)));
+      let values = v128.shuffle<f64>(left, right, 1, 3);
+      if (!i64x2.all_true(f64x2.eq(v128.shuffle<f64>(left, right, 0, 2), keys))) values = this.atPair(first + k);
+      const signed = changetype<Vector>(WEIGHTS).pair(k);
+      const weights = div(signed, sub(splat(position), sub(keys, splat(0.5))));
+      sums = madd(weights, values, sums);
+      norms = add(norms, weights);
+      differences = madd(signed, values, differences);
+      smallest = atMost(smallest, f64x2.abs(values));
+      keys = add(keys, two());
     }
-    if (abs(difference) > this.rough * (1 + smallest)) return this.compute(t);
-    return isNaN(total) ? -Infinity : total / norm;
+    const difference = abs(total(differences)) / this.rough - 1;
+    if (difference > low(smallest) || difference > high(smallest)) return this.compute(t);
+    return isNaN(total(sums)) ? -Infinity : total(sums) / total(norms);
+  }
+
+  private atPair(point: f64): v128 {
+    return f64x2(this.atPoint(point), this.atPoint(point + 1));
   }
 
   /** At a whole number of steps. */
@@ -127,7 +143,7 @@ export class Blur extends Table {
   private narrow: bool = false;
 
   constructor(
-    inner: Curve,
+    readonly inner: Curve,
     readonly sd: f64,
     readonly problem: Problem,
   ) {
@@ -143,7 +159,6 @@ export class Blur extends Table {
   near(centre: f64, width: f64): Blur {
     if (!(width < 0.5 * this.sd && isConcave(this.problem))) return this;
     this.narrow = true;
-    this.lattice = null;
     this.integrand.centre = this.normal.centre = centre;
     this.integrand.width = width;
     return this;
@@ -165,14 +180,25 @@ export class Blur extends Table {
     // A normal curve that is w steps wide leaves an error of exp(-2 pi^2 w^2).
     if (!(drop > 0 && drop < NARROWEST)) return NaN;
     const stride = min(floor(sqrt(NARROWEST / drop)), 2);
-    let total = 1.0;
-    for (let side = -stride; side <= stride; side += 2 * stride) {
-      for (let k = point + side, height = 0.0; height > -DEPTH; k += side)
-        total += expFast(max((height = this.logTerm(k, t) - peak), -2 * DEPTH));
+    const lattice = this.lattice!;
+    // One lane goes down from the peak, and the other up.
+    const moves = f64x2((-stride * step) / this.sd, (stride * step) / this.sd);
+    let z = splat((point * step - t) / this.sd);
+    let masses = f64x2(1, 0);
+    for (let k = stride, left = 0.0, right = 0.0; left > -DEPTH || right > -DEPTH; k += stride) {
+      z = add(z, moves);
+      const values = f64x2(
+        left > -DEPTH ? lattice.atPoint(point - k) : -Infinity,
+        right > -DEPTH ? lattice.atPoint(point + k) : -Infinity,
+      );
+      const heights = sub(values, madd(mul(z, z), splat(0.5), splat(peak)));
+      masses = add(masses, expLanes(atLeast(heights, splat(-2 * DEPTH))));
+      left = low(heights);
+      right = high(heights);
     }
     this.integrand.centre = point * step;
     this.integrand.width = step / sqrt(drop);
-    return peak + Math.log((total * stride * step) / this.sd) - LOG_SQRT_2PI;
+    return peak + logFast((total(masses) * stride * step) / this.sd) - LOG_SQRT_2PI;
   }
 
 

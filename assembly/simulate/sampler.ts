@@ -2,29 +2,29 @@
 // 2003), which leave the exact joint posterior as it is and draw any other distribution towards it. That gives a group of
 // zeros its long left tail. Effects that must sum to zero cannot move one at a time, and keep their normal draw.
 import { Buckets } from "../core/buckets";
+import { even } from "../core/lanes";
 import { Indices, Vector } from "../core/vector";
 import { Dependence, dependenceOf } from "../covariance/dependence";
 import { DEPENDENT_VARIANCE } from "../covariance/unstructured";
 import { Clusters } from "../design/clusters";
+import { Densities } from "../design/densities";
 import { Factor } from "../design/factor";
-import { Part } from "../families/cells";
-import { Distribution } from "../families/distribution";
+import { Need, Part } from "../families/cells";
 import { Sites } from "../latent/sites";
 import { Solver } from "../latent/solver";
 import { factorSemidefinite } from "../linalg/cholesky";
-import { addScaled, dot } from "../linalg/level1";
+import { addScaled, dot, sum } from "../linalg/level1";
 import { asBlock, asColumn } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { expFast } from "../math/exp";
 import { logFast } from "../math/log";
 import { Random } from "../math/random";
 import { Posterior } from "../predict/posterior";
+import { moveCells } from "../predict/skewed";
 import { Simulator, Stream } from "./simulator";
 
 /** Enough for far tails. */
-export const SWEEPS = 10;
-/** Enough for the order of the levels: a sweep draws a level that stands alone almost afresh. */
-export const RANK_SWEEPS = 2;
+const SWEEPS = 10;
 /** The first interval of a slice, in standard deviations of the normal approximation. */
 const WIDTH = 4.0;
 /** Ends the search for a slice where the density has overflowed. */
@@ -84,7 +84,7 @@ class Moves {
 export class Sampler {
   readonly u: Vector;
   private readonly sites: Sites;
-  private readonly factors: Moves[] = [];
+  private readonly factors: Moves[];
   /** By term: for each level of the simulated rows, its level here or -1. Absent unless the term's scope is posterior. */
   private readonly links: (Indices | null)[] = [];
   private readonly clusters: Clusters;
@@ -93,13 +93,15 @@ export class Sampler {
   /** By axis: the predictors of the problem's rows. */
   private readonly predictors: Vector[] = [];
   private readonly shifts: Vector[];
-  private readonly row: Distribution;
+  /** Its cells are the rows of the line. */
+  private readonly densities: Densities;
   private readonly random: Random = new Random();
 
-  // The line being sampled: a step t moves the predictor of `rows[k]` in one part by `t * slopes[k]`.
+  // The line being sampled: a step t moves the predictor of `rows[k]` in one part from `origins[k]` by `t * slopes[k]`.
   private part: Part = Part.Count;
   private rows: Indices = Indices.none();
   private count: i32 = 0;
+  private readonly origins: Vector;
   private readonly slopes: Vector;
   /** The log-density is `t (linear - t curvature / 2)` plus the rows' part. */
   private linear: f64 = 0;
@@ -111,16 +113,24 @@ export class Sampler {
     const problem = posterior.problem;
     const sites = posterior.gaussian.sites;
     const clusters = new Clusters(problem.input);
+    const factors: Moves[] = [];
     this.u = Vector.create(sites.size);
     this.sites = sites;
     this.clusters = clusters;
     this.wanted = Indices.create(clusters.count);
     this.shifts = sites.vectors(sites.axes);
-    this.row = new Distribution(problem.family);
-    this.slopes = Vector.create(problem.rows);
-    for (let a = 0; a <= i32(problem.zeta.exists); a++) this.predictors.push(Vector.create(problem.rows));
     for (let f = 0; f < problem.factors.length; f++)
-      this.factors.push(new Moves(problem.factors[f], sites.firsts[f], posterior.gaussian.solver));
+      factors.push(new Moves(problem.factors[f], sites.firsts[f], posterior.gaussian.solver));
+    let largest = 0;
+    for (let f = 0; f < problem.factors.length; f++) {
+      const starts = factors[f].members.starts;
+      for (let k = 0; k < problem.factors[f].levels; k++) largest = max(largest, starts[k + 1] - starts[k]);
+    }
+    this.densities = new Densities(problem, largest + 2, sites.axes > 1);
+    this.origins = Vector.create(largest);
+    this.slopes = Vector.create(largest);
+    this.factors = factors;
+    for (let a = 0; a <= i32(problem.zeta.exists); a++) this.predictors.push(Vector.create(problem.rows));
     for (let t = 0; t < posterior.components.length; t++) this.links.push(Indices.none());
   }
 
@@ -133,11 +143,7 @@ export class Sampler {
     }
   }
 
-  wantAll(): void {
-    this.wanted.fill(1, this.clusters.count);
-  }
-
-  draw(seed: f64, replicate: f64, sweeps: i32): Sampler {
+  draw(seed: f64, replicate: f64): Sampler {
     const gaussian = this.posterior.gaussian;
     const sites = this.sites;
     const problem = sites.problem;
@@ -150,7 +156,7 @@ export class Sampler {
       own.copy(a == Part.Count ? problem.eta : problem.zeta, problem.rows);
       for (let i = 0; a < sites.axes && i < problem.rows; i++) own.add(i, this.shifts[a][sites.siteOf[i]]);
     }
-    for (let sweep = 0; sweep < sweeps; sweep++) for (let f = 0; f < this.factors.length; f++) this.sweep(f);
+    for (let sweep = 0; sweep < SWEEPS; sweep++) for (let f = 0; f < this.factors.length; f++) this.sweep(f);
     return this;
   }
 
@@ -214,37 +220,41 @@ export class Sampler {
     const precision = this.posterior.gaussian.prior.diagonal[first];
     this.linear = -precision * dot(this.u.from(first), direction, q) - direction[0] * levels.pull(level, this.u);
     this.curvature = precision * dot(direction, direction, q);
-    for (let j = 0; j < this.count; j++)
-      this.slopes[j] = dot(
-        sites.loadings.from(sites.siteOf[this.rows[j]] * sites.width + sites.offsets[f]),
-        direction,
-        q,
-      );
     const collapses = problem.family.collapses && !problem.zeta.exists && levels.factor.intercept;
+    const densities = this.densities;
+    const cells = densities.cells;
+    const etas = this.predictors[Part.Count];
     this.totalMean = collapses ? 0 : NaN;
-    for (let j = 0; collapses && j < this.count; j++) {
-      const i = this.rows[j];
-      this.linear += problem.weightOf(i) * problem.y[i] * this.slopes[0];
-      this.totalMean += problem.weightOf(i) * expFast(this.predictors[Part.Count][i]);
+    // The family takes cells in pairs, so an odd last row is repeated.
+    for (let j = 0, count = collapses ? this.count : even(this.count); j < count; j++) {
+      const i = this.rows[min(j, this.count - 1)];
+      const loadings = sites.loadings.from(sites.siteOf[i] * sites.width + sites.offsets[f]);
+      this.slopes[j] = q == 1 ? loadings[0] * direction[0] : dot(loadings, direction, q);
+      if (collapses) {
+        this.linear += problem.weightOf(i) * problem.y[i] * this.slopes[0];
+        this.totalMean += problem.weightOf(i) * expFast(etas[i]);
+        continue;
+      }
+      this.origins[j] = this.predictors[this.part][i];
+      cells.y[j] = problem.y[i];
+      cells.anchor[j] = problem.anchor[i];
+      cells.eta[j] = etas[i];
+      if (problem.zeta.exists) cells.zeta[j] = this.predictors[Part.Zero][i];
+      if (problem.dispersion.exists) cells.dispersion[j] = problem.dispersion[i];
+      if (problem.weights.exists) densities.weights[j] = problem.weights[i];
     }
     return this.curvature > 0;
   }
 
   private logDensity(t: f64): f64 {
-    let total = t * (this.linear - 0.5 * t * this.curvature);
+    const total = t * (this.linear - 0.5 * t * this.curvature);
     if (!isNaN(this.totalMean))
-      return this.totalMean > 0 ? total - this.totalMean * Math.expm1(t * this.slopes[0]) : total;
-    const problem = this.sites.problem;
-    for (let j = 0; j < this.count; j++) {
-      const i = this.rows[j];
-      if (problem.weightOf(i) == 0) continue;
-      const zeta = problem.zeta.exists ? this.predictors[Part.Zero][i] : -Infinity;
-      const row = this.row.set(this.predictors[Part.Count][i], zeta, problem.phiOf(i), problem.trialsOf(i));
-      if (this.part == Part.Count) row.eta += t * this.slopes[j];
-      else row.zeta += t * this.slopes[j];
-      total += problem.weightOf(i) * row.logPmf(problem.y[i]);
-    }
-    return total;
+      return this.totalMean > 0 ? total - this.totalMean * (expFast(t * this.slopes[0]) - 1) : total;
+    const cells = this.densities.cells;
+    const moved = this.part == Part.Count ? cells.eta : cells.zeta;
+    moveCells(cells, moved, this.origins, this.slopes, t, this.count);
+    this.densities.evaluate(even(this.count), Need.Mode);
+    return total + sum(cells.value, this.count);
   }
 
   /** A step along the line, uniform over where the density is above a random share of its value here. */

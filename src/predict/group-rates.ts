@@ -5,7 +5,6 @@ import { groupsOf, liesWithin } from "../core/nesting.ts";
 import { fittedDesign } from "../fit/rows.ts";
 import { forecast } from "./forecast.ts";
 import { levelPosteriors } from "./level-posteriors.ts";
-import type { LevelPosteriors } from "./level-posteriors.ts";
 import type { Scoping } from "./scope.ts";
 import { forOwnMeans } from "./widened.ts";
 
@@ -38,10 +37,8 @@ export interface RatesRequest {
   readonly seed: number;
 }
 
-/** A joint draw visits every row, so their number falls, within these bounds, to keep the visits to about this many. */
-const [LEAST_DRAWS, MOST_DRAWS, VISITS] = [200, 1000, 1_000_000];
-/** How many effects are held at a time. */
-const BATCH = 500_000;
+/** The number of joint draws falls, within these bounds, to keep the effects drawn to about this many. */
+const [LEAST_DRAWS, MOST_DRAWS, EFFECTS] = [200, 1000, 200_000];
 
 /** How many of some sorted values are below one. */
 function countBelow(sorted: Float64Array, value: number): number {
@@ -52,41 +49,6 @@ function countBelow(sorted: Float64Array, value: number): number {
     else high = middle;
   }
   return low;
-}
-
-/** Each level's quantiles of rank under joint draws. Tied levels could each have any of their ranks. */
-function rankLimits(
-  { levels: { length }, draw }: LevelPosteriors,
-  { model, level, seed }: RatesRequest,
-  report?: (progress: { completed: number; total: number }) => void,
-): { low: number; high: number }[] {
-  const total = Math.max(LEAST_DRAWS, Math.min(MOST_DRAWS, Math.floor(VISITS / model.nObs)));
-  const depth = Math.max(1, Math.round((total * (1 - level)) / 2));
-  // From each end, only a level's `depth` nearest places are kept, in order.
-  const ends = [1, -1].map((sign) => ({ sign, places: new Int32Array(length * depth).fill(length) }));
-  const step = Math.ceil(BATCH / length);
-  for (let first = 0; first < total; first += step) {
-    const count = Math.min(step, total - first);
-    const draws = draw(seed, first, count);
-    for (let r = 0; r < count; r++) {
-      for (const { sign, places } of ends) {
-        const effects = draws.subarray(r * length, (r + 1) * length).map((effect) => sign * effect);
-        const sorted = effects.toSorted();
-        for (let k = 0; k < length; k++) {
-          const place = countBelow(sorted, effects[k]);
-          let slot = (k + 1) * depth - 1;
-          if (place >= places[slot]) continue;
-          for (; slot > k * depth && places[slot - 1] > place; slot--) places[slot] = places[slot - 1];
-          places[slot] = place;
-        }
-      }
-    }
-    report?.({ completed: first + count, total });
-  }
-  return Array.from({ length }, (_, k) => {
-    const [below, above] = ends.map(({ places }) => places[(k + 1) * depth - 1]);
-    return { low: below + 1, high: length - above };
-  });
 }
 
 /** The group's own effects are 0. Those that lie within its levels are averaged over, and the rest are as the data show. */
@@ -124,12 +86,20 @@ function totalsOf(model: Model, group: string): Record<"observed" | "expected" |
   });
 }
 
-export function runGroupRates(request: RatesRequest, report?: Parameters<typeof rankLimits>[2]): GroupRate[] {
-  const { model, group, level, threshold } = request;
-  const fitted = levelPosteriors(model, group, level, threshold);
-  const wide = forOwnMeans(model) === model ? fitted : levelPosteriors(forOwnMeans(model), group, level, threshold);
+export function runGroupRates(
+  { model, group, level, threshold, seed }: RatesRequest,
+  report?: (progress: { completed: number; total: number }) => void,
+): GroupRate[] {
+  const { levels } = model.varianceComponents.find((each) => each.group === group)!;
+  const total = Math.max(LEAST_DRAWS, Math.min(MOST_DRAWS, Math.floor(EFFECTS / levels)));
+  const wide = levelPosteriors(forOwnMeans(model), group, level, threshold, {
+    seed,
+    draws: total,
+    depth: Math.max(1, Math.round((total * (1 - level)) / 2)),
+    onDraw: (completed) => report?.({ completed, total }),
+  });
+  const fitted = forOwnMeans(model) === model ? wide : levelPosteriors(model, group, level, threshold);
   const { observed, expected, variance } = totalsOf(model, group);
-  const ranks = rankLimits(wide, request, report);
   const sorted = fitted.ratio.toSorted();
   return fitted.levels.map((label, k) => {
     const rank = countBelow(sorted, fitted.ratio[k]) + 1;
@@ -145,8 +115,8 @@ export function runGroupRates(request: RatesRequest, report?: Parameters<typeof 
       confidence: level,
       exceedance: wide.exceedance[k],
       rank,
-      rankLow: Math.min(rank, ranks[k].low),
-      rankHigh: Math.max(rank, ranks[k].high),
+      rankLow: Math.min(rank, wide.beyond[k] + 1),
+      rankHigh: Math.max(rank, sorted.length - wide.beyond[sorted.length + k]),
     };
   });
 }

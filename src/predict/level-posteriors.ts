@@ -5,7 +5,7 @@ import type { Model } from "../core/model.ts";
 import { groupsOf } from "../core/nesting.ts";
 import { quote, suggest } from "../core/text.ts";
 import { fittedDesign } from "../fit/rows.ts";
-import type { EngineForecast } from "../wasm/predict.ts";
+import type { Draws } from "../wasm/predict.ts";
 import { forecast } from "./forecast.ts";
 import { atRows, leadingRows, posteriorOnly } from "./levels.ts";
 
@@ -17,12 +17,18 @@ export interface LevelPosteriors {
   readonly low: Float64Array;
   readonly high: Float64Array;
   readonly exceedance: Float64Array;
-  /** Joint draws of the effects: for each of some replicates in turn, one a level. They depend on the seed and the replicate alone. */
-  readonly draw: (seed: number, first: number, count: number) => Float64Array;
+  /** With draws: the least number of levels below each, and then above each, that the interval of its rank allows. */
+  readonly beyond: Float64Array;
 }
 
 /** `level` is that of the quantiles. A term with several sites in each level, such as `ar1(visit | g)`, is no part of it. */
-export function levelPosteriors(model: Model, group: string, level: number, threshold: number): LevelPosteriors {
+export function levelPosteriors(
+  model: Model,
+  group: string,
+  level: number,
+  threshold: number,
+  draws?: Draws,
+): LevelPosteriors {
   const design = fittedDesign(model, "The posterior of each level");
   const candidates = design.random.map(
     ({ part, sites, columns }) =>
@@ -49,19 +55,8 @@ export function levelPosteriors(model: Model, group: string, level: number, thre
     link: undefined,
     random: own.random.map((term) => ({ ...term, columns: term.columns.map((column) => column && zeros) })),
   };
-  const read = <T>(what: (engine: EngineForecast) => T): T =>
-    forecast(model, posteriorOnly(chosen), intercepts, {}, (engine) => ({ found: what(engine) })).found;
-  const [ratio, low, high, exceedance, widening, centre] = read((engine) =>
-    engine.effects((1 - level) / 2, Math.log(threshold)).map((column) => column.slice()),
-  );
-  const widen = (effect: number, k: number): number => centre[k] + widening[k] * (effect - centre[k]);
-  return {
-    levels,
-    ratio,
-    low: low.map(Math.exp),
-    high: high.map(Math.exp),
-    exceedance,
-    draw: (seed, first, count) =>
-      read((engine) => engine.drawEffects(seed, first, count).map((effect, k) => widen(effect, k % levels.length))),
-  };
+  const [ratio, low, high, exceedance, beyond] = forecast(model, posteriorOnly(chosen), intercepts, {}, (engine) => ({
+    columns: engine.ranking((1 - level) / 2, Math.log(threshold), draws),
+  })).columns;
+  return { levels, ratio, low: low.map(Math.exp), high: high.map(Math.exp), exceedance, beyond };
 }

@@ -46,6 +46,13 @@ export interface ForecastPlan {
   readonly whole?: Knowledge;
 }
 
+export interface Draws {
+  readonly seed?: number;
+  readonly draws?: number;
+  readonly depth?: number;
+  readonly onDraw?: (completed: number) => void;
+}
+
 /** Everything here is by design row, and a result is a view that is valid until the engine next allocates. */
 export class EngineForecast {
   /** Whether a posterior from past rows is an approximation. */
@@ -137,19 +144,23 @@ export class EngineForecast {
     return this.engine.view(target, this.count ** 2);
   }
 
-  /** See `summariseEffects` in `assembly/predict/intervals.ts`. */
-  effects(tail: number, threshold: number): Float64Array[] {
-    const target = this.column(6);
-    this.engine.kernels.summariseEffects(this.rows, this.learned, tail, threshold, target);
-    const all = this.engine.view(target, 6 * this.count);
-    return Array.from({ length: 6 }, (_, k) => all.subarray(k * this.count, (k + 1) * this.count));
-  }
-
-  /** Each replicate's known effects in turn. It needs past rows. */
-  drawEffects(seed: number, first: number, count: number): Float64Array {
-    const target = this.column(count);
-    if (this.learned) this.engine.kernels.drawKnownEffects(this.learned, seed, first, count, target);
-    return this.engine.view(target, count * this.count);
+  /**
+   * The columns of a `Ranking` (`assembly/predict/ranking.ts`), and after `draws` joint draws, the number of rows below each
+   * and then above each that `depth` of the draws reach or undercut.
+   */
+  ranking(tail: number, threshold: number, { seed = 0, draws = 0, depth = 0, onDraw }: Draws = {}): Float64Array[] {
+    const { engine, count } = this;
+    const ranking = engine.kernels.createRanking(this.rows, this.learned, tail, threshold, depth);
+    let places = 0;
+    for (let r = 0; r < draws; r++) {
+      places = engine.kernels.drawRanks(ranking, seed, r);
+      onDraw?.(r + 1);
+    }
+    const kept = engine.readIndices(places, 2 * count * depth);
+    return [
+      ...[0, 1, 2, 3].map((k) => engine.read(engine.kernels.rankingSummary(ranking) + 8 * k * count, count)),
+      new Float64Array(2 * count).map((_, k) => kept[(k + 1) * depth - 1]),
+    ];
   }
 
   /** See `logLikelihoodParts` in `assembly/predict/likelihood.ts`. */

@@ -193,7 +193,6 @@ test("each level's posterior is that of a dense grid, widened a little", () => {
     model.varianceComponents[0].sd,
   ];
   const found = levelPosteriors(model, "g", 0.9, 1.2);
-  const draws = found.draw(1, 0, 500);
   for (const label of ["g0", "g1", "g2"]) {
     const k = found.levels.indexOf(label);
     const own = rows.filter(({ g }) => g === label);
@@ -212,7 +211,5 @@ test("each level's posterior is that of a dense grid, widened a little", () => {
       expect(tail).toBeLessThan(0.051);
     }
     expect(Math.abs(found.exceedance[k] - average((ratio) => ratio > 1.2))).toBeLessThan(0.01);
-    const share = range(500).filter((r) => Math.exp(draws[r * 200 + k]) > 1.2).length / 500;
-    expect(Math.abs(share - found.exceedance[k])).toBeLessThan(0.07);
   }
 });

@@ -1,4 +1,4 @@
-import { expFast, logistic } from "../../math/exp";
+import { expAny, expFast, logistic } from "../../math/exp";
 import { logFast } from "../../math/log";
 
 /**
@@ -32,11 +32,11 @@ export abstract class Link {
 @final
 export class Log extends Link {
   apply(mean: f64): f64 {
-    return Math.log(mean);
+    return logFast(mean);
   }
 
   inverse(eta: f64): f64 {
-    return Math.exp(eta);
+    return expAny(eta);
   }
 
   complement(eta: f64): f64 {
@@ -44,7 +44,7 @@ export class Log extends Link {
   }
 
   slope(eta: f64): f64 {
-    return Math.exp(eta);
+    return expAny(eta);
   }
 }
 
