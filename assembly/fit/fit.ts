@@ -145,8 +145,12 @@ export class Fit {
     const converged = this.converged;
     const singular = this.singular;
     const atLimit = this.atLimit;
+    const maximiser = this.maximiser;
+    if (converged && !this.smoothing) maximiser.known = this.summit!.x;
     this.search(false);
-    const higher = this.logLik > this.summit!.value + SAME_HEIGHT;
+    const higher = !maximiser.returned && this.logLik > this.summit!.value + SAME_HEIGHT;
+    maximiser.known = Vector.none();
+    maximiser.returned = false;
     if (higher ? this.converged || !converged : this.converged && !converged) {
       this.summit = new Summit(this.likelihood, this.maximiser, this.x);
       return;
@@ -175,7 +179,7 @@ export class Fit {
     likelihood.aim(warm ? 0 : COLD_DECREMENT + this.problem.order.groups);
     const smoothing = this.smoothing;
     this.converged = (smoothing ? smoothing.run(this.x) : this.climb()) && !isSpike(likelihood);
-    if (!isFinite(this.logLik)) return;
+    if (!isFinite(this.logLik) || this.maximiser.returned) return;
     this.capLooseVariances();
     this.atLimit = settleDispersion(likelihood, this.maximiser, this.x);
     this.settleVariances();
@@ -184,7 +188,7 @@ export class Fit {
 
   private climb(): bool {
     const informed = this.likelihood.corrects && this.searchUncorrected();
-    return this.maximiser.run(this.x, informed) || this.settleUnmeasured();
+    return this.maximiser.run(this.x, informed) || (!this.maximiser.returned && this.settleUnmeasured());
   }
 
   /**

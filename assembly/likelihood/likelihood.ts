@@ -71,6 +71,7 @@ export abstract class Likelihood extends Objective {
     this.patience = 1.5e8 + 1e5 * problem.rows;
     this.slotGradient = Vector.create(problem.slots);
     this.rows = new RowTerms(fewer, analytic, problem);
+    this.coefficients = problem.coefficients;
     this.rounding = 1e-14 * (counts + problem.rows);
     for (let b = 0; b < problem.blocks.length; b++) {
       const block = problem.blocks[b];

@@ -5,7 +5,8 @@ import { diagonalise } from "../linalg/eigen";
 import { addScaled, dot } from "../linalg/level1";
 import { asBlock, asColumn, asMatrix, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
-import { steeringInformation } from "./steering";
+import { Objective } from "./objective";
+import { informationInLog, informationInSd } from "./steering";
 
 /** No eigenvalue counts as smaller than this. */
 const FLOOR = 1e-10;
@@ -27,6 +28,8 @@ export class Curvature {
   saddle: bool = false;
   /** The Newton decrement g' H^-1 g of the last step: the squared distance to the maximum, in standard errors. */
   decrement: f64 = 0;
+  /** No step along an eigenvector is longer than this either. */
+  trusted: f64 = Infinity;
   private readonly root: Vector;
   private readonly coupling: Vector;
   /** What is left of the tail, and a copy that is diagonalised. */
@@ -85,14 +88,17 @@ export class Curvature {
     return true;
   }
 
-  /** After `step`, changes the decomposed matrix so that another goes nearer the peak in each SD, which has so many `levels`. */
-  steer(x: Vector, information: Vector, averaged: bool, levels: Vector): void {
+  /** After `step`, changes the decomposed matrix so that another goes nearer the peak. See `steering.ts`. */
+  steer(x: Vector, objective: Objective, averaged: bool): void {
     for (let k = 0, j = this.head; k < this.tail; k++, j++) {
-      if (levels[j] == 0) continue;
       const known = this.schur[k * (this.tail + 1)];
-      const change = steeringInformation(x[j], this.reduced[k], known, averaged, levels[j]) - known;
+      const slope = this.reduced[k];
+      const levels = objective.levels[j];
+      let change = 0.0;
+      if (levels > 0) change = informationInSd(x[j], slope, known, averaged, levels) - known;
+      else if (j < objective.coefficients) change = informationInLog(x[j], slope, known) - known;
       this.schur.add(k * (this.tail + 1), change);
-      information.add(j * (this.size + 1), change);
+      objective.information.add(j * (this.size + 1), change);
     }
     this.diagonaliseTail();
   }
@@ -112,12 +118,8 @@ export class Curvature {
       const radius = max(RADIUS, 0.5 * abs(dot(this.eigenvector(k), x.from(head), tail)));
       const length = min(abs(slope) / this.magnitude(k), radius);
       decrement += abs(slope) * length;
-      addScaled(
-        step.from(head),
-        copysign(this.curvesUp(k) ? max(length, ESCAPE) : length, slope),
-        this.eigenvector(k),
-        tail,
-      );
+      const taken = min(this.curvesUp(k) ? max(length, ESCAPE) : length, this.trusted);
+      addScaled(step.from(head), copysign(taken, slope), this.eigenvector(k), tail);
     }
     for (let j = 0; j < tail; j++) addScaled(step, -step[head + j], this.coupling.from(j * head), head);
     backSolve(this.root, head, head, step);

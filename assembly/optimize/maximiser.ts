@@ -9,6 +9,16 @@ import { Objective } from "./objective";
 const LONGEST_STEP = 4.0;
 /** Where rounding stops progress, a decrement below this (0.005 standard errors) still counts as converged. */
 const GOOD_ENOUGH = 2.5e-5;
+/** A move with such a decrement that also changes no predictor by more than this leaves the information as it was. */
+const SHORT_MOVE = 1e-3;
+/** After a step has had to be cut, the next ones keep to its length, but to no less than this. Each whole one lengthens that. */
+const LEAST_TRUSTED = 0.02;
+const REGAINED = 1.4;
+/** How many times its stated noise a value may be off when its rules are too coarse. */
+const UNDERSTATED = 30.0;
+/** A step that ends within this decrement of a known maximum, and this near in every predictor, has come back to it. */
+const RETURN_DECREMENT = 0.05;
+const RETURN_REACH = 0.1;
 /** After a step with a larger decrement, the information has changed by more than BFGS can learn. */
 const AVERAGE_ABOVE = 0.5;
 /** An average that has not led near the maximum in this many steps is a poor guide. */
@@ -34,6 +44,9 @@ export class Maximiser {
   reports: bool = false;
   /** False leaves the final information at its BFGS estimate, for a search that is only a stage or needs no errors. */
   measures: bool = true;
+  /** A maximum that is not to be found again: a search that comes back to it stops there, and has `returned`. */
+  known: Vector = Vector.none();
+  returned: bool = false;
   value: f64 = NaN;
   readonly gradient: Vector;
   /** The last Newton step. It stays long at convergence along a direction in which the maximum is at infinity. */
@@ -62,6 +75,7 @@ export class Maximiser {
     const differences = this.differences;
     this.value = objective.evaluate(x, this.gradient);
     if (!isFinite(this.value)) return false;
+    curvature.trusted = Infinity;
     // Whether the information is the objective's `average` at x.
     let averaged = !!differences && !informed && objective.average(this.gradient);
     if (differences && !informed && !averaged) differences.guess(x, this.gradient);
@@ -77,7 +91,8 @@ export class Maximiser {
       averaged = false;
       if (differences) curvature.makePositive(objective.information);
       const decrement = curvature.decrement;
-      if (!isFinite(decrement)) return false;
+      this.returned = this.known.exists && this.leadsTo(this.known, x);
+      if (!isFinite(decrement) || this.returned) return false;
       const close = decrement < this.tolerance || this.isShortStep(x);
       const arrived = close || (decrement < GOOD_ENOUGH && stalls >= 2);
 
@@ -99,7 +114,12 @@ export class Maximiser {
         stuck = !this.search(x, arrived);
         const far = decrement > AVERAGE_ABOVE && this.iterations < last - this.limit + MOST_AVERAGES;
         averaged = !!differences && !stuck && far && objective.average(this.gradient);
-        if (differences && !stuck) age++;
+        if (
+          differences &&
+          !stuck &&
+          (age > 0 || arrived || !(decrement < GOOD_ENOUGH && reach(objective, this.step) < SHORT_MOVE))
+        )
+          age++;
         this.iterations++;
         if (this.reports) progress(this.iterations, this.value);
       }
@@ -118,8 +138,23 @@ export class Maximiser {
   }
 
   private steer(x: Vector, averaged: bool): void {
-    this.curvature.steer(x, this.objective.information, averaged, this.objective.levels);
+    this.curvature.steer(x, this.objective, averaged);
     this.curvature.step(x, this.gradient, this.step);
+  }
+
+  /** Whether the step from x ends at a point, but for the signs of its SDs. */
+  private leadsTo(point: Vector, x: Vector): bool {
+    const objective = this.objective;
+    const size = objective.size;
+    const gap = this.trial;
+    if (this.curvature.saddle || this.curvature.decrement > 10 * RETURN_DECREMENT) return false;
+    for (let j = 0; j < size; j++) {
+      const end = x[j] + this.step[j];
+      gap[j] = end - (objective.levels[j] > 0 ? copysign(point[j], end) : point[j]);
+    }
+    let distance = 0.0;
+    for (let j = 0; j < size; j++) distance += gap[j] * dot(objective.information.from(j * size), gap, size);
+    return abs(distance) < RETURN_DECREMENT && reach(objective, gap) < RETURN_REACH;
   }
 
   private isShortStep(x: Vector): bool {
@@ -145,9 +180,10 @@ export class Maximiser {
     const size = objective.size;
     const step = this.step;
     const noise = objective.noise;
-    objective.aim(this.curvature.decrement);
+    const curvature = this.curvature;
+    objective.aim(curvature.decrement);
     scale(step, min(1, max(LONGEST_STEP, 0.5 * reach(objective, x)) / reach(objective, step)), size);
-    for (let attempts = fromSaddle ? 8 : 20; attempts > 0 && !objective.exhausted; attempts--) {
+    for (let attempt = 0, most = fromSaddle ? 8 : 20; attempt < most && !objective.exhausted; attempt++) {
       this.trial.copy(x, size);
       addScaled(this.trial, 1, step, size);
       const value = objective.evaluate(this.trial, this.trialGradient);
@@ -158,6 +194,9 @@ export class Maximiser {
       const hidden = gain > -10 * noise && slopeAfter > -0.8 * slope;
       if (isFinite(value + slopeAfter) && (fromSaddle ? gain > 1e-8 : gain > 1e-2 * slope || hidden)) {
         const differences = this.differences;
+        const tail = step.from(curvature.head);
+        if (attempt == 0) curvature.trusted *= REGAINED;
+        else curvature.trusted = max(LEAST_TRUSTED, sqrt(dot(tail, tail, curvature.tail)));
         if (differences) differences.update(step, this.gradient, this.trialGradient);
         x.copy(this.trial, size);
         this.gradient.copy(this.trialGradient, size);
@@ -165,7 +204,8 @@ export class Maximiser {
         return true;
       }
       // The loss may be no more than the new rules' correction to the old value.
-      if (objective.revised && !fromSaddle && gain > -1 && slope < 1) {
+      const explained = attempt > 0 || gain > -UNDERSTATED * (noise + objective.noise);
+      if (objective.revised && explained && !fromSaddle && gain > -1 && slope < 1) {
         this.value = objective.evaluate(x, this.gradient);
         return true;
       }

@@ -6,6 +6,8 @@ export abstract class Objective {
   readonly information: Vector;
   /** How far a unit of each parameter moves a linear predictor. */
   readonly units: Vector;
+  /** So many first parameters are coefficients. Those that are not `concave` are logs or logits. */
+  coefficients: i32 = 0;
   /** For a parameter that is an SD, how many effects have it. 0 for the others. */
   readonly levels: Vector;
   /** A difference spans this many standard errors, and moves no linear predictor further than this either. */
