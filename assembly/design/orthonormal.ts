@@ -1,3 +1,4 @@
+import { add, madd, splat, total } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { addScaled, dot, scale } from "../linalg/level1";
 
@@ -70,14 +71,33 @@ export class Orthonormal {
   }
 
   private project(t: Vector, r: Vector): f64 {
+    let overlap = dot(this.matrix, this.next, this.rows) / this.rows;
     for (let k = 0; k < this.size; k++) {
-      const earlier = this.matrix.from(k * this.stride);
-      const overlap = dot(earlier, this.next, this.rows) / this.rows;
-      addScaled(this.next, -overlap, earlier, this.rows);
       addScaled(t, -overlap, this.toUser.from(k * this.capacity), k + 1);
       r.add(k, overlap);
+      overlap = this.subtract(overlap, this.matrix.from(k * this.stride)) / this.rows;
     }
-    return this.norm();
+    return sqrt(overlap);
+  }
+
+  /** Takes a multiple of a column from `next`, and in the same pass finds its product with the column after that one. */
+  private subtract(multiple: f64, column: Vector): f64 {
+    const next = this.next;
+    const following = column.from(this.stride);
+    const factor = splat(-multiple);
+    let first = splat(0);
+    let second = first;
+    const whole = this.rows & ~3;
+    for (let i = 0; i < whole; i += 4) {
+      const low = madd(factor, column.pair(i), next.pair(i));
+      const high = madd(factor, column.pair(i + 2), next.pair(i + 2));
+      next.setPair(i, low);
+      next.setPair(i + 2, high);
+      first = madd(low, following.pair(i), first);
+      second = madd(high, following.pair(i + 2), second);
+    }
+    addScaled(next.from(whole), -multiple, column.from(whole), this.rows & 3);
+    return total(add(first, second)) + dot(next.from(whole), following.from(whole), this.rows & 3);
   }
 }
 

@@ -10,7 +10,7 @@ import { chooseLikelihood, isPlain } from "../likelihood/choose";
 import { Effects } from "../likelihood/crossed/effects";
 import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
 import { LatentLikelihood } from "../likelihood/latent/likelihood";
-import { Likelihood } from "../likelihood/likelihood";
+import { Likelihood, Method } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
 import { Maximiser } from "../optimize/maximiser";
@@ -297,8 +297,10 @@ export class Fit {
     if (this.modes) return this.modes!;
     const own = this.likelihood.findEffects();
     if (own) return own;
-    const latent = this.likelihood instanceof LatentLikelihood;
-    if (!latent && isPlain(this.problem)) return this.laplace().effects(this.x);
+    // The adjustment of nested factors needs the general engine anyway, which can miss only a second peak.
+    const nested = this.likelihood.method == Method.NestedQuadrature && this.problem.logConcave;
+    const general = nested || this.likelihood instanceof LatentLikelihood;
+    if (!general && isPlain(this.problem)) return this.laplace().effects(this.x);
     return new Effects(this.problem).read(this.gaussian());
   }
 
@@ -312,9 +314,10 @@ export class Fit {
   gaussian(): Gaussian {
     const likelihood = this.likelihood;
     this.problem.setParameters(this.x);
+    // No other likelihood is chosen where one Cholesky factor would cost too much.
     return likelihood instanceof LatentLikelihood
       ? (likelihood as LatentLikelihood).gaussian
-      : new Gaussian(this.problem);
+      : new Gaussian(this.problem, [this.problem.factors]);
   }
 
   private laplace(): CrossedLikelihood {

@@ -35,14 +35,14 @@ function hasSlopes(problem: Problem): bool {
   return problem.factors.some((factor) => factor.q > 1);
 }
 
-function chooseRoute(fit: Fit, model: WorkingModel, traces: Traces): Route {
+function chooseRoute(fit: Fit, effects: Effects, model: WorkingModel, traces: Traces): Route {
   const factors = model.problem.factors;
   const independent = factors.length == 1 && !dependenceOf(factors[0].components[0].structure);
   if (independent && factors[0].part == Part.Count) {
     if (factors[0].intercept) return new InterceptRoute(model, traces);
     return new GroupedRoute(model, traces);
   }
-  return new GeneralRoute(model, traces, fit.gaussian());
+  return new GeneralRoute(model, traces, effects.gaussian ? effects.gaussian! : fit.gaussian());
 }
 
 /**
@@ -74,7 +74,7 @@ export class Adjustment {
     const model = new WorkingModel(fit, effects);
     const space = new VarianceSpace(model);
     const traces = new Traces(model);
-    const route = effects ? chooseRoute(fit, model, traces) : null;
+    const route = effects ? chooseRoute(fit, effects, model, traces) : null;
     if (route) route.fill();
     const p = model.coefficients;
     const shares = Vector.create(i64(space.size) * p * p);

@@ -1,4 +1,5 @@
 // One column of JavaScript values to one column of a frame.
+import { Distinct } from "../core/distinct.ts";
 import { CountmixError } from "../core/errors.ts";
 import type { CategoricalColumn, FrameColumn } from "../core/frame.ts";
 import { MAX_LEVELS, checkLimit } from "../core/limits.ts";
@@ -103,24 +104,24 @@ export function labelOf(cell: unknown, column: string, row: number): string | un
 }
 
 function readLabels(cells: ArrayLike<unknown>, column: string, declaration?: Declaration): CategoricalColumn {
-  const codes = new Int32Array(cells.length).fill(-1);
-  const levels = [...new Set(declaration?.levels)];
-  const known = new Map(levels.map((level, code) => [level, code]));
-  let [numbers, words, previous, code] = [false, false, "", -1];
+  const codes = new Int32Array(cells.length);
+  const known = new Distinct<string>();
+  const levels = known.values;
+  for (const level of declaration?.levels ?? []) known.codeOf(level);
+  let numbers = false;
+  let words = false;
+  let previous: unknown;
+  let code = -1;
   for (let i = 0; i < codes.length; i++) {
     const cell = cells[i];
-    const label = typeof cell === "string" ? cell : labelOf(cell, column, i + 1);
-    if (label === undefined) continue;
-    if (typeof cell === "string" || typeof cell === "boolean") words = true;
-    else numbers = true;
     // A group's rows usually come together, and comparing is cheaper than hashing.
-    if (code < 0 || label !== previous) {
-      previous = label;
-      code = known.get(label) ?? levels.length;
-      if (code === levels.length) {
-        checkLevelCount(levels.push(label), column);
-        known.set(label, code);
-      }
+    if (cell !== previous) {
+      previous = cell;
+      const label = typeof cell === "string" ? cell : labelOf(cell, column, i + 1);
+      code = label === undefined ? -1 : known.codeOf(label);
+      checkLevelCount(levels.length, column);
+      if (typeof cell === "string" || typeof cell === "boolean") words = true;
+      else numbers ||= code >= 0;
     }
     codes[i] = code;
   }

@@ -71,8 +71,12 @@ export function formulasOf({ formula, family, zeroInflation, dispersion, weights
   const parsed: [PartName, Formula][] = [["count", count]];
   if (zeroInflation !== undefined) parsed.push(["zero", parseZeroPart(zeroInflation)]);
   if (hasDispersion(family)) parsed.push(["dispersion", parseDispersionPart(dispersion)]);
-  const parts = parsed.map(([name, { fixed }]): PartFormula => ({ name, ...fixed }));
-  const random = parsed.flatMap(([part, own]) => own.random.map((term) => ({ ...term, part })));
+  const parts: PartFormula[] = [];
+  const random: Formulas["random"][number][] = [];
+  for (const [name, own] of parsed) {
+    parts.push({ name, ...own.fixed });
+    for (const term of own.random) random.push({ part: name, ...term });
+  }
   checkLimit(random.length, MAX_RANDOM_TERMS, "random terms", "Use fewer.");
   return {
     response,

@@ -1,5 +1,6 @@
 // Columns as labels: coding numbers, dropping rows and unused levels, and ordering levels.
 import type { Labels } from "../core/design.ts";
+import { Distinct } from "../core/distinct.ts";
 import type { FrameColumn } from "../core/frame.ts";
 import { checkLevelCount } from "../data/frame-column.ts";
 
@@ -10,7 +11,9 @@ const TABLE_SLACK = 1024;
 /** Numbers the distinct values in order of appearance; NaN gets -1. */
 export function codeNumbers(values: Float64Array, name: string): { codes: Int32Array; distinct: number[] } {
   const rows = values.length;
-  let [least, most, whole] = [Infinity, -Infinity, true];
+  let least = Infinity;
+  let most = -Infinity;
+  let whole = true;
   for (let i = 0; i < rows; i++) {
     const value = values[i];
     if (value < least) least = value;
@@ -19,21 +22,19 @@ export function codeNumbers(values: Float64Array, name: string): { codes: Int32A
   }
   const compact = whole && least <= most && most - least < TABLE_FACTOR * rows + TABLE_SLACK;
   const table = compact ? new Int32Array(most - least + 1).fill(-1) : undefined;
-  const known = new Map<number, number>();
+  const known = new Distinct<number>();
   const codes = new Int32Array(rows);
-  const distinct: number[] = [];
-  let [previous, code] = [NaN, -1];
+  const distinct = known.values;
+  let previous = NaN;
+  let code = -1;
   for (let i = 0; i < rows; i++) {
     const value = values[i];
     if (value !== previous) {
       previous = value;
       if (Number.isNaN(value)) code = -1;
-      else if ((code = table ? table[value - least] : (known.get(value) ?? -1)) < 0) {
-        code = distinct.push(value) - 1;
-        checkLevelCount(distinct.length, name);
-        if (table) table[value - least] = code;
-        else known.set(value, code);
-      }
+      else if (!table) code = known.codeOf(value);
+      else if ((code = table[value - least]) < 0) code = table[value - least] = distinct.push(value) - 1;
+      checkLevelCount(distinct.length, name);
     }
     codes[i] = code;
   }

@@ -1,4 +1,5 @@
 // The columns of coded terms, from the values of their variables in the kept rows.
+import { take } from "../core/arrays.ts";
 import type { DesignColumn } from "../core/design.ts";
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
@@ -76,28 +77,31 @@ function splitTerm(term: CodedTerm, values: Values, rows: Rows): { cells?: Int32
 }
 
 function denseEntries(width: number, cells: Int32Array, products: readonly Product[]): Entries[] {
-  const columns = Array.from({ length: width }, () => new Float64Array(cells.length));
+  const rows = cells.length;
+  const all = new Float64Array(width * rows);
   for (const { shift, values } of products) {
-    for (let i = 0; i < cells.length; i++) if (cells[i] >= 0) columns[cells[i] + shift][i] = values ? values[i] : 1;
+    for (let i = 0; i < rows; i++) if (cells[i] >= 0) all[(cells[i] + shift) * rows + i] = values ? values[i] : 1;
   }
-  return columns.map((values) => ({ values }));
+  const columns: Entries[] = [];
+  for (let j = 0; j < width; j++) columns.push({ values: all.subarray(j * rows, (j + 1) * rows) });
+  return columns;
 }
 
+/** The columns share a few buffers, which cost far more to make than views of them. */
 function sparseEntries(width: number, cells: Int32Array, products: readonly Product[]): Entries[] {
-  const counts = new Int32Array(width);
-  for (let i = 0; i < cells.length; i++) if (cells[i] >= 0) counts[cells[i]]++;
-  const members = Array.from(counts, (count) => new Int32Array(count));
-  for (let i = cells.length - 1; i >= 0; i--) if (cells[i] >= 0) members[cells[i]][--counts[cells[i]]] = i;
-  const columns: Entries[] = members.map((rows) => ({ values: new Float64Array(0), rows }));
-  members.forEach((rows, cell) => {
-    if (rows.length === 0) return;
-    for (const product of products) {
-      const values = new Float64Array(rows.length);
-      if (product.values) for (let k = 0; k < rows.length; k++) values[k] = product.values[rows[k]];
-      else values.fill(1);
-      columns[cell + product.shift] = { values, rows };
+  const starts = new Int32Array(width + 1);
+  for (let i = 0; i < cells.length; i++) if (cells[i] >= 0) starts[cells[i]]++;
+  for (let cell = 0; cell < width; cell++) starts[cell + 1] += starts[cell];
+  const members = new Int32Array(starts[width]);
+  for (let i = cells.length - 1; i >= 0; i--) if (cells[i] >= 0) members[--starts[cells[i]]] = i;
+  const columns = new Array<Entries>(width).fill({ values: new Float64Array(0), rows: new Int32Array(0) });
+  for (const { shift, values } of products) {
+    const all = values ? take(values, members) : new Float64Array(members.length).fill(1);
+    for (let cell = 0; cell < width; cell++) {
+      const [start, end] = [starts[cell], starts[cell + 1]];
+      if (end > start) columns[cell + shift] = { values: all.subarray(start, end), rows: members.subarray(start, end) };
     }
-  });
+  }
   return columns;
 }
 
@@ -128,8 +132,7 @@ export function fixedColumns({ intercept, terms, smooths, names }: Coding, value
   if (intercept) columns.push({ name: INTERCEPT, term: INTERCEPT, values: new Float64Array(rows.count).fill(1) });
   for (const term of terms) {
     for (const entries of termEntries(term, values, rows, isSparse(term))) {
-      const column = { name: names[columns.length], term: term.label, values: entries.values };
-      columns.push(entries.rows ? { ...column, rows: entries.rows } : column);
+      columns.push({ name: names[columns.length], term: term.label, ...entries });
     }
   }
   return [...columns, ...smooths.flatMap((smooth) => curveColumns(smooth, values, rows))];

@@ -13,7 +13,11 @@ function backquoted(formula: string): string {
 
 /** The description with pi in backquotes if it would be the constant, so that it is a column in any later data too. */
 export function withPiAsColumn<T extends ModelDescription>(description: T): T {
-  if (!expressionsOf(formulasOf(description)).some(isPi)) return description;
+  const { formula, zeroInflation, dispersion } = description;
+  const mentioned = [formula, zeroInflation, dispersion].some(
+    (text) => typeof text === "string" && /\bpi\b/.test(text),
+  );
+  if (!mentioned || !expressionsOf(formulasOf(description)).some(isPi)) return description;
   const formulas = Object.entries(description).filter(([key, value]) => key !== "weights" && /~/.test(`${value}`));
-  return { ...description, ...Object.fromEntries(formulas.map(([key, formula]) => [key, backquoted(formula)])) };
+  return { ...description, ...Object.fromEntries(formulas.map(([key, text]) => [key, backquoted(text)])) };
 }

@@ -10,10 +10,13 @@ import type { Variable } from "../formula/expression.ts";
 import { columnsOf } from "./columns.ts";
 import { frameColumn } from "./evaluate.ts";
 import type { Evaluator } from "./evaluate.ts";
-import { asLabels, dropUnused, isMissing } from "./labels.ts";
+import { asLabels, dropUnused, exactLabels, isMissing } from "./labels.ts";
 
 function firstNotFinite(values: Float64Array): number {
-  for (let i = 0; i < values.length; i++) if (values[i] - values[i] !== 0) return i;
+  let i = 0;
+  // A sum is finite only if its terms are.
+  while (i + 3 < values.length && Number.isFinite(values[i] + values[i + 1] + (values[i + 2] + values[i + 3]))) i += 4;
+  for (; i < values.length; i++) if (values[i] - values[i] !== 0) return i;
   return -1;
 }
 
@@ -30,6 +33,7 @@ export class Rows {
   private readonly missing: { column: string; rows: number }[] = [];
   /** The arrays that need no second look. */
   private readonly finite = new Set<Float64Array>();
+  private readonly factors = new Map<Variable, Labels>();
   private dropped?: Uint8Array;
   private empty = 0;
 
@@ -122,6 +126,13 @@ export class Rows {
     const index = variable.expression.kind === "column" ? -1 : codes.indexOf(-1);
     if (index >= 0) throw this.notFinite(variable, this.inputRow(index), NaN);
     return dropUnused({ codes, levels });
+  }
+
+  /** The same with a label for every different number. Kept, because learning a factor and encoding it both ask. */
+  takeLevels(variable: Variable, column: FrameColumn): Labels {
+    const labels = this.factors.get(variable) ?? this.takeLabels(variable, column, exactLabels);
+    this.factors.set(variable, labels);
+    return labels;
   }
 
   notFinite(variable: Variable, row: number, value: number): CountmixError {

@@ -6,7 +6,7 @@ import { MAX_COEFFICIENTS, checkLimit } from "../core/limits.ts";
 import { quote, suggest } from "../core/text.ts";
 import type { SmoothBasis, Variable } from "../formula/expression.ts";
 import { nameOf } from "./evaluate.ts";
-import { exactLabels, numberLabel, recode, sortLevels } from "./labels.ts";
+import { numberLabel, recode, sortLevels } from "./labels.ts";
 import { asNumbers, isCategories } from "./numbers.ts";
 import { learnPoly, polyColumns, powerColumns } from "./poly.ts";
 import type { Rows } from "./rows.ts";
@@ -18,7 +18,8 @@ export const LOGICAL: VariableState = { kind: "factor", levels: ["FALSE", "TRUE"
 
 function learnFactor(variable: Variable, values: FrameColumn, rows: Rows): VariableState {
   const column = nameOf(variable.expression);
-  const { levels } = rows.takeLabels(variable, values);
+  let { levels } = rows.takeLevels(variable, values);
+  if (values.kind === "numeric") levels = [...new Set(levels.map((label) => numberLabel(Number(label))))];
   const remedy = "If it identifies subjects or groups, put it right of a bar: (1 | group).";
   checkLimit(levels.length, MAX_COEFFICIENTS, `levels in the factor ${quote(column)}`, remedy, { column });
   if (levels.length < 2) {
@@ -69,14 +70,15 @@ const SYNONYMS = new Map([
 ]);
 
 function levelCodes(variable: Variable, known: readonly string[], { codes, levels }: Labels, rows: Rows): Int32Array {
-  const places = new Map<string | undefined, number>(known.map((level, k) => [level, k]));
-  const mapping = Int32Array.from(levels, (level, code) => {
+  const places = new Map<string | undefined, number>();
+  known.forEach((level, k) => places.set(level, k));
+  const mapping = levels.map((level, code) => {
     const place = places.get(level) ?? (known.length === 2 ? places.get(SYNONYMS.get(level)) : undefined);
     if (place !== undefined) return place;
     const advice = `The model has no such level. ${suggest(level, known)}`;
     throw rows.error("unknown-level", variable, rows.inputRow(codes.indexOf(code)), level, advice);
   });
-  return recode(codes, mapping);
+  return mapping.every((place, code) => place === code) ? codes : recode(codes, new Int32Array(mapping));
 }
 
 /** In the kept rows: a factor's level, or the columns of anything else. */
@@ -87,7 +89,7 @@ export function encodeVariable(
   rows: Rows,
 ): Int32Array | Float64Array[] {
   if (state.kind === "factor") {
-    const { codes, levels } = rows.takeLabels(variable, column, exactLabels);
+    const { codes, levels } = rows.takeLevels(variable, column);
     // A model keeps its own levels, and one saved by 0.1.0 may have them to 17 digits.
     const own = new Set(state.levels);
     const level = (label: string): string =>

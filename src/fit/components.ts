@@ -30,13 +30,14 @@ function describeComponent(
   values: ArrayLike<number>,
 ): Pick<VarianceComponent, "sd" | "correlation" | "correlated" | "rho" | "range"> {
   const { correlated, shape, shared } = STRUCTURES[structure];
-  const described = describeCovariance(values, size);
+  const { sd, correlation } = describeCovariance(values, size);
   // An effect with no variance has no correlation, so the shared one is read from any pair that has it.
-  const rho = described.correlation.flatMap((row, a) => row.slice(0, a)).find(Boolean) ?? 0;
+  const rho = (): number => correlation.flatMap((row, a) => row.slice(0, a)).find(Boolean) ?? 0;
   return {
-    ...described,
+    sd,
+    correlation,
     correlated,
-    ...(shared && size > 1 && { rho }),
+    ...(shared && size > 1 && { rho: rho() }),
     ...(shape && { [shape]: shapeOf(shape, values[triangleIndex(size, 0)]) }),
   };
 }

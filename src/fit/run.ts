@@ -40,13 +40,16 @@ export function fitDesign(design: Design, spec: DesignSpec, request: FitRequest,
   });
 }
 
+function fitRequest(request: FitRequest, report?: (progress: FitProgress) => void): Model {
+  const { spec, design } = learnDesign(request.description, request.frame, request.reference);
+  return fitDesign(design, spec, request, { report });
+}
+
 /** The fitted model, without its frame or any list of labels that is in it: whoever asked has those already. */
 export function runFit(request: FitRequest, report?: (progress: FitProgress) => void): Model {
-  const { description, reference, frame } = request;
-  const { spec, design } = learnDesign(description, frame, reference);
-  const model = fitDesign(design, spec, request, { report });
+  const model = fitRequest(request, report);
   const effects = model.effects!.map((own, term) =>
-    own.labels === levelsIn(frame, model, term) ? { ...own, labels: [] } : own,
+    own.labels === levelsIn(request.frame, model, term) ? { ...own, labels: [] } : own,
   );
   return { ...model, effects };
 }
@@ -66,5 +69,5 @@ export function fitSync(
   options: FitOptions & { onProgress?: (progress: FitProgress) => void } = {},
 ): Model {
   const request = prepareFit(formula, data, options);
-  return withFrame(runFit(request, options.onProgress), request.frame);
+  return Object.assign(fitRequest(request, options.onProgress), { frame: request.frame });
 }
