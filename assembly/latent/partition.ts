@@ -11,6 +11,7 @@ import { IterativeSolver } from "./iterative/solver";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
 import { OPERATIONS_PER_SITE, Solver } from "./solver";
+import { TridiagonalSolver } from "./tridiagonal";
 
 /** A factorisation of this many operations, about 1,400 effects all tied together, is quick enough to be always worth its exactness. */
 const QUICK = 1e9;
@@ -22,6 +23,8 @@ const SLOW = 2e10;
 const FIELD_GROWTH = 10.0;
 
 export function createSolver(sites: Sites, prior: Prior, blocks: Factor[][]): Solver {
+  if (sites.width == 1 && prior.fields.length == 1 && prior.fields[0].dependence.chained)
+    return new TridiagonalSolver(sites, prior);
   if (blocks.length == 1) return new CholeskySolver(sites, prior);
   return new IterativeSolver(sites, prior, blocks);
 }

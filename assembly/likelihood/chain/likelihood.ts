@@ -278,7 +278,9 @@ export class ChainLikelihood extends PropagationLikelihood {
       stretch = 1 + this.sd * high(slopes) + pull * total(mean) + r * ed;
       if (j == first) this.judge(j, shift - total(mean), stretch - total(square));
     }
-    const grown = !this.accuracy.frozen && lattice.grow(first, end, this.sd);
+    // One level's growth costs a pass over them all, so it waits until the series as a whole is over its share.
+    const over = !(this.error <= this.allowed * (end - first));
+    const grown = over && !this.accuracy.frozen && lattice.grow(first, end, this.sd);
     this.accuracy.changed = this.accuracy.changed || grown;
     return grown;
   }

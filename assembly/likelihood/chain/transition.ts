@@ -1,6 +1,6 @@
 // Carrying a function across one link of a series, from the nodes of one level to those of the other.
-import { add, atLeast, atMost, madd, mul, neg, splat, sub, total } from "../../core/lanes";
-import { Indices, Vector } from "../../core/vector";
+import { add, atLeast, atMost, high, low, madd, mul, neg, splat, sub, total } from "../../core/lanes";
+import { Vector } from "../../core/vector";
 import { NORMAL_PEAK } from "../../math/constants";
 import { expFast, expLanes } from "../../math/exp";
 import { Lattice, MOST_ASIDE, POINTS } from "./lattice";
@@ -25,8 +25,6 @@ export class Transition {
   readonly mass: Vector = Vector.create(2 * MOST_ASIDE + 4);
   readonly first: Vector = Vector.create(2 * MOST_ASIDE + 4);
   readonly second: Vector = Vector.create(2 * MOST_ASIDE + 4);
-  /** For each pair of the target, the first node of the source within its band. */
-  private readonly lows: Indices = Indices.create(2 * MOST_ASIDE + 4);
   private s: f64 = 1;
   /** e / s at the first node of both, and its change with a node of the target and of the source. */
   private start: f64 = 0;
@@ -61,34 +59,43 @@ export class Transition {
     this.start = -(lattice.below[target] * this.targetStep + lattice.below[source] * this.sourceStep);
   }
 
-  /** The trapezoid rule. Along evenly spaced nodes the kernel's ratios fall by a constant factor, which spares the `exp`. */
+  /** The trapezoid rule. Along the nodes of either level the kernel's ratios fall by a constant factor, which spares the `exp`. */
   @inline private sum(source: Vector, from: i32, to: i32, moments: bool): void {
     const count = this.lattice.counts[from];
     const step = this.sourceStep;
     const steps = splat(step);
-    const decay = splat(expFast(-step * step));
+    const stride = 2 * this.targetStep;
+    const decays = expLanes(mul(f64x2(step, stride), f64x2(-step, -stride)));
+    const decay = splat(low(decays));
+    const turn = splat(expFast(-step * stride));
     const scale = splat((this.lattice.steps[from] * NORMAL_PEAK) / this.s);
     const s = splat(this.s);
     const inverse = 1 / copysign(max(abs(step), 1e-6), step);
     // Every band has one length, so that the loop's end is predictable.
     const band = i32(min((2 * BAND + abs(this.targetStep)) * abs(inverse) + 1, f64(count)));
-    const targets = this.lattice.counts[to];
-    for (let l = 0; l < targets; l += 2) {
+    // At the start of a band: the kernel, and its ratios to the next node of the source and to the next pair of the target.
+    let head = s;
+    let along = s;
+    let across = s;
+    for (let l = 0, last = -1, targets = this.lattice.counts[to]; l < targets; l += 2) {
       const start = this.start + l * this.targetStep;
       const middle = -(start + 0.5 * this.targetStep) * inverse;
-      const low = i32(min(max(middle + 1 - 0.5 * band, 0), f64(count - band)));
-      const z = add(f64x2(start, start + this.targetStep), splat(low * step));
-      this.lows[l] = low;
-      const inReach = f64x2.lt(f64x2.abs(z), splat(UNDERFLOW));
-      this.mass.setPair(l, v128.and(inReach, expLanes(mul(mul(z, z), splat(-0.5)))));
-      this.first.setPair(l, expLanes(neg(mul(steps, madd(splat(0.5), steps, z)))));
-      this.second.setPair(l, z);
-    }
-    for (let l = 0; l < targets; l += 2) {
-      const own = source.from(this.lows[l]);
-      let kernel = this.mass.pair(l);
-      let ratio = this.first.pair(l);
-      let z = this.second.pair(l);
+      const lowest = band < count ? i32(min(max(middle + 1 - 0.5 * band, 0), f64(count - band))) : 0;
+      let z = add(f64x2(start, start + this.targetStep), splat(lowest * step));
+      if (lowest == last) {
+        head = mul(head, across);
+        along = mul(along, turn);
+        across = mul(across, splat(high(decays)));
+      } else {
+        const inReach = f64x2.lt(f64x2.abs(z), splat(UNDERFLOW));
+        head = v128.and(inReach, expLanes(mul(mul(z, z), splat(-0.5))));
+        along = expLanes(neg(mul(steps, madd(splat(0.5), steps, z))));
+        across = expLanes(mul(splat(-stride), add(z, splat(0.5 * stride))));
+      }
+      last = abs(low(z)) + 2 * abs(stride) < UNDERFLOW ? lowest : -1;
+      const own = source.from(lowest);
+      let kernel = head;
+      let ratio = along;
       let mass = splat(0);
       let first = mass;
       let second = mass;
@@ -118,8 +125,8 @@ export class Transition {
       // The source need not vanish at its ends, only its product with the other filter, so beyond them it stays level.
       // To extrapolate would magnify the error at the ends with every link.
       const middle = min(max(-(this.start + l * this.targetStep) / this.sourceStep, -1), f64(count));
-      const low = min(max(i32(floor(middle)) - (POINTS / 2 - 1), 0), count - POINTS);
-      differences.copy(source.from(low), POINTS);
+      const lowest = min(max(i32(floor(middle)) - (POINTS / 2 - 1), 0), count - POINTS);
+      differences.copy(source.from(lowest), POINTS);
       for (let order = 1; order < POINTS; order++) {
         const inverse = 1.0 / order;
         for (let k = POINTS - 1; k >= order; k--) differences[k] = (differences[k] - differences[k - 1]) * inverse;
@@ -129,7 +136,7 @@ export class Transition {
       let second = mass;
       for (let pair = 0; pair < 2; pair++) {
         const z = NORMAL_NODES.pair(2 * pair);
-        const free = madd(z, splat(1 / this.sourceStep), splat(middle - low));
+        const free = madd(z, splat(1 / this.sourceStep), splat(middle - lowest));
         const place = atMost(atLeast(free, splat(0)), splat(POINTS - 1));
         let value = differences.both(POINTS - 1);
         for (let k = POINTS - 2; k >= 0; k--) value = madd(value, sub(place, splat(k)), differences.both(k));
