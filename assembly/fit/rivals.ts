@@ -20,7 +20,7 @@ const SHAPE_REACH = 3.0;
 const NEAR_EDGE = 0.05;
 /** A trial that promises to come within this of the maximum is worth a search: the promise is rough. */
 const MARGIN = 0.25;
-/** A step gains half its decrement, but more if that is judged by the information of the summit, not of the trial. */
+/** A step gains half its decrement, but more if that is judged by a rough information, or by that of the summit. */
 const STALE_GAIN = 0.75;
 /** Trials are integrated as roughly as a search would with this decrement left. */
 const ROUGH = 10.0;
@@ -202,6 +202,7 @@ export class Rivals {
     const gradient = this.gradient;
     likelihood.aim(ROUGH);
     const value = likelihood.evaluate(this.x, gradient);
+    if (!likelihood.analytic && isFinite(value)) likelihood.average(gradient);
     const slope = held < 0 ? 0 : gradient[held];
     const position = mark();
     const others = copyOf(likelihood.information, size * size);

@@ -71,11 +71,11 @@ export abstract class Likelihood extends Objective {
     this.patience = 1.5e8 + 1e5 * problem.rows;
     this.slotGradient = Vector.create(problem.slots);
     this.rows = new RowTerms(fewer, analytic, problem);
-    this.coefficients = problem.coefficients;
     this.rounding = 1e-14 * (counts + problem.rows);
     for (let b = 0; b < problem.blocks.length; b++) {
       const block = problem.blocks[b];
       for (let j = 0; j < block.x.size; j++) this.units[block.first + j] = block.basis.unit(j);
+      if (b > 0 && block.x.size == 1) this.logs[block.first] = 1;
     }
     for (let f = 0; f < problem.factors.length && problem.direct; f++) {
       const factor = problem.factors[f];

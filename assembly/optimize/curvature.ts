@@ -96,7 +96,7 @@ export class Curvature {
       const levels = objective.levels[j];
       let change = 0.0;
       if (levels > 0) change = informationInSd(x[j], slope, known, averaged, levels) - known;
-      else if (j < objective.coefficients) change = informationInLog(x[j], slope, known) - known;
+      else if (objective.logs[j]) change = informationInLog(x[j], slope, known) - known;
       this.schur.add(k * (this.tail + 1), change);
       objective.information.add(j * (this.size + 1), change);
     }

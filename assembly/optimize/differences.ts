@@ -9,6 +9,8 @@ import { Objective } from "./objective";
 
 /** A share of the information that moves a standard error by half as much. */
 const NEGLIGIBLE = 1e-3;
+/** A difference that turns out to span more standard errors than this is taken again. */
+const WIDEST_SPAN = 0.1;
 /** As the length of a step, this gives its column no say beside those that were measured. */
 const UNMEASURED = 1e-30;
 
@@ -23,6 +25,7 @@ export function reach(objective: Objective, step: Vector): f64 {
 @final
 export class Differences {
   private readonly point: Vector;
+  private readonly moved: Vector;
   private readonly change: Vector;
   private readonly root: Vector;
   private readonly whitened: Vector;
@@ -30,6 +33,7 @@ export class Differences {
   constructor(private readonly objective: Objective) {
     const size = objective.size;
     this.point = Vector.create(size);
+    this.moved = Vector.create(size);
     this.change = Vector.create(size);
     this.root = Vector.create(size * size);
     this.whitened = Vector.create(size * size);
@@ -170,13 +174,20 @@ export class Differences {
 
   /** target = minus the derivative of the gradient along the direction held in `point`. Returns the step. */
   private differentiate(x: Vector, gradient: Vector, target: Vector): f64 {
-    const size = this.objective.size;
-    const length = this.objective.span / max(1, reach(this.objective, this.point));
-    scale(this.point, length, size);
-    addScaled(this.point, 1, x, size);
-    this.objective.evaluate(this.point, target);
-    addScaled(target, -1, gradient, size);
-    scale(target, -1 / length, size);
+    const objective = this.objective;
+    const size = objective.size;
+    const span = objective.span;
+    let length = span / max(1, reach(objective, this.point));
+    let errors = span;
+    for (let attempt = 0; attempt == 0 || (attempt < 3 && errors > max(WIDEST_SPAN, 3 * span)); attempt++) {
+      length *= span / errors;
+      this.moved.copy(x, size);
+      addScaled(this.moved, length, this.point, size);
+      objective.evaluate(this.moved, target);
+      addScaled(target, -1, gradient, size);
+      scale(target, -1 / length, size);
+      errors = length * sqrt(abs(dot(target, this.point, size)));
+    }
     return length;
   }
 }

@@ -1,4 +1,4 @@
-import { Vector } from "../core/vector";
+import { Indices, Vector } from "../core/vector";
 
 /** A smooth function to maximise, on the scale of a log-likelihood. */
 export abstract class Objective {
@@ -6,8 +6,8 @@ export abstract class Objective {
   readonly information: Vector;
   /** How far a unit of each parameter moves a linear predictor. */
   readonly units: Vector;
-  /** So many first parameters are coefficients. Those that are not `concave` are logs or logits. */
-  coefficients: i32 = 0;
+  /** 1 for a parameter that is by itself the log of a dispersion or the logit of a share. */
+  readonly logs: Indices;
   /** For a parameter that is an SD, how many effects have it. 0 for the others. */
   readonly levels: Vector;
   /** A difference spans this many standard errors, and moves no linear predictor further than this either. */
@@ -33,6 +33,7 @@ export abstract class Objective {
     units.fill(1, size);
     this.units = units;
     this.levels = Vector.create(size);
+    this.logs = Indices.create(size);
     this.information = Vector.create(size * size);
   }
 

@@ -79,7 +79,23 @@ test.each([274, 433, 1082])("sparse counts beside a boundary keep errors of an o
   expect(adjusted.df).toBeGreaterThanOrEqual(1);
 });
 
-test.each([75, 689, 4568])("a crossed search settles beside diverging coefficients: seed %i", (seed) =>
+test("a crossed fit is no lower than one of its factors alone, across a valley", () => {
+  const { formula, data, options } = randomModel(509);
+  const alone = fitSync(formula.replace(" + (1 | g)", ""), data, options);
+  expect(fitSync(formula, data, options).logLik).toBeGreaterThan(alone.logLik - 1e-3);
+});
+
+test("a minute SD that huge counts determine is not taken for 0", () => {
+  const { formula, data, options } = randomModel(397);
+  const without = fitSync(formula.replace(" + (1 | h)", ""), data, options);
+  expect(fitSync(formula, data, options).logLik).toBeGreaterThan(without.logLik + 2);
+});
+
+test.each([768, 780])("crossed groups with thousands of events converge: seed %i", (seed) =>
+  expect(classify(fitSync, randomModel(seed)).model.converged).toBe(true),
+);
+
+test.each([75, 689, 1327, 4568])("a crossed search settles beside diverging coefficients: seed %i", (seed) =>
   expect(classify(fitSync, randomModel(seed)).outcome).toBe("named"),
 );
 

@@ -11,6 +11,8 @@ import { LaplaceElimination } from "./laplace";
 
 /** A group with this much information is left to Laplace, which is then off by 1e-5, and does not suffer cancellation. */
 const INFORMATIVE = 1e4;
+/** From this much, the derivatives of F'' magnify the error of a rule, by about the square of the ratio. */
+const MAGNIFYING = 30.0;
 
 /**
  * Quadrature for any family. F'' = diag(E[d2]) + Cov(d1), so A holds the centred scores at each node, and the scales are
@@ -45,6 +47,7 @@ export class QuadratureElimination extends LaplaceElimination {
       this.accuracy.changed = true;
       return this.integrate(group, need);
     }
+    this.quadrature.share = shareOf(this.problem.order.groups) / max(1, (mode.information / MAGNIFYING) ** 2);
     const value = this.quadrature.integrate(group, need);
     this.quadrature.balanceWeights();
     this.correction = 0;

@@ -30,6 +30,8 @@ const NEARLY = 300.0;
 const HARMLESS_ERROR = 5e-5;
 /** In one factorisation. A fit takes about a hundred, each with its inverse: some ten minutes. */
 const MOST_OPERATIONS = 3e10;
+/** A weight that takes less than this share off its site's variance shows in no residual, and so may be anything. */
+const UNSETTLED = 1e-4;
 const MOST_SWEEPS = 200;
 /** A search that has not halved its decrement in this many sweeps has reached rounding, or is circling. */
 const PATIENCE = 15;
@@ -99,7 +101,9 @@ export class PropagationLikelihood extends LatentLikelihood {
     sites.total(this.rowWeights, this.totals[0]);
     for (let i = 0; i < rows; i++) {
       const s = sites.siteOf[i];
-      this.rowWeights[i] = (this.weights[0][s] + this.totals[0][s]) / sites.rowsIn(s) - this.rowWeights[i];
+      const own = -this.totals[0][s];
+      const settled = gaussian.solver.variances[0][s] * abs(own) > UNSETTLED;
+      this.rowWeights[i] = (settled ? (this.weights[0][s] - own) / sites.rowsIn(s) : 0) - this.rowWeights[i];
     }
   }
 
