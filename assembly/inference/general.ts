@@ -1,5 +1,6 @@
 // The traces of a working model with any random effects, from solves with V alone.
-import { Vector } from "../core/vector";
+import { Indices, Vector } from "../core/vector";
+import { RowOrder } from "../design/order";
 import { Gaussian } from "../latent/gaussian";
 import { backSolve } from "../linalg/cholesky";
 import { addScaled, dot, largest, multiply } from "../linalg/level1";
@@ -29,8 +30,8 @@ const DELICATE_PROBES = 512;
 
 /**
  * What involves X is exact, and takes a solve for each coefficient and parameter. The other traces are sums of e'A e over
- * probes e. Each level has a random sign in one probe, so with a probe for every level the sum is exact, and the more
- * levels there are the fewer probes they need.
+ * probes e. Each level has a random sign in one probe. The sum is exact if no probe has two levels that the data connect,
+ * and otherwise the more levels there are the fewer probes they need.
  */
 @final
 export class GeneralRoute extends Route {
@@ -47,6 +48,9 @@ export class GeneralRoute extends Route {
   private readonly work: Vector;
   /** By axis and site. */
   private readonly fit: Vector[];
+  /** By effect: which of the independent sets it is in. */
+  private readonly sets: Indices;
+  private readonly setCount: i32;
   /** The weights times the widening, by row and by site; and scratch by row. */
   private widened: Vector = Vector.none();
   private widenedSites: Vector = Vector.none();
@@ -64,6 +68,9 @@ export class GeneralRoute extends Route {
     this.explained = Vector.create(sites.size);
     this.work = Vector.create(sites.size);
     this.fit = sites.vectors(sites.axes);
+    const connections = gaussian.prior.connect(sites);
+    this.sets = connections.number();
+    this.setCount = connections.count;
     for (let b = 0; b < model.parts; b++) {
       this.base.push(Vector.create(rows));
       this.moved.push(Vector.create(rows));
@@ -179,17 +186,19 @@ export class GeneralRoute extends Route {
   /** The rows of the traces that belong to the factor whose first parameter this is. */
   private probe(first: i32): void {
     const traces = this.traces;
-    const levels = this.operators.derivatives[first].factor.levels;
+    const own = this.operators.derivatives[first];
+    const sets = Indices.create(own.factor.levels);
+    for (let level = 0; level < own.factor.levels; level++) sets[level] = this.sets[own.first + level * own.factor.q];
+    const levels = new RowOrder(own.factor.levels, sets, this.setCount);
     const at = first * (this.model.parameters + 1);
-    const field = this.operators.derivatives[first].dependence != null;
-    const probes = this.probesFor(levels, field ? FIRST_PROBES : 1, this.operators.sites.count);
-    this.probeFactor(first, probes);
-    if (!field) return;
+    const probes = this.probesFor(levels, own.dependence ? FIRST_PROBES : 1, this.operators.sites.count);
+    this.probeFactor(first, levels, probes);
+    if (!own.dependence) return;
     const units = (traces.expected[first] * traces.expected[first]) / traces.products[at];
-    const more = min(levels, i32(units * MOST_PROBES > FIELD_COVER ? ceil(FIELD_COVER / units) : MOST_PROBES));
-    if (more > probes) this.probeFactor(first, more);
-    if (traces.absorbed[at] > DELICATE_SHARE * traces.products[at] && max(more, probes) < levels)
-      this.probeFactor(first, min(levels, DELICATE_PROBES));
+    const more = min(levels.largest, i32(units * MOST_PROBES > FIELD_COVER ? ceil(FIELD_COVER / units) : MOST_PROBES));
+    if (more > probes) this.probeFactor(first, levels, more);
+    if (traces.absorbed[at] > DELICATE_SHARE * traces.products[at] && max(more, probes) < levels.largest)
+      this.probeFactor(first, levels, min(levels.largest, DELICATE_PROBES));
   }
 
   /**
@@ -197,7 +206,7 @@ export class GeneralRoute extends Route {
    * times each column of L^-1, or in a field the probe and each E times it. The factor has fewer levels than those before
    * it, so its probes serve better for the traces that they share.
    */
-  private probeFactor(first: i32, probes: i32): void {
+  private probeFactor(first: i32, levels: RowOrder, probes: i32): void {
     const operators = this.operators;
     const sites = operators.sites;
     const traces = this.traces;
@@ -223,15 +232,16 @@ export class GeneralRoute extends Route {
     }
     const random = new Random();
     for (let round = 0; round < probes; round++) {
-      for (let level = round; level < factor.levels; level += probes) probe[level] = random.uniform() - 0.5;
+      for (let k = round; k < factor.levels; k += probes) probe[k] = random.uniform() - 0.5;
       for (let a = 0; a < vectors.length; a++) {
         const vector = vectors[a].from(own.first);
         vector.fill(0, own.length);
         if (own.dependence && a > 0) operators.derivatives[first + a - 1].addTimes(1, vectors[0], vectors[a]);
         else {
-          for (let level = round; level < factor.levels; level += probes) {
-            if (own.dependence) vector[level] = copysign(1.0, probe[level]);
-            else addScaled(vector.from(level * q), copysign(1.0, probe[level]), own.inverse.from(a * q), q);
+          for (let k = round; k < factor.levels; k += probes) {
+            const level = levels.inputRow(k);
+            if (own.dependence) vector[level] = copysign(1.0, probe[k]);
+            else addScaled(vector.from(level * q), copysign(1.0, probe[k]), own.inverse.from(a * q), q);
           }
         }
         operators.explain(vectors[a], explained[a], dispersed ? fits[a] : null);
@@ -259,12 +269,17 @@ export class GeneralRoute extends Route {
     const rows = model.problem.rows;
     const last = this.count;
     const weights = model.weight(0, 0);
-    const probes = this.probesFor(rows, 1, rows);
+    const sites = this.operators.sites;
+    const sets = Indices.create(rows);
+    for (let i = 0; i < rows; i++) sets[i] = this.sets[sites.index[sites.siteOf[i] * sites.width]];
+    const order = new RowOrder(rows, sets, this.setCount);
+    const probes = this.probesFor(order, 1, rows);
     const random = new Random();
     const own = this.moved[0];
     for (let round = 0; round < probes; round++) {
       own.fill(0, rows);
-      for (let i = round; i < rows; i += probes) {
+      for (let k = round; k < rows; k += probes) {
+        const i = order.inputRow(k);
         const sign = random.uniform() - 0.5;
         if (side * model.widening[i] > 0) own[i] = copysign(sqrt((side * model.widening[i]) / weights[i]), sign);
       }
@@ -278,8 +293,9 @@ export class GeneralRoute extends Route {
     }
   }
 
-  private probesFor(levels: i32, least: i32, length: i32): i32 {
-    return min(levels, max(least, i32(ceil(max(LEAST_COVER, SMALL_WORK / length) / levels))));
+  /** `levels` has them set by set, so that as many probes as the largest set has levels keep each set's apart. */
+  private probesFor(levels: RowOrder, least: i32, length: i32): i32 {
+    return min(levels.largest, max(least, i32(ceil(max(LEAST_COVER, SMALL_WORK / length) / levels.rows))));
   }
 
   private widenedProduct(a: Vector, b: Vector): f64 {

@@ -1,4 +1,5 @@
 import { mark, release } from "../core/arena";
+import { Connections } from "../core/connections";
 import { Indices, Vector } from "../core/vector";
 import { Dependence, dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
@@ -68,6 +69,20 @@ export class Prior {
         dependence.links,
       );
     }
+  }
+
+  /** The sets of effects that stay independent given the rows. */
+  connect(sites: Sites): Connections {
+    const fields = this.fields;
+    const connections = new Connections(sites.size);
+    for (let k = 0, width = sites.width; k < sites.count * width; k += width)
+      for (let e = 1; e < width; e++) connections.join(sites.index[k], sites.index[k + e]);
+    for (let f = 0; f < fields.length; f++) {
+      const dependence = fields[f].dependence;
+      for (let k = 0; k < dependence.links; k++)
+        connections.join(fields[f].first + dependence.left[k], fields[f].first + dependence.right[k]);
+    }
+    return connections;
   }
 
   /** Takes from v its mean in each set of effects that sum to zero. */

@@ -52,7 +52,7 @@ export class RowTerms {
 
   /** Where all rows share phi and have no trials, the family's constants need working out only once for each count. */
   tallyCounts(): void {
-    const problem = this.problem;
+    const problem = this.counted;
     const places = Indices.create(TALLIED);
     this.standing = Indices.create(problem.rows);
     this.tallies = Vector.create(problem.rows);
@@ -124,6 +124,8 @@ export class RowTerms {
     const family = problem.family;
     const dispersed = family.hasDispersion;
     if (!dispersed && !isNaN(this.constant)) return this.constant;
+    const position = mark();
+    if (!dispersed && !problem.trials.exists) this.tallyCounts();
     const last = problem.blocks.length - 1;
     const score = this.score[last];
     const curvature = this.curved ? this.weight(last, last) : Vector.none();
@@ -140,6 +142,7 @@ export class RowTerms {
       score.add(i, weight * family.constantDp);
       if (curvature.exists) curvature.add(i, -weight * family.constantDpp);
     }
+    release(position);
     return (this.constant = value);
   }
 

@@ -9,7 +9,10 @@ const TABLE_FACTOR = 4;
 const TABLE_SLACK = 1024;
 
 /** Numbers the distinct values in order of appearance; NaN gets -1. */
-export function codeNumbers(values: Float64Array, name: string): { codes: Int32Array; distinct: number[] } {
+export function codeNumbers(
+  values: Float64Array,
+  name: string,
+): { codes: Int32Array; distinct: number[]; whole: boolean } {
   const rows = values.length;
   let least = Infinity;
   let most = -Infinity;
@@ -38,7 +41,7 @@ export function codeNumbers(values: Float64Array, name: string): { codes: Int32A
     }
     codes[i] = code;
   }
-  return { codes, distinct };
+  return { codes, distinct, whole };
 }
 
 export function isMissing(column: FrameColumn, row: number): boolean {
@@ -59,8 +62,8 @@ export function exactLabels(column: FrameColumn, name: string): Labels {
 
 export function asLabels(column: FrameColumn, name: string): Labels {
   if (column.kind === "categorical") return column;
-  const { codes, distinct } = codeNumbers(column.values, name);
-  if (distinct.every(Number.isInteger)) return { codes, levels: distinct.map(String) };
+  const { codes, distinct, whole } = codeNumbers(column.values, name);
+  if (whole) return { codes, levels: distinct.map((value) => `${value}`) };
   const merged = codeNumbers(
     Float64Array.from(distinct, (value) => Number(numberLabel(value))),
     name,

@@ -125,7 +125,7 @@ export class Rows {
     }
     const index = variable.expression.kind === "column" ? -1 : codes.indexOf(-1);
     if (index >= 0) throw this.notFinite(variable, this.inputRow(index), NaN);
-    return dropUnused({ codes, levels });
+    return column.kind === "numeric" && !kept ? { codes, levels } : dropUnused({ codes, levels });
   }
 
   /** The same with a label for every different number. Kept, because learning a factor and encoding it both ask. */

@@ -201,3 +201,15 @@ test("a slope beside a second factor rests on its groups, when they are too many
   });
   expectRelative(fitSync("y ~ x + (1 + x | g) + (1 | h)", rows).coefficients[1].df, 69, 0.01);
 });
+
+test("the df of many nested levels do not depend on the order of the rows", () => {
+  const rows = Array.from({ length: 2400 }, (_, i) => {
+    const [g, h] = [i % 1200, (i % 1200) >> 2];
+    return { g, h, arm: h % 2, y: Math.round(Math.exp(12 + Math.sin(g * g) + Math.sin(h * h + 1))) };
+  });
+  const shuffled = rows.map((_, i) => rows[(i * 1013) % rows.length]);
+  const [first, second] = [rows, shuffled].map((data) => fitSync("y ~ arm + (1 | g) + (1 | h)", data));
+  // Balanced: the 300 outer levels, less two coefficients.
+  expectRelative(first.coefficients[1].df, 298, 0.01);
+  expectRelative(second.coefficients[1].df, first.coefficients[1].df, 1e-6);
+});

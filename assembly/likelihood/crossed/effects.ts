@@ -2,6 +2,7 @@ import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Gaussian } from "../../latent/gaussian";
+import { addScaled } from "../../linalg/level1";
 import { asBlock, asMatrix, asSquare } from "../../linalg/matrix";
 import { addProduct } from "../../linalg/product";
 
@@ -87,7 +88,8 @@ export class Effects {
       asSquare(root, size),
       asBlock(this.modes[f].from(component.offset), size, factor.levels, factor.q),
     );
-    for (let level = 0; level < factor.levels; level++) {
+    if (factor.q == 1) addScaled(covariances, root[0] * root[0], this.covariances[f], factor.levels);
+    for (let level = 0; factor.q > 1 && level < factor.levels; level++) {
       const own = this.covariance(f, level).from(component.offset * (factor.q + 1));
       writeProduct(half, size, size, root, size, own, factor.q);
       writeProduct(covariances.from(level * size * size), size, size, half, size, root, size);

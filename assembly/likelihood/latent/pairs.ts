@@ -6,7 +6,6 @@
 // In small clusters every pair counts, with its exact correlation. Otherwise only near sites do, since rho^3 falls fast, and
 // their correlation is taken as that which passes through what they share.
 import { Buckets } from "../../core/buckets";
-import { Connections } from "../../core/connections";
 import { Indices, Vector } from "../../core/vector";
 import { Field } from "../../latent/prior";
 import { Sites } from "../../latent/sites";
@@ -65,15 +64,7 @@ export class Pairs {
   /** The sites of each independent set of effects, unless one has too many. */
   private clusters(): Buckets | null {
     const sites = this.sites;
-    const fields = this.solver.prior.fields;
-    const connections = new Connections(sites.size);
-    for (let k = 0; k < sites.count * sites.width; k++)
-      if (k % sites.width > 0) connections.join(sites.index[k - 1], sites.index[k]);
-    for (let f = 0; f < fields.length; f++) {
-      const dependence = fields[f].dependence;
-      for (let k = 0; k < dependence.links; k++)
-        connections.join(fields[f].first + dependence.left[k], fields[f].first + dependence.right[k]);
-    }
+    const connections = this.solver.prior.connect(sites);
     const sets = connections.number();
     const codes = Indices.create(sites.count);
     for (let s = 0; s < sites.count; s++) codes[s] = sets[sites.index[s * sites.width]];

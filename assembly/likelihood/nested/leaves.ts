@@ -1,5 +1,6 @@
 import { Scratch } from "../../core/scratch";
 import { Indices, Vector } from "../../core/vector";
+import { GroupTotals } from "../../design/group-totals";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { addScaled, sum } from "../../linalg/level1";
@@ -8,7 +9,6 @@ import { Accuracy } from "../accuracy";
 import { GroupDerivatives } from "../grouped/derivatives";
 import { GroupMode } from "../grouped/mode";
 import { GroupQuadrature } from "../grouped/quadrature";
-import { GroupAverages } from "../poisson/averages";
 import { BATCH, PoissonBatch } from "../poisson/batch";
 import { initialRules } from "../poisson/integrals";
 import { createIntegrals } from "../poisson/table";
@@ -20,13 +20,13 @@ import { informationOf, Tier } from "./tier";
 /** The place of the leading factor's SD among the local parameters. */
 const SD = 1;
 
-/** Poisson groups. A record is the group's expected total, and its weight in the Gram matrix of `GroupAverages`. */
+/** Poisson groups. A record is the group's expected total, and its weight in the Gram matrix of the averages of X. */
 @final
 export class PoissonLeaves extends Tier {
   private readonly totals: PoissonTotals;
   private readonly batch: PoissonBatch;
   private readonly rules: Indices;
-  private readonly averages: GroupAverages;
+  private readonly averages: GroupTotals;
   /** The final records. */
   private readonly expected: Vector;
   private readonly squares: Vector;
@@ -46,7 +46,7 @@ export class PoissonLeaves extends Tier {
     this.totals = totals;
     this.batch = new PoissonBatch(createIntegrals(accuracy, BATCH, share, totals.groupCounts, groups, visits));
     this.rules = initialRules(accuracy, groups);
-    this.averages = new GroupAverages(problem);
+    this.averages = new GroupTotals(problem.blocks[0].x, problem.order);
     this.expected = Vector.create(groups);
     this.squares = Vector.create(groups);
   }
@@ -65,7 +65,8 @@ export class PoissonLeaves extends Tier {
 
   prepare(): f64 {
     const value = this.totals.update(this.problem.eta);
-    this.averages.update(this.totals);
+    this.averages.update(this.totals.means);
+    this.averages.divide(this.totals.groupMeans);
     return value;
   }
 

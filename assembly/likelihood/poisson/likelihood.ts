@@ -1,10 +1,10 @@
 import { Indices, Vector } from "../../core/vector";
+import { GroupTotals } from "../../design/group-totals";
 import { Problem } from "../../design/problem";
 import { sum } from "../../linalg/level1";
 import { Accuracy, LAPLACE, shareOf } from "../accuracy";
 import { Effects } from "../crossed/effects";
 import { Likelihood, Method } from "../likelihood";
-import { GroupAverages } from "./averages";
 import { initialRules, PoissonIntegrals } from "./integrals";
 import { findIntercepts } from "./mode";
 import { createIntegrals } from "./table";
@@ -19,7 +19,11 @@ export class PoissonInterceptLikelihood extends Likelihood {
   private readonly totals: PoissonTotals;
   private readonly integrals: PoissonIntegrals;
   private readonly rules: Indices;
-  private readonly averages: GroupAverages;
+  /**
+   * A group depends on the coefficients through log M, whose gradient is the mean of its rows of X, weighted by their means.
+   * So the information is X' diag(fitted) X less a Gram matrix of those averages.
+   */
+  private readonly averages: GroupTotals;
   /** Per group, what its row of `averages` adds to the information: with itself, and with sigma. */
   private readonly square: Vector;
   private readonly cross: Vector;
@@ -33,7 +37,7 @@ export class PoissonInterceptLikelihood extends Likelihood {
     this.totals = totals;
     this.integrals = createIntegrals(accuracy, min(groups, BATCH), shareOf(groups), totals.groupCounts, groups, 1);
     this.rules = initialRules(accuracy, groups);
-    this.averages = new GroupAverages(problem);
+    this.averages = new GroupTotals(x, problem.order);
     this.square = Vector.create(groups);
     this.cross = Vector.create(groups);
     this.withSigma = Vector.create(x.size);
@@ -67,7 +71,8 @@ export class PoissonInterceptLikelihood extends Likelihood {
     const size = problem.slots;
     const last = size - 1;
     const averages = this.averages.x;
-    this.averages.update(totals);
+    this.averages.update(totals.means);
+    this.averages.divide(totals.groupMeans);
     averages.addGram(this.square, averages, information, size);
     this.withSigma.fill(0, last);
     averages.addTransposed(this.cross, this.withSigma);

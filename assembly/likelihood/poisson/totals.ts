@@ -1,7 +1,8 @@
 import { madd, mul, splat, sub, total } from "../../core/lanes";
 import { Vector } from "../../core/vector";
+import { sumByGroup } from "../../design/group-totals";
 import { Problem } from "../../design/problem";
-import { multiply, sum } from "../../linalg/level1";
+import { multiply } from "../../linalg/level1";
 import { expLanes } from "../../math/exp";
 
 /** The sums over rows through which Poisson groups with a random intercept enter the likelihood. */
@@ -22,7 +23,7 @@ export class PoissonTotals {
     this.means = Vector.create(problem.rows);
     this.groupCounts = Vector.create(order.groups);
     this.groupMeans = Vector.create(order.groups);
-    this.sumByGroup(counts, this.groupCounts);
+    sumByGroup(counts, order, this.groupCounts);
   }
 
   /** Computes the means at `eta`. Returns the sum of w y (eta - log y), the part of the likelihood outside the integrals. */
@@ -41,7 +42,7 @@ export class PoissonTotals {
       linear = madd(counts.pair(i), sub(predictor, anchor.pair(i)), linear);
     }
     if (problem.weights.exists) multiply(means, means, problem.weights, rows);
-    this.sumByGroup(means, this.groupMeans);
+    sumByGroup(means, problem.order, this.groupMeans);
     return total(linear);
   }
 
@@ -62,12 +63,5 @@ export class PoissonTotals {
       fitted.setPair(i, mean);
       score.setPair(i, sub(counts.pair(i), mean));
     }
-  }
-
-  private sumByGroup(values: Vector, sums: Vector): void {
-    const order = this.problem.order;
-    const starts = order.starts;
-    for (let g = 0, groups = order.groups; g < groups; g++)
-      sums[g] = sum(values.from(starts[g]), starts[g + 1] - starts[g]);
   }
 }
