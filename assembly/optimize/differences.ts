@@ -11,6 +11,8 @@ import { Objective } from "./objective";
 const NEGLIGIBLE = 1e-3;
 /** A difference that turns out to span more standard errors than this is taken again. */
 const WIDEST_SPAN = 0.1;
+/** A direction that has less than this share of its guessed information is swamped by the errors of the others. */
+const OVERRATED = 1e-3;
 /** As the length of a step, this gives its column no say beside those that were measured. */
 const UNMEASURED = 1e-30;
 
@@ -60,9 +62,10 @@ export class Differences {
 
   /**
    * Replaces a positive definite guess L L' by the real thing. Differencing along the columns of L^-T, in which the guess
-   * is the identity, keeps the errors of well-determined directions out of poorly determined ones.
+   * is the identity, keeps the errors of well-determined directions out of poorly determined ones. Returns false if
+   * the guess overrated some direction so much that it cannot have done so.
    */
-  measure(x: Vector, gradient: Vector): void {
+  measure(x: Vector, gradient: Vector): bool {
     const objective = this.objective;
     const size = objective.size;
     const information = objective.information;
@@ -93,6 +96,9 @@ export class Differences {
         whitened[i + j * size] = whitened[j + i * size] = entry;
       }
     }
+    information.copy(whitened, size * size);
+    for (let j = 0; j < size; j++) information.add(j * (size + 1), -OVERRATED);
+    const fair = factor(information, size, size);
     // The answer is L W L'.
     information.fill(0, size * size);
     addProduct(asSquare(information, size), asSquare(root, size), asSquare(whitened, size));
@@ -100,6 +106,7 @@ export class Differences {
     information.fill(0, size * size);
     addProduct(asSquare(information, size), asSquare(whitened, size), transposed(asSquare(root, size)));
     mirror(information, size);
+    return fair;
   }
 
   /** The BFGS update for a `step` that took the gradient from `before` to `after`. */

@@ -84,6 +84,8 @@ export class Maximiser {
     let previous = Infinity;
     let stalls = 0;
     let stuck = false;
+    // Whether the information has just been measured from a poor guess, and so is to be measured again from itself.
+    let doubted = false;
     for (const last = this.iterations + this.limit; this.iterations < last && !objective.exhausted;) {
       if (!curvature.decompose(objective.information)) return false;
       curvature.step(x, this.gradient, this.step);
@@ -101,8 +103,8 @@ export class Maximiser {
         this.value = objective.evaluate(x, this.gradient);
         stuck = false;
       } else if (differences && age > 0 && ((arrived && this.measures) || stuck || age > 10 + objective.size)) {
-        differences.measure(x, this.gradient);
-        age = 0;
+        doubted = !differences.measure(x, this.gradient) && arrived && !doubted;
+        age = i32(doubted);
         stuck = false;
       } else if (stuck || (arrived && !curvature.saddle)) {
         if (arrived && !curvature.saddle) this.takeLastStep(x);

@@ -30,8 +30,8 @@ const FAMILIES = {
 };
 
 /** Independent blocks, in each of which some levels of a cross two of b: few enough to integrate on a grid. */
-function crossedBlocks({ draw }, { blocks, levels, repeats, intercept, sd }) {
-  const random = createRandom(3);
+function crossedBlocks({ draw }, { blocks, levels, repeats, intercept, sd, seed = 3 }) {
+  const random = createRandom(seed);
   return Array.from({ length: blocks }, (_, block) => {
     const columns = [0, 1].map(() => sd * random.normal());
     return Array.from({ length: levels }, (_, level) => {
@@ -77,8 +77,11 @@ function exactLogLik(blocks, { density }, values) {
 }
 
 const SPARSE = { blocks: 60, levels: 3, repeats: 1, intercept: -1, sd: 1.2 };
-/** The hardest kind: dozens of rows and three events in a level, and too many sites for all their exact correlations. */
-const WIDE = { blocks: 20, levels: 33, repeats: 1, intercept: -4.5, sd: 1.2, distance: 0.25 };
+/**
+ * The hardest kind: dozens of rows and three events in a level, and too many sites for all their exact correlations. Most seeds
+ * have their maximum at an SD of 0, where the grid of `exactLogLik` fails.
+ */
+const WIDE = { blocks: 20, levels: 33, repeats: 1, intercept: -4.5, sd: 1.2, seed: 2 };
 const RICH = { blocks: 4, levels: 20, repeats: 1, intercept: 0, sd: 0.6 };
 
 describe.each([
@@ -100,7 +103,7 @@ describe.each([
     );
     expect(model.warnings).toEqual([]);
     expect(model.integration.method).toBe(method);
-    expect(Math.sqrt(decrement), "standard errors from the maximum").toBeLessThan(design.distance ?? 0.1);
+    expect(Math.sqrt(decrement), "standard errors from the maximum").toBeLessThan(0.1);
     expectWithin(model.logLik, exact, 3 * model.integration.error);
     expect(model.integration.error).toBeLessThan(0.3);
   });
