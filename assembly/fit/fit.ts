@@ -188,7 +188,8 @@ export class Fit {
 
   private climb(): bool {
     const informed = this.likelihood.corrects && this.searchUncorrected();
-    return this.maximiser.run(this.x, informed) || (!this.maximiser.returned && this.settleUnmeasured());
+    const measured = informed && this.likelihood.correct(this.x);
+    return this.maximiser.run(this.x, informed, measured) || (!this.maximiser.returned && this.settleUnmeasured());
   }
 
   /**
@@ -208,7 +209,7 @@ export class Fit {
     return converged;
   }
 
-  /** Finds the maximum without the likelihood's remainder, and measures that there. Returns whether it got that far. */
+  /** Finds the maximum without the likelihood's remainder. Returns whether it got that far. */
   private searchUncorrected(): bool {
     const maximiser = new Maximiser(this.likelihood);
     maximiser.tolerance = NEAR_ENOUGH * this.weightScale;
@@ -218,10 +219,7 @@ export class Fit {
     this.likelihood.correction = null;
     maximiser.run(this.x);
     this.maximiser.iterations = maximiser.iterations;
-    if (!isFinite(maximiser.value)) return false;
-    this.likelihood.correct(this.x);
-    this.likelihood.aim(0);
-    return true;
+    return isFinite(maximiser.value);
   }
 
   /** Whether the search ended still heading for infinity in some row's predictor, with nothing more to gain. */

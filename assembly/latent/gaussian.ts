@@ -12,7 +12,7 @@ import { SLACK, Solver } from "./solver";
 /** Rows evaluated at a time, so that their cells stay in the first cache. */
 export const CHUNK = 256;
 /** A Newton decrement this small leaves the mode good for a finite difference, which moves it by about 1e-7. */
-export const EXACT_MODE = 1e-13;
+const EXACT_MODE = 1e-13;
 /** No step moves a predictor further than this. */
 const LONGEST_STEP = 4.0;
 /** A start this many times worse than the best mode was left by far-off parameters, and 0 is a better one. */

@@ -13,11 +13,11 @@ import { Sites } from "./sites";
 import { OPERATIONS_PER_SITE, Solver } from "./solver";
 import { TridiagonalSolver } from "./tridiagonal";
 
-/** A factorisation of this many operations, about 1,400 effects all tied together, is quick enough to be always worth its exactness. */
-const QUICK = 1e9;
-/** With this many operations for each row, a fit by Cholesky takes about as long as one by iteration. */
-const BREAK_EVEN = 5e3;
-/** With this many, it takes minutes however many rows there are. */
+/** With this many operations for each row, the quickest methods take about as long by Cholesky as by iteration. */
+const BREAK_EVEN = 3e3;
+/** A smaller problem may have the operations of this many rows, and be exact: about 1,400 effects all tied together. */
+const EXACT_ROWS = 3.5e5;
+/** With this many, a fit takes minutes however many rows there are. */
 const SLOW = 2e10;
 /** A field is factored in any case, and its factor may grow this many times to take in others. */
 const FIELD_GROWTH = 10.0;
@@ -32,10 +32,12 @@ export function createSolver(sites: Sites, prior: Prior, blocks: Factor[][]): So
 /**
  * One block of all factors, unless that would cost too much. Otherwise the two blocks that are most tightly tied become one
  * for as long as their factor stays sparse. Two whose factor would not come next in the order in which blocks are crossed.
+ *
+ * `effort` is how many times as often the method factors as the quickest do.
  */
-export function partition(problem: Problem): Factor[][] {
+export function partition(problem: Problem, effort: f64 = 1, leastRows: f64 = EXACT_ROWS): Factor[][] {
   const factors = problem.factors;
-  if (staysWithin(problem, factors, min(max(QUICK, BREAK_EVEN * problem.rows), SLOW))) return [factors];
+  if (staysWithin(problem, factors, min(BREAK_EVEN * max(leastRows, problem.rows), SLOW) / effort)) return [factors];
   const blocks = factors.map<Factor[]>((factor) => [factor]);
   for (let placed = 0; placed + 1 < blocks.length && blocks.length > 2;) {
     let left = placed;

@@ -33,6 +33,11 @@ const NEGLIGIBLE_BIAS = 0.002;
 /** Measured on crossed Poisson and binary models, with SDs up to 1.5. */
 const BIAS_PER_SCARCITY = 0.05;
 
+/** Laplace is asked for to match others exactly. The default is approximate anyway, and pays less for an exact determinant. */
+const APPROXIMATE_ROWS = 2e4;
+/** Propagation factors and inverts once a sweep. */
+const PROPAGATION_EFFORT = 6.0;
+
 /** `nodes` is AUTOMATIC, LAPLACE, or a count per dimension. */
 export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
   const factors = problem.factors;
@@ -54,12 +59,13 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
     if (children) return new NestedLikelihood(problem, accuracy, children);
   }
   if (nodes == AUTOMATIC && laplaceBias(problem, 1) > TOLERABLE_BIAS) return latentLikelihood(problem, nodes);
-  const blocks = partition(problem);
+  const blocks = nodes == AUTOMATIC ? partition(problem, 1, APPROXIMATE_ROWS) : partition(problem);
   if (blocks.length > 1) return latentLikelihood(problem, nodes, blocks);
   return new CrossedLikelihood(problem, accuracy, pooled(problem));
 }
 
 function latentLikelihood(problem: Problem, nodes: i32, blocks: Factor[][] | null = null): Likelihood {
+  if (!blocks && nodes != LAPLACE) blocks = partition(problem, PROPAGATION_EFFORT, APPROXIMATE_ROWS);
   const gaussian = new Gaussian(problem, blocks);
   if (nodes == LAPLACE) return new LaplaceLikelihood(gaussian);
   const lone = problem.components.length == 1 && problem.factors[0].part == Part.Count;

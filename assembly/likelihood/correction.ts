@@ -35,18 +35,18 @@ export class Correction {
     }
   }
 
-  /** Takes its `value` at an x that differs from the origin in parameter j. */
-  learn(x: Vector, j: i32, value: f64): void {
-    const slope = (value / this.value - 1) / this.distance(x, j);
-    this.slopes[j] = isFinite(slope) ? slope : 0;
+  /** Takes its `value` at an x that differs from the origin in one parameter more than those before: the next in order. */
+  learn(x: Vector, value: f64): void {
+    let j = this.problem.size - 1;
+    while (j > 0 && x[j] == this.origin[j]) j--;
+    const slope = (value / this.value - 1 - this.change(x)) / this.distance(x, j);
+    if (isFinite(slope)) this.slopes.add(j, slope);
   }
 
   /** Also adds to the gradient. */
   evaluate(x: Vector, gradient: Vector): f64 {
     const size = this.problem.size;
-    let change = 0.0;
-    for (let j = 0; j < size; j++) change += this.slopes[j] * this.distance(x, j);
-    const share = logistic(2 * change);
+    const share = logistic(2 * this.change(x));
     for (let j = 0; j < size; j++) {
       const sd = this.sd(x, j);
       const image = this.image(x, j);
@@ -55,6 +55,13 @@ export class Correction {
       gradient.add(j, 4 * this.value * share * (1 - share) * this.slopes[j] * rate);
     }
     return 2 * this.value * share;
+  }
+
+  /** As a share of the value, before it levels off. */
+  private change(x: Vector): f64 {
+    let change = 0.0;
+    for (let j = 0; j < this.problem.size; j++) change += this.slopes[j] * this.distance(x, j);
+    return change;
   }
 
   private distance(x: Vector, j: i32): f64 {

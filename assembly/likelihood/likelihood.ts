@@ -10,9 +10,6 @@ import { Correction } from "./correction";
 import { Effects } from "./crossed/effects";
 import { RowTerms } from "./rows";
 
-/** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
-const SLIGHT_REMAINDER = 0.02;
-
 /** Diagonalising more variance parameters than this at every step would take minutes: a ridge then keeps steps uphill. */
 const MOST_DIAGONALISED = 100;
 /** Far from the maximum, a value may be off by this share of the last decrement. */
@@ -197,24 +194,12 @@ export abstract class Likelihood extends Objective {
     return 0;
   }
 
-  /** Makes the remainder part of the function around x, where `information` must be about right. */
-  correct(x: Vector): void {
-    const point = Vector.create(this.size);
-    const gradient = Vector.create(this.size);
-    // The slopes need only be rough.
-    this.aim(2);
-    this.freeze(true);
-    if (isFinite(this.evaluate(x, gradient))) {
-      const correction = new Correction(this.problem, x, this.remainder());
-      for (let j = 0; j < this.size && abs(correction.value) > SLIGHT_REMAINDER; j++) {
-        point.copy(x, this.size);
-        point.add(j, copysign(this.span / max(this.units[j], sqrt(abs(this.information[j * (this.size + 1)]))), x[j]));
-        if (isFinite(this.evaluate(point, gradient))) correction.learn(point, j, this.remainder());
-      }
-      this.correction = correction;
-    }
-    this.freeze(false);
-    this.aim(0);
+  /**
+   * Makes the remainder part of the function around x, where `information` must be about right. Returns whether it has
+   * also moved x to about the new maximum, and left the information there.
+   */
+  correct(x: Vector): bool {
+    return false;
   }
 
   aim(decrement: f64): void {

@@ -68,8 +68,11 @@ export class Maximiser {
     this.differences = objective.analytic ? null : new Differences(objective);
   }
 
-  /** Moves x to the maximum, and says whether it got there. `informed`: `objective.information` holds a good guess. */
-  run(x: Vector, informed: bool = false): bool {
+  /**
+   * Moves x to the maximum, and says whether it got there. `informed`: `objective.information` holds a good guess.
+   * `measured`: it is the real thing.
+   */
+  run(x: Vector, informed: bool = false, measured: bool = false): bool {
     const objective = this.objective;
     const curvature = this.curvature;
     const differences = this.differences;
@@ -80,7 +83,7 @@ export class Maximiser {
     let averaged = !!differences && !informed && objective.average(this.gradient);
     if (differences && !informed && !averaged) differences.guess(x, this.gradient);
     // Steps since the information was exact.
-    let age = differences ? 1 : 0;
+    let age = differences && !measured ? 1 : 0;
     let previous = Infinity;
     let stalls = 0;
     let stuck = false;
@@ -113,15 +116,12 @@ export class Maximiser {
         stalls = decrement > 0.9 * previous && decrement < GOOD_ENOUGH ? stalls + 1 : 0;
         previous = decrement;
         if (!differences && !arrived) this.steer(x, false);
-        stuck = !this.search(x, arrived);
+        // So short a step leaves exact information as it is, and an update would only add the gradient's noise.
+        const stands = age == 0 && !arrived && decrement < GOOD_ENOUGH && reach(objective, this.step) < SHORT_MOVE;
+        stuck = !this.search(x, arrived, stands ? null : differences);
         const far = decrement > AVERAGE_ABOVE && this.iterations < last - this.limit + MOST_AVERAGES;
         averaged = !!differences && !stuck && far && objective.average(this.gradient);
-        if (
-          differences &&
-          !stuck &&
-          (age > 0 || arrived || !(decrement < GOOD_ENOUGH && reach(objective, this.step) < SHORT_MOVE))
-        )
-          age++;
+        if (differences && !stuck && !stands) age++;
         this.iterations++;
         if (this.reports) progress(this.iterations, this.value);
       }
@@ -177,7 +177,7 @@ export class Maximiser {
   }
 
   /** Backtracks along the step. Leaving a saddle takes a real gain; elsewhere a loss within the noise is accepted. */
-  private search(x: Vector, fromSaddle: bool): bool {
+  private search(x: Vector, fromSaddle: bool, differences: Differences | null): bool {
     const objective = this.objective;
     const size = objective.size;
     const step = this.step;
@@ -195,7 +195,6 @@ export class Maximiser {
       // Where values are too noisy to compare, the slopes at both ends still show an overshoot.
       const hidden = gain > -10 * noise && slopeAfter > -0.8 * slope;
       if (isFinite(value + slopeAfter) && (fromSaddle ? gain > 1e-8 : gain > 1e-2 * slope || hidden)) {
-        const differences = this.differences;
         const tail = step.from(curvature.head);
         if (attempt == 0) curvature.trusted *= REGAINED;
         else curvature.trusted = max(LEAST_TRUSTED, sqrt(dot(tail, tail, curvature.tail)));

@@ -9,10 +9,12 @@ import { Gaussian } from "../../latent/gaussian";
 import { AUTOMATIC, LAPLACE } from "../../likelihood/accuracy";
 import { chooseLikelihood } from "../../likelihood/choose";
 import { LaplaceLikelihood } from "../../likelihood/latent/laplace";
+import { PropagationLikelihood } from "../../likelihood/latent/propagation";
 import { addScaled, largest } from "../../linalg/level1";
 import { Random } from "../../math/random";
 import { Input, Term } from "../../model/input";
 import { Resampler } from "../../simulate/resampler";
+import { Maximiser } from "../../optimize/maximiser";
 import { expectClose } from "../close";
 import { expectDerivatives, somePoint } from "../likelihood/derivatives";
 import { Response, responses, Shape, simulatedInput } from "../likelihood/inputs";
@@ -147,3 +149,53 @@ describe("a large crossed model", () => {
     expect(largest(exact, known)).toBeLessThan(0.01 * 1e-4 * crossed.information[problem.size + 1]);
   });
 });
+
+describe("expectation propagation on crossed factors", () => {
+  it("learns the slopes of its remainder from the differences that give its information", () => {
+    const likelihood = sparselyCrossed();
+    const size = likelihood.size;
+    const x = somePoint(likelihood.problem);
+    const point = Vector.create(size);
+    const gradient = Vector.create(size);
+    const slopes = Vector.create(size);
+    x.from(likelihood.problem.coefficients).fill(0.6, 2);
+    point.copy(x, size);
+    likelihood.evaluate(x, gradient);
+    expect(likelihood.average(gradient)).toBe(true);
+    likelihood.correct(point);
+    likelihood.correction!.evaluate(x, slopes);
+    for (let j = 0; j < size; j++) {
+      let difference = 0.0;
+      for (let side = -1; side <= 1; side += 2) {
+        point.copy(x, size);
+        point.add(j, (side * 0.01) / likelihood.units[j]);
+        likelihood.evaluate(point, gradient);
+        difference += (side * likelihood.remainder()) / 0.02;
+      }
+      expect(abs(slopes[j] / likelihood.units[j] - difference)).toBeLessThan(0.02 * likelihood.correction!.value);
+    }
+  });
+
+  it("has an average information near the observed one, at the maximum", () => {
+    const likelihood = sparselyCrossed();
+    const size = likelihood.size;
+    const x = somePoint(likelihood.problem);
+    const observed = Vector.create(size * size);
+    const maximiser = new Maximiser(likelihood);
+    expect(maximiser.run(x)).toBe(true);
+    observed.copy(likelihood.information, size * size);
+    likelihood.evaluate(x, maximiser.gradient);
+    likelihood.average(maximiser.gradient);
+    for (let j = 0; j < size; j++)
+      expectClose(likelihood.information[j * (size + 1)] / observed[j * (size + 1)], 1, 0.2);
+  });
+});
+
+function sparselyCrossed(): PropagationLikelihood {
+  const input = simulatedInput(new Shape("", "g1", 2000, 400), responses()[0]);
+  const random = new Random();
+  const codes = Indices.create(input.rows);
+  for (let i = 0; i < input.rows; i++) codes[i] = (2 * input.terms[0].codes[i]) / 5 + random.below(2);
+  input.terms.push(input.terms[0].recoded(codes, 161));
+  return new PropagationLikelihood(new Gaussian(new Problem(input)));
+}

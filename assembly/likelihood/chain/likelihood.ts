@@ -108,10 +108,6 @@ export class ChainLikelihood extends PropagationLikelihood {
     return value;
   }
 
-  protected weighRows(): void {
-    if (this.faint) super.weighRows();
-  }
-
   remainder(): f64 {
     return 0;
   }

@@ -1,6 +1,6 @@
 import { Vector } from "../../core/vector";
 import { Need, Part } from "../../families/cells";
-import { CHUNK, EXACT_MODE, Gaussian } from "../../latent/gaussian";
+import { CHUNK, Gaussian } from "../../latent/gaussian";
 import { addScaled, dot } from "../../linalg/level1";
 import { addProducts } from "../../model/linear";
 import { Accuracy, LAPLACE } from "../accuracy";
@@ -24,7 +24,7 @@ export class LaplaceLikelihood extends LatentLikelihood {
   private readonly traces: Vector = Vector.create(3 * CHUNK);
 
   constructor(gaussian: Gaussian) {
-    super(gaussian, new Accuracy(LAPLACE), Method.Laplace, EXACT_MODE);
+    super(gaussian, new Accuracy(LAPLACE), Method.Laplace);
     const problem = gaussian.problem;
     for (let k = 0; k < problem.blocks.length * gaussian.sites.axes; k++)
       this.seconds.push(Vector.create(problem.rows));

@@ -1,28 +1,20 @@
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
 import { addScaled, dot, multiply, sum } from "../../linalg/level1";
+import { Curvature } from "../../optimize/curvature";
+import { Differences, reach } from "../../optimize/differences";
 import { Accuracy } from "../accuracy";
+import { Correction } from "../correction";
+import { Directions } from "../directions";
 import { Likelihood, Method } from "../likelihood";
+import { SOLVER_SHARE, Tolerances, UNCORRECTED } from "./tolerances";
 
-/** An inner search may stop at this share of the outer one's decrement, which leaves 0.3% of the gradient. */
-const INNER_SHARE = 1e-5;
-/** An iterative solver may leave this share of what the inner search may. */
-const SOLVER_SHARE = 0.1;
-/** The inner decrement never has to be less than this, except for a difference, nor may it be more than that. */
-const FINE = 1e-9;
-const ROUGH = 1e-2;
-/** Past this many rows, `ROUGH` grows with them. */
-const ROUGH_ROWS = 1e4;
-/** Far from the maximum, differences only steer, and may be a hundred times rougher. */
-const STEERING = 1e4;
-/**
- * An iterative solver is good to a hundredth of a standard error, so its differences need be good only to 0.5%. They span
- * this many standard errors, and settle to this decrement. Those of a correction span more, as they are rougher.
- */
-const ITERATIVE_SPAN = 0.02;
-const ITERATIVE_FINEST = 1e-8;
-const CORRECTION_SPAN = 0.2;
-const CORRECTION_DECREMENT = 3e-6;
+/** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
+const SLIGHT_REMAINDER = 0.02;
+/** A step that moves no predictor further than this needs no line search. */
+const NEWTON_REACH = 0.05;
+/** The share of its squared error that a solve may leave in the average information. */
+const STEERING_SLACK = 1e-5;
 
 /**
  * Any sparse Gaussian effects. The posterior of u is replaced by a normal with mean u and precision H = Q + Z~' W Z~:
@@ -38,96 +30,137 @@ export abstract class LatentLikelihood extends Likelihood {
   protected readonly rowWeights: Vector;
   /** By axis and site. */
   protected readonly totals: Vector[];
-  /** The decrement at which the last inner search was to stop. */
+  /** The decrement at which the current inner search may stop, and then that at which it did. */
   protected precision: f64 = 0;
+  /** The correction whose slopes the current differences measure. */
+  protected learner: Correction | null = null;
   protected readonly work: Vector;
+  /** Whether the next evaluation is that from which differences are taken. */
+  private atBase: bool = false;
+  private readonly tolerances: Tolerances;
+  private directions: Directions | null = null;
   private readonly linkWork: Vector;
-  private readonly rowWork: Vector;
+  protected readonly rowWork: Vector;
 
   constructor(
     readonly gaussian: Gaussian,
     accuracy: Accuracy,
     method: Method,
-    /** The decrement that a finite difference needs. */
-    private finest: f64,
   ) {
     super(gaussian.problem, accuracy, method, false);
     const sites = gaussian.sites;
+    const tolerances = new Tolerances(method == Method.Propagation, gaussian.solver.iterative);
+    this.tolerances = tolerances;
     this.t = Vector.create(sites.size);
     this.rowWeights = Vector.create(gaussian.problem.rows);
     this.totals = sites.vectors(sites.axes);
     this.work = Vector.create(sites.size);
     this.linkWork = Vector.create(gaussian.prior.links);
     this.rowWork = Vector.create(gaussian.problem.rows);
-    if (gaussian.solver.iterative) {
-      this.span = ITERATIVE_SPAN;
-      this.finest = ITERATIVE_FINEST;
-    }
+    this.span = tolerances.span;
     this.corrects = method == Method.Propagation || gaussian.solver.iterative;
     this.rows.addsNotZero = sites.axes == 1;
   }
 
   evaluate(x: Vector, gradient: Vector): f64 {
-    const fine = max(FINE, this.finest);
-    const rough = ROUGH * max(1, this.problem.rows / ROUGH_ROWS);
-    this.precision = this.accuracy.frozen ? this.forDifferences : min(max(INNER_SHARE * this.remaining, fine), rough);
+    const tolerances = this.tolerances;
+    this.precision = this.accuracy.frozen
+      ? tolerances.forDifferences(this.remaining, this.atBase)
+      : tolerances.forStep(this.remaining, this.problem.rows);
+    this.atBase = false;
     this.gaussian.solver.enough = SOLVER_SHARE * this.precision;
     const value = super.evaluate(x, gradient);
     this.gaussian.solver.enough = 0;
     // A nearly singular prior has a vast precision, whose rounding shows in the value.
     this.noise += this.precision + f64.EPSILON * sum(this.gaussian.prior.diagonal, this.gaussian.sites.size);
-    this.coarse = this.coarse || this.precision > 10 * fine;
+    const staged = this.corrects && !this.correction && this.remaining > 0;
+    this.coarse = this.coarse || this.precision > (staged ? UNCORRECTED : tolerances.last);
+    if (this.learner && isFinite(value)) this.learner!.learn(x, this.remainder());
     return value;
   }
 
-  correct(x: Vector): void {
-    const span = this.span;
-    const finest = this.finest;
+  /** The differences that give the remainder's slopes give the information too. */
+  correct(x: Vector): bool {
+    const gradient = Vector.create(this.size);
+    const step = Vector.create(this.size);
+    const curvature = new Curvature(this.size, this.concave);
     this.gaussian.solver.calibrate();
-    if (this.gaussian.solver.iterative) {
-      this.span = CORRECTION_SPAN;
-      this.finest = CORRECTION_DECREMENT / STEERING;
+    this.aim(0);
+    this.accuracy.frozen = this.atBase = true;
+    const value = this.evaluate(x, gradient);
+    this.freeze(false);
+    if (!isFinite(value)) return false;
+    const correction = new Correction(this.problem, x, this.remainder());
+    const slight = abs(correction.value) < SLIGHT_REMAINDER;
+    if (!slight) {
+      this.learner = correction;
+      new Differences(this).measure(x, gradient);
+      this.learner = null;
     }
-    super.correct(x);
-    this.span = span;
-    this.finest = finest;
+    this.correction = correction;
+    correction.evaluate(x, gradient);
+    if (slight || !curvature.decompose(this.information)) return false;
+    curvature.step(x, gradient, step);
+    let move = reach(this, step);
+    if (!(move < NEWTON_REACH) || curvature.saddle) return false;
+    for (let j = this.problem.coefficients; j < this.size; j++)
+      if (this.problem.isBoundary(j)) move = max(move, abs(step[j] / (x[j] - this.problem.nearestEdge(x, j))));
+    addScaled(x, 1, step, this.size);
+    return move < this.tolerances.move;
   }
 
   freeze(frozen: bool): bool {
     super.freeze(frozen);
-    return this.precision > this.forDifferences;
+    return (this.atBase = frozen && this.precision > this.tolerances.forDifferences(this.remaining, true));
   }
 
-  private get forDifferences(): f64 {
-    return this.remaining > 1 ? STEERING * this.finest : this.finest;
-  }
-
-  /** X' W X - X' W Z~ C Z~' W X, for the coefficients of the count part. */
+  /** X' P X, for the coefficients of the count part. */
   approximate(): i32 {
-    const sites = this.gaussian.sites;
-    const x = this.problem.blocks[0].x;
-    const direction = this.rowWork;
-    const weighted = this.rows.score[0];
-    this.weighRows();
-    for (let j = 0; j < x.size; j++) {
-      const column = this.information.from(j * this.size);
-      column.fill(0, this.size);
-      column[j] = 1;
-      direction.fill(0, x.rows);
-      x.addTimes(column, direction);
-      column[j] = 0;
-      multiply(weighted, direction, this.rowWeights, x.rows);
-      for (let a = 1; a < sites.axes; a++) this.totals[a].fill(0, sites.count);
-      sites.total(weighted, this.totals[0]);
-      this.gaussian.solver.respond(this.totals, this.work);
-      for (let i = 0; i < x.rows; i++) weighted.add(i, -this.rowWeights[i] * this.totals[0][sites.siteOf[i]]);
-      x.addTransposed(weighted, column);
-    }
-    return x.size;
+    const known = this.problem.blocks[0].x.size;
+    const slots = this.slotMatrix();
+    this.writeProducts(slots, false);
+    for (let j = 0; j < known; j++)
+      this.information.from(j * this.size).copy(slots.from(j * this.problem.slots), this.size);
+    return known;
   }
 
-  /** Fills `rowWeights`, unless `integrate` has. */
-  protected weighRows(): void {}
+  protected writeAverageInformation(target: Vector): bool {
+    if (this.gaussian.sites.axes > 1 || this.gaussian.prior.fields.length > 0) return false;
+    this.gaussian.solver.slack = STEERING_SLACK;
+    this.writeProducts(target, true);
+    this.gaussian.solver.slack = 0;
+    return true;
+  }
+
+  /** D' P D with P = W - W Z~ C Z~' W, for the `Directions` D of the count part's coefficients, and of every L if `roots`. */
+  private writeProducts(target: Vector, roots: bool): void {
+    const problem = this.problem;
+    const sites = this.gaussian.sites;
+    const weighted = this.rowWork;
+    const fitted = this.totals[0];
+    if (!this.directions) this.directions = new Directions(problem);
+    const directions = this.directions!;
+    if (roots) directions.update(this.rows.score[0]);
+    target.fill(0, problem.slots * problem.slots);
+    for (let j = 0; j < problem.slots; j++) {
+      if (j >= problem.blocks[0].x.size && !(roots && j >= problem.coefficients)) continue;
+      directions.write(j, weighted);
+      multiply(weighted, weighted, this.rowWeights, problem.rows);
+      for (let a = 1; a < sites.axes; a++) this.totals[a].fill(0, sites.count);
+      sites.total(weighted, fitted);
+      this.work.fill(0, sites.size);
+      this.gaussian.solver.respond(this.totals, this.work);
+      this.subtractMoves(weighted, fitted);
+      directions.addTransposed(weighted, target.from(j * problem.slots));
+    }
+  }
+
+  /** Takes from the rows' scores what a move in their sites' predictors does. */
+  protected subtractMoves(scores: Vector, moves: Vector): void {
+    const rowWeights = this.rowWeights;
+    const siteOf = this.gaussian.sites.siteOf;
+    for (let i = 0, rows = this.problem.rows; i < rows; i++) scores.add(i, -rowWeights[i] * moves[siteOf[i]]);
+  }
 
   protected determinants(): f64 {
     return 0.5 * (this.gaussian.prior.logDeterminant - this.gaussian.solver.logDeterminant());

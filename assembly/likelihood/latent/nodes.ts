@@ -91,16 +91,15 @@ export class SiteNodes {
     }
   }
 
-  /** Evaluates the `count` sites of `batch`. `scored`: for `writeScores` too. */
-  load(count: i32, scored: bool): void {
+  /** Evaluates the `count` sites of `batch`. */
+  load(count: i32): void {
     const axes = this.sites.axes;
     const cells = this.densities.cells;
-    const need = scored || axes > 1 ? Need.Hessian : Need.Mode;
     this.count = count;
     this.batch[count] = this.batch[count - 1];
     this.gatherMarginals();
     this.place = this.member = 0;
-    this.evaluate(need);
+    this.evaluate();
     this.whole = this.place == count;
     // Where each site has one row, the cells are the nodes.
     const alone = this.whole && this.loaded == count;
@@ -111,17 +110,18 @@ export class SiteNodes {
     while (true) {
       for (let k = 0; k <= axes; k++) this.addRows(k == 0 ? cells.value : cells.first(k - 1), this.sums[k]);
       if (this.place == count) break;
-      this.evaluate(need);
+      this.evaluate();
     }
   }
 
-  /** Under the final `weights`, writes the mean of each row's first derivatives by block. */
-  writeScores(scores: Vector[]): void {
+  /** Under the final `weights`, writes the mean of each row's first derivatives by block, and of its second in the count part. */
+  writeScores(scores: Vector[], curvatures: Vector): void {
     const blocks = this.sites.problem.blocks;
     if (!this.whole) this.place = this.member = 0;
     do {
-      if (!this.whole) this.evaluate(Need.Hessian);
+      if (!this.whole) this.evaluate();
       for (let b = 0; b < blocks.length; b++) this.average(this.densities.cells.first(blocks[b].part), scores[b]);
+      this.average(this.densities.cells.d2, curvatures);
     } while (this.place < this.count);
   }
 
@@ -145,7 +145,7 @@ export class SiteNodes {
   }
 
   /** Fills the cells with as many of the batch's next rows as fit. */
-  private evaluate(need: Need): void {
+  private evaluate(): void {
     const problem = this.sites.problem;
     const densities = this.densities;
     const cells = densities.cells;
@@ -178,7 +178,7 @@ export class SiteNodes {
     this.repeat(problem.dispersion, cells.dispersion);
     this.repeat(problem.weights, densities.weights);
     if (this.sites.axes > 1) this.moveZeta();
-    densities.evaluate(length, need);
+    densities.evaluate(length, Need.Hessian);
   }
 
   private takeRows(): i32 {

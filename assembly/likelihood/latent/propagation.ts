@@ -2,20 +2,17 @@ import { mark, release } from "../../core/arena";
 import { fail } from "../../core/host";
 import { Status } from "../../core/status";
 import { Vector } from "../../core/vector";
-import { Need } from "../../families/cells";
-import { CHUNK, Gaussian } from "../../latent/gaussian";
+import { Gaussian } from "../../latent/gaussian";
 import { SLACK } from "../../latent/solver";
 import { addScaled, dot, largest, scale } from "../../linalg/level1";
 import { Anderson } from "../../optimize/anderson";
 import { Accuracy, AUTOMATIC } from "../accuracy";
 import { Method } from "../likelihood";
 import { LatentLikelihood } from "./likelihood";
+import { LEAST_VARIANCE } from "./nodes";
 import { Pairs } from "./pairs";
 import { Tilted } from "./tilted";
 
-/** A difference spans this many standard errors, and the sites settle to this decrement: a part in 1,000 of its effect. */
-const SPAN = 5e-3;
-const SETTLED = 1e-12;
 /** With a tilted mean this many SDs from its marginal's, the old sites are a worse start than the mode. */
 const ASTRAY = 2.0;
 /** The mode is only a start. */
@@ -24,8 +21,6 @@ const ROUGH_MODE = 1e-2;
 const LINEAR = 0.5;
 /** A decrement that rounding may keep a search from passing. */
 const ROUNDING = 1e-6;
-/** One sweep seldom divides the decrement by more. */
-const NEARLY = 300.0;
 /** Rules that can grow no further may leave this much for each site, and the search need not give up. */
 const HARMLESS_ERROR = 5e-5;
 /** In one factorisation. A fit takes about a hundred, each with its inverse: some ten minutes. */
@@ -59,7 +54,7 @@ export class PropagationLikelihood extends LatentLikelihood {
   private warm: bool = false;
 
   constructor(gaussian: Gaussian, method: Method = Method.Propagation) {
-    super(gaussian, new Accuracy(AUTOMATIC), method, SETTLED);
+    super(gaussian, new Accuracy(AUTOMATIC), method);
     const sites = gaussian.sites;
     const length = (sites.axes + sites.pairs) * sites.count;
     const state = Vector.create(length);
@@ -70,9 +65,8 @@ export class PropagationLikelihood extends LatentLikelihood {
     this.u = Vector.create(sites.size);
     this.means = means;
     this.anchors = sites.vectors(sites.axes);
-    this.tilted = new Tilted(sites, state, means, gaussian.solver.variances, this.accuracy);
+    this.tilted = new Tilted(sites, state, means, gaussian.solver.variances, this.accuracy, this.rows.score);
     this.anderson = new Anderson(length);
-    if (method == Method.Propagation) this.span = max(this.span, SPAN);
     if (gaussian.solver.operations > MOST_OPERATIONS)
       fail(Status.TooMuchWork, gaussian.solver.operations / MOST_OPERATIONS);
     for (let a = 0; a < sites.axes; a++) this.linear.push(state.from(a * sites.count));
@@ -83,33 +77,59 @@ export class PropagationLikelihood extends LatentLikelihood {
     const sites = this.gaussian.sites;
     this.accuracy.budget = max(this.accuracy.budget, HARMLESS_ERROR * sites.count);
     this.gaussian.update();
+    this.state.copy(this.tilted.image, this.length);
     this.followPredictors();
     this.warm = (this.warm && this.settle(ASTRAY)) || (this.startAtMode() && this.settle(Infinity));
     if (!this.warm) return NaN;
+    const value = this.tilted.value - 0.5 * this.quadratic() + this.determinants();
+    this.weighRows();
+    this.anticipate();
     this.addGradient(this.u, this.weights, gradient);
-    return this.tilted.value - 0.5 * this.quadratic() + this.determinants();
+    return value;
   }
 
-  /** The rows' curvatures at the means, evened out so that each site has its own weight. */
-  protected weighRows(): void {
-    const gaussian = this.gaussian;
-    const sites = gaussian.sites;
-    const rows = this.problem.rows;
-    for (let a = 0; a < sites.axes; a++) gaussian.shifts[a].copy(this.means[a], sites.count);
-    for (let first = 0; first < rows; first += CHUNK)
-      this.rowWeights.from(first).copy(gaussian.densities.cells.d2, gaussian.load(first, Need.Mode));
-    sites.total(this.rowWeights, this.totals[0]);
-    for (let i = 0; i < rows; i++) {
-      const s = sites.siteOf[i];
-      const own = -this.totals[0][s];
-      const settled = gaussian.solver.variances[0][s] * abs(own) > UNSETTLED;
-      this.rowWeights[i] = (settled ? (this.weights[0][s] - own) / sites.rowsIn(s) : 0) - this.rowWeights[i];
+  /** The rows' mean curvatures, evened out so that each site has its own weight. */
+  private weighRows(): void {
+    const sites = this.gaussian.sites;
+    const curvatures = this.tilted.curvatures;
+    const variances = this.gaussian.solver.variances[0];
+    const weights = this.weights[0];
+    const rest = this.totals[0];
+    const rowWeights = this.rowWeights;
+    sites.total(curvatures, rest);
+    for (let s = 0, count = sites.count; s < count; s++)
+      rest[s] = variances[s] * abs(rest[s]) > UNSETTLED ? (weights[s] + rest[s]) / sites.rowsIn(s) : 0;
+    for (let i = 0, rows = this.problem.rows, siteOf = sites.siteOf; i < rows; i++)
+      rowWeights[i] = rest[siteOf[i]] - curvatures[i];
+  }
+
+  /**
+   * Moves u and the count part's scores as the sites' next slopes would. The effects take up nearly all of a change that is
+   * common to many sites, so without this, what little is left of it would be a large error in the gradient of an intercept.
+   */
+  private anticipate(): void {
+    const sites = this.gaussian.sites;
+    const solver = this.gaussian.solver;
+    const residual = this.tilted.residual;
+    const variances = solver.variances[0];
+    const means = this.means[0];
+    const moves = this.totals[0];
+    for (let a = 0; a < sites.axes; a++) this.totals[a].copy(this.linear[a], sites.count);
+    for (let s = 0, count = sites.count; s < count; s++) {
+      const spread = sqrt(max(variances[s], 0) + LEAST_VARIANCE);
+      moves.add(s, residual[s] / spread);
+      this.rowWork[s] = means[s] + residual[s] * spread;
     }
+    solver.slack = SLACK;
+    solver.respond(this.totals, this.u);
+    solver.slack = 0;
+    addScaled(moves, -1, this.rowWork, sites.count);
+    this.subtractMoves(this.rows.score[0], moves);
   }
 
   remainder(): f64 {
     const position = mark();
-    this.tilted.sweep(null, true);
+    if (!this.tilted.describes) this.tilted.sweep(true);
     const value = new Pairs(this.gaussian.solver, this.tilted.departures).total();
     release(position);
     return isFinite(value) ? value : 0;
@@ -211,11 +231,9 @@ export class PropagationLikelihood extends LatentLikelihood {
     let retreats = 0;
     this.anderson.forget();
     for (let sweep = 0, progress = 0; sweep < MOST_SWEEPS; sweep++) {
-      // Scores cost a third of a sweep, and only the last one's are wanted.
-      const scored = sweep == 0 || last < NEARLY * this.precision;
       let decrement = NaN;
       if (this.marginalise()) {
-        tilted.sweep(scored ? this.rows.score : null, false);
+        tilted.sweep(sweep > 0 && this.learner != null);
         decrement = dot(tilted.residual, tilted.residual, length) + this.gaussian.solver.leftover;
       }
       if (sweep == 0 && (isNaN(decrement) || largest(tilted.residual, length) > astray)) return false;
@@ -225,7 +243,7 @@ export class PropagationLikelihood extends LatentLikelihood {
       }
       const enough = sweep > progress + PATIENCE ? max(ROUNDING, this.precision) : this.precision;
       if (decrement < enough) {
-        if (!scored) tilted.sweep(this.rows.score, false);
+        this.precision = decrement;
         return true;
       }
       if (sweep > progress + 3 * PATIENCE) break;

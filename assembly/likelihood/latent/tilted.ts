@@ -39,6 +39,10 @@ export class Tilted {
   grew: bool = false;
   /** By axis, site and degree from 3: the mean Hermite polynomial of the standardised predictor. Filled on request. */
   readonly departures: Vector[] = [];
+  /** Whether the last sweep filled those. */
+  describes: bool = false;
+  /** By row: its mean second derivative in the count part. */
+  readonly curvatures: Vector;
   private readonly nodes: SiteNodes;
   private readonly moments: Moments;
   /** By site: its rule, and the next site that waits for that rule. */
@@ -47,8 +51,6 @@ export class Tilted {
   /** By rule: the first site that waits for a batch to fill, and the rows of all that do. */
   private readonly heads: Indices = Indices.create(RULES);
   private readonly waiting: Indices = Indices.create(RULES);
-  private scores: Vector[] | null = null;
-  private describes: bool = false;
 
   constructor(
     private readonly sites: Sites,
@@ -56,10 +58,13 @@ export class Tilted {
     means: Vector[],
     variances: Vector[],
     private readonly accuracy: Accuracy,
+    /** By block: where each row's mean score goes. */
+    private readonly scores: Vector[],
   ) {
     const nodes = new SiteNodes(sites, means, variances);
     this.image = Vector.create((sites.axes + sites.pairs) * sites.count);
     this.residual = Vector.create((sites.axes + sites.pairs) * sites.count);
+    this.curvatures = Vector.create(sites.problem.rows);
     this.nodes = nodes;
     this.moments = new Moments(nodes, sites.axes);
     this.rules = Indices.create(sites.count);
@@ -68,11 +73,10 @@ export class Tilted {
     for (let a = 0; a < sites.axes; a++) this.departures.push(Vector.create(sites.count * DEGREES));
   }
 
-  /** Visits every site, and again with a finer rule any that needs one. With `scores`, also writes the rows' mean scores. */
-  sweep(scores: Vector[] | null, describes: bool): void {
+  /** Visits every site, and again with a finer rule any that needs one. */
+  sweep(describes: bool): void {
     this.value = this.accuracy.error = 0;
     this.grew = false;
-    this.scores = scores;
     this.describes = describes;
     for (let s = 0, count = this.sites.count; s < count; s++) {
       const rule = this.rules[s];
@@ -100,7 +104,6 @@ export class Tilted {
   private visit(rule: i32): void {
     const nodes = this.nodes;
     const axes = this.sites.axes;
-    const scores = this.scores;
     nodes.useRule(this.nodesOf(rule, 0), this.nodesOf(rule, 1));
     const most = min(this.waiting[rule], BATCH / nodes.size + 1);
     let count = 0;
@@ -112,14 +115,14 @@ export class Tilted {
     }
     this.heads[rule] = s;
     this.waiting.add(rule, -rows);
-    nodes.load(count, scores != null);
+    nodes.load(count);
     if (axes == 1) this.standardiseLines();
     else for (let p = 0; p < even(count); p++) this.standardisePlane(p);
     this.moments.take();
     this.conclude(rule);
     for (let a = 0; this.describes && a < axes; a++) this.moments.describe(a, this.departures[a]);
-    for (let a = 0; scores && a < axes; a++) this.moments.balance(a);
-    if (scores) nodes.writeScores(scores);
+    for (let a = 0; a < axes; a++) this.moments.balance(a);
+    nodes.writeScores(this.scores, this.curvatures);
   }
 
   /** b = R'(nu - tau m), and B = R'tau R - I. */
