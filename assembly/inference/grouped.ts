@@ -94,9 +94,10 @@ export class GroupedRoute extends Route {
       this.select(group);
       middle.fill(0, q * q);
       for (let at = 0; at < count * q * q; at += q * q) {
-        this.times(this.small[0], matrices.from(at), q, this.m, false);
-        this.times(this.small[1], this.small[0], q, matrices.from(at), false);
-        addScaled(middle, 1, this.small[1], q * q);
+        const change = asSquare(matrices.from(at), q);
+        this.small[0].fill(0, q * q);
+        addProduct(asSquare(this.small[0], q), change, asSquare(this.m, q));
+        addProduct(asSquare(middle, q), asSquare(this.small[0], q), change);
       }
       this.times(this.cu, this.u, this.height, middle, false);
       for (let at = 0; at < q * this.height; at += this.height)

@@ -5,7 +5,7 @@ import { Fit } from "../fit/fit";
 import { invert } from "../linalg/cholesky";
 import { mirror } from "../linalg/eigen";
 import { addScaled, dot, scale } from "../linalg/level1";
-import { mapEigenvalues, sandwiched } from "../linalg/symmetric";
+import { isAbove, mapEigenvalues, sandwiched } from "../linalg/symmetric";
 import { VarianceSpace } from "./variances";
 import { factorCorner, Traces, WorkingModel } from "./working";
 
@@ -180,7 +180,8 @@ export class Restricted {
       stretch[at] = sqrt(max(this.full[at], 0));
       shrink[at] = stretch[at] > 0 ? 1 / stretch[at] : 0;
     }
-    const scaled = mapEigenvalues(sandwiched(shrink, this.information, size), size, (value) => abs(value));
+    let scaled = sandwiched(shrink, this.information, size);
+    if (!isAbove(scaled, size, 0)) scaled = mapEigenvalues(scaled, size, (value) => abs(value));
     return sandwiched(stretch, scaled, size);
   }
 

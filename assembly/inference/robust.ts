@@ -7,7 +7,7 @@ import { factorSemidefinite } from "../linalg/cholesky";
 import { addScaled, dot } from "../linalg/level1";
 import { asColumn, asMatrix, asSquare, transposed } from "../linalg/matrix";
 import { addCrossProduct, addProduct } from "../linalg/product";
-import { mapEigenvalues, restrictedTo, sandwiched, symmetrise } from "../linalg/symmetric";
+import { isAbove, mapEigenvalues, restrictedTo, sandwiched, symmetrise } from "../linalg/symmetric";
 import { Random } from "../math/random";
 import { Adjustment } from "./adjustment";
 import { ClusterScore, scaledInput } from "./cluster-scores";
@@ -107,7 +107,7 @@ export class Sandwich {
     addProduct(asColumn(own.score, n), asSquare(y, n), outer);
     const corrected = sandwiched(y, g, n);
     addScaled(corrected, 1, information, n * n);
-    if (!slight) {
+    if (!slight && !isAbove(leverage, n, -ALONE, -1)) {
       // What has no residual keeps the variance that the model gives it.
       const alone = sandwiched(
         y,

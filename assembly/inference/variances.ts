@@ -2,11 +2,12 @@
 import { mark, release } from "../core/arena";
 import { Vector } from "../core/vector";
 import { Component } from "../design/factor";
+import { backSolve, factor } from "../linalg/cholesky";
 import { diagonalise } from "../linalg/eigen";
-import { addScaled, dot, largest } from "../linalg/level1";
-import { asColumn, asMatrix, asSquare, dataOf, transposed } from "../linalg/matrix";
+import { addScaled, dot, largest, scale } from "../linalg/level1";
+import { asMatrix, asSquare, dataOf, transposed } from "../linalg/matrix";
 import { addCrossProduct, addProduct } from "../linalg/product";
-import { mapEigenvalues, sandwiched } from "../linalg/symmetric";
+import { isAbove, mapEigenvalues, sandwiched } from "../linalg/symmetric";
 import { WorkingModel } from "./working";
 
 /** The correlation across levels is close to linear in its shape parameter over about this distance. */
@@ -212,12 +213,16 @@ export class VarianceSpace {
     addProduct(asMatrix(half, size, free), asSquare(information, size), asMatrix(scaled, size, free));
     addCrossProduct(asSquare(inner, free), asMatrix(scaled, size, free), asMatrix(half, size, free));
     const vectors = Vector.create(free * free);
-    diagonalise(inner, free, vectors);
+    const plain = isAbove(inner, free, floor) && factor(inner, free, free);
+    if (!plain) diagonalise(inner, free, vectors);
     for (let k = 0; k < free; k++) {
-      const length = 1 / sqrt(max(abs(inner[k * (free + 1)]), floor));
-      const column = asColumn(root.from(k * size), size);
-      addProduct(column, asMatrix(scaled, size, free), asColumn(vectors.from(k * free), free), length);
+      const column = vectors.from(k * free);
+      if (plain) {
+        column[k] = 1;
+        backSolve(inner, free, k + 1, column);
+      } else scale(column, 1 / sqrt(max(abs(inner[k * (free + 1)]), floor)), free);
     }
+    addProduct(asMatrix(root, size, free), asMatrix(scaled, size, free), asSquare(vectors, free));
     release(position);
     return root;
   }

@@ -1,3 +1,4 @@
+import { madd, mul, splat, sub } from "../core/lanes";
 import { Vector } from "../core/vector";
 
 /**
@@ -35,11 +36,15 @@ export function diagonalise(a: Vector, n: i32, vectors: Vector): void {
 }
 
 function rotate(x: Vector, y: Vector, n: i32, cosine: f64, sine: f64): void {
-  for (let i = 0; i < n; i++) {
-    const first = x[i];
-    x[i] = cosine * first - sine * y[i];
-    y[i] = sine * first + cosine * y[i];
+  for (let i = 0; i + 1 < n; i += 2) {
+    const first = x.pair(i);
+    x.setPair(i, sub(mul(splat(cosine), first), mul(splat(sine), y.pair(i))));
+    y.setPair(i, madd(splat(sine), first, mul(splat(cosine), y.pair(i))));
   }
+  if (!(n & 1)) return;
+  const last = x[n - 1];
+  x[n - 1] = cosine * last - sine * y[n - 1];
+  y[n - 1] = sine * last + cosine * y[n - 1];
 }
 
 /** Copies the lower triangle of an n by n matrix into the upper. */

@@ -1,5 +1,6 @@
 // Functions of small symmetric matrices, which are stored whole.
 import { Vector } from "../core/vector";
+import { factor } from "./cholesky";
 import { diagonalise } from "./eigen";
 import { addScaled } from "./level1";
 import { asMatrix, asSquare, transposed } from "./matrix";
@@ -18,6 +19,14 @@ export function mapEigenvalues(a: Vector, n: i32, change: (value: f64) => f64): 
     for (let j = 0; j < n; j++) addScaled(target.from(j * n), value * vector[j], vector, n);
   }
   return target;
+}
+
+/** Whether every eigenvalue of `multiple` A is above `floor`, which costs far less than finding them. */
+export function isAbove(a: Vector, n: i32, floor: f64, multiple: f64 = 1): bool {
+  const shifted = Vector.create(n * n);
+  addScaled(shifted, multiple, a, n * n);
+  for (let j = 0; j < n; j++) shifted.add(j * (n + 1), -floor);
+  return factor(shifted, n, n);
 }
 
 /** T A T', for a square T. */

@@ -138,6 +138,7 @@ function readBooleans(study: Study): Reading {
 
 /** What is left of a label without its letter case, its width, doubled spaces and a full stop at its end. */
 function folded(label: string): string {
+  if (/^[\w-]*$/.test(label)) return label.toLowerCase();
   return label
     .normalize("NFKC")
     .toLowerCase()

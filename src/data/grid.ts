@@ -1,4 +1,5 @@
 // From rows of text, as in a CSV file or a sheet, to columns.
+import { join } from "../core/arrays.ts";
 import { CountmixError } from "../core/errors.ts";
 import { quote } from "../core/text.ts";
 import { MissingCodes, SpellingCollector, ValueCollector, checkTableSize, tidy } from "./cells.ts";
@@ -183,5 +184,5 @@ export function readGrid(
   const columns = intakes
     .map(({ collector, ...selected }, index) => ({ ...selected, content: contents[index] ?? collector!.finish()! }))
     .filter((column) => !(column.unnamed && isEmpty(column)));
-  return { rows, columns, decimal, headerRow: header.line, lines: Int32Array.from(starts.flat()) };
+  return { rows, columns, decimal, headerRow: header.line, lines: join(Int32Array, starts) };
 }

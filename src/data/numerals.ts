@@ -34,7 +34,9 @@ export function isNumeral(cell: string): boolean {
 export function provenMarks(cells: readonly string[]): DecimalMark[] {
   const reads = (cell: string, mark: DecimalMark): boolean => !Number.isNaN(parseNumeral(cell, mark));
   const marked = cells.filter((cell) => /[.,]/.test(cell));
+  // A plain number reads with a point, so it cannot prove the comma.
+  const dressed = marked.filter((cell) => !PLAIN_NUMBER.test(cell));
   const proves = (mark: DecimalMark, other: DecimalMark): DecimalMark[] =>
-    marked.some((cell) => reads(cell, mark) && !reads(cell, other)) ? [mark] : [];
+    (mark === "," ? dressed : marked).some((cell) => reads(cell, mark) && !reads(cell, other)) ? [mark] : [];
   return [...proves(".", ","), ...proves(",", ".")];
 }

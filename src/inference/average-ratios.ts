@@ -1,4 +1,5 @@
 // Population-averaged ratios and differences: one column is changed in every row, and the means are averaged over the rows.
+import { take } from "../core/arrays.ts";
 import type { Data, Frame, FrameColumn } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
 import { invalidOption } from "../core/options.ts";
@@ -94,7 +95,7 @@ function settingsOf(
 /** A step can take rows past the breaks of cut(). The means before (`frame`) and after (`design`) are over the others. */
 function meansWithin(target: Target, sample: Sample): Linear[] {
   const { frame, design } = sample;
-  const kept = Float64Array.from(design.kept!, (row) => sample.shares[row]);
+  const kept = take(sample.shares, design.kept!);
   const total = kept.reduce((sum, share) => sum + share);
   const shares = kept.map((share) => share / total);
   const columns = new Map([...frame.columns.keys()].map((name) => [name, sampleColumn(sample, name)]));

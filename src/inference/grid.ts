@@ -1,4 +1,5 @@
 // The reference grid: every combination of some values of each predictor column.
+import { take } from "../core/arrays.ts";
 import type { Design } from "../core/design.ts";
 import { applyDesign } from "../design/build.ts";
 import { CountmixError } from "../core/errors.ts";
@@ -67,7 +68,7 @@ export function sampleMean({ shares }: Pick<Sample, "shares">, values: Float64Ar
 export function sampleColumn({ frame, design: { kept } }: Omit<Sample, "shares">, name: string): FrameColumn {
   const column = frame.columns.get(name)!;
   if (!kept) return column;
-  if (column.kind === "numeric") return { ...column, values: Float64Array.from(kept, (row) => column.values[row]) };
+  if (column.kind === "numeric") return { ...column, values: take(column.values, kept) };
   return { ...column, codes: kept.map((row) => column.codes[row]) };
 }
 

@@ -1,4 +1,5 @@
 // The rows that replicates are drawn on.
+import { take } from "../core/arrays.ts";
 import type { DesignSpec, ModelDescription } from "../core/design.ts";
 import type { Data, Frame, FrameColumn } from "../core/frame.ts";
 import type { Model } from "../core/model.ts";
@@ -18,9 +19,9 @@ export function simulationFrame(model: Model, data: Data, analysis?: ModelDescri
 }
 
 export function takeRows({ columns }: Frame, rows: Int32Array): Frame {
-  const take = (column: FrameColumn): FrameColumn =>
+  const pick = (column: FrameColumn): FrameColumn =>
     column.kind === "numeric"
-      ? { ...column, values: Float64Array.from(rows, (row) => column.values[row]) }
+      ? { ...column, values: take(column.values, rows) }
       : { ...column, codes: rows.map((row) => column.codes[row]) };
-  return { rows: rows.length, columns: new Map([...columns].map(([name, column]) => [name, take(column)])) };
+  return { rows: rows.length, columns: new Map([...columns].map(([name, column]) => [name, pick(column)])) };
 }
