@@ -6,6 +6,7 @@
 // The last binary of each kind stays in build/, so that switching between kinds costs nothing.
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { Compiler } from "assemblyscript";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
@@ -52,6 +53,22 @@ class WithoutTables {
   }
 }
 
+/** The arena hands out zeroed memory, so a constructor need not write the fields that start at 0. */
+class WithoutZeroing {
+  afterParse() {
+    const { binaryen } = this;
+    const isZeroing = (statement) => {
+      const [, value] = binaryen.getExpressionInfo(statement).operands ?? [];
+      return value !== undefined && /^\([if]\d+\.const 0\)\s*$/.test(binaryen.emitText(value));
+    };
+    const original = Compiler.prototype.makeFieldInitializationInConstructor;
+    Compiler.prototype.makeFieldInitializationInConstructor = function (instance, statements = []) {
+      statements.push(...original.call(this, instance).filter((statement) => !isZeroing(statement)));
+      return statements;
+    };
+  }
+}
+
 /**
  * Binaryen's own passes, which leave less code than asc's, so asconfig.json turns those off. Large functions are never
  * inlined: V8 switches to optimised code only at a call, so a loop inlined into its driver would stay slow.
@@ -83,7 +100,13 @@ async function compile() {
   }
   const { error } = await asc.main(["assembly/index.ts", "--outFile", "engine.wasm", ...FLAGS[kind]], {
     stderr: process.stderr,
-    transforms: [WithoutShadowStack, WithoutTables, ExportTypes, ...(kind === "debug" ? [] : [Optimise])],
+    transforms: [
+      WithoutShadowStack,
+      WithoutTables,
+      WithoutZeroing,
+      ExportTypes,
+      ...(kind === "debug" ? [] : [Optimise]),
+    ],
     writeFile: (name, contents) => void (binary = name.endsWith(".wasm") ? contents : binary),
   });
   if (error) {

@@ -1,3 +1,4 @@
+import { mark, release } from "./arena";
 import { Indices } from "./vector";
 
 /** A stable counting sort: the items with key k are `items[starts[k] .. starts[k + 1])`. */
@@ -19,4 +20,24 @@ export class Buckets {
     this.starts = starts;
     this.items = items;
   }
+}
+
+/** A stable radix sort of the items by keys of at least 0, for when they may be far fewer than the keys are large. */
+export function sortedBy(keys: Indices, length: i32): Indices {
+  const order = Indices.create(length);
+  const position = mark();
+  const digits = Indices.create(length);
+  let bits = 0;
+  for (let i = 0; i < length; i++) {
+    order[i] = i;
+    bits |= keys[i];
+  }
+  for (let shift = 0; bits > 0; shift += 8, bits >>= 8) {
+    for (let i = 0; i < length; i++) digits[i] = (keys[order[i]] >> shift) & 255;
+    const items = new Buckets(digits, length, min(bits, 255) + 1).items;
+    for (let i = 0; i < length; i++) items[i] = order[items[i]];
+    order.copy(items, length);
+  }
+  release(position);
+  return order;
 }

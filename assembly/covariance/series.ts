@@ -1,6 +1,7 @@
 import { Indices, Vector } from "../core/vector";
 import { expFast } from "../math/exp";
 import { logFast } from "../math/log";
+import { wholePower } from "../math/power";
 import { Random } from "../math/random";
 import { Dependence } from "./dependence";
 import { boundedShape } from "./structure";
@@ -167,6 +168,6 @@ export class Series extends Dependence {
 
   /** The correlation over a gap, at the user's rho or range. */
   private over(gap: f64, user: f64): f64 {
-    return MOST_CORRELATION * (this.whole ? Math.pow(user, gap) : expFast(-min(gap / user, 300)));
+    return MOST_CORRELATION * (this.whole ? wholePower(user, gap) : expFast(-min(gap / user, 300)));
   }
 }

@@ -1,5 +1,5 @@
 // The parts of an `Input` that share no random effect, and so are independent.
-import { Buckets } from "../core/buckets";
+import { Buckets, sortedBy } from "../core/buckets";
 import { Connections } from "../core/connections";
 import { Indices, Vector } from "../core/vector";
 import { Dependence, dependenceOf } from "../covariance/dependence";
@@ -115,21 +115,20 @@ export class RowPicker {
  */
 export function selectLevels(term: Term, dependence: Dependence, codes: Indices, copies: Indices, count: i32): Term {
   if (!dependence.divisible) return term.blank(codes, term.levels);
-  const keys = new Int64Array(count);
+  const byLevel = sortedBy(codes, count);
+  const owned = Indices.create(count);
+  for (let k = 0; k < count; k++) owned[k] = copies[byLevel[k]];
+  const order = sortedBy(owned, count);
   const levels = Indices.create(count);
   const owners = Indices.create(count);
   let kept = 0;
-  for (let first = 0, end = 0; first < count; first = end) {
-    for (; end < count && copies[end] == copies[first]; end++) keys[end] = (i64(codes[end]) << 32) | end;
-    keys.subarray(first, end).sort();
-    for (let k = first; k < end; k++) {
-      const level = i32(keys[k] >> 32);
-      if (k == first || level != levels[kept - 1]) {
-        levels[kept] = level;
-        owners[kept++] = copies[first];
-      }
-      codes[i32(keys[k])] = kept - 1;
+  for (let k = 0; k < count; k++) {
+    const i = byLevel[order[k]];
+    if (k == 0 || codes[i] != levels[kept - 1] || copies[i] != owners[kept - 1]) {
+      levels[kept] = codes[i];
+      owners[kept++] = copies[i];
     }
+    codes[i] = kept - 1;
   }
   return new Term(term.part, codes, kept, dependence.select(levels, owners, kept));
 }

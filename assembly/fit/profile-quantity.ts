@@ -92,7 +92,7 @@ export class ShapeAngle extends Quantity {
   }
 
   toUser(angle: f64): f64 {
-    const shape = angle == Math.PI ? Infinity : this.start + 2 * Math.log(Math.tan(angle / 2));
+    const shape = angle == Math.PI ? Infinity : this.start + 2 * Math.log(Math.sin(angle / 2) / Math.cos(angle / 2));
     return this.component.structure.shapeToUser(shape);
   }
 }

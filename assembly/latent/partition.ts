@@ -5,6 +5,7 @@ import { dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { countOperations } from "../linalg/sparse/symbolic";
+import { wholePower } from "../math/power";
 import { CholeskySolver, patternOf } from "./cholesky";
 import { Combinations } from "./combinations";
 import { IterativeSolver } from "./iterative/solver";
@@ -99,7 +100,7 @@ function staysWithin(problem: Problem, factors: Factor[], budget: f64): bool {
   // What is left once the first factor is eliminated, if its levels are independent.
   let rest = 0.0;
   for (let f = 0; f < factors.length; f++) if (f > 0 || isField(factors[f])) rest += factors[f].levels * factors[f].q;
-  if (rest ** 3 / 3 <= budget) return true;
+  if (wholePower(rest, 3) / 3 <= budget) return true;
   for (let f = 0; f < factors.length; f++)
     if (isField(factors[f])) budget += FIELD_GROWTH * operationsOf(problem, [factors[f]], Infinity);
   return operationsOf(problem, factors, budget) <= budget;

@@ -8,6 +8,7 @@ import { Problem } from "../design/problem";
 import { Part } from "../families/cells";
 import { Gaussian } from "../latent/gaussian";
 import { partition } from "../latent/partition";
+import { square } from "../math/power";
 import { Accuracy, AUTOMATIC, LAPLACE } from "./accuracy";
 import { ChainLikelihood } from "./chain/likelihood";
 import { CrossedLikelihood } from "./crossed/likelihood";
@@ -105,7 +106,7 @@ function laplaceBias(problem: Problem, first: i32): f64 {
       if (trials[level] == 0) continue;
       const events = counts[level] * (family.hasTrials ? 1 - counts[level] / trials[level] : 1);
       // Under zero inflation a level of zeros can have two peaks, and where they merge Laplace is unbounded.
-      scarcity += problem.mixture && counts[level] == 0 ? Infinity : factor.q / (1 + events / factor.q) ** 2;
+      scarcity += problem.mixture && counts[level] == 0 ? Infinity : factor.q / square(1 + events / factor.q);
     }
     worst = max(worst, (BIAS_PER_SCARCITY * scarcity) / sqrt(f64(factor.levels) * factor.q));
   }

@@ -2,6 +2,7 @@ import { Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Problem } from "../design/problem";
 import { logistic } from "../math/exp";
+import { square } from "../math/power";
 
 /** An SD below this hardly changes a correction. */
 const SMALL_SD = 0.1;
@@ -68,7 +69,7 @@ export class Correction {
     if (!isNaN(this.starts[j])) return this.image(x, j) - this.image(this.origin, j);
     const sd = this.sd(x, j);
     if (isNaN(sd)) return x[j] - this.origin[j];
-    return Math.log(Math.hypot(sd, SMALL_SD) / Math.hypot(this.sd(this.origin, j), SMALL_SD));
+    return 0.5 * Math.log((square(sd) + square(SMALL_SD)) / (square(this.sd(this.origin, j)) + square(SMALL_SD)));
   }
 
   /** The likelihood is flat toward the edges of a shape, where any lasting slope would draw a search on. NaN for others. */

@@ -5,6 +5,7 @@ import { Part } from "../families/cells";
 import { Moments } from "../families/moments";
 import { addScaled } from "../linalg/level1";
 import { expFast, expLanes } from "../math/exp";
+import { square } from "../math/power";
 import { entry } from "../model/linear";
 import { Counts } from "./counts";
 import { Critical, Doubt } from "./doubt";
@@ -93,7 +94,7 @@ export class Intervals {
     const zeros = means.zeros;
     if (zeros)
       normal +=
-        zeros.slope[i] ** 2 * (rows.ownOf(Part.Zero, i) + (this.whole ? this.whole!.variances[Part.Zero][i] : 0));
+        square(zeros.slope[i]) * (rows.ownOf(Part.Zero, i) + (this.whole ? this.whole!.variances[Part.Zero][i] : 0));
     const fresh = ranges ? slope * slope * rows.ownOf(Part.Count, i) : 0;
     const own = fresh + slope * slope * learned;
     const total = doubt.variance[i] + normal + own;
@@ -114,11 +115,10 @@ export class Intervals {
     let down = reach;
     let up = reach;
     if (skewed) {
-      down = Math.hypot(
-        reach,
-        (this.scaled(this.meanAt(i, ranges!.quantiles(i)[0])) - this.scaled(centre)) / critical.z,
-      );
-      up = Math.hypot(reach, (this.scaled(this.meanAt(i, ranges!.quantiles(i)[1])) - this.scaled(centre)) / critical.z);
+      const middle = this.scaled(centre);
+      const quantiles = ranges!.quantiles(i);
+      down = sqrt(square(reach) + square((this.scaled(this.meanAt(i, quantiles[0])) - middle) / critical.z));
+      up = sqrt(square(reach) + square((this.scaled(this.meanAt(i, quantiles[1])) - middle) / critical.z));
     }
     const factor = expFast(t * down);
     this.low[i] = this.least + above / (share + (1 - share) * factor);
@@ -165,7 +165,7 @@ export function allowForParameters(rows: Predictor, learned: Outlook | null, who
     const row = rows.distribution(i);
     const total = rows.variance[i] + known + extra + 1 / row.family.weight(row.eta, row.trials);
     const wobble = doubt.wobble(i) + (rows.wobble.exists ? sqrt(rows.wobble[i]) : 0);
-    const ratio = critical.value((wobble / total) ** 2) / critical.z;
+    const ratio = critical.value(square(wobble / total)) / critical.z;
     rows.variance.add(i, extra + (ratio > 1 && total < Infinity ? total * (ratio * ratio - 1) : 0));
   }
 }

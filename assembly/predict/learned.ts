@@ -1,4 +1,5 @@
 import { mark, release } from "../core/arena";
+import { sortedBy } from "../core/buckets";
 import { Indices, Vector } from "../core/vector";
 import { Part } from "../families/cells";
 import { Sites } from "../latent/sites";
@@ -245,16 +246,4 @@ function shareLevel(sites: Sites, a: i32, b: i32): bool {
   while (sites.firsts[f + 1] <= min(a, b)) f++;
   const q = sites.problem.factors[f].q;
   return (a - sites.firsts[f]) / q == (b - sites.firsts[f]) / q;
-}
-
-/** The rows by their keys, in time that does not depend on how large those are. */
-function sortedBy(keys: Indices, count: i32): Indices {
-  const order = Indices.create(count);
-  const position = mark();
-  const pairs = new Int64Array(count);
-  for (let i = 0; i < count; i++) pairs[i] = (i64(keys[i]) << 32) | i;
-  pairs.sort();
-  for (let i = 0; i < count; i++) order[i] = i32(pairs[i]);
-  release(position);
-  return order;
 }

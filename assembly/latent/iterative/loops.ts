@@ -2,6 +2,7 @@ import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
 import { dot, scale } from "../../linalg/level1";
 import { logFast } from "../../math/log";
+import { square } from "../../math/power";
 import { Random } from "../../math/random";
 import { Sites } from "../sites";
 import { ConjugateGradients } from "./conjugate";
@@ -165,10 +166,10 @@ export class Loops {
       count++;
       for (let a = 0; a < factor.q; a++) sums.add(a, product[j + first - e + a] - believed[a]);
       const total = sums[e - first];
-      squares += (product[j] - believed[e - first]) ** 2;
-      information += (1 - product[j]) ** 2;
+      squares += square(product[j] - believed[e - first]);
+      information += square(1 - product[j]);
       noise = (max(squares - (total * total) / count, 0) / max(count - 1, 1) / count) * levels * (levels - count);
-      if (count >= FEWEST_SAMPLES && noise <= (SAMPLING_ERROR ** 2 * 2 * information * levels) / count) break;
+      if (count >= FEWEST_SAMPLES && noise <= (square(SAMPLING_ERROR) * 2 * information * levels) / count) break;
     }
     scale(sums, 1.0 / count, factor.q);
     release(position);

@@ -4,6 +4,7 @@ import { Indices, Vector } from "../../core/vector";
 import { Problem } from "../../design/problem";
 import { Need, Part } from "../../families/cells";
 import { addScaled, dot } from "../../linalg/level1";
+import { square } from "../../math/power";
 import { Accuracy, shareOf } from "../accuracy";
 import { GroupQuadrature } from "../grouped/quadrature";
 import { RowTerms } from "../rows";
@@ -47,7 +48,7 @@ export class QuadratureElimination extends LaplaceElimination {
       this.accuracy.changed = true;
       return this.integrate(group, need);
     }
-    this.quadrature.share = shareOf(this.problem.order.groups) / max(1, (mode.information / MAGNIFYING) ** 2);
+    this.quadrature.share = shareOf(this.problem.order.groups) / max(1, square(mode.information / MAGNIFYING));
     const value = this.quadrature.integrate(group, need);
     this.quadrature.balanceWeights();
     this.correction = 0;

@@ -10,6 +10,7 @@ import { addCrossProduct, addProduct } from "../../linalg/product";
 import { one } from "../../math/constants";
 import { expLanes } from "../../math/exp";
 import { logFast } from "../../math/log";
+import { square } from "../../math/power";
 import { Accuracy } from "../accuracy";
 import { hermiteLogWeights, hermiteNodes } from "../hermite";
 import { RowTerms } from "../rows";
@@ -282,7 +283,7 @@ export class NbinomSeries {
     const rows = this.rows;
     const polynomials = this.findMeans();
     const shifts = this.powers.from(NODES);
-    const variance = splat(tripleDot(this.weights, shifts, shifts, NODES) - dot(this.weights, shifts, NODES) ** 2);
+    const variance = splat(tripleDot(this.weights, shifts, shifts, NODES) - square(dot(this.weights, shifts, NODES)));
     const p = series.p;
     const n = series.n;
     const x = series.x;

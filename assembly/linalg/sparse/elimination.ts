@@ -1,6 +1,7 @@
 // Approximate minimum degree (Amestoy, Davis and Duff, 1996). The graph is held as elements, at first the given
 // cliques: eliminating a variable replaces all its elements by their union, the front.
 import { Indices } from "../../core/vector";
+import { wholePower } from "../../math/power";
 import { Cliques, ENTRY_LIMIT, Incidence, unset } from "./cliques";
 import { Queue } from "./queue";
 
@@ -84,7 +85,7 @@ export class Elimination {
       let frontWeight = this.gatherFront(pivot);
       if (frontWeight == 0) continue;
       if (frontWeight >= FULL_SHARE * this.remaining || entries + 0.5 * frontWeight * frontWeight > ENTRY_LIMIT) return;
-      if (operations + f64(frontWeight) ** 3 / 3 > budget) return;
+      if (operations + wholePower(f64(frontWeight), 3) / 3 > budget) return;
       this.measureOverlaps();
       frontWeight -= this.updateLists(pivot);
       this.mergeTwins();

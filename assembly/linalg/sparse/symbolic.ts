@@ -3,6 +3,7 @@ import { mark, release } from "../../core/arena";
 import { fail } from "../../core/host";
 import { Status } from "../../core/status";
 import { Indices } from "../../core/vector";
+import { square } from "../../math/power";
 import { Cliques, ENTRY_LIMIT, Incidence, inverted } from "./cliques";
 import { orderByDegree } from "./ordering";
 import { Tree } from "./tree";
@@ -25,7 +26,7 @@ export function countOperations(pattern: Cliques, budget: f64): f64 {
   orderByDegree(pattern, incidence, rank, budget);
   const below = new Tree(pattern, incidence, rank).below;
   let operations = 0.0;
-  for (let j = 0; j < pattern.size; j++) operations += f64(below[j] + 1) ** 2;
+  for (let j = 0; j < pattern.size; j++) operations += square(f64(below[j] + 1));
   return operations;
 }
 
