@@ -3,6 +3,7 @@ import { Vector } from "../core/vector";
 import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { pullBack, pullBackInformation } from "../design/slots";
+import { Part } from "../families/cells";
 import { dot, sum } from "../linalg/level1";
 import { Objective } from "../optimize/objective";
 import { Accuracy, AUTOMATIC, shareOf } from "./accuracy";
@@ -72,7 +73,11 @@ export abstract class Likelihood extends Objective {
     for (let b = 0; b < problem.blocks.length; b++) {
       const block = problem.blocks[b];
       for (let j = 0; j < block.x.size; j++) this.units[block.first + j] = block.basis.unit(j);
-      if (b > 0 && block.x.size == 1) this.logs[block.first] = 1;
+      if (block.part == Part.Zero && block.x.size == 1) this.signs[block.first] = 1;
+    }
+    if (problem.phiIndex >= 0) {
+      this.signs[problem.phiIndex] = problem.family.widens;
+      this.levels[problem.phiIndex] = problem.rows;
     }
     for (let f = 0; f < problem.factors.length && problem.direct; f++) {
       const factor = problem.factors[f];

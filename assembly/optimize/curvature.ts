@@ -3,10 +3,8 @@ import { Vector } from "../core/vector";
 import { backSolve, factor, forwardSolve, invert } from "../linalg/cholesky";
 import { diagonalise } from "../linalg/eigen";
 import { addScaled, dot } from "../linalg/level1";
-import { asBlock, asColumn, asMatrix, asSquare, transposed } from "../linalg/matrix";
+import { asBlock, asColumn, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
-import { Objective } from "./objective";
-import { informationInLog, informationInSd } from "./steering";
 
 /** No eigenvalue counts as smaller than this. */
 const FLOOR = 1e-10;
@@ -37,6 +35,8 @@ export class Curvature {
   private readonly diagonal: Vector;
   private readonly vectors: Vector;
   private readonly reduced: Vector;
+  /** How far the last step went along each eigenvector for each unit of slope. */
+  private readonly softness: Vector;
 
   constructor(
     readonly size: i32,
@@ -50,6 +50,7 @@ export class Curvature {
     this.diagonal = Vector.create(tail * tail);
     this.vectors = Vector.create(tail * tail);
     this.reduced = Vector.create(tail);
+    this.softness = Vector.create(tail);
   }
 
   eigenvalue(k: i32): f64 {
@@ -88,19 +89,18 @@ export class Curvature {
     return true;
   }
 
-  /** After `step`, changes the decomposed matrix so that another goes nearer the peak. See `steering.ts`. */
-  steer(x: Vector, objective: Objective, averaged: bool): void {
-    for (let k = 0, j = this.head; k < this.tail; k++, j++) {
-      const known = this.schur[k * (this.tail + 1)];
-      const slope = this.reduced[k];
-      const levels = objective.levels[j];
-      let change = 0.0;
-      if (levels > 0) change = informationInSd(x[j], slope, known, averaged, levels) - known;
-      else if (objective.logs[j]) change = informationInLog(x[j], slope, known) - known;
-      this.schur.add(k * (this.tail + 1), change);
-      objective.information.add(j * (this.size + 1), change);
-    }
-    this.diagonaliseTail();
+  /** What the head leaves of the information of a parameter of the tail, and after `step`, of its slope. */
+  leftOf(j: i32): f64 {
+    return this.schur[(j - this.head) * (this.tail + 1)];
+  }
+
+  slopeOf(j: i32): f64 {
+    return this.reduced[j - this.head];
+  }
+
+  /** Adds to that information. It takes effect with `diagonaliseTail`. */
+  stiffen(j: i32, change: f64): void {
+    this.schur.add((j - this.head) * (this.tail + 1), change);
   }
 
   /** A step uphill from x: Newton's, where the function is concave and the step is not too long. */
@@ -119,11 +119,23 @@ export class Curvature {
       const length = min(abs(slope) / this.magnitude(k), radius);
       decrement += abs(slope) * length;
       const taken = min(this.curvesUp(k) ? max(length, ESCAPE) : length, this.trusted);
+      this.softness[k] = slope == 0 ? 0 : min(taken / abs(slope), 1 / FLOOR);
       addScaled(step.from(head), copysign(taken, slope), this.eigenvector(k), tail);
     }
-    for (let j = 0; j < tail; j++) addScaled(step, -step[head + j], this.coupling.from(j * head), head);
-    backSolve(this.root, head, head, step);
+    this.carryHead(step);
     this.decrement = decrement;
+  }
+
+  /** Changes the last step into the best one that moves parameter j of the tail by `move`. */
+  pin(j: i32, move: f64, step: Vector): void {
+    const head = this.head;
+    const position = mark();
+    const change = Vector.create(this.size);
+    for (let k = 0; k < this.tail; k++)
+      addScaled(change.from(head), this.softness[k] * this.eigenvector(k)[j - head], this.eigenvector(k), this.tail);
+    this.carryHead(change);
+    addScaled(step, (move - step[j]) / change[j], change, this.size);
+    release(position);
   }
 
   /** Changes the decomposed matrix into the positive definite one that `step` used in its place. */
@@ -155,13 +167,7 @@ export class Curvature {
     for (let k = 0; k < this.tail; k++) {
       direction.fill(0, head);
       direction.from(head).copy(this.eigenvector(k), this.tail);
-      addProduct(
-        asColumn(direction, head),
-        asMatrix(this.coupling, head, this.tail),
-        asColumn(direction.from(head), this.tail),
-        -1,
-      );
-      backSolve(this.root, head, head, direction);
+      this.carryHead(direction);
       addProduct(
         asSquare(target, size),
         asColumn(direction, size),
@@ -172,11 +178,18 @@ export class Curvature {
     release(position);
   }
 
-  private diagonaliseTail(): void {
+  diagonaliseTail(): void {
     this.diagonal.copy(this.schur, this.tail * this.tail);
     diagonalise(this.diagonal, this.tail, this.vectors);
     this.saddle = false;
     for (let k = 0; k < this.tail; k++) if (this.curvesUp(k)) this.saddle = true;
+  }
+
+  /** Turns the head of a vector from whitened slopes into the move that goes with them and with its tail. */
+  private carryHead(move: Vector): void {
+    const head = this.head;
+    for (let j = 0; j < this.tail; j++) addScaled(move, -move[head + j], this.coupling.from(j * head), head);
+    backSolve(this.root, head, head, move);
   }
 
   private magnitude(k: i32): f64 {

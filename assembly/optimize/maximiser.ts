@@ -4,6 +4,7 @@ import { addScaled, dot, scale } from "../linalg/level1";
 import { Curvature } from "./curvature";
 import { Differences, reach } from "./differences";
 import { Objective } from "./objective";
+import { Steering } from "./steering";
 
 /** No step moves a linear predictor further than this through one parameter, or than half of where it stands. */
 const LONGEST_STEP = 4.0;
@@ -54,6 +55,8 @@ export class Maximiser {
   /** The decomposed information at the end. */
   readonly curvature: Curvature;
   private readonly differences: Differences | null;
+  private readonly steering: Steering;
+  private readonly move: Vector;
   private readonly trial: Vector;
   private readonly trialGradient: Vector;
 
@@ -64,7 +67,10 @@ export class Maximiser {
     this.step = Vector.create(size);
     this.trial = Vector.create(size);
     this.trialGradient = Vector.create(size);
-    this.curvature = new Curvature(size, objective.concave);
+    this.move = Vector.create(size);
+    const curvature = new Curvature(size, objective.concave);
+    this.curvature = curvature;
+    this.steering = new Steering(objective, curvature);
     this.differences = objective.analytic ? null : new Differences(objective);
   }
 
@@ -92,7 +98,8 @@ export class Maximiser {
     for (const last = this.iterations + this.limit; this.iterations < last && !objective.exhausted;) {
       if (!curvature.decompose(objective.information)) return false;
       curvature.step(x, this.gradient, this.step);
-      if (averaged) this.steer(x, true);
+      this.steering.straighten();
+      if (averaged) this.steering.steer(x, this.gradient, true, this.step);
       averaged = false;
       if (differences) curvature.makePositive(objective.information);
       const decrement = curvature.decrement;
@@ -115,7 +122,7 @@ export class Maximiser {
       } else {
         stalls = decrement > 0.9 * previous && decrement < GOOD_ENOUGH ? stalls + 1 : 0;
         previous = decrement;
-        if (!differences && !arrived) this.steer(x, false);
+        if (!differences && !arrived) this.steering.steer(x, this.gradient, false, this.step);
         // So short a step leaves exact information as it is, and an update would only add the gradient's noise.
         const stands = age == 0 && !arrived && decrement < GOOD_ENOUGH && reach(objective, this.step) < SHORT_MOVE;
         stuck = !this.search(x, arrived, stands ? null : differences);
@@ -139,11 +146,6 @@ export class Maximiser {
     this.curvature.decompose(information);
   }
 
-  private steer(x: Vector, averaged: bool): void {
-    this.curvature.steer(x, this.objective, averaged);
-    this.curvature.step(x, this.gradient, this.step);
-  }
-
   /** Whether the step from x ends at a point, but for the signs of its SDs. */
   private leadsTo(point: Vector, x: Vector): bool {
     const objective = this.objective;
@@ -152,7 +154,7 @@ export class Maximiser {
     if (this.curvature.saddle || this.curvature.decrement > 10 * RETURN_DECREMENT) return false;
     for (let j = 0; j < size; j++) {
       const end = x[j] + this.step[j];
-      gap[j] = end - (objective.levels[j] > 0 ? copysign(point[j], end) : point[j]);
+      gap[j] = end - (objective.levels[j] > 0 && objective.signs[j] == 0 ? copysign(point[j], end) : point[j]);
     }
     let distance = 0.0;
     for (let j = 0; j < size; j++) distance += gap[j] * dot(objective.information.from(j * size), gap, size);
@@ -186,8 +188,9 @@ export class Maximiser {
     objective.aim(curvature.decrement);
     scale(step, min(1, max(LONGEST_STEP, 0.5 * reach(objective, x)) / reach(objective, step)), size);
     for (let attempt = 0, most = fromSaddle ? 8 : 20; attempt < most && !objective.exhausted; attempt++) {
+      this.steering.follow(x, step, this.move);
       this.trial.copy(x, size);
-      addScaled(this.trial, 1, step, size);
+      addScaled(this.trial, 1, this.move, size);
       const value = objective.evaluate(this.trial, this.trialGradient);
       const gain = value - this.value;
       const slope = dot(this.gradient, step, size);
@@ -195,10 +198,10 @@ export class Maximiser {
       // Where values are too noisy to compare, the slopes at both ends still show an overshoot.
       const hidden = gain > -10 * noise && slopeAfter > -0.8 * slope;
       if (isFinite(value + slopeAfter) && (fromSaddle ? gain > 1e-8 : gain > 1e-2 * slope || hidden)) {
-        const tail = step.from(curvature.head);
+        const tail = this.move.from(curvature.head);
         if (attempt == 0) curvature.trusted *= REGAINED;
         else curvature.trusted = max(LEAST_TRUSTED, sqrt(dot(tail, tail, curvature.tail)));
-        if (differences) differences.update(step, this.gradient, this.trialGradient);
+        if (differences) differences.update(this.move, this.gradient, this.trialGradient);
         x.copy(this.trial, size);
         this.gradient.copy(this.trialGradient, size);
         this.value = value;

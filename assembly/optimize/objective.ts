@@ -1,4 +1,4 @@
-import { Indices, Vector } from "../core/vector";
+import { Vector } from "../core/vector";
 
 /** A smooth function to maximise, on the scale of a log-likelihood. */
 export abstract class Objective {
@@ -6,9 +6,9 @@ export abstract class Objective {
   readonly information: Vector;
   /** How far a unit of each parameter moves a linear predictor. */
   readonly units: Vector;
-  /** 1 for a parameter that is by itself the log of a dispersion or the logit of a share. */
-  readonly logs: Indices;
-  /** For a parameter that is an SD, how many effects have it. 0 for the others. */
+  /** 1 or -1 for a parameter that is by itself plus or minus the log of an extra spread or of the odds of extra zeros. */
+  readonly signs: Vector;
+  /** For an SD, how many effects have it, and for the log of a spread, how many rows. 0 for the others. */
   readonly levels: Vector;
   /** A difference spans this many standard errors, and moves no linear predictor further than this either. */
   span: f64 = 5e-4;
@@ -33,7 +33,7 @@ export abstract class Objective {
     units.fill(1, size);
     this.units = units;
     this.levels = Vector.create(size);
-    this.logs = Indices.create(size);
+    this.signs = Vector.create(size);
     this.information = Vector.create(size * size);
   }
 

@@ -130,6 +130,38 @@ describe("the maximiser", () => {
   });
 });
 
+/** 200 normal values of mean square 1.5 and variance 1 + exp(a) + b^2, with a slight cost for exp(a): its peak is at b^2 = 0.5. */
+function sharedSpread(a: f64, b: f64): f64[] {
+  const s = Math.exp(a);
+  const v = 1 + s + b * b;
+  const slope = (100 * (1.5 / v - 1)) / v;
+  const bend = (100 * (3 / v - 1)) / (v * v);
+  return [
+    -100 * (Math.log(v) + 1.5 / v) - s,
+    (slope - 1) * s,
+    2 * b * slope,
+    bend * s * s - (slope - 1) * s,
+    2 * b * s * bend,
+    4 * b * b * bend - 2 * slope,
+  ];
+}
+
+describe("steering", () => {
+  it("follows the ridge on which a dispersion and an SD explain the same spread", () => {
+    const objective = new Known(sharedSpread, 0, true);
+    objective.signs[0] = 1;
+    objective.levels.fill(200, 2);
+    const x = Vector.create(2);
+    x[0] = -1;
+    x[1] = 0.3;
+    const maximiser = new Maximiser(objective);
+    expect(maximiser.run(x)).toBe(true);
+    expect(x[0]).toBeLessThan(-15);
+    expectClose(x[1] * x[1], 0.5, 1e-6);
+    expect(maximiser.iterations).toBeLessThan(10);
+  });
+});
+
 describe("diagonalise", () => {
   it("finds the eigenpairs of the second-difference matrix", () => {
     const n = 6;
