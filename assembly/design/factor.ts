@@ -2,12 +2,16 @@ import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
 import { Structure } from "../covariance/structure";
 import { Part } from "../families/cells";
-import { addScaled } from "../linalg/level1";
-import { asSquare } from "../linalg/matrix";
+import { addScaled, swap } from "../linalg/level1";
+import { asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Term } from "../model/input";
 import { RowOrder } from "./order";
 import { columnStride, Orthonormal, Treatment } from "./orthonormal";
+
+/** An effect moves forward if it has this many times the variance of a pivot, and this much more. */
+const PIVOT_RATIO = 4.0;
+const SLIGHT_VARIANCE = 1e-4;
 
 /** A grouping factor with the effects b = L u of all its terms in one part. L has a block for each term. */
 @final
@@ -103,6 +107,8 @@ export class Component {
   first: i32 = 0;
   /** Its shape parameter, as last set. */
   shape: f64 = 0;
+  /** Whether `pivot` has changed the order of its effects. */
+  reordered: bool = false;
   /** Its block of L, or a change in it. */
   private readonly block: Vector;
 
@@ -145,6 +151,35 @@ export class Component {
   userRootChange(theta: Vector, change: Vector, target: Vector): void {
     this.structure.differentiate(theta, change, this.block);
     this.toUser(target);
+  }
+
+  /**
+   * Reorders the effects, and rewrites theta to match, so that none has far more variance left than one before it. Below a
+   * small pivot of L, the likelihood has a narrow curved ridge, along which Newton's method creeps. Returns whether it did.
+   */
+  pivot(theta: Vector): bool {
+    const size = this.size;
+    let moved = false;
+    for (let b = 0; b < size && this.structure.mixable; b++) {
+      const root = Vector.create(2 * size * size);
+      const covariance = root.from(size * size);
+      this.structure.writeRoot(theta, root);
+      let best = b;
+      let most = PIVOT_RATIO * root[b * (size + 1)] ** 2 + SLIGHT_VARIANCE;
+      for (let a = b + 1; a < size; a++) {
+        let left = 0.0;
+        for (let k = b; k <= a; k++) left += root[a + k * size] ** 2;
+        if (left > most) best = a;
+        most = max(most, left);
+      }
+      if (best == b) continue;
+      this.basis.exchange(b, best);
+      swap(root.from(b), root.from(best), size, size);
+      addProduct(asSquare(covariance, size), asSquare(root, size), transposed(asSquare(root, size)));
+      this.structure.fromCovariance(covariance, theta);
+      this.reordered = moved = true;
+    }
+    return moved;
   }
 
   /** The chain rule: from the derivatives in all `slots` to those in its own parameters. */

@@ -1,6 +1,6 @@
 import { add, madd, splat, total } from "../core/lanes";
 import { Vector } from "../core/vector";
-import { addScaled, dot, scale } from "../linalg/level1";
+import { addScaled, dot, scale, swap } from "../linalg/level1";
 
 /** A residual this small, beside the columns it was computed from, is rounding error. */
 const DEPENDENT = 1e-11;
@@ -64,6 +64,14 @@ export class Orthonormal {
     r[j] = norm;
     this.size++;
     return true;
+  }
+
+  /** Exchanges two columns of Q. T and R are then triangular only in their former order. */
+  exchange(a: i32, b: i32): void {
+    const capacity = this.capacity;
+    swap(this.matrix.from(a * this.stride), this.matrix.from(b * this.stride), this.rows);
+    swap(this.toUser.from(a * capacity), this.toUser.from(b * capacity), capacity);
+    swap(this.fromUser.from(a), this.fromUser.from(b), capacity, capacity);
   }
 
   private norm(): f64 {

@@ -112,7 +112,9 @@ export class Fit {
   run(start: Vector): void {
     if (start.exists) this.startFrom(start);
     else startingValues(this.problem, this.x, Blame.Moments);
+    this.maximiser.pivots = !this.smoothing;
     this.search(start.exists);
+    this.maximiser.pivots = false;
     if (this.singular && reviveTerm(this.likelihood, this.x)) this.search(false);
     if (!start.exists && !this.likelihood.exhausted) this.tryRivals();
   }

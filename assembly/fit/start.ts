@@ -196,7 +196,8 @@ class Start {
       const excess =
         (dot(scores, scores, levels) - sum(informations, levels)) / dot(informations, informations, levels);
       let variance = this.bounded ? (1.5 * excess) / this.logitsPerUnit ** 2 : logFast(1 + max(excess, 0));
-      const intercept = !this.bounded && a == 0 && !factor.components[0].term.effect(0).exists;
+      const first = factor.components[0];
+      const intercept = !this.bounded && a == 0 && !first.term.effect(0).exists && !first.reordered;
       if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
       variance = this.blame == Blame.Dispersion ? 0.01 : clamp(variance, 0.01, intercept ? 16 : 4);
       variances[a] = variance;

@@ -176,7 +176,7 @@ export abstract class Likelihood extends Objective {
     return min((0.03 * step) / sqrt(f64(groups)), MOST_GROUP_ERROR) / shareOf(groups);
   }
 
-  private differentiate(x: Vector, gradient: Vector): f64 {
+  protected differentiate(x: Vector, gradient: Vector): f64 {
     const problem = this.problem;
     const slots = problem.direct ? gradient : this.slotGradient;
     const information = problem.direct || !this.analytic ? this.information : this.slotMatrix();

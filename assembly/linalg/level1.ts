@@ -51,6 +51,15 @@ export function multiply(target: Vector, a: Vector, b: Vector, n: i32): void {
   if (i < n) target[i] = a[i] * b[i];
 }
 
+/** Exchanges n elements that lie `step` apart. */
+export function swap(a: Vector, b: Vector, n: i32, step: i32 = 1): void {
+  for (let i = 0; i < n * step; i += step) {
+    const kept = a[i];
+    a[i] = b[i];
+    b[i] = kept;
+  }
+}
+
 /** The largest absolute value: 0 if there is none, NaN if any is NaN. */
 export function largest(a: Vector, n: i32): f64 {
   // `f64x2.max` takes many instructions, and `pmax` passes over a NaN, which a sum keeps.

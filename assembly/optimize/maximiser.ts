@@ -24,6 +24,8 @@ const RETURN_REACH = 0.1;
 const AVERAGE_ABOVE = 0.5;
 /** An average that has not led near the maximum in this many steps is a poor guide. */
 const MOST_AVERAGES = 8;
+/** With a larger decrement, the point says too little about which parameters will suit the maximum. */
+const PIVOT_BELOW = 3.0;
 
 /**
  * Newton's method with a line search. Where the objective has no Hessian, its `average` information and then BFGS updates
@@ -45,6 +47,8 @@ export class Maximiser {
   reports: bool = false;
   /** False leaves the final information at its BFGS estimate, for a search that is only a stage or needs no errors. */
   measures: bool = true;
+  /** Whether the objective may `pivot`, which leaves any other point that is held meaningless. */
+  pivots: bool = false;
   /** A maximum that is not to be found again: a search that comes back to it stops there, and has `returned`. */
   known: Vector = Vector.none();
   returned: bool = false;
@@ -84,7 +88,7 @@ export class Maximiser {
     const differences = this.differences;
     this.value = objective.evaluate(x, this.gradient);
     if (!isFinite(this.value)) return false;
-    curvature.trusted = Infinity;
+    curvature.trusted = objective.firstStep;
     // Whether the information is the objective's `average` at x.
     let averaged = !!differences && !informed && objective.average(this.gradient);
     if (differences && !informed && !averaged) differences.guess(x, this.gradient);
@@ -119,6 +123,9 @@ export class Maximiser {
       } else if (stuck || (arrived && !curvature.saddle)) {
         if (arrived && !curvature.saddle) this.takeLastStep(x);
         return (close || decrement < GOOD_ENOUGH) && curvature.ridge < 1e-4;
+      } else if (this.pivots && decrement < PIVOT_BELOW && objective.pivot(x)) {
+        this.value = objective.evaluate(x, this.gradient);
+        this.iterations++;
       } else {
         stalls = decrement > 0.9 * previous && decrement < GOOD_ENOUGH ? stalls + 1 : 0;
         previous = decrement;

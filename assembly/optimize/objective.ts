@@ -12,6 +12,8 @@ export abstract class Objective {
   readonly levels: Vector;
   /** A difference spans this many standard errors, and moves no linear predictor further than this either. */
   span: f64 = 5e-4;
+  /** How far the parameters that are not `concave` may move in any one direction, until whole steps have earned more. */
+  firstStep: f64 = Infinity;
   /** How far the last value may be from the truth. */
   noise: f64 = 0;
   /** Whether what `approximate` leaves out is often too slight to matter. */
@@ -48,6 +50,11 @@ export abstract class Objective {
    * last evaluation must be repeated to serve as the base of differences.
    */
   freeze(frozen: bool): bool {
+    return false;
+  }
+
+  /** Changes to parameters in which the function is nearer a quadratic, if it has any. Returns whether x was rewritten. */
+  pivot(x: Vector): bool {
     return false;
   }
 

@@ -127,7 +127,7 @@ export interface Adjustment {
 export interface Scaled {
   /** Square over the n coefficients: the user's jth is the sum over k of `basis[j * n + k]` times the scaled kth. */
   readonly basis: Float64Array;
-  /** For each random term an upper triangular T, by columns. The user's effects are T times the scaled ones. */
+  /** For each random term T, by columns, which is upper triangular in some order of them. The user's effects are T times the scaled ones. */
   readonly terms: readonly Float64Array[];
   readonly values: Float64Array;
   readonly covariance: Float64Array;

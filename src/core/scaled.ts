@@ -47,14 +47,22 @@ export function scaleTerms({ parameters: { scaled } }: Model, design: Design): D
   return random.every((term, t) => term === design.random[t]) ? design : { ...design, random };
 }
 
-/** Solves T x = b in place, for each level's effects in turn. */
+/** Solves T x = b in place, for each level's effects in turn. T is upper triangular in some order of its columns. */
 export function scaleEffects({ parameters: { scaled } }: Model, term: number, effects: Float64Array): Float64Array {
   const basis = scaled?.terms[term] ?? [];
   const q = Math.sqrt(basis.length);
+  const columns: number[] = [];
+  for (let at = 0; at < basis.length; at += q) {
+    let last = q - 1;
+    while (last > 0 && basis[at + last] === 0) last--;
+    columns[last] = at / q;
+  }
   for (let first = 0; q > 0 && first < effects.length; first += q) {
-    for (let b = q - 1; b >= 0; b--) {
-      effects[first + b] /= basis[b * (q + 1)];
-      for (let a = 0; a < b; a++) effects[first + a] -= basis[a + b * q] * effects[first + b];
+    const left = effects.slice(first, first + q);
+    for (let last = q - 1; last >= 0; last--) {
+      const b = columns[last];
+      effects[first + b] = left[last] / basis[last + b * q];
+      for (let a = 0; a < last; a++) left[a] -= basis[a + b * q] * effects[first + b];
     }
   }
   return effects;

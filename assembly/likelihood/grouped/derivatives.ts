@@ -45,7 +45,7 @@ export class GroupDerivatives {
 
   /** With `shifted`, the first local parameter is the mode's `shift`, for which the rows' weights stand in too. */
   constructor(
-    private readonly quadrature: GroupQuadrature,
+    readonly quadrature: GroupQuadrature,
     private readonly rows: RowTerms,
     shifted: bool,
   ) {
@@ -83,6 +83,18 @@ export class GroupDerivatives {
     this.hessian = this.score.from(size);
     this.regression = this.hessian.from(size * size);
     this.combine();
+  }
+
+  /** Adds what `find` found to the lower triangle of the information, and to the gradient if there is one. */
+  addTo(gradient: Vector, information: Vector): void {
+    const index = this.local.index;
+    const slots = this.mode.problem.slots;
+    const hessian = this.hessian;
+    for (let j = 0, size = this.local.size; j < size; j++) {
+      const column = information.from(index[j] * slots);
+      if (gradient.exists) gradient.add(index[j], this.score[j]);
+      for (let i = j; i < size; i++) column.add(index[i], -hessian[i + j * size]);
+    }
   }
 
   private fillMonomials(): void {

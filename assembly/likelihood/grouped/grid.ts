@@ -19,7 +19,7 @@ const CHUNK_CELLS = 2048;
 const CHUNK_ROWS = 32;
 const MOST_CELLS = 1 << 17;
 
-/** As a rule's first count, this stands for the smallest rule of degree 5, which three or more axes have in place of 3^q. */
+/** As a rule's first count, this stands for a small rule of degree 5, which three or more axes have in place of 3^q. */
 export const STAR = 0;
 
 /**
@@ -103,7 +103,7 @@ export class Grid {
   private lay(rule: Indices): void {
     const q = this.mode.q;
     this.rule.copy(rule, q);
-    const size = rule[0] == STAR ? 2 * q + (1 << q) : productSize(rule, 0, q);
+    const size = rule[0] == STAR ? 2 + 2 * q + (1 << q) : productSize(rule, 0, q);
     this.size = size;
     this.logWeights = this.space.take(size * (2 * q + 1));
     this.x = this.logWeights.from(size);
@@ -112,20 +112,23 @@ export class Grid {
     else this.axes.lay(rule, 0, q, this.x, this.logWeights);
   }
 
-  /** Stroud and Secrest's rule: two points on each axis, and the corners of a cube. */
+  /** The centre, twice to fill a pair; two points on each axis; and the corners of a cube, on the same sphere. */
   private layStar(): void {
     const q = this.mode.q;
     const size = this.size;
-    const onAxis = 0.5 * (q + 2);
-    const atCorner = f64(q + 2) / (q - 2);
-    this.logWeights.fill(0.5 * onAxis - 2 * logFast(onAxis), 2 * q);
-    this.logWeights.from(2 * q).fill(0.5 * q * atCorner - 2 * logFast(atCorner) - q * Math.LN2, 1 << q);
+    const square = q + 2.0;
+    const corners = 1 << q;
+    const logSquare = logFast(square);
+    const onAxis = 0.5 * square - 2 * logSquare;
+    this.logWeights.fill(onAxis + logFast(f64(q * q) / corners), corners);
+    this.logWeights.from(corners).fill(onAxis, 2 * q);
+    this.logWeights.from(size - 2).fill(-logSquare, 2);
     for (let a = 0; a < q; a++) {
       const x = this.x.from(a * size);
-      x.fill(0, 2 * q);
-      x[2 * a] = sqrt(onAxis);
-      x[2 * a + 1] = -sqrt(onAxis);
-      for (let k = 0; k < 1 << q; k++) x[2 * q + k] = (k >> a) & 1 ? sqrt(atCorner) : -sqrt(atCorner);
+      x.fill(0, size);
+      for (let k = 0; k < corners; k++) x[k] = ((k >> a) & 1 ? 1 : -1) * sqrt(square / q);
+      x[corners + 2 * a] = sqrt(square);
+      x[corners + 2 * a + 1] = -sqrt(square);
       this.axes.bend(a, size, x, this.logWeights);
     }
   }

@@ -3,8 +3,9 @@ import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
 import { Accuracy, shareOf } from "../accuracy";
 import { Effects } from "../crossed/effects";
-import { LAST_DECREMENT, Likelihood, Method } from "../likelihood";
+import { LAST_DECREMENT, Likelihood, Method, MOST_GROUP_ERROR } from "../likelihood";
 import { pooled } from "../pooled";
+import { Anchor } from "./anchor";
 import { GroupDerivatives } from "./derivatives";
 import { GroupMode } from "./mode";
 import { PoissonQuadrature } from "./poisson";
@@ -21,51 +22,91 @@ const MOST_SLACK = 0.5;
 const SPARE_SHARES = 20;
 /** From this many effects, the nodes cost more than going through a group twice does. */
 const MANY_EFFECTS = 3;
+/** Errors of this much in each group, over the root of their number, move the maximum by about a tenth of a standard error. */
+const LEADING_ERROR = 0.1;
+/** A search that has left the leading rule would be led back to that rule's maximum, so it returns only from this decrement. */
+const ASTRAY = 5.0;
+/** Each step that gains too little may have been misled by that rule, and leaves it this share of its error. */
+const STALLED = 0.7;
+/** Away from the maximum, the curvature in many variances is near 0 along some direction, and would send a step far off. */
+const FIRST_STEP = 0.1;
 /** `PoissonQuadrature` holds a group's rows all at once. */
 const MOST_HALVED_ROWS = 4096;
 
 /**
  * One grouping factor with any effects, in either part, and any family, by quadrature.
  *
- * The errors of the groups add up in the value, but only average in the Hessian, which costs most. So with many effects
- * a rough rule gives the Hessian and leads the search, and a fine one then gives the value and the gradient.
+ * The errors of the groups add up in the value, but only average in the Hessian, which costs most. So many effects have
+ * three rules. The roughest leads the search. Near the maximum, a finer one gives the Hessian and the finest the value and
+ * the gradient, and the last steps are taken from that `Anchor`.
  */
 @final
 export class GroupedLikelihood extends Likelihood {
   private mode!: GroupMode;
-  private rough!: GroupQuadrature;
+  /** Each with the rule that it works on. With few effects, the three rules are one. */
+  private leading!: GroupDerivatives;
+  private exactly!: GroupDerivatives;
   private fine!: GroupQuadrature;
+  private anchor: Anchor | null = null;
+  /** Whether the pass under way is on the leading rule. */
+  private leads: bool = true;
   private slopes!: Vector;
   /** What remained to be gained when rules were last cut back. */
   private shrunkAt: f64 = Infinity;
   private series: NbinomSeries | null = null;
-  private derivatives!: GroupDerivatives;
 
   constructor(original: Problem, accuracy: Accuracy) {
     super(original, accuracy, Method.Quadrature, true, hasSeries(original) ? original : pooled(original));
     const problem = this.rows.problem;
     const mode = new GroupMode(problem, problem.factors.length);
-    const groups = problem.order.groups;
-    const rough = new GroupQuadrature(mode, accuracy, shareOf(groups), mode.q >= MANY_EFFECTS);
+    const many = mode.q >= MANY_EFFECTS;
+    const leading = new GroupQuadrature(mode, accuracy, shareOf(problem.order.groups), many);
     this.mode = mode;
-    this.rough = rough;
-    if (mode.q < MANY_EFFECTS) this.fine = rough;
-    else if (problem.family.collapses && !problem.input.twoPart && problem.order.largest <= MOST_HALVED_ROWS)
-      this.fine = new PoissonQuadrature(mode, accuracy, 0);
-    else this.fine = new GroupQuadrature(mode, accuracy, 0);
-    this.slopes = Vector.create(mode.q);
-    this.derivatives = new GroupDerivatives(rough, this.rows, false);
+    this.leading = new GroupDerivatives(leading, this.rows, false);
+    if (many) {
+      const halves = problem.family.collapses && !problem.input.twoPart && problem.order.largest <= MOST_HALVED_ROWS;
+      const share = 1.0 / (problem.order.groups + SPARE_SHARES);
+      this.exactly = new GroupDerivatives(new GroupQuadrature(mode, accuracy, 0), this.rows, false);
+      this.fine = halves ? new PoissonQuadrature(mode, accuracy, share) : new GroupQuadrature(mode, accuracy, share);
+      this.firstStep = FIRST_STEP;
+      this.anchor = new Anchor(this);
+      this.slopes = Vector.create(mode.q);
+    }
     if (hasSeries(problem)) {
       this.series = new NbinomSeries(mode, accuracy, this.rows);
       this.rows.tallyCounts();
     }
     this.rows.addsNotZero = !mode.factor.movesZeros;
-    if (mode.q >= MANY_EFFECTS || problem.factors.length > 1) this.roughUntil = LAST_DECREMENT;
+    if (many || problem.factors.length > 1) this.roughUntil = LAST_DECREMENT;
+  }
+
+  protected differentiate(x: Vector, gradient: Vector): f64 {
+    const anchor = this.anchor;
+    const accuracy = this.accuracy;
+    this.leads = true;
+    if (anchor) this.roughUntil = this.exact && this.remaining > 0 ? ASTRAY : LAST_DECREMENT;
+    if (!anchor || !this.exact) return super.differentiate(x, gradient);
+    const searching = this.remaining > 0 && !accuracy.frozen;
+    if (searching) {
+      const near = anchor.reaches(x);
+      accuracy.frozen = near;
+      super.differentiate(x, gradient);
+      accuracy.frozen = false;
+      const carried = near ? anchor.carry(gradient) : NaN;
+      if (!isNaN(carried)) return carried;
+      anchor.rough.copy(this.information, this.size * this.size);
+      accuracy.error = 0;
+    }
+    this.leads = false;
+    const value = super.differentiate(x, gradient);
+    if (searching) anchor.drop(x, value, gradient);
+    return value;
   }
 
   protected integrate(gradient: Vector, information: Vector): f64 {
     const mode = this.mode;
-    const rough = this.rough;
+    const derivatives = this.leads ? this.leading : this.exactly;
+    const quadrature = derivatives.quadrature;
     const groups = this.problem.order.groups;
     let total = 0.0;
     mode.prepare();
@@ -73,13 +114,17 @@ export class GroupedLikelihood extends Likelihood {
     const shrinks = (!this.exact || this.accuracy.tightened) && this.remaining < 0.5 * this.shrunkAt;
     if (shrinks || this.accuracy.relaxed) this.shrunkAt = this.remaining;
     this.rows.clearScores();
-    const twice = this.fine != rough;
-    if (twice) {
-      rough.slack = min(SLACK_PER_GROUP * groups, MOST_SLACK) * this.tolerance;
-      this.fine.share = this.exact ? 1 / (groups + SPARE_SHARES) : rough.share;
+    if (!this.leads) quadrature.slack = min(SLACK_PER_GROUP * groups, MOST_SLACK) * this.tolerance;
+    // The leading rule keeps no memory, or one wild step would slow all that follow.
+    const afresh = this.leads && !!this.anchor && !this.accuracy.frozen;
+    if (afresh) {
+      this.anchor!.lift();
+      if (this.remaining > ASTRAY || quadrature.slack == 0)
+        quadrature.slack = min(LEADING_ERROR / sqrt(f64(groups)), MOST_GROUP_ERROR);
+      else if (!shrinks) quadrature.slack *= STALLED;
     }
     for (let g = 0; g < groups && isFinite(total); g++) {
-      const quick = this.series ? this.series!.integrate(g, rough.allowed, gradient, information) : NaN;
+      const quick = this.series ? this.series!.integrate(g, quadrature.allowed, gradient, information) : NaN;
       if (!isNaN(quick)) {
         total += quick;
         continue;
@@ -87,15 +132,33 @@ export class GroupedLikelihood extends Likelihood {
       // The nodes need only be centred roughly.
       mode.centre(g, 1e-2);
       if (mode.count == 0) continue;
-      if (shrinks) rough.shrink(g);
-      const value = rough.integrate(g, Need.Hessian);
-      const refines = twice && rough.error > this.fine.allowed;
-      this.derivatives.find(g);
-      this.addDerivatives(refines ? Vector.none() : gradient, information);
+      if (afresh) quadrature.restart(g);
+      else if (shrinks) quadrature.shrink(g);
+      if (!this.leads) quadrature.follow(this.leading.quadrature, g);
+      const value = quadrature.integrate(g, Need.Hessian);
+      const refines = !this.leads && quadrature.error > this.fine.allowed;
+      derivatives.find(g);
+      derivatives.addTo(refines ? Vector.none() : gradient, information);
       total += refines ? this.integrateFinely(g, gradient) : value;
-      this.accuracy.error += refines ? this.fine.error : rough.error;
+      this.accuracy.error += refines ? this.fine.error : quadrature.error;
     }
+    if (afresh) this.accuracy.changed = false;
     return total;
+  }
+
+  pivot(x: Vector): bool {
+    const problem = this.problem;
+    const fewer = this.rows.problem;
+    let moved = false;
+    // The axes of two factors hold a copy of their columns.
+    for (let c = 0; c < problem.components.length && problem.factors.length == 1; c++) {
+      const first = problem.components[c].first;
+      fewer.x.copy(x, this.size);
+      if (fewer != problem) fewer.components[c].pivot(fewer.x.from(first));
+      if (problem.components[c].pivot(x.from(first))) moved = true;
+    }
+    if (moved && this.anchor) this.anchor!.lift();
+    return moved;
   }
 
   findEffects(): Effects | null {
@@ -115,25 +178,15 @@ export class GroupedLikelihood extends Likelihood {
     return effects;
   }
 
-  private addDerivatives(gradient: Vector, information: Vector): void {
-    const derivatives = this.derivatives;
-    const index = derivatives.local.index;
-    for (let j = 0, size = derivatives.local.size; j < size; j++) {
-      const column = information.from(index[j] * this.problem.slots);
-      if (gradient.exists) gradient.add(index[j], derivatives.score[j]);
-      for (let i = j; i < size; i++) column.add(index[i], -derivatives.hessian[i + j * size]);
-    }
-  }
-
   private integrateFinely(group: i32, gradient: Vector): f64 {
     const fine = this.fine;
-    const local = this.derivatives.local;
-    fine.follow(this.rough, group);
+    const local = this.exactly.local;
+    fine.follow(this.exactly.quadrature, group);
     const value = fine.integrate(group, this.problem.blocks.length > 1 ? Need.Hessian : Need.Mode);
     fine.addScores(this.rows, gradient, this.slopes);
     // The score is E[h_theta - A h_u].
     for (let a = 0; a < this.mode.q; a++) {
-      const regression = this.derivatives.regression.from(a * local.size);
+      const regression = this.exactly.regression.from(a * local.size);
       for (let j = 0; j < local.size; j++) gradient.add(local.index[j], -regression[j] * this.slopes[a]);
     }
     return value;

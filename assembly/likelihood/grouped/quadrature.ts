@@ -5,16 +5,18 @@ import { Need, Part } from "../../families/cells";
 import { dot, sum } from "../../linalg/level1";
 import { asBlock, asColumn, asMatrix, asSquare } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
+import { expFast } from "../../math/exp";
 import { logFast } from "../../math/log";
 import { Accuracy, AUTOMATIC, nodesFor } from "../accuracy";
 import { EVEN_NODES, MOST_NODES } from "../hermite";
 import { RowTerms } from "../rows";
+import { productSize } from "./bend";
 import { Grid, STAR } from "./grid";
 import { GroupMode, tripleDot } from "./mode";
 import { addRowSums, balance, normalise } from "./weights";
 
 /** A rule with this many nodes grows no further. */
-const LARGEST_GRID = 10000;
+const LARGEST_GRID = 16000;
 /** The Hessian needs fourth moments; the first axis is padded to whole pairs anyway. */
 const LEAST_NODES = 3;
 const FIRST_NODES = 4;
@@ -22,6 +24,10 @@ const FIRST_NODES = 4;
 const WIDE_RULE = 12;
 /** A rule is cut back only as far as should leave this share of the error that it is allowed. */
 const SPARED = 0.3;
+/** Too small a rule costs a second try, so one that grows aims at this share. */
+const MARGIN = 0.7;
+/** The error from which a bent rule's seem to fall, by trial. */
+const FIRST_ERROR = 0.04;
 
 /** Adaptive Gauss-Hermite quadrature over one group's effects. Each group keeps its own rule, which grows as needed. */
 export class GroupQuadrature {
@@ -58,7 +64,8 @@ export class GroupQuadrature {
     for (let g = 0; g < groups; g++) this.restart(g);
   }
 
-  private restart(group: i32): void {
+  /** Gives a group the smallest rule. */
+  restart(group: i32): void {
     const q = this.mode.q;
     this.rules.from(group * q).fill(this.accuracy.initial(LEAST_NODES), q);
     this.rules[group * q] = this.accuracy.initial(this.starred ? STAR : FIRST_NODES);
@@ -112,7 +119,9 @@ export class GroupQuadrature {
     const known = rough.rules.from(group * q);
     if (this.errors[group * q] > 0 || known[0] == STAR) return;
     rule.copy(known, q);
-    this.refine(rule, rough.errors.from(group * q), this.allowed);
+    const errors = this.errors.from(group * q);
+    errors.copy(rough.errors.from(group * q), q);
+    this.refine(rule, errors, this.allowed);
   }
 
   /** See `balance`. */
@@ -213,35 +222,46 @@ export class GroupQuadrature {
     return value;
   }
 
-  /** Adds nodes to the axes that need them, while the grid has room. Returns whether it did. */
+  /**
+   * Adds nodes to whichever axis has the most error, until the errors that this should leave are within what is allowed, or
+   * the grid is full. Returns whether it added any.
+   */
   private refine(rule: Indices, errors: Vector, allowed: f64): bool {
+    const accuracy = this.accuracy;
     const q = this.mode.q;
+    for (let a = 0; a < q; a++) accuracy.mostNodes = max(accuracy.mostNodes, rule[a]);
     const error = sum(errors, q);
+    if (!(error > allowed) || accuracy.nodes != AUTOMATIC || accuracy.frozen) return false;
     if (rule[0] == STAR) {
-      this.accuracy.mostNodes = max(this.accuracy.mostNodes, LEAST_NODES);
-      if (!(error > allowed) || this.accuracy.frozen) return false;
       rule[0] = FIRST_NODES;
-      return (this.accuracy.changed = true);
+      errors.fill(0, q);
+      return (accuracy.changed = true);
     }
-    let size = 1;
-    // The axes with little error leave the rest of their shares to the others.
-    let spare = allowed;
-    let needy = q;
-    for (let a = 0; a < q; a++) {
-      size *= rule[a];
-      if (errors[a] * q > allowed) continue;
-      spare -= errors[a];
-      needy--;
-    }
-    const each = error > allowed ? spare / needy : Infinity;
-    const most = q == 1 ? EVEN_NODES : MOST_NODES;
+    // A large error says too little about how fast it falls.
+    const aim = max(MARGIN * allowed, q * predicted(error / q, 4, 10));
     let grown = false;
-    for (let a = 0; a < q; a++) {
-      const next = this.accuracy.refined(rule[a], errors[a], size < LARGEST_GRID ? each : Infinity, a == 0, most);
-      size = (size / rule[a]) * next;
-      grown = grown || next > rule[a];
-      rule[a] = next;
+    for (let left = error; left > aim || !grown; grown = true) {
+      let worst = 0;
+      for (let a = 1; a < q; a++) if (errors[a] > errors[worst]) worst = a;
+      const count = rule[worst];
+      let next = count + 1 + (count >> 4);
+      if (worst == 0) next = even(next);
+      if (next > MOST_NODES) next = q == 1 ? EVEN_NODES : MOST_NODES;
+      if (next == count || productSize(rule, 0, q) > LARGEST_GRID) break;
+      rule[worst] = next;
+      errors[worst] = predicted(errors[worst], count, next);
+      left = sum(errors, q);
+      accuracy.changed = true;
     }
     return grown;
   }
+}
+
+/** An axis's error falls geometrically with the pairs of its nodes. An odd node adds little. */
+function predicted(error: f64, count: i32, next: i32): f64 {
+  return FIRST_ERROR * expFast((logFast(min(error / FIRST_ERROR, 0.5)) * pairsOf(next)) / pairsOf(count));
+}
+
+function pairsOf(count: i32): f64 {
+  return (count >> 1) + (count > LEAST_NODES ? 0.3 * (count & 1) : 0);
 }
