@@ -7,7 +7,7 @@ import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
 import { createSolver, partition } from "./partition";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
-import { SLACK, Solver } from "./solver";
+import { Solver } from "./solver";
 
 /** Rows evaluated at a time, so that their cells stay in the first cache. */
 export const CHUNK = 256;
@@ -19,6 +19,8 @@ const LONGEST_STEP = 4.0;
 const HOPELESS = 100.0;
 /** Below this decrement, a search that has stopped gaining digits has reached rounding. */
 const ROUNDING = 1e-7;
+/** The solver's `slack`: the search itself gains about three digits of its decrement a step. */
+const SLACK = 1e-4;
 const MOST_ITERATIONS = 100;
 
 /** The normal approximation to the posterior of u at the problem's current parameters: its joint mode and the curvature there. */

@@ -4,9 +4,6 @@ import { Random } from "../math/random";
 import { Prior } from "./prior";
 import { Sites } from "./sites";
 
-/** The `slack` of an outer iteration, which itself gains about three digits of its decrement a step. */
-export const SLACK = 1e-4;
-
 /** Sites taken at a time, so that what they need stays in the first cache. */
 const CHUNK = 256;
 
@@ -39,6 +36,8 @@ export abstract class Solver {
   enough: f64 = 0;
   /** What `factor` and then `respond` have left, as a decrement. */
   leftover: f64 = 0;
+  /** How many times its decrement an iteration's error may be in the gradient: the typical precision of an effect. */
+  stiffness: f64 = 1;
   /** What the determinant may leave in a log-likelihood, after `calibrate`. */
   error: f64 = 0;
   private readonly entries: Vector = Vector.create(CHUNK);

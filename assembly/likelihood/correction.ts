@@ -3,36 +3,50 @@ import { dependenceOf } from "../covariance/dependence";
 import { Problem } from "../design/problem";
 import { logistic } from "../math/exp";
 import { square } from "../math/power";
+import { Objective } from "../optimize/objective";
 
 /** An SD below this hardly changes a correction. */
 const SMALL_SD = 0.1;
 
 /**
  * A small term of the log-likelihood that has no gradient of its own, carried from the point where it was measured to the
- * points around. It follows its measured slopes, in the log of each SD, in a bounded image of each shape and in the other
- * parameters as they are. It levels off at 0 and at twice its value, so that it can lead no search far.
+ * points around. It follows its measured slopes, in the log of each SD, and in a bounded image of each other parameter:
+ * the likelihood may be flat toward their limits, where any lasting slope would draw a search on. It levels off at 0 and at
+ * twice its value, so that it can lead no search far.
  */
 @final
 export class Correction {
   private readonly origin: Vector;
   private readonly slopes: Vector;
-  /** The usual start of each parameter that is a shape, and NaN for the others. */
-  private readonly starts: Vector;
+  /** The image of a parameter is the logistic function of its rate times its distance from its centre. */
+  private readonly centres: Vector;
+  private readonly rates: Vector;
 
+  /** The likelihood's `information` must be about right. */
   constructor(
     private readonly problem: Problem,
+    likelihood: Objective,
     x: Vector,
     readonly value: f64,
   ) {
-    this.origin = Vector.create(problem.size);
-    this.slopes = Vector.create(problem.size);
-    this.starts = Vector.create(problem.size);
-    this.origin.copy(x, problem.size);
-    this.starts.fill(NaN, problem.size);
+    const size = problem.size;
+    this.origin = Vector.create(size);
+    this.slopes = Vector.create(size);
+    this.centres = Vector.create(size);
+    this.rates = Vector.create(size);
+    this.origin.copy(x, size);
+    this.centres.copy(x, size);
+    // A coefficient that the data leave loose is on its way to a limit, and its slope would be only noise.
+    for (let j = 0; j < size; j++) {
+      const unit = likelihood.units[j];
+      if (j >= problem.coefficients || likelihood.information[j * (size + 1)] > unit * unit) this.rates[j] = 2 * unit;
+    }
     for (let c = 0; c < problem.components.length; c++) {
       const structure = problem.components[c].structure;
-      if (structure.hasShape)
-        this.starts[problem.components[c].first + structure.roots] = dependenceOf(structure)!.startingShape;
+      if (!structure.hasShape) continue;
+      const j = problem.components[c].first + structure.roots;
+      this.centres[j] = dependenceOf(structure)!.startingShape;
+      this.rates[j] = 1;
     }
   }
 
@@ -51,8 +65,7 @@ export class Correction {
     for (let j = 0; j < size; j++) {
       const sd = this.sd(x, j);
       const image = this.image(x, j);
-      let rate = isNaN(sd) ? 1 : sd / (sd * sd + SMALL_SD * SMALL_SD);
-      if (!isNaN(image)) rate = image * (1 - image);
+      const rate = isNaN(sd) ? this.rates[j] * image * (1 - image) : sd / (sd * sd + SMALL_SD * SMALL_SD);
       gradient.add(j, 4 * this.value * share * (1 - share) * this.slopes[j] * rate);
     }
     return 2 * this.value * share;
@@ -66,15 +79,13 @@ export class Correction {
   }
 
   private distance(x: Vector, j: i32): f64 {
-    if (!isNaN(this.starts[j])) return this.image(x, j) - this.image(this.origin, j);
     const sd = this.sd(x, j);
-    if (isNaN(sd)) return x[j] - this.origin[j];
+    if (isNaN(sd)) return this.image(x, j) - this.image(this.origin, j);
     return 0.5 * Math.log((square(sd) + square(SMALL_SD)) / (square(this.sd(this.origin, j)) + square(SMALL_SD)));
   }
 
-  /** The likelihood is flat toward the edges of a shape, where any lasting slope would draw a search on. NaN for others. */
   private image(x: Vector, j: i32): f64 {
-    return isNaN(this.starts[j]) ? NaN : logistic(x[j] - this.starts[j]);
+    return logistic(this.rates[j] * (x[j] - this.centres[j]));
   }
 
   /** Parameter j from its boundary, about which the likelihood is even. NaN if it has none. */

@@ -63,3 +63,20 @@ test("sparse binary outcomes fit with 6,000 levels tied together", () => {
   const sparse = purchases(60_000, 9000, 6000, (random, eta) => Number(random.uniform() < logistic(eta - 1)));
   expectTruth(fitSync(FORMULA, sparse.rows, { family: "binomial" }), -1);
 });
+
+test("nbinom2 at its Poisson limit has the Poisson likelihood", () => {
+  const { rows } = purchases(9000, 1200, 900, (random, eta) => random.poisson(Math.exp(eta)));
+  const limit = fitSync(FORMULA, rows, { family: "nbinom2" });
+  expect(codesOf(limit)).toEqual(["boundary"]);
+  expectWithin(limit.logLik, fitSync(FORMULA, rows).logLik, 0.1, "logLik");
+});
+
+test("large counts give the errors that their logarithms would", () => {
+  const { rows } = purchases(9000, 1200, 900, (random, eta) =>
+    Math.round(Math.exp(eta + 7) + Math.exp((eta + 7) / 2) * random.normal()),
+  );
+  const large = fitSync(FORMULA, rows, { inference: "asymptotic" });
+  const [customers, products] = large.varianceComponents.map(({ sd }) => sd[0] ** 2);
+  const expected = Math.sqrt(customers / 1200 + products / 900);
+  expectWithin(coefficient(large, "(Intercept)").stdError, expected, 0.005 * expected);
+});

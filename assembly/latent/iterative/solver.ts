@@ -2,7 +2,7 @@ import { mark, release } from "../../core/arena";
 import { Buckets } from "../../core/buckets";
 import { Vector } from "../../core/vector";
 import { Factor } from "../../design/factor";
-import { dot } from "../../linalg/level1";
+import { dot, sum } from "../../linalg/level1";
 import { Random } from "../../math/random";
 import { Prior } from "../prior";
 import { Sites } from "../sites";
@@ -57,6 +57,7 @@ export class IterativeSolver extends Solver {
     const enough = max(this.enough, SETTLED * count);
     this.weights = weights;
     this.precision.weigh(weights);
+    this.stiffness = 1 + abs(sum(this.precision.diagonal, this.sites.size)) / this.sites.size;
     this.leftover = this.gradients.prepare() ? Infinity : NaN;
     for (let round = 0; round < (this.slack > 0 ? 1 : MOST_ROUNDS) && this.leftover > enough; round++) {
       const last = this.leftover;

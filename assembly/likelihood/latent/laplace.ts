@@ -34,7 +34,7 @@ export class LaplaceLikelihood extends LatentLikelihood {
     const gaussian = this.gaussian;
     const sites = gaussian.sites;
     const rows = this.problem.rows;
-    if (!gaussian.find(this.precision)) return NaN;
+    if (!gaussian.find(this.precision / gaussian.solver.stiffness)) return NaN;
     gaussian.solver.invert();
     for (let a = 0; a < sites.axes; a++) this.totals[a].fill(0, sites.count);
     for (let first = 0; first < rows; first += CHUNK) this.scoreRows(first);
@@ -45,7 +45,7 @@ export class LaplaceLikelihood extends LatentLikelihood {
       const moves = this.totals[k % sites.axes];
       for (let i = 0; i < rows; i++) score.add(i, second[i] * moves[sites.siteOf[i]]);
     }
-    this.addGradient(gaussian.u, gaussian.weights, gradient);
+    this.addGradient(gaussian.u, gaussian.weights, gaussian.weights[0], gradient);
     // The last term is what the determinant would gain from the Newton step that was not taken.
     return gaussian.value + this.determinants() + dot(gaussian.gradient, this.t, sites.size);
   }

@@ -1,6 +1,7 @@
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
 import { addScaled, dot, multiply, sum } from "../../linalg/level1";
+import { square } from "../../math/power";
 import { Curvature } from "../../optimize/curvature";
 import { Differences, reach } from "../../optimize/differences";
 import { Accuracy } from "../accuracy";
@@ -13,8 +14,8 @@ import { SOLVER_SHARE, Tolerances, UNCORRECTED } from "./tolerances";
 const SLIGHT_REMAINDER = 0.02;
 /** A step that moves no predictor further than this needs no line search. */
 const NEWTON_REACH = 0.05;
-/** The share of its squared error that a solve may leave in the average information. */
-const STEERING_SLACK = 1e-5;
+/** The share of its squared error that a solve may leave in the average information, where nothing cancels. */
+const STEERING_SLACK = 1e-3;
 
 /**
  * Any sparse Gaussian effects. The posterior of u is replaced by a normal with mean u and precision H = Q + Z~' W Z~:
@@ -68,7 +69,7 @@ export abstract class LatentLikelihood extends Likelihood {
       ? tolerances.forDifferences(this.remaining, this.atBase)
       : tolerances.forStep(this.remaining, this.problem.rows);
     this.atBase = false;
-    this.gaussian.solver.enough = SOLVER_SHARE * this.precision;
+    this.gaussian.solver.enough = (SOLVER_SHARE * this.precision) / this.gaussian.solver.stiffness;
     const value = super.evaluate(x, gradient);
     this.gaussian.solver.enough = 0;
     // A nearly singular prior has a vast precision, whose rounding shows in the value.
@@ -90,7 +91,7 @@ export abstract class LatentLikelihood extends Likelihood {
     const value = this.evaluate(x, gradient);
     this.freeze(false);
     if (!isFinite(value)) return false;
-    const correction = new Correction(this.problem, x, this.remainder());
+    const correction = new Correction(this.problem, this, x, this.remainder());
     const slight = abs(correction.value) < SLIGHT_REMAINDER;
     if (!slight) {
       this.learner = correction;
@@ -126,7 +127,7 @@ export abstract class LatentLikelihood extends Likelihood {
 
   protected writeAverageInformation(target: Vector): bool {
     if (this.gaussian.sites.axes > 1 || this.gaussian.prior.fields.length > 0) return false;
-    this.gaussian.solver.slack = STEERING_SLACK;
+    this.gaussian.solver.slack = STEERING_SLACK / square(this.gaussian.solver.stiffness);
     this.writeProducts(target, true);
     this.gaussian.solver.slack = 0;
     return true;
@@ -166,15 +167,18 @@ export abstract class LatentLikelihood extends Likelihood {
     return 0.5 * (this.gaussian.prior.logDeterminant - this.gaussian.solver.logDeterminant());
   }
 
-  /** Adds the derivatives in every L and shape, given the rows' scores, the mean `u` and the inverse of H at these weights. */
-  protected addGradient(u: Vector, weights: Vector[], gradient: Vector): void {
+  /**
+   * Adds the derivatives in every L and shape, given the rows' scores, the mean `u` and the inverse of H at these weights.
+   * `next` is where an iteration would take those of the count part.
+   */
+  protected addGradient(u: Vector, weights: Vector[], next: Vector, gradient: Vector): void {
     const sites = this.gaussian.sites;
     const factors = this.problem.factors;
     for (let a = 0; a < sites.axes; a++) sites.total(this.rows.score[a], this.totals[a]);
     for (let f = 0; f < factors.length; f++) {
       const factor = factors[f];
       for (let b = 0; b < factor.q; b++) {
-        this.differentiateLoading(sites.offsets[f] + b, u, weights);
+        this.differentiateLoading(sites.offsets[f] + b, u, weights, next);
         for (let k = 0; k < factor.entries; k++) {
           if (factor.column[k] != b) continue;
           gradient.add(
@@ -189,7 +193,7 @@ export abstract class LatentLikelihood extends Likelihood {
   }
 
   /** For each site, the derivative in the loading of its entry e: score u + slope t - W Z~ C. */
-  private differentiateLoading(e: i32, u: Vector, weights: Vector[]): void {
+  private differentiateLoading(e: i32, u: Vector, weights: Vector[], next: Vector): void {
     const sites = this.gaussian.sites;
     const axis = sites.axisOf[e];
     const width = sites.width;
@@ -204,6 +208,14 @@ export abstract class LatentLikelihood extends Likelihood {
       const weight = weights[a + axis];
       const responses = this.gaussian.solver.responses[a];
       for (let s = 0, k = e, count = sites.count; s < count; s++, k += width) target.add(s, -weight[s] * responses[k]);
+    }
+    // More weight also shrinks the response, and leaves of its own effect the share of the variance that the data leave.
+    const solver = this.gaussian.solver;
+    const weight = weights[0];
+    const responses = solver.responses[0];
+    for (let s = 0, k = e, count = axis == 0 ? sites.count : 0; s < count; s++, k += width) {
+      const left = solver.diagonal[index[k]] * solver.prior.diagonal[index[k]];
+      target.add(s, (left < 1 ? left : 1) * (weight[s] - next[s]) * responses[k]);
     }
   }
 

@@ -3,7 +3,6 @@ import { fail } from "../../core/host";
 import { Status } from "../../core/status";
 import { Vector } from "../../core/vector";
 import { Gaussian } from "../../latent/gaussian";
-import { SLACK } from "../../latent/solver";
 import { addScaled, dot, largest, scale } from "../../linalg/level1";
 import { Anderson } from "../../optimize/anderson";
 import { Accuracy, AUTOMATIC } from "../accuracy";
@@ -15,6 +14,8 @@ import { Tilted } from "./tilted";
 
 /** With a tilted mean this many SDs from its marginal's, the old sites are a worse start than the mode. */
 const ASTRAY = 2.0;
+/** An iteration of a solve costs far less than a sweep, so each goes on until it has left `enough`, or this share. */
+const SLACK = 1e-10;
 /** The mode is only a start. */
 const ROUGH_MODE = 1e-2;
 /** Past this residual at any site, the iteration is too far from linear to extrapolate. */
@@ -84,7 +85,7 @@ export class PropagationLikelihood extends LatentLikelihood {
     const value = this.tilted.value - 0.5 * this.quadratic() + this.determinants();
     this.weighRows();
     this.anticipate();
-    this.addGradient(this.u, this.weights, gradient);
+    this.addGradient(this.u, this.weights, this.tilted.image.from(sites.axes * sites.count), gradient);
     return value;
   }
 

@@ -2,7 +2,7 @@
 // squared distance that is left in standard errors.
 
 /** An iterative solver may leave this share of what the inner search may. */
-export const SOLVER_SHARE = 0.03;
+export const SOLVER_SHARE = 0.2;
 /** What will do at the end of a search without the remainder, which has only to get near. */
 export const UNCORRECTED = 1e-4;
 /** The error of the base is in every difference, so it may be only this share of theirs. */
