@@ -5,6 +5,7 @@ import { Part } from "../families/cells";
 import { addScaled, swap } from "../linalg/level1";
 import { asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
+import { square } from "../math/power";
 import { Term } from "../model/input";
 import { RowOrder } from "./order";
 import { columnStride, Orthonormal, Treatment } from "./orthonormal";
@@ -165,10 +166,10 @@ export class Component {
       const covariance = root.from(size * size);
       this.structure.writeRoot(theta, root);
       let best = b;
-      let most = PIVOT_RATIO * root[b * (size + 1)] ** 2 + SLIGHT_VARIANCE;
+      let most = PIVOT_RATIO * square(root[b * (size + 1)]) + SLIGHT_VARIANCE;
       for (let a = b + 1; a < size; a++) {
         let left = 0.0;
-        for (let k = b; k <= a; k++) left += root[a + k * size] ** 2;
+        for (let k = b; k <= a; k++) left += square(root[a + k * size]);
         if (left > most) best = a;
         most = max(most, left);
       }

@@ -11,6 +11,7 @@ import { factor as factorise, solve } from "../linalg/cholesky";
 import { addScaled, dot, largest, scale, sum } from "../linalg/level1";
 import { expFast, expLanes } from "../math/exp";
 import { logFast, logLanes } from "../math/log";
+import { square } from "../math/power";
 
 /** The moments say little about the effects of a zero part. */
 const ZERO_PART_VARIANCE = 0.5;
@@ -195,7 +196,7 @@ class Start {
       // A level's score has variance I + I^2 sigma^2, to first order.
       const excess =
         (dot(scores, scores, levels) - sum(informations, levels)) / dot(informations, informations, levels);
-      let variance = this.bounded ? (1.5 * excess) / this.logitsPerUnit ** 2 : logFast(1 + max(excess, 0));
+      let variance = this.bounded ? (1.5 * excess) / square(this.logitsPerUnit) : logFast(1 + max(excess, 0));
       const first = factor.components[0];
       const intercept = !this.bounded && a == 0 && !first.term.effect(0).exists && !first.reordered;
       if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
