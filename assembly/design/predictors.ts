@@ -1,6 +1,6 @@
 import { mark, release } from "../core/arena";
 import { Indices, Vector } from "../core/vector";
-import { multiply } from "../linalg/level1";
+import { multiply, sum } from "../linalg/level1";
 import { asBlock, asColumn } from "../linalg/matrix";
 import { addCrossProduct, addProduct } from "../linalg/product";
 import { GroupColumns } from "./group-columns";
@@ -13,6 +13,8 @@ const BLOCK = 256;
 @final
 export class Predictors {
   sparse: i32 = 0;
+  /** Whether it is known to be one column of ones, which need not be read. */
+  ones: bool = false;
   /** Row i has entries `starts[i] .. starts[i + 1]`, in ascending `columns`, which count from the first sparse one. */
   starts: Indices = Indices.none();
   columns: Indices = Indices.none();
@@ -59,6 +61,7 @@ export class Predictors {
   /** target += X' r. */
   addTransposed(r: Vector, target: Vector): void {
     const rows = this.rows;
+    if (this.ones) return target.add(0, sum(r, rows));
     addCrossProduct(
       asColumn(target, this.dense),
       asBlock(this.matrix, rows, this.dense, this.stride),
@@ -77,6 +80,12 @@ export class Predictors {
   /** target += X' diag(w) Y. When Y is X, only the lower triangle is right. */
   addGram(w: Vector, other: Predictors, target: Vector, stride: i32): void {
     const position = mark();
+    if (this.ones) {
+      const totals = Vector.create(other.size);
+      other.addTransposed(w, totals);
+      for (let j = 0; j < other.size; j++) target.add(j * stride, totals[j]);
+      return release(position);
+    }
     const height = min(BLOCK, this.rows) + 2;
     // The weights go with whichever has fewer columns.
     const narrow = this.dense < other.dense ? this : other;

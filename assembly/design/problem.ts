@@ -54,7 +54,7 @@ export class Block {
   /** Whether every row has the same predictor, whatever the parameters. */
   get uniform(): bool {
     const x = this.x;
-    for (let j = this.offset.exists ? -1 : 0; j < x.dense; j++) {
+    for (let j = this.offset.exists ? -1 : 0; j < (x.ones ? 0 : x.dense); j++) {
       const column = j < 0 ? this.offset : x.column(j);
       for (let i = 1; i < x.rows; i++) if (column[i] != column[0]) return false;
     }
@@ -229,8 +229,10 @@ export class Problem {
       this.dispersion = Vector.create(this.rows + 1);
       // A two-lane loop reads one past the end.
       this.dispersion[this.rows] = 1;
-    } else if (block.x.size == 1 && !block.offset.exists && abs(block.x.column(0)[0] - 1) < 1e-12)
+    } else if (block.x.size == 1 && !block.offset.exists && abs(block.x.column(0)[0] - 1) < 1e-12) {
       this.phiIndex = block.first;
+      block.x.ones = true;
+    }
   }
 
   private setDispersion(block: Block): void {

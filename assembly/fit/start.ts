@@ -1,6 +1,6 @@
 // Starting values by moments. They only have to put Newton's method within a few steps of the maximum.
 import { mark, release } from "../core/arena";
-import { add, div, mul, splat } from "../core/lanes";
+import { add, div, mul, splat, sub, total } from "../core/lanes";
 import { Vector } from "../core/vector";
 import { dependenceOf } from "../covariance/dependence";
 import { Factor } from "../design/factor";
@@ -173,7 +173,7 @@ class Start {
   private startFactor(factor: Factor): f64 {
     const variances = Vector.create(factor.q);
     variances.fill(ZERO_PART_VARIANCE, factor.q);
-    const total = factor.part == Part.Count ? this.estimateVariances(factor, variances) : 0;
+    const added = factor.part == Part.Count ? this.estimateVariances(factor, variances) : 0;
     for (let c = 0; c < factor.components.length; c++) {
       const component = factor.components[c];
       const size = component.size;
@@ -183,14 +183,14 @@ class Start {
       if (dependence) dependence.start(variances[0], this.x.from(component.first));
       else component.structure.fromCovariance(covariance, this.x.from(component.first));
     }
-    return total;
+    return added;
   }
 
   private estimateVariances(factor: Factor, variances: Vector): f64 {
     const levels = factor.levels;
     const scores = Vector.create(levels);
     const informations = Vector.create(levels);
-    let total = 0.0;
+    let added = 0.0;
     for (let a = 0; a < factor.q; a++) {
       this.sumByLevel(factor, a, scores, informations);
       // A level's score has variance I + I^2 sigma^2, to first order.
@@ -202,7 +202,7 @@ class Start {
       if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
       variance = this.blame == Blame.Dispersion ? 0.01 : clamp(variance, 0.01, intercept ? 16 : 4);
       variances[a] = variance;
-      total += variance;
+      added += variance;
       if (!intercept) continue;
       for (let level = 0; level < levels; level++)
         scores[level] = 1 + scores[level] / (informations[level] + 1 / variance);
@@ -210,7 +210,7 @@ class Start {
       const codes = factor.codes;
       for (let i = 0, rows = this.problem.rows; i < rows; i++) means[i] *= scores[codes[i]];
     }
-    return total;
+    return added;
   }
 
   private get logitsPerUnit(): f64 {
@@ -278,16 +278,21 @@ class Start {
     const rows = problem.rows;
     const family = problem.family;
     // Rows count for less as their variances grow, so that the largest means do not decide alone.
-    let excess = 0.0;
-    let weight = 0.0;
-    for (let i = 0; i < rows; i++) {
-      const plain = this.information[i];
-      const extra = family.excessVariance(this.means[i], problem.trialsOf(i));
-      const residual = problem.y[i] - this.means[i];
-      const share = plain > 0 ? plain / ((1 + plain) * (plain + extra)) : 0;
-      excess += share * (residual * residual - plain);
-      weight += share * extra;
+    const extras = this.work;
+    for (let i = 0; i < rows; i++) extras[i] = family.excessVariance(this.means[i], problem.trialsOf(i));
+    this.information[rows] = 0;
+    let excesses = splat(0);
+    let weights = excesses;
+    for (let i = 0; i < rows; i += 2) {
+      const plain = this.information.pair(i);
+      const residual = sub(problem.y.pair(i), this.means.pair(i));
+      const share = div(plain, mul(add(splat(1), plain), add(plain, extras.pair(i))));
+      const counts = f64x2.gt(plain, splat(0));
+      excesses = add(excesses, v128.and(counts, mul(share, sub(mul(residual, residual), plain))));
+      weights = add(weights, v128.and(counts, mul(share, extras.pair(i))));
     }
+    const excess = total(excesses);
+    const weight = total(weights);
     // The effects of small groups have taken up some of the spread.
     const taken = excess > 0 ? min(0.3, (10.0 * problem.order.groups) / rows) : 0;
     const multiple = weight > 0 ? ((1 + taken) * excess) / weight : 0;
