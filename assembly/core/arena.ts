@@ -10,6 +10,9 @@ const SHORT: u64 = 512;
 
 @lazy let top: usize = (__heap_base + 15) & ~15;
 
+/** Memory from here on has never been handed out. It is still zero, and takes no room until it is used. */
+@lazy let fresh: u64 = 0;
+
 /** Zeroed bytes, aligned for SIMD. */
 export function allocate(bytes: u64): usize {
   const start = top;
@@ -20,9 +23,10 @@ export function allocate(bytes: u64): usize {
     const wanted = min(end + (end >> 3), CAPACITY);
     if (memory.grow(i32((wanted - size + 0xffff) >> 16)) < 0) fail(Status.OutOfMemory, f64(end));
   }
-  if (bytes > SHORT) memory.fill(start, 0, usize(min(end, size) - start));
+  if (bytes > SHORT) memory.fill(start, 0, usize(min(end, max(fresh, start)) - start));
   else for (let at = start; at < usize(end); at += 16) v128.store(at, i64x2.splat(0));
   top = usize(end);
+  fresh = max(fresh, end);
   return start;
 }
 

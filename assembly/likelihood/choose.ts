@@ -39,6 +39,9 @@ const APPROXIMATE_ROWS = 2e4;
 /** Propagation factors and inverts once a sweep. */
 const PROPAGATION_EFFORT = 6.0;
 
+/** About how many numbers a row needs for its adjusted inference, beside one for each variance parameter and effect. */
+const LATER_COLUMNS = 14;
+
 /** `nodes` is AUTOMATIC, LAPLACE, or a count per dimension. */
 export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
   const factors = problem.factors;
@@ -68,6 +71,16 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
 function latentLikelihood(problem: Problem, nodes: i32, blocks: Factor[][] | null = null): Likelihood {
   if (!blocks && nodes != LAPLACE) blocks = partition(problem, PROPAGATION_EFFORT, APPROXIMATE_ROWS);
   const gaussian = new Gaussian(problem, blocks);
+  const likelihood = latentMethod(gaussian, nodes);
+  // A fit that would run out of memory at its end is refused before it begins.
+  const position = mark();
+  Vector.create(i64(problem.rows) * (LATER_COLUMNS + problem.slots - problem.coefficients + gaussian.sites.width));
+  release(position);
+  return likelihood;
+}
+
+function latentMethod(gaussian: Gaussian, nodes: i32): Likelihood {
+  const problem = gaussian.problem;
   if (nodes == LAPLACE) return new LaplaceLikelihood(gaussian);
   const lone = problem.components.length == 1 && problem.factors[0].part == Part.Count;
   const structure = problem.components[0].structure;

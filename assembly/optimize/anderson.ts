@@ -52,8 +52,11 @@ export class Anderson {
   private record(ring: Vector, place: i32, value: Vector): void {
     const size = this.size;
     const last = ring.from(DEPTH * size);
-    ring.from(place * size).copy(value, size);
-    addScaled(ring.from(place * size), -1, last, size);
+    const change = ring.from(place * size);
+    if (this.seen > 1) {
+      change.copy(value, size);
+      addScaled(change, -1, last, size);
+    }
     last.copy(value, size);
   }
 }

@@ -82,14 +82,27 @@ export class Engine {
 }
 
 let shared: Engine | WeakRef<Engine> | undefined;
+let running = 0;
+
+const current = (): Engine | undefined => (shared instanceof WeakRef ? shared.deref() : shared);
+
+/** An engine to keep, for about `bytes`. The thread's own is given up if a job as large has left it idle. */
+export function takeEngine(bytes: number): Engine {
+  const engine = current();
+  if (!engine || running > 0 || bytes < RETAINED_BYTES || 4 * bytes < engine.buffer.byteLength) return new Engine();
+  shared = undefined;
+  return engine;
+}
 
 /** Runs a job on this thread's engine. */
 export function withEngine<T>(job: (engine: Engine) => T): T {
-  const engine = (shared instanceof WeakRef ? shared.deref() : shared) ?? new Engine();
+  const engine = current() ?? new Engine();
+  running++;
   shared = engine;
   try {
     return engine.run(job);
   } finally {
+    running--;
     if (engine.buffer.byteLength > RETAINED_BYTES) shared = new WeakRef(engine);
   }
 }

@@ -4,8 +4,8 @@ import type { Design } from "../core/design.ts";
 import { rowLimits } from "../core/estimable.ts";
 import type { Parameters } from "../core/model.ts";
 import { scaledCovariance, workingValues } from "../core/scaled.ts";
-import { Engine, withEngine } from "./engine.ts";
-import type { Pointer } from "./engine.ts";
+import { takeEngine, withEngine } from "./engine.ts";
+import type { Engine, Pointer } from "./engine.ts";
 import { writeInput } from "./input.ts";
 
 /** The rows from which effects are learned: on the scaled terms, with any held effects in the offsets. */
@@ -29,6 +29,9 @@ interface Keeper {
 
 /** Each engine reserves gigabytes of addresses, so only the models read last keep one. */
 const MOST_KEEPERS = 4;
+
+/** About what the posterior of crossed effects takes. */
+const BYTES_PER_ROW = 500;
 
 const keepers = new WeakMap<object, Keeper>();
 /** The oldest first. */
@@ -58,12 +61,12 @@ export function writePosterior(engine: Engine, { parameters, design, free, match
   );
 }
 
-function keeperOf(model: object): Keeper {
+function keeperOf(model: object, rows: number): Keeper {
   let keeper = keepers.get(model);
   recent = recent.filter((each) => each.deref() && each.deref() !== keeper);
   if (!keeper?.engine) {
     const oldest = recent.length < MOST_KEEPERS ? undefined : recent.shift()!.deref()!;
-    const engine = oldest?.engine ?? new Engine();
+    const engine = oldest?.engine ?? takeEngine(BYTES_PER_ROW * rows);
     if (oldest) {
       engine.kernels.release(oldest.bottom);
       oldest.engine = undefined;
@@ -85,8 +88,9 @@ export function withPosteriors<T>(
       engine,
       pasts.map((past) => (!past ? 0 : past.keeps ? kept!.get(past.matches)! : writePosterior(engine, past))),
     );
-  if (!pasts.some((past) => past?.keeps)) return withEngine(run);
-  const { engine, posteriors } = keeperOf(model) as Required<Keeper>;
+  const own = pasts.find((past) => past?.keeps);
+  if (!own) return withEngine(run);
+  const { engine, posteriors } = keeperOf(model, own.design.rows) as Required<Keeper>;
   let position = engine.kernels.mark();
   try {
     for (const past of pasts) {

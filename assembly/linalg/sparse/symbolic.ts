@@ -19,8 +19,20 @@ function worthJoining(needed: f64, stored: f64, descendants: f64): bool {
 /** A column with no more entries than this below its diagonal is best left on its own, with the places of its updates listed. */
 const THIN = 6;
 
+const MANY_CLIQUES = 20_000;
+
 /** The operations of one factorisation. Past the budget it stops seeking a good order, and overstates them. */
 export function countOperations(pattern: Cliques, budget: f64): f64 {
+  // Fewer cliques cost less to factor and far less to order, and a quarter of them may already pass the budget.
+  if (pattern.count > MANY_CLIQUES && budget < Infinity) {
+    const position = mark();
+    const fewer = countOperations(
+      new Cliques(pattern.size, pattern.count >> 2, pattern.starts, pattern.members),
+      budget,
+    );
+    release(position);
+    if (fewer > budget) return fewer;
+  }
   const rank = Indices.create(pattern.size);
   const incidence = new Incidence(pattern);
   orderByDegree(pattern, incidence, rank, budget);
