@@ -149,6 +149,7 @@ export class Fit {
     const atLimit = this.atLimit;
     const maximiser = this.maximiser;
     if (converged && !this.smoothing) maximiser.known = this.summit!.x;
+    maximiser.knownValue = this.summit!.value;
     this.search(false);
     const higher = !maximiser.returned && this.logLik > this.summit!.value + SAME_HEIGHT;
     maximiser.known = Vector.none();

@@ -20,6 +20,10 @@ const UNDERSTATED = 30.0;
 /** A step that ends within this decrement of a known maximum, and this near in every predictor, has come back to it. */
 const RETURN_DECREMENT = 0.05;
 const RETURN_REACH = 0.1;
+/** The log of a spread or of odds that is as good as at minus infinity, for that purpose. */
+const VANISHING = -6.0;
+/** A search that lies further below a known maximum than 1 and this many times its decrement will not pass it. */
+const HOPELESS = 10.0;
 /** After a step with a larger decrement, the information has changed by more than BFGS can learn. */
 const AVERAGE_ABOVE = 0.5;
 /** An average that has not led near the maximum in this many steps is a poor guide. */
@@ -49,8 +53,9 @@ export class Maximiser {
   measures: bool = true;
   /** Whether the objective may `pivot`, which leaves any other point that is held meaningless. */
   pivots: bool = false;
-  /** A maximum that is not to be found again: a search that comes back to it stops there, and has `returned`. */
+  /** A maximum that is not to be found again: a search that comes back to it, or cannot pass its value, has `returned`. */
   known: Vector = Vector.none();
+  knownValue: f64 = NaN;
   returned: bool = false;
   value: f64 = NaN;
   readonly gradient: Vector;
@@ -107,7 +112,7 @@ export class Maximiser {
       averaged = false;
       if (differences) curvature.makePositive(objective.information);
       const decrement = curvature.decrement;
-      this.returned = this.known.exists && this.leadsTo(this.known, x);
+      this.returned = this.known.exists && (this.leadsTo(this.known, x) || this.lags());
       if (!isFinite(decrement) || this.returned) return false;
       const close = decrement < this.tolerance || this.isShortStep(x);
       const arrived = close || (decrement < GOOD_ENOUGH && stalls >= 2);
@@ -153,7 +158,12 @@ export class Maximiser {
     this.curvature.decompose(information);
   }
 
-  /** Whether the step from x ends at a point, but for the signs of its SDs. */
+  private lags(): bool {
+    const left = this.curvature.decrement + f64(this.curvature.saddle);
+    return this.knownValue - this.value > 1 + HOPELESS * left + this.objective.noise;
+  }
+
+  /** Whether the step from x ends at a point, but for the signs of its SDs and how far out its vanishing spreads are. */
   private leadsTo(point: Vector, x: Vector): bool {
     const objective = this.objective;
     const size = objective.size;
@@ -161,7 +171,9 @@ export class Maximiser {
     if (this.curvature.saddle || this.curvature.decrement > 10 * RETURN_DECREMENT) return false;
     for (let j = 0; j < size; j++) {
       const end = x[j] + this.step[j];
-      gap[j] = end - (objective.levels[j] > 0 && objective.signs[j] == 0 ? copysign(point[j], end) : point[j]);
+      const sign = objective.signs[j];
+      if (sign != 0) gap[j] = max(sign * end, sign * point[j]) < VANISHING ? 0 : end - point[j];
+      else gap[j] = end - (objective.levels[j] > 0 ? copysign(point[j], end) : point[j]);
     }
     let distance = 0.0;
     for (let j = 0; j < size; j++) distance += gap[j] * dot(objective.information.from(j * size), gap, size);

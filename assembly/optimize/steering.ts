@@ -13,11 +13,10 @@ const NEAR_BOUNDARY = 0.2;
 /** A curved step leaves at least the first share of a variance, or with a decrement below 1, the second. */
 const LEFT_FROM_AFAR = 0.15;
 const LEAST_LEFT = 0.02;
-/** A step that promises this many times what Newton's own does has been misled by parameters that are not variances. */
-const TOO_PROMISING = 8.0;
-/** The logit of a share is heading for minus infinity if it is below this, with less than the second figure left to gain. */
-const FAR_OUT = -2.0;
-const LITTLE_LEFT = 0.3;
+/** A step this many times as long as Newton's own, in standard errors, was misled by parameters that are not variances. */
+const TOO_LONG = 5.0;
+/** Below this logit, the log-likelihood is nearer to quadratic in the odds. */
+const RARE = -2.0;
 
 /**
  * The log-likelihood is far from quadratic in an SD or in the log of a dispersion. In the variance t that either stands for, it
@@ -29,7 +28,9 @@ const LITTLE_LEFT = 0.3;
 export class Steering {
   /** The derivative of r in each parameter that follows a curve, and 0 for the others. */
   private readonly rates: Vector;
+  /** Newton's own step, and what has been added to the diagonal of the information. */
   private readonly plain: Vector;
+  private readonly changes: Vector;
 
   constructor(
     private readonly objective: Objective,
@@ -37,6 +38,7 @@ export class Steering {
   ) {
     this.rates = Vector.create(objective.size);
     this.plain = Vector.create(objective.size);
+    this.changes = Vector.create(objective.size);
   }
 
   straighten(): void {
@@ -53,6 +55,7 @@ export class Steering {
     for (let j = curvature.head; j < objective.size; j++) {
       const known = curvature.leftOf(j);
       const change = this.information(j, x[j], curvature.slopeOf(j), known, averaged) - known;
+      this.changes[j] = change;
       curvature.stiffen(j, change);
       objective.information.add(j * (objective.size + 1), change);
     }
@@ -61,7 +64,9 @@ export class Steering {
     let worst = 0;
     for (let j = 1; j < objective.size; j++) if (this.rates[j] * step[j] < this.rates[worst] * step[worst]) worst = j;
     if (this.rates[worst] * step[worst] < least) curvature.pin(worst, least / this.rates[worst], step);
-    if (!(dot(gradient, step, objective.size) > TOO_PROMISING * promised)) return;
+    let squared = dot(gradient, step, objective.size);
+    for (let j = curvature.head; j < objective.size; j++) squared -= this.changes[j] * step[j] * step[j];
+    if (!(squared > TOO_LONG * TOO_LONG * promised)) return;
     curvature.decrement = promised;
     step.copy(this.plain, objective.size);
     this.straighten();
@@ -96,7 +101,7 @@ export class Steering {
       const y = min((sqrt(max(excess * excess + 2 * groups * observed, 0)) - excess) / groups, 1);
       if (!(y > 0 && (averaged || sign != 0 || x * x > LEAST_VARIANCE))) return known;
       expected = max(observed - excess * y, 0.5 * groups * y * y);
-    } else if (!(sign != 0 && x < FAR_OUT && slope < 0 && slope > -LITTLE_LEFT)) {
+    } else if (!(sign != 0 && x < RARE && slope < 0)) {
       return known;
     }
     const r = score / expected;

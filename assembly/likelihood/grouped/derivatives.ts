@@ -43,16 +43,14 @@ export class GroupDerivatives {
   /** Nodes by monomials: the weights times 1, times each u_a, and times each u_a u_b. */
   private monomials: Vector = Vector.none();
 
-  /** With `shifted`, the first local parameter is the mode's `shift`, for which the rows' weights stand in too. */
   constructor(
     readonly quadrature: GroupQuadrature,
     private readonly rows: RowTerms,
-    shifted: bool,
   ) {
     const mode = quadrature.mode;
     this.mode = mode;
     this.spread = Vector.create(mode.q * mode.q);
-    this.local = new LocalColumns(mode.problem, mode.factor.entries, shifted);
+    this.local = new LocalColumns(mode.problem, mode.factor.entries);
   }
 
   /** For the group that was just integrated. Also writes its rows' weights. */

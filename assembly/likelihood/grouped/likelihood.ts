@@ -62,11 +62,11 @@ export class GroupedLikelihood extends Likelihood {
     const many = mode.q >= MANY_EFFECTS;
     const leading = new GroupQuadrature(mode, accuracy, shareOf(problem.order.groups), many);
     this.mode = mode;
-    this.leading = new GroupDerivatives(leading, this.rows, false);
+    this.leading = new GroupDerivatives(leading, this.rows);
     if (many) {
       const halves = problem.family.collapses && !problem.input.twoPart && problem.order.largest <= MOST_HALVED_ROWS;
       const share = 1.0 / (problem.order.groups + SPARE_SHARES);
-      this.exactly = new GroupDerivatives(new GroupQuadrature(mode, accuracy, 0), this.rows, false);
+      this.exactly = new GroupDerivatives(new GroupQuadrature(mode, accuracy, 0), this.rows);
       this.fine = halves ? new PoissonQuadrature(mode, accuracy, share) : new GroupQuadrature(mode, accuracy, share);
       this.firstStep = FIRST_STEP;
       this.anchor = new Anchor(this);

@@ -1,10 +1,9 @@
 import { Indices, Vector } from "../../core/vector";
 import { GroupColumns } from "../../design/group-columns";
 import { Problem } from "../../design/problem";
-import { addScaled, sum } from "../../linalg/level1";
+import { addScaled } from "../../linalg/level1";
 import { asBlock, asMatrix } from "../../linalg/matrix";
 import { addCrossProduct, addProduct } from "../../linalg/product";
-import { addRowSums } from "./weights";
 
 /**
  * The parameters that one group depends on: of each block its dense columns and the sparse ones that the group touches,
@@ -22,10 +21,8 @@ export class LocalColumns {
   constructor(
     private readonly problem: Problem,
     private readonly entries: i32 = problem.slots - problem.coefficients,
-    /** Whether a shift of the count part's predictor comes first, with the index -1. */
-    private readonly shifted: bool = false,
   ) {
-    this.index = Indices.create(problem.slots + 1);
+    this.index = Indices.create(problem.slots);
     this.starts = Indices.create(problem.blocks.length);
     for (let b = 0; b < problem.blocks.length; b++) this.cliques.push(problem.blocks[b].x.cliques(problem.order));
   }
@@ -33,8 +30,7 @@ export class LocalColumns {
   select(group: i32): void {
     const problem = this.problem;
     const index = this.index;
-    let size = i32(this.shifted);
-    index[0] = -1;
+    let size = 0;
     for (let b = 0; b < problem.blocks.length; b++) {
       const block = problem.blocks[b];
       const dense = block.x.dense;
@@ -52,7 +48,6 @@ export class LocalColumns {
   addTimes(b: i32, first: i32, count: i32, a: Vector, target: Vector, height: i32): void {
     const x = this.problem.blocks[b].x;
     const own = target.from(this.starts[b] * height);
-    if (this.shifted && b == 0) addRowSums(target, a, height, count);
     addProduct(
       asMatrix(own, height, x.dense),
       asMatrix(a, height, count),
@@ -71,7 +66,6 @@ export class LocalColumns {
   addTransposed(b: i32, first: i32, count: i32, a: Vector, width: i32, target: Vector, stride: i32): void {
     const x = this.problem.blocks[b].x;
     const own = target.from(this.starts[b]);
-    if (this.shifted && b == 0) for (let j = 0; j < width; j++) target.add(j * stride, sum(a.from(j * count), count));
     addCrossProduct(
       asBlock(own, x.dense, width, stride),
       asBlock(x.matrix.from(first), count, x.dense, x.stride),

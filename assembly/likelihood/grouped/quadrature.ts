@@ -21,7 +21,7 @@ const LARGEST_GRID = 16000;
 const LEAST_NODES = 3;
 const FIRST_NODES = 4;
 /** Reaches more than five standard deviations either way. */
-const WIDE_RULE = 12;
+export const WIDE_RULE = 12;
 /** A rule is cut back only as far as should leave this share of the error that it is allowed. */
 const SPARED = 0.3;
 /** Too small a rule costs a second try, so one that grows aims at this share. */

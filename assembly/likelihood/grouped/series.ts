@@ -85,7 +85,7 @@ export class NbinomSeries {
   ) {
     const problem = mode.problem;
     this.problem = problem;
-    this.local = new LocalColumns(problem, 1, false);
+    this.local = new LocalColumns(problem, 1);
     this.series = new Expansion(problem);
     this.centres = Vector.create(problem.order.groups);
     this.byRow = Vector.create(3 * i64(even(problem.order.largest)));

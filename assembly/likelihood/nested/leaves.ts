@@ -1,184 +1,48 @@
-import { Scratch } from "../../core/scratch";
-import { Indices, Vector } from "../../core/vector";
-import { GroupTotals } from "../../design/group-totals";
+import { atMost, even, splat } from "../../core/lanes";
+import { Vector } from "../../core/vector";
+import { Densities } from "../../design/densities";
 import { Problem } from "../../design/problem";
 import { Need } from "../../families/cells";
-import { addScaled, sum } from "../../linalg/level1";
-import { expFast } from "../../math/exp";
+import { LARGEST_MEAN } from "../../families/extremes";
+import { sum } from "../../linalg/level1";
+import { expLanes } from "../../math/exp";
 import { Accuracy } from "../accuracy";
-import { GroupDerivatives } from "../grouped/derivatives";
 import { GroupMode } from "../grouped/mode";
-import { GroupQuadrature } from "../grouped/quadrature";
-import { BATCH, PoissonBatch } from "../poisson/batch";
-import { initialRules } from "../poisson/integrals";
-import { createIntegrals } from "../poisson/table";
-import { PoissonTotals } from "../poisson/totals";
+import { WIDE_RULE } from "../grouped/quadrature";
+import { addRowSums } from "../grouped/weights";
 import { RowTerms } from "../rows";
-import { addLower, SHIFT, Sums } from "./sums";
-import { informationOf, Tier } from "./tier";
+import { SHIFT, Sums } from "./sums";
+import { Units } from "./units";
 
-/** The place of the leading factor's SD among the local parameters. */
-const SD = 1;
+/** The densities that are evaluated at once. */
+const CELLS = 2048;
 
-/** Poisson groups. A record is the group's expected total, and its weight in the Gram matrix of the averages of X. */
+/**
+ * The lowest tier, for any family. A record is the scores of a group's rows, block by block, and then their weights. Those
+ * carry the Hessian in the coefficients, so the sums at a node need only its column for the shift.
+ */
 @final
-export class PoissonLeaves extends Tier {
-  private readonly totals: PoissonTotals;
-  private readonly batch: PoissonBatch;
-  private readonly rules: Indices;
-  private readonly averages: GroupTotals;
-  /** The final records. */
-  private readonly expected: Vector;
-  private readonly squares: Vector;
-
-  constructor(
-    private readonly problem: Problem,
-    accuracy: Accuracy,
-    share: f64,
-    private readonly sums: Sums,
-    private readonly rows: RowTerms,
-  ) {
-    super();
-    const totals = new PoissonTotals(problem);
-    const groups = problem.order.groups;
-    // Each tier above has about eight nodes, which spread over about twice as many entries of a table.
-    const visits = 1 << (3 * problem.factors.length - 4);
-    this.totals = totals;
-    this.batch = new PoissonBatch(createIntegrals(accuracy, BATCH, share, totals.groupCounts, groups, visits));
-    this.rules = initialRules(accuracy, groups);
-    this.averages = new GroupTotals(problem.blocks[0].x, problem.order);
-    this.expected = Vector.create(groups);
-    this.squares = Vector.create(groups);
-  }
-
-  columns(): i32 {
-    return 2;
-  }
-
-  announce(unit: i32): void {
-    this.sums.includeGroup(unit);
-  }
-
-  length(unit: i32): i32 {
-    return 2;
-  }
-
-  prepare(): f64 {
-    const value = this.totals.update(this.problem.eta);
-    this.averages.update(this.totals.means);
-    this.averages.divide(this.totals.groupMeans);
-    return value;
-  }
-
-  integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64 {
-    const f = this.batch.integrals;
-    const groupMeans = this.totals.groupMeans;
-    const counts = this.batch.counts;
-    const sigma = this.problem.factors[0].root[0];
-    const growth = expFast(shift);
-    this.problem.work += 10 * count;
-    let value = 0.0;
-    let slope = 0.0;
-    let information = 0.0;
-    for (let first = 0; first < count; first += BATCH) {
-      const own = units.from(first);
-      const size = min(BATCH, count - first);
-      this.batch.integrate(own, size, this.totals.groupCounts, groupMeans, growth, this.rules, sigma);
-      for (let k = 0; k < size; k++) {
-        records[2 * (first + k)] = f.expected[k];
-        records[2 * (first + k) + 1] = -(f.expected[k] + f.d2[k]);
-        value += f.value[k] + counts[k] * shift;
-        slope += counts[k] - f.expected[k];
-        information -= f.d2[k];
-      }
-      if (!totals.exists) continue;
-      totals.add(0, sum(f.error, size));
-      this.sums.gradient(totals).add(SD, sum(f.ds, size));
-      if (this.sums.curved) this.addBends(own, size, totals);
-    }
-    this.slope = slope;
-    this.information = information;
-    return value;
-  }
-
-  settle(unit: i32, record: Vector): void {
-    this.expected[unit] = record[0];
-    this.squares[unit] = record[1];
-  }
-
-  finish(information: Vector): void {
-    const totals = this.totals;
-    const averages = this.averages.x;
-    // Without weights to fill, the scores overwrite the fitted means.
-    const fitted = information.exists ? this.rows.weight(0, 0) : this.rows.score[0];
-    for (let g = 0; g < averages.rows; g++)
-      totals.fit(g, this.expected[g] * totals.inverse(g), fitted, this.rows.score[0]);
-    if (information.exists) averages.addGram(this.squares, averages, information, this.problem.slots);
-  }
-
-  /** The gradient in the coefficients, less a constant, and the Hessian's columns for the shift and the SD. */
-  private addBends(groups: Indices, count: i32, totals: Vector): void {
-    const f = this.batch.integrals;
-    const sums = this.sums;
-    const x = this.averages.x;
-    const gradient = sums.gradient(totals);
-    const withShift = sums.hessian(totals);
-    const withSd = withShift.from(sums.size);
-    const first = sums.places[0];
-    for (let k = 0; k < count; k++) {
-      const g = groups[k];
-      const d1 = this.batch.counts[k] - f.expected[k];
-      const d2 = f.d2[k];
-      const d1s = f.d1s[k];
-      withShift.add(SHIFT, d2);
-      withShift.add(SD, d1s);
-      withSd.add(SD, f.dss[k]);
-      const start = x.sparse > 0 ? x.starts[g] - x.dense : 0;
-      for (let j = 0, dense = x.dense, end = x.sparse > 0 ? x.starts[g + 1] - start : dense; j < end; j++) {
-        const place = j < dense ? first + j : sums.places[dense + x.columns[start + j]];
-        const average = j < dense ? x.column(j)[g] : x.values[start + j];
-        gradient.add(place, d1 * average);
-        withShift.add(place, d2 * average);
-        withSd.add(place, d1s * average);
-      }
-    }
-  }
-}
-
-/** Groups of any family. A record is the scores of the group's rows, block by block, and then their weights. */
-@final
-export class FamilyLeaves extends Tier {
+export class FamilyLeaves extends Units {
   private readonly mode: GroupMode;
-  private readonly quadrature: GroupQuadrature;
-  private readonly derivatives: GroupDerivatives;
-  private readonly space: Scratch = new Scratch();
+  private readonly densities: Densities;
 
   constructor(
-    private readonly problem: Problem,
+    problem: Problem,
     accuracy: Accuracy,
-    share: f64,
-    private readonly sums: Sums,
+    sums: Sums,
     private readonly rows: RowTerms,
   ) {
-    super();
-    const mode = new GroupMode(problem);
-    this.mode = mode;
-    const quadrature = new GroupQuadrature(mode, accuracy, share);
-    this.quadrature = quadrature;
-    this.derivatives = new GroupDerivatives(quadrature, rows, true);
-  }
-
-  columns(): i32 {
-    return this.sums.size;
+    super(problem, accuracy, sums, 0);
+    this.mode = new GroupMode(problem);
+    this.densities = new Densities(problem, CELLS);
+    this.predictable = problem.logConcave;
+    for (let g = 0; g < problem.order.groups; g++)
+      this.lengths[g] = this.rowsIn(g) * (rows.score.length + rows.weights.length);
   }
 
   announce(unit: i32): void {
+    this.shelf.forget(unit);
     this.sums.includeGroup(unit);
-  }
-
-  length(unit: i32): i32 {
-    const starts = this.problem.order.starts;
-    return (starts[unit + 1] - starts[unit]) * (this.problem.blocks.length + this.rows.weights.length);
   }
 
   prepare(): f64 {
@@ -186,60 +50,115 @@ export class FamilyLeaves extends Tier {
     return 0;
   }
 
-  integrate(units: Indices, count: i32, shift: f64, totals: Vector, records: Vector): f64 {
-    const mode = this.mode;
-    const quadrature = this.quadrature;
-    const grid = quadrature.grid;
-    const blocks = this.problem.blocks;
-    let value = 0.0;
-    this.slope = this.information = 0;
-    mode.shift = shift;
-    for (let k = 0; k < count; k++, records = records.from(this.length(units[k - 1]))) {
-      mode.centre(units[k], this.rows.weights.length > 0 ? 1e-2 : 1e-7);
-      value += quadrature.integrate(units[k], Need.Hessian);
-      this.information += informationOf(mode.factor.root[0], mode.information, quadrature.weights, grid.u, grid.size);
-      if (this.sums.curved && totals.exists) this.addBends(units[k], totals, records.from(blocks.length * mode.count));
-      quadrature.balanceWeights();
-      for (let b = 0; b < blocks.length; b++) quadrature.rowScores(blocks[b].part, records.from(b * mode.count));
-      this.slope += sum(records, mode.count);
-      if (!totals.exists) continue;
-      totals.add(0, quadrature.error);
-      this.sums.gradient(totals).add(SD, quadrature.rootScore(0));
-    }
-    return value;
-  }
-
   settle(unit: i32, record: Vector): void {
     const rows = this.rows;
     const blocks = rows.score.length;
     const first = this.problem.order.starts[unit];
-    const count = this.problem.order.starts[unit + 1] - first;
+    const count = this.rowsIn(unit);
     for (let j = 0; j < blocks + rows.weights.length; j++)
       (j < blocks ? rows.score[j] : rows.weights[j - blocks]).from(first).copy(record.from(j * count), count);
   }
 
-  private addBends(group: i32, totals: Vector, record: Vector): void {
-    const derivatives = this.derivatives;
-    const local = derivatives.local;
+  protected head(): i32 {
+    return this.sums.length(1);
+  }
+
+  protected least(unit: i32): i32 {
+    const problem = this.problem;
+    const zeros = problem.mixture && sum(problem.y.from(problem.order.starts[unit]), this.rowsIn(unit)) == 0;
+    return zeros ? WIDE_RULE : super.least(unit);
+  }
+
+  protected findMode(unit: i32, shift: f64, sigma: f64, tolerance: f64): void {
+    const mode = this.mode;
+    mode.shift = shift;
+    mode.centre(unit, 0.1 * tolerance);
+    this.keepMode(unit, shift, mode.u[0], -sum(mode.cells.d2, mode.count));
+  }
+
+  protected evaluate(unit: i32, shifts: Vector, count: i32, values: Vector, slopes: Vector, columns: Vector): void {
+    const problem = this.problem;
     const sums = this.sums;
-    const rows = this.rows;
-    const first = this.mode.first;
-    const count = this.mode.count;
-    derivatives.find(group);
-    const size = local.size;
-    // The shift is no column of X, so what the weights give it is added here.
-    const viaRows = this.space.zeros(size);
-    for (let b = 0; b < rows.score.length; b++)
-      local.addTransposed(b, first, count, rows.weight(0, b).from(first), 1, viaRows, size);
-    addScaled(derivatives.hessian, -1, viaRows, size);
-    for (let j = 0; j < rows.weights.length; j++) record.from(j * count).copy(rows.weights[j].from(first), count);
-    for (let j = 0; j < size; j++) {
-      const place = j > 0 ? sums.places[local.index[j]] : SHIFT;
-      if (place > SD) sums.gradient(totals).add(place, derivatives.score[j]);
-      for (let i = j; i < size; i++) {
-        const other = i > 0 ? sums.places[local.index[i]] : SHIFT;
-        addLower(sums.hessian(totals), sums.size, other, place, derivatives.hessian[i + j * size]);
+    const blocks = problem.blocks;
+    const cells = this.densities.cells;
+    const first = problem.order.starts[unit];
+    const rows = this.rowsIn(unit);
+    const size = even(count);
+    const head = this.head();
+    const height = head + this.lengths[unit];
+    const records = columns.from(head);
+    slopes.fill(0, size);
+    for (let from = 0, chunk = 0; from < rows; from += chunk) {
+      chunk = rows * size > CELLS ? min(CELLS / size, rows - from) : rows;
+      this.load(first + from, chunk, shifts, size);
+      addRowSums(values, cells.value, size, chunk);
+      addRowSums(slopes, cells.d1, size, chunk);
+      let weights = records.from(blocks.length * rows + from);
+      for (let b = 0; b < blocks.length; b++) {
+        const part = blocks[b].part;
+        transpose(cells.first(part), 1, count, chunk, records.from(b * rows + from), height);
+        for (let a = 0; a <= b && sums.curved; a++, weights = weights.from(rows))
+          transpose(cells.second(blocks[a].part, part), -1, count, chunk, weights, height);
       }
     }
+    for (let k = 0; k < count; k++) {
+      const column = columns.from(k * height);
+      column.fill(0, head);
+      sums.gradient(column)[SHIFT] = slopes[k];
+      if (sums.curved) sums.hessian(column)[SHIFT] = -sum(column.from(head + blocks.length * rows), rows);
+    }
+    for (let b = 0; b < blocks.length && sums.curved; b++) {
+      const weights = records.from((blocks.length + (b * (b + 1)) / 2) * rows);
+      this.addTransposed(b, unit, records.from(b * rows), 1, sums.gradient(columns), count, height);
+      this.addTransposed(b, unit, weights, -1, sums.hessian(columns), count, height);
+    }
   }
+
+
+  @inline private rowsIn(group: i32): i32 {
+    return this.problem.order.starts[group + 1] - this.problem.order.starts[group];
+  }
+
+  /** Evaluates `count` rows from `first`, each at `size` shifts. */
+  private load(first: i32, count: i32, shifts: Vector, size: i32): void {
+    const cells = this.densities.cells;
+    for (let i = 0, cell = 0; i < count; i++) {
+      const fixed = this.problem.eta.both(first + i);
+      for (let k = 0; k < size; k += 2, cell += 2) {
+        const eta = f64x2.add(fixed, shifts.pair(k));
+        cells.eta.setPair(cell, eta);
+        cells.mean.setPair(cell, atMost(expLanes(eta), splat(LARGEST_MEAN)));
+      }
+    }
+    this.densities.repeatRows(first, count, size);
+    this.densities.evaluate(count * size, Need.Hessian);
+  }
+
+  /** target += sign X' terms at each of `count` nodes, `height` apart in both, for a group's rows of block b. */
+  private addTransposed(b: i32, group: i32, terms: Vector, sign: f64, target: Vector, count: i32, height: i32): void {
+    const block = this.problem.blocks[b];
+    const x = block.x;
+    const places = this.sums.places.from(block.first);
+    const first = this.problem.order.starts[group];
+    const rows = this.rowsIn(group);
+    for (let i = 0; i < rows; i++) {
+      for (let j = 0; j < x.dense; j++)
+        addStrided(target.from(places[j]), sign * x.column(j)[first + i], terms.from(i), count, height);
+      if (x.sparse == 0) continue;
+      for (let e = x.starts[first + i]; e < x.starts[first + i + 1]; e++)
+        addStrided(target.from(places[x.dense + x.columns[e]]), sign * x.values[e], terms.from(i), count, height);
+    }
+  }
+}
+
+
+@inline
+function addStrided(target: Vector, factor: f64, source: Vector, count: i32, step: i32): void {
+  for (let k = 0, end = count * step; k < end; k += step) target.add(k, factor * source[k]);
+}
+
+/** Writes each row's cells at `count` nodes, times `sign`, `height` apart. */
+function transpose(cells: Vector, sign: f64, count: i32, rows: i32, target: Vector, height: i32): void {
+  for (let i = 0; i < rows; i++, cells = cells.from(even(count)))
+    for (let k = 0; k < count; k++) target[i + k * height] = sign * cells[k];
 }

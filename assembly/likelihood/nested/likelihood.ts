@@ -5,7 +5,8 @@ import { Problem } from "../../design/problem";
 import { Accuracy, AUTOMATIC, shareOf } from "../accuracy";
 import { LAST_DECREMENT, Likelihood, Method } from "../likelihood";
 import { Branches } from "./branches";
-import { FamilyLeaves, PoissonLeaves } from "./leaves";
+import { FamilyLeaves } from "./leaves";
+import { PoissonLeaves } from "./poisson";
 import { addLower, Sums } from "./sums";
 import { Tier } from "./tier";
 
@@ -28,7 +29,7 @@ export class NestedLikelihood extends Likelihood {
     this.sums = sums;
     let tier: Tier;
     if (problem.collapses) tier = new PoissonLeaves(problem, accuracy, share, sums, this.rows);
-    else tier = new FamilyLeaves(problem, accuracy, share, sums, this.rows);
+    else tier = new FamilyLeaves(problem, accuracy, sums, this.rows);
     for (let f = 1; f < problem.factors.length; f++)
       tier = new Branches(problem, accuracy, sums, f, children[f - 1], tier);
     this.top = tier;

@@ -1,5 +1,4 @@
 import { Indices, Vector } from "../../core/vector";
-import { dot } from "../../linalg/level1";
 
 /**
  * One tier of a nested design. Given `shift`, the sum of the effects above it, a unit of the tier has a log-likelihood,
@@ -38,13 +37,4 @@ export abstract class Tier {
 
   /** Call when every unit is settled, after which the rows' terms are filled. `information` is absent if none is wanted. */
   finish(information: Vector): void {}
-}
-
-/** A unit's `information`: from the posterior of its u, or where that would cancel, from the curvature `below` at the mode. */
-export function informationOf(sigma: f64, below: f64, weights: Vector, u: Vector, size: i32): f64 {
-  const data = sigma * sigma * below;
-  const mean = dot(weights, u, size);
-  let variance = 0.0;
-  for (let k = 0; k < size; k++) variance += weights[k] * (u[k] - mean) * (u[k] - mean);
-  return data > 0.05 ? (1 - variance) / (sigma * sigma) : below / (1 + max(data, 0));
 }
