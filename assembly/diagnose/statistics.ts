@@ -84,7 +84,7 @@ export class Statistics {
     const values = Vector.create(size);
     fit.values(values);
     const fitted = new Simulator(input, values);
-    const effects = input.terms.length > 0 ? fit.effects() : null;
+    const effects = input.terms.length > 0 ? fit.modes.effects() : null;
     for (let t = 0; t < input.terms.length; t++) {
       const source = fitted.effects[t];
       effects!.toUser(t, source.values, Vector.create(i64(source.term.levels) * source.q * source.q));

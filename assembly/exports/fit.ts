@@ -18,7 +18,7 @@ export function runFit(input: Input, nodes: i32, start: Vector, reports: bool): 
 /** The fields that `readOutcome` in `src/wasm/fit.ts` names. */
 export function fitOutcome(fit: Fit, target: Vector): void {
   const accuracy = fit.likelihood.accuracy;
-  const approximation = fit.approximation();
+  const approximation = fit.modes.approximation(fit.logLik);
   target[0] = fit.logLik;
   target[1] = f64(fit.converged && !approximation.failed);
   target[2] = f64(fit.singular);
@@ -84,7 +84,7 @@ export function termBasis(fit: Fit, term: i32): Vector {
 }
 
 export function fitEffects(fit: Fit): Effects {
-  return fit.effects();
+  return fit.modes.effects();
 }
 
 export function termEffects(effects: Effects, term: i32, modes: Vector, covariances: Vector, scaled: bool): void {

@@ -4,22 +4,18 @@ import { Block, Problem } from "../design/problem";
 import { changeToUser, covarianceToUser, fromUser, toUser } from "../design/scale";
 import { Part } from "../families/cells";
 import { FAR } from "../families/family";
-import { Gaussian } from "../latent/gaussian";
-import { Accuracy, LAPLACE } from "../likelihood/accuracy";
-import { chooseLikelihood, isPlain } from "../likelihood/choose";
-import { Effects } from "../likelihood/crossed/effects";
-import { CrossedLikelihood } from "../likelihood/crossed/likelihood";
-import { LatentLikelihood } from "../likelihood/latent/likelihood";
-import { Likelihood, Method } from "../likelihood/likelihood";
+import { chooseLikelihood } from "../likelihood/choose";
+import { Likelihood } from "../likelihood/likelihood";
 import { largest, sum } from "../linalg/level1";
 import { Input } from "../model/input";
 import { Maximiser } from "../optimize/maximiser";
 import { leaveLimits, settleDispersion } from "./dispersion";
+import { Modes } from "./modes";
 import { Rivals, Summit } from "./rivals";
 import { leaveEdges, reviveTerm, settleShapes } from "./shapes";
 import { Smoothing } from "./smoothing";
 import { Blame, startingValues } from "./start";
-import { Approximation, isSpike, usesLaplace } from "./trust";
+import { isSpike } from "./trust";
 
 /** With fewer rows than this, one more pass costs too little to be worth saving. */
 const MANY_ROWS = 5000;
@@ -74,6 +70,7 @@ export class Fit {
   private readonly smoothing: Smoothing | null;
   /** The engine's parameters. */
   readonly x: Vector;
+  readonly modes: Modes;
   /** The mean weight, or 1 if that is less. Small weights shrink the likelihood, and with it what counts as flat. */
   readonly weightScale: f64;
   converged: bool = false;
@@ -81,11 +78,8 @@ export class Fit {
   singular: bool = false;
   /** Whether the dispersion is at one of its family's limits. */
   atLimit: bool = false;
-  private modes: Effects | null = null;
   /** The best maximum so far, while rivals are tried. */
   private summit: Summit | null = null;
-  /** The Laplace approximation, once a stage has needed it. */
-  private byLaplace: CrossedLikelihood | null = null;
 
   /** `nodes` is AUTOMATIC, LAPLACE, or a count per dimension. */
   constructor(input: Input, nodes: i32) {
@@ -101,7 +95,9 @@ export class Fit {
     this.weightScale = weightScale;
     this.maximiser = maximiser;
     this.smoothing = problem.penalty ? new Smoothing(likelihood, maximiser) : null;
-    this.x = Vector.create(problem.size);
+    const x = Vector.create(problem.size);
+    this.x = x;
+    this.modes = new Modes(likelihood, x);
   }
 
   get logLik(): f64 {
@@ -290,42 +286,6 @@ export class Fit {
     this.engineCovariance(own);
     covarianceToUser(this.problem, this.x, own, target);
     release(position);
-  }
-
-  /** The conditional modes and their covariances. */
-  effects(): Effects {
-    this.likelihood.setParameters(this.x);
-    if (this.modes) return this.modes!;
-    const own = this.likelihood.findEffects();
-    if (own) return own;
-    // The adjustment of nested factors needs the general engine anyway, which can miss only a second peak.
-    const nested = this.likelihood.method == Method.NestedQuadrature && this.problem.logConcave;
-    const general = nested || this.likelihood instanceof LatentLikelihood;
-    if (!general && isPlain(this.problem)) return this.laplace().effects(this.x);
-    return new Effects(this.problem).read(this.gaussian());
-  }
-
-  /** What the method of integration leaves out. Call it once the search is over, and outside any `mark`. */
-  approximation(): Approximation {
-    if (usesLaplace(this.likelihood) && isFinite(this.logLik)) this.modes = this.effects();
-    return new Approximation(this.likelihood, this.modes);
-  }
-
-  /** The general engine on this problem, with the problem at the estimates. Its `find` gives the joint mode. */
-  gaussian(): Gaussian {
-    const likelihood = this.likelihood;
-    this.problem.setParameters(this.x);
-    // No other likelihood is chosen where one Cholesky factor would cost too much.
-    return likelihood instanceof LatentLikelihood
-      ? (likelihood as LatentLikelihood).gaussian
-      : new Gaussian(this.problem, [this.problem.factors]);
-  }
-
-  private laplace(): CrossedLikelihood {
-    const likelihood = this.likelihood;
-    if (this.byLaplace) return this.byLaplace!;
-    if (likelihood instanceof CrossedLikelihood) return (this.byLaplace = (likelihood as CrossedLikelihood).laplace());
-    return (this.byLaplace = new CrossedLikelihood(this.problem, new Accuracy(LAPLACE)));
   }
 
   /** A boundary is a poor place to start from: the gradient vanishes there whatever the data. */

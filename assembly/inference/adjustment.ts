@@ -42,7 +42,7 @@ function chooseRoute(fit: Fit, effects: Effects, model: WorkingModel, traces: Tr
     if (factors[0].intercept) return new InterceptRoute(model, traces);
     return new GroupedRoute(model, traces);
   }
-  return new GeneralRoute(model, traces, effects.gaussian ? effects.gaussian! : fit.gaussian());
+  return new GeneralRoute(model, traces, effects.gaussian ? effects.gaussian! : fit.modes.gaussian());
 }
 
 /**

@@ -137,7 +137,7 @@ export class Analysis {
     fit.values(values);
     this.findLimits(refit, values, limits);
     // The adjustment comes first: it needs the problem as the fit left it.
-    const adjustment = this.adjusted ? new Adjustment(fit, input.terms.length > 0 ? fit.effects() : null) : null;
+    const adjustment = this.adjusted ? new Adjustment(fit, input.terms.length > 0 ? fit.modes.effects() : null) : null;
     if (this.smaller && !this.byWald) this.compare(fit, this.smaller!, record);
     if (!this.errors) return;
     const covariance = Vector.create(size * size);
