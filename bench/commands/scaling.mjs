@@ -4,7 +4,15 @@ import { withShapes } from "../harness/options.mjs";
 import { count, duration, multiple, printSetting, printTable, progress, verdict, wrong } from "../harness/report.mjs";
 import { shapes } from "../shapes.mjs";
 
-const NAMES = ["intercept-large", "intercept-sparse", "slope-large", "nested", "nbinom2", "zero-inflated"];
+const NAMES = [
+  "intercept-large",
+  "intercept-sparse",
+  "slope-large",
+  "nested",
+  "nbinom2",
+  "zero-inflated",
+  "ar1-series",
+];
 const MEASURES = [
   { label: "time", key: "seconds", show: duration, limit: 12 },
   { label: "memory", key: "megabytes", show: (megabytes) => `${count(megabytes)} MB`, limit: 11 },
