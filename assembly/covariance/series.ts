@@ -97,6 +97,19 @@ export class Series extends Dependence {
     return total;
   }
 
+  /** Writes K t and its derivative in the shape, for the correlation matrix K: each is a sum from the left and one from the right. */
+  correlate(t: Vector, product: Vector, derivative: Vector): void {
+    for (let j = 0, sum = 0.0, slope = 0.0; j < this.levels; j++) {
+      derivative[j] = slope = this.slopes[j] * sum + this.steps[j] * slope;
+      product[j] = sum = t[j] + this.steps[j] * sum;
+    }
+    for (let j = this.levels - 1, sum = 0.0, slope = 0.0; j > 0; j--) {
+      sum += t[j];
+      derivative.add(j - 1, (slope = this.slopes[j] * sum + this.steps[j] * slope));
+      product.add(j - 1, (sum *= this.steps[j]));
+    }
+  }
+
   correlation(a: i32, b: i32): f64 {
     if (a == b) return 1;
     return this.sets[a] == this.sets[b] ? this.over(abs(this.gap(a, b)), this.shapeToUser(this.shape)) : 0;

@@ -1,4 +1,5 @@
 import { Vector } from "../core/vector";
+import { Series } from "../covariance/series";
 import { Factor } from "../design/factor";
 import { Problem } from "../design/problem";
 import { addScaled } from "../linalg/level1";
@@ -22,7 +23,7 @@ export class Directions {
     for (let f = 0; f < problem.factors.length; f++)
       most = max(most, i64(problem.factors[f].levels) * problem.factors[f].q);
     this.roots = Vector.create(i64(problem.rows) * (problem.slots - problem.coefficients));
-    this.totals = Vector.create(2 * most);
+    this.totals = Vector.create(3 * most);
   }
 
   update(scores: Vector): void {
@@ -73,6 +74,8 @@ export class Directions {
       for (let i = 0; i < rows; i++) own.add(codes[i], Math.SQRT1_2 * z[i] * scores[i]);
       for (let b = 0; b <= a; b++) addScaled(effects.from(b * levels), factor.root[a + b * q], own, levels);
     }
+    const structure = factor.components[0].structure;
+    if (structure instanceof Series) return this.updateSeries(factor, structure as Series);
     for (let k = 0; k < factor.entries; k++) {
       const z = factor.effect(factor.row[k]);
       const t = totals.from(factor.row[k] * levels);
@@ -80,6 +83,20 @@ export class Directions {
       const u = effects.from(factor.column[k] * levels);
       const target = this.root(factor.firstSlot + k);
       for (let i = 0; i < rows; i++) target[i] = z[i] * u[codes[i]] + loading[i] * t[codes[i]];
+    }
+  }
+
+  /** Its V is sd^2 K, for an intercept. */
+  private updateSeries(factor: Factor, series: Series): void {
+    const product = this.totals.from(factor.levels);
+    const derivative = product.from(factor.levels);
+    const sd = factor.root[0];
+    const bySd = this.root(factor.firstSlot);
+    const byShape = this.root(factor.firstSlot + 1);
+    series.correlate(this.totals, product, derivative);
+    for (let i = 0; i < this.problem.rows; i++) {
+      bySd[i] = 2 * sd * product[factor.codes[i]];
+      byShape[i] = sd * sd * derivative[factor.codes[i]];
     }
   }
 }

@@ -2,6 +2,7 @@ import { Indices, Vector } from "../../core/vector";
 import { Dependence } from "../../covariance/dependence";
 import { StructureKind } from "../../covariance/index";
 import { Random } from "../../math/random";
+import { Series } from "../../covariance/series";
 import { expectClose } from "../close";
 import { field, kinds, LEVELS, vectorOf } from "./fields";
 
@@ -69,6 +70,28 @@ describe("correlated levels", () => {
       }
       expectClose(shared, Math.exp(-abs(time - 6) / 2), 1e-6);
       expectClose(variance, 1, 1e-6);
+    }
+  });
+});
+
+describe("a series", () => {
+  it("multiplies by its correlation matrix, and by the derivative of that", () => {
+    for (let k = 0; k < 2; k++) {
+      const series = field(kinds()[k]) as Series;
+      const t = vectorOf([1, -2, 0.5, 3, -1, 2, 0.25, -4]);
+      const product = Vector.create(LEVELS);
+      const derivative = Vector.create(LEVELS);
+      series.setShape(0.7);
+      series.correlate(t, product, derivative);
+      for (let a = 0; a < LEVELS; a++) {
+        const sums = Vector.create(3);
+        for (let side = -1; side <= 1; side++) {
+          series.setShape(0.7 + side * 1e-4);
+          for (let b = 0; b < LEVELS; b++) sums.add(side + 1, series.correlation(a, b) * t[b]);
+        }
+        expectClose(product[a], sums[1], 1e-8);
+        expectClose(derivative[a], (sums[2] - sums[0]) / 2e-4, 1e-6);
+      }
     }
   });
 });

@@ -126,7 +126,10 @@ export abstract class LatentLikelihood extends Likelihood {
   }
 
   protected writeAverageInformation(target: Vector): bool {
-    if (this.gaussian.sites.axes > 1 || this.gaussian.prior.fields.length > 0) return false;
+    const fields = this.gaussian.prior.fields;
+    if (this.gaussian.sites.axes > 1 || fields.some((field) => !field.dependence.chained)) return false;
+    // A series trades off with a dispersion or with extra zeros, which the average would not see.
+    if (fields.length > 0 && this.problem.blocks.length > 1) return false;
     this.gaussian.solver.slack = STEERING_SLACK / square(this.gaussian.solver.stiffness);
     this.writeProducts(target, true);
     this.gaussian.solver.slack = 0;
