@@ -76,16 +76,23 @@ export class Matern extends DenseDependence {
     );
   }
 
+  /** The sum over the links of dK times their `values`. It leaves dK in `linkFalls`. */
+  alongSlopes(values: Vector): f64 {
+    this.trace = NaN;
+    for (let k = 0; k < this.links; k++)
+      this.linkFalls[k] = this.slope(
+        this.distance(this.coordinates.from(2 * this.left[k]), this.right[k]) / this.range,
+      );
+    return dot(this.linkFalls, values, this.links);
+  }
+
   private differentiatePrecision(): void {
     const n = this.levels;
     const position = mark();
-    const slopes = this.linkFalls;
-    for (let k = 0; k < this.links; k++)
-      slopes[k] = this.slope(this.distance(this.coordinates.from(2 * this.left[k]), this.right[k]) / this.range);
-    this.trace = 2 * dot(this.couplings, slopes, this.links);
+    this.trace = 2 * this.alongSlopes(this.couplings);
     const precision = asSquare(this.unpacked(this.diagonal, this.couplings), n);
     const half = asSquare(Vector.create(i64(n) * n), n);
-    const whole = this.unpacked(Vector.create(n), slopes);
+    const whole = this.unpacked(Vector.create(n), this.linkFalls);
     addProduct(half, precision, asSquare(whole, n));
     whole.fill(0, n * n);
     addProduct(asSquare(whole, n), half, precision);

@@ -7,6 +7,8 @@ import { Objective } from "../optimize/objective";
 
 /** An SD below this hardly changes a correction. */
 const SMALL_SD = 0.1;
+/** An SD must be this many steps from 0 to show its slope. */
+const LEAST_STEPS = 10.0;
 
 /**
  * A small term of the log-likelihood that has no gradient of its own, carried from the point where it was measured to the
@@ -54,6 +56,8 @@ export class Correction {
   learn(x: Vector, value: f64): void {
     let j = this.problem.size - 1;
     while (j > 0 && x[j] == this.origin[j]) j--;
+    // The function is even in an SD, so beside 0 a short step shows only noise.
+    if (abs(this.sd(this.origin, j)) < LEAST_STEPS * abs(x[j] - this.origin[j])) return;
     const slope = (value / this.value - 1 - this.change(x)) / this.distance(x, j);
     if (isFinite(slope)) this.slopes.add(j, slope);
   }

@@ -52,7 +52,7 @@ export class Differences {
       this.point.fill(0, size);
       this.point[j] = 1 / objective.units[j];
       const column = information.from(j * size);
-      this.differentiate(x, gradient, column);
+      this.differentiate(x, gradient, column, 1);
       scale(column, objective.units[j], size);
       for (let i = 0; i < j; i++) information[j + i * size] = column[i];
     }
@@ -180,13 +180,13 @@ export class Differences {
   }
 
   /** target = minus the derivative of the gradient along the direction held in `point`. Returns the step. */
-  private differentiate(x: Vector, gradient: Vector, target: Vector): f64 {
+  private differentiate(x: Vector, gradient: Vector, target: Vector, attempts: i32 = 3): f64 {
     const objective = this.objective;
     const size = objective.size;
     const span = objective.span;
     let length = span / max(1, reach(objective, this.point));
     let errors = span;
-    for (let attempt = 0; attempt == 0 || (attempt < 3 && errors > max(WIDEST_SPAN, 3 * span)); attempt++) {
+    for (let attempt = 0; attempt == 0 || (attempt < attempts && errors > max(WIDEST_SPAN, 3 * span)); attempt++) {
       length *= span / errors;
       this.moved.copy(x, size);
       addScaled(this.moved, length, this.point, size);

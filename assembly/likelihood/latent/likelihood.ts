@@ -1,4 +1,6 @@
+import { mark, release } from "../../core/arena";
 import { Vector } from "../../core/vector";
+import { Matern } from "../../covariance/matern";
 import { Gaussian } from "../../latent/gaussian";
 import { addScaled, dot, multiply, sum } from "../../linalg/level1";
 import { square } from "../../math/power";
@@ -33,6 +35,8 @@ export abstract class LatentLikelihood extends Likelihood {
   protected readonly totals: Vector[];
   /** The decrement at which the current inner search may stop, and then that at which it did. */
   protected precision: f64 = 0;
+  /** Whether the current evaluation is a difference that only steers, and so may be far longer than its span. */
+  protected steers: bool = false;
   /** The correction whose slopes the current differences measure. */
   protected learner: Correction | null = null;
   protected readonly work: Vector;
@@ -68,6 +72,7 @@ export abstract class LatentLikelihood extends Likelihood {
     this.precision = this.accuracy.frozen
       ? tolerances.forDifferences(this.remaining, this.atBase)
       : tolerances.forStep(this.remaining, this.problem.rows);
+    this.steers = this.accuracy.frozen && !this.atBase && this.remaining > 1;
     this.atBase = false;
     this.gaussian.solver.enough = (SOLVER_SHARE * this.precision) / this.gaussian.solver.stiffness;
     const value = super.evaluate(x, gradient);
@@ -192,7 +197,7 @@ export abstract class LatentLikelihood extends Likelihood {
       }
     }
     addScaled(gradient, -0.5, this.gaussian.solver.tilts, this.problem.slots);
-    this.addShapeGradient(u, gradient);
+    this.addShapeGradient(u, weights[0], gradient);
   }
 
   /** For each site, the derivative in the loading of its entry e: score u + slope t - W Z~ C. */
@@ -222,24 +227,43 @@ export abstract class LatentLikelihood extends Likelihood {
     }
   }
 
-  /** Q enters through tr(Q M), with M = C + u u' + u t' + t u'. */
-  private addShapeGradient(mean: Vector, gradient: Vector): void {
+  /**
+   * Q enters through tr(Q M), with M = C + u u' + u t' + t u'. A full K = Q^-1 enters through Q M Q, which takes two products
+   * of matrices. But if the field is alone, H - Q is a diagonal D, and off the diagonal Q C Q - Q is D C D.
+   */
+  private addShapeGradient(mean: Vector, weights: Vector, gradient: Vector): void {
+    const sites = this.gaussian.sites;
     const solver = this.gaussian.solver;
-    const fields = this.gaussian.prior.fields;
-    for (let f = 0; f < fields.length; f++) {
-      const field = fields[f];
+    const prior = this.gaussian.prior;
+    const position = mark();
+    for (let f = 0; f < prior.fields.length; f++) {
+      const field = prior.fields[f];
       const dependence = field.dependence;
       if (!dependence.hasShape) continue;
-      const u = mean.from(field.first);
-      const t = this.t.from(field.first);
-      for (let j = 0; j < dependence.levels; j++)
-        this.work[j] = solver.diagonal[field.first + j] + u[j] * (u[j] + 2 * t[j]);
+      const lone = dependence instanceof Matern && sites.width == 1 && sites.axes == 1;
+      const d = this.work;
+      let u = mean.from(field.first);
+      let t = this.t.from(field.first);
+      if (lone) {
+        prior.times(mean, (u = Vector.create(sites.size)));
+        prior.times(this.t, (t = Vector.create(sites.size)));
+        multiply(this.totals[0], weights, sites.loadings, sites.count);
+        d.fill(0, sites.size);
+        sites.addTransposed(this.totals, d);
+      }
       for (let k = 0; k < dependence.links; k++) {
         const a = dependence.left[k];
         const b = dependence.right[k];
-        this.linkWork[k] = solver.linked[field.firstLink + k] + u[a] * (u[b] + t[b]) + t[a] * u[b];
+        const covariance = solver.linked[field.firstLink + k] * (lone ? d[a] * d[b] : 1);
+        this.linkWork[k] = covariance + u[a] * (u[b] + t[b]) + t[a] * u[b];
       }
-      gradient.add(field.factor.firstSlot + field.factor.entries, dependence.pullBack(this.work, this.linkWork));
+      for (let j = 0; j < dependence.levels; j++)
+        this.work[j] = solver.diagonal[field.first + j] + u[j] * (u[j] + 2 * t[j]);
+      gradient.add(
+        field.factor.firstSlot + field.factor.entries,
+        lone ? (dependence as Matern).alongSlopes(this.linkWork) : dependence.pullBack(this.work, this.linkWork),
+      );
     }
+    release(position);
   }
 }

@@ -16,6 +16,8 @@ import { Tilted } from "./tilted";
 const ASTRAY = 2.0;
 /** An iteration of a solve costs far less than a sweep, so each goes on until it has left `enough`, or this share. */
 const SLACK = 1e-10;
+/** What a difference that only steers may leave of its first decrement. */
+const STEERING_SHARE = 1e-2;
 /** The mode is only a start. */
 const ROUGH_MODE = 1e-2;
 /** Past this residual at any site, the iteration is too far from linear to extrapolate. */
@@ -238,6 +240,7 @@ export class PropagationLikelihood extends LatentLikelihood {
         decrement = dot(tilted.residual, tilted.residual, length) + this.gaussian.solver.leftover;
       }
       if (sweep == 0 && (isNaN(decrement) || largest(tilted.residual, length) > astray)) return false;
+      if (sweep == 0 && this.steers) this.precision = max(this.precision, STEERING_SHARE * decrement);
       if (decrement < 0.5 * least || tilted.grew) {
         least = decrement;
         progress = sweep;
