@@ -120,7 +120,7 @@ export class Truncated extends Wrapper {
 
   /** P(Y > 0) before truncation. */
   private positive(eta: f64, trials: f64): f64 {
-    return -Math.expm1(this.base.logPmf(0, eta, trials));
+    return complement(this.base.logPmf(0, eta, trials));
   }
 
   logPmf(y: f64, eta: f64, trials: f64): f64 {
@@ -165,7 +165,7 @@ export class Truncated extends Wrapper {
     if (excess < 0.005) return this.nearOne(2, eta, trials) - excess * excess;
     const held = max(eta, -LOG_CAP);
     const logZero = this.base.logPmf(0, held, trials);
-    const second = this.base.variance(held, trials) / -Math.expm1(logZero);
+    const second = this.base.variance(held, trials) / complement(logZero);
     return second == Infinity ? second : second - (1 + excess) * expAny(logZero) * (1 + excess);
   }
 
@@ -190,6 +190,11 @@ export class Truncated extends Wrapper {
     while (y == 0) y = this.base.sample(random, eta, trials);
     return y;
   }
+}
+
+/** 1 - exp(x). The slower function is needed only where that cancels. */
+function complement(x: f64): f64 {
+  return x < -0.5 ? 1 - expAny(x) : -Math.expm1(x);
 }
 
 /** The derivative of T in a and b, from those of g. */

@@ -13,6 +13,8 @@ import { RowTerms } from "./rows";
 
 /** Diagonalising more variance parameters than this at every step would take minutes: a ridge then keeps steps uphill. */
 const MOST_DIAGONALISED = 100;
+/** The average information in many effects is nearly singular. Each past the second adds this share of its mean diagonal. */
+const RIDGE_PER_EFFECT = 0.1;
 /** Far from the maximum, a value may be off by this share of the last decrement. */
 const FAR_SHARE = 0.01;
 /** A tenth of a standard error, squared. */
@@ -141,6 +143,12 @@ export abstract class Likelihood extends Objective {
 
   /** An entry of L adds its square to the variance of its row, which costs where that variance would rather shrink. */
   private addRowBends(factor: Factor, gradient: Vector): void {
+    const diagonal = this.information.from(factor.firstSlot * (this.size + 1));
+    const end = factor.entries * (this.size + 1);
+    const share = min(max(RIDGE_PER_EFFECT * (factor.q - 2), 0), 1) / factor.entries;
+    let ridge = 0.0;
+    for (let at = 0; at < end; at += this.size + 1) ridge += share * diagonal[at];
+    for (let at = 0; at < end; at += this.size + 1) diagonal.add(at, ridge);
     let bend = 0.0;
     // Each row ends with its diagonal, which `Curvature.steer` sees to.
     for (let k = factor.entries - 1; k >= 0; k--) {

@@ -56,6 +56,11 @@ function addStirling(result: Rising, r: v128, x: v128, sign: f64): void {
 }
 
 function computeRising(y: v128, r: v128): Rising {
+  const result = changetype<Rising>(RESULT);
+  if (!v128.any_true(y)) {
+    result.value = result.d1 = result.d2 = result.d3 = y;
+    return result;
+  }
   const unit = one();
   const threshold = splat(ASYMPTOTIC);
   // The first `steps` factors are taken one by one, until Stirling's series applies from `start` to `end`.
@@ -97,7 +102,6 @@ function computeRising(y: v128, r: v128): Rising {
   const half = mul(mul(splat(0.5), a), mul(sub(y, steps), overEnd));
   const bend = sub(sub(unit, a), b);
   const spread = madd(a, sub(unit, a), mul(b, sub(unit, b)));
-  const result = changetype<Rising>(RESULT);
   result.value = add(value, logLanes(product));
   result.d1 = add(d1, half);
   result.d2 = madd(half, bend, d2);

@@ -43,3 +43,14 @@ test("reordered effects are reported, and held in predictions, in the formula's 
     expect(predicted.mean[i]).toBeCloseTo(Math.exp(eta), 8);
   });
 });
+
+test("sixteen effects in ten groups take few steps", () => {
+  const names = Array.from({ length: 15 }, (_, k) => `z${k}`);
+  const rows = simulatedRows({ groups: 10, size: 20 }, (_, random) =>
+    Object.fromEntries(names.map((name) => [name, random.normal()])),
+  );
+  let steps = 0;
+  const model = fitSync(`y ~ x + (1 + ${names.join(" + ")} | g)`, rows, { onProgress: () => steps++ });
+  expect(model.converged).toBe(true);
+  expect(steps).toBeLessThan(80);
+});
