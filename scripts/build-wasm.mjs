@@ -11,10 +11,12 @@ import { fingerprint, sourcesIn } from "./fingerprint.mjs";
 
 process.chdir(fileURLToPath(new URL("..", import.meta.url)));
 const OUTPUT = "src/wasm/generated/engine.ts";
+/** Without `abort`, a failed check is a bare trap, and the engine holds no messages or names of files. */
+const RELEASE = ["--target", "release", "--use", "abort="];
 const FLAGS = {
   debug: ["--target", "debug"],
-  release: ["--target", "release"],
-  names: ["--target", "release", "--debug"],
+  release: RELEASE,
+  names: [...RELEASE, "--debug"],
 };
 
 const read = (path) => (existsSync(path) ? readFileSync(path, "utf8") : "");

@@ -12,6 +12,10 @@ export type Pointer = number;
  */
 const RETAINED_BYTES = 256 * 2 ** 20;
 
+function fault(detail: string): CountmixError {
+  return new CountmixError("internal", `The engine failed a check of its own (${detail}). Please report this.`);
+}
+
 /** One WebAssembly instance, and the copying of arrays in and out of its arena. */
 export class Engine {
   readonly kernels: Kernels;
@@ -28,7 +32,7 @@ export class Engine {
     };
     const env = {
       abort(_message: number, _file: number, line: number): never {
-        throw new CountmixError("internal", `The engine failed a check of its own (line ${line}). Please report this.`);
+        throw fault(`line ${line}`);
       },
     };
     this.kernels = new WebAssembly.Instance(engineModule(), { host, env }).exports as unknown as Kernels;
@@ -47,6 +51,8 @@ export class Engine {
     this.onIteration = undefined;
     try {
       return job(this);
+    } catch (error) {
+      throw error instanceof WebAssembly.RuntimeError ? fault(error.message) : error;
     } finally {
       this.kernels.release(position);
       this.onIteration = listener;
