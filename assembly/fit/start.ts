@@ -19,6 +19,11 @@ const ZERO_PART_VARIANCE = 0.5;
 /** A regression from no predictors overshoots where they move a row's log mean further than this. */
 const LONGEST_STRETCH = 2.0;
 
+/** With half a success and half a failure added, the two outcomes of one trial are this many logits apart. */
+const BINARY_LOGITS = 2.2;
+/** Effects of variance v flatten a logistic curve by about the root of 1 plus this times v (Zeger, Liang and Albert, 1988). */
+const ATTENUATION = 0.35;
+
 /** Which part of the model starts with the spread of the counts. */
 export const enum Blame {
   /** Each with its share, as the moments suggest. */
@@ -69,6 +74,8 @@ class Start {
     if (problem.input.twoPart) shift -= logFast(1 - this.startZeros());
     if (problem.family.hasDispersion) this.startDispersion();
     problem.blocks[0].addConstant(this.bounded ? shift : shift - 0.5 * variance, this.x);
+    if (this.bounded)
+      scale(this.x, sqrt(1 + ATTENUATION * variance * square(this.logitsPerUnit)), problem.blocks[0].x.size);
   }
 
   /** Least squares on log((y + 1) / (m + 1)), with m the mean of a model with no predictors. Returns the intercept to add. */
@@ -157,10 +164,12 @@ class Start {
     const trials = problem.trials.exists ? sum(problem.trials, rows) : rows;
     const link = problem.family.link;
     for (let i = 0; i < rows; i++) this.work[i] = link.apply((problem.y[i] + 0.5) / (problem.trialsOf(i) + 1));
-    const shift = link.apply((successes + 0.5) / (trials + 1)) - sum(this.work, rows) / rows;
+    const share = (successes + 0.5) / (trials + 1);
     if (block.offset.exists) addScaled(this.work, -1, block.offset, rows);
     block.basis.project(this.work, this.x);
+    this.stretch(rows / (BINARY_LOGITS * trials * share * (1 - share)));
     block.predict(this.x, this.work);
+    const shift = link.apply(share) - sum(this.work, rows) / rows;
     for (let i = 0; i < rows; i++) {
       const p = link.inverse(this.work[i] + shift);
       this.means[i] = problem.trialsOf(i) * p;
@@ -196,11 +205,14 @@ class Start {
       // A level's score has variance I + I^2 sigma^2, to first order.
       const excess =
         (dot(scores, scores, levels) - sum(informations, levels)) / dot(informations, informations, levels);
-      let variance = this.bounded ? (1.5 * excess) / square(this.logitsPerUnit) : logFast(1 + max(excess, 0));
+      let variance = this.bounded
+        ? (excess * (1.3 + max(excess, 0))) / square(this.logitsPerUnit)
+        : logFast(1 + max(excess, 0));
       const first = factor.components[0];
       const intercept = !this.bounded && a == 0 && !first.term.effect(0).exists && !first.reordered;
       if (intercept) variance = max(variance, this.spreadOfLogs(scores, informations, levels));
-      variance = this.blame == Blame.Dispersion ? 0.01 : clamp(variance, 0.01, intercept ? 16 : 4);
+      variance =
+        this.blame == Blame.Dispersion ? 0.01 : clamp(variance, 0.01, intercept ? 16 : this.bounded && a == 0 ? 8 : 4);
       variances[a] = variance;
       added += variance;
       if (!intercept) continue;
