@@ -17,6 +17,8 @@ const LEAN = 0.8;
 const SHARPEST = 0.5;
 /** A skewed posterior is wider than its peak suggests, by about this times k^2. Both were set by trial. */
 const WIDENING = 0.02;
+/** A larger rule is wanted for a sharp edge, and would waste its nodes on the far tails, so it is drawn closer together. */
+const NARROWED_FROM = 24.0;
 /** In standard deviations: beyond this the expansion that gives a drift means nothing. */
 const MOST_DRIFT = 1.0;
 
@@ -34,13 +36,19 @@ export function bend(
   const curvature = splat(copysign(LEAN * sharpness, skew));
   const width = splat(1 + WIDENING * 9 * LEAN * LEAN * sharpness * sharpness);
   const unit = splat(1);
+  const narrowing = splat(
+    skew == 0 || count <= NARROWED_FROM || count == EVEN_NODES ? 1 : sqrt(sqrt(NARROWED_FROM / count)),
+  );
   for (let j = 0; j < count; j += 2) {
-    const t = plain.pair(j);
+    const t = mul(narrowing, plain.pair(j));
     const scaled = mul(t, splat(sharpness));
     const root = f64x2.sqrt(madd(scaled, scaled, unit));
     const rise = div(mul(curvature, t), mul(root, add(root, unit)));
     nodes.setPair(j, madd(mul(width, t), madd(rise, root, unit), splat(drift)));
-    logWeights.setPair(j, add(plainWeights.pair(j), logLanes(mul(width, madd(rise, add(root, unit), unit)))));
+    logWeights.setPair(
+      j,
+      add(plainWeights.pair(j), logLanes(mul(mul(narrowing, width), madd(rise, add(root, unit), unit)))),
+    );
   }
 }
 
