@@ -119,13 +119,19 @@ export class Prior {
 
 /** target += A x, for the symmetric A that has `values[k]` at `left[k]` and `right[k]`, and no diagonal. */
 export function addLinks(target: Vector, left: Indices, right: Indices, values: Vector, x: Vector, count: i32): void {
-  for (let k = 0; k < count; k++) {
-    const i = left[k];
-    const j = right[k];
-    const value = values[k];
-    target.add(i, value * x[j]);
-    target.add(j, value * x[i]);
+  // Neighbours in the list often add to one element, and would wait for each other. The two halves seldom do.
+  const half = count >> 1;
+  for (let k = 0, other = count - half; k < count - half; k++, other++) {
+    addLink(target, left[k], right[k], values[k], x);
+    if (k < half) addLink(target, left[other], right[other], values[other], x);
   }
+}
+
+
+@inline
+function addLink(target: Vector, i: i32, j: i32, value: f64, x: Vector): void {
+  target.add(i, value * x[j]);
+  target.add(j, value * x[i]);
 }
 
 function sizesOfSets(dependence: Dependence): Vector {

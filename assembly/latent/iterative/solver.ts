@@ -3,6 +3,7 @@ import { Buckets } from "../../core/buckets";
 import { Vector } from "../../core/vector";
 import { Factor } from "../../design/factor";
 import { dot, sum } from "../../linalg/level1";
+import { square } from "../../math/power";
 import { Random } from "../../math/random";
 import { Prior } from "../prior";
 import { Sites } from "../sites";
@@ -12,9 +13,11 @@ import { Loops } from "./loops";
 import { CellPrecision } from "./precision";
 import { FactorBlock } from "./region";
 
-/** With no slack, a solve leaves this share of its squared error, and a cell's variances are off by the root of that. */
-const FULL_SOLVE = 1e-12;
-const SETTLED = 1e-18;
+/** With no slack, a solve leaves this share of its squared error, and less where much of it will cancel. */
+const FULL_SOLVE = 1e-8;
+/** Unless it is told what is `enough`, a cell's variances are off by the root of the first. Past the second is only rounding. */
+const SETTLED = 1e-13;
+const ROUNDING = 1e-12;
 const MOST_ROUNDS = 200;
 
 /**
@@ -54,7 +57,7 @@ export class IterativeSolver extends Solver {
   /** With slack it takes one round, and leaves the rest to the caller's own iteration. */
   factor(weights: Vector[]): bool {
     const count = this.sites.count;
-    const enough = max(this.enough, SETTLED * count);
+    const enough = this.enough > 0 ? this.enough : SETTLED * count;
     this.weights = weights;
     this.precision.weigh(weights);
     this.stiffness = 1 + abs(sum(this.precision.diagonal, this.sites.size)) / this.sites.size;
@@ -64,7 +67,7 @@ export class IterativeSolver extends Solver {
       this.leftover = this.precision.root.update();
       this.sites.problem.work += count * this.precision.blocks.length;
       // Rounding has been reached.
-      if (this.leftover >= last && last < FULL_SOLVE * count) break;
+      if (this.leftover >= last && last < ROUNDING * count) break;
     }
     return isFinite(this.leftover);
   }
@@ -72,7 +75,7 @@ export class IterativeSolver extends Solver {
   solve(x: Vector): void {
     this.work.copy(x, this.sites.size);
     x.fill(0, this.sites.size);
-    this.gradients.improve(x, this.work, max(this.slack, FULL_SOLVE), this.enough);
+    this.gradients.improve(x, this.work, this.share, this.enough);
   }
 
   /** With slack, it starts from the u that it is given. */
@@ -81,7 +84,7 @@ export class IterativeSolver extends Solver {
     if (this.slack == 0 || !isFinite(dot(u, u, size))) u.fill(0, size);
     this.work.fill(0, size);
     this.sites.addTransposed(values, this.work);
-    this.leftover += this.gradients.improve(u, this.work, max(this.slack, FULL_SOLVE), this.enough);
+    this.leftover += this.gradients.improve(u, this.work, this.share, this.enough);
     this.sites.times(u, values);
   }
 
@@ -165,6 +168,10 @@ export class IterativeSolver extends Solver {
     sites.addTransposed(noise, target);
     this.solve(target);
     release(position);
+  }
+
+  private get share(): f64 {
+    return this.slack > 0 ? this.slack : FULL_SOLVE / square(this.stiffness);
   }
 
   private effectInBlock(j: i32, e: i32): i32 {

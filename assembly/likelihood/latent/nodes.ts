@@ -158,6 +158,8 @@ export class SiteNodes {
     const eta = cells.eta;
     const y = cells.y;
     const anchor = cells.anchor;
+    const mean = cells.mean;
+    const cap = splat(LARGEST_MEAN);
     const loaded = this.takeRows();
     for (let r = 0, cell = 0; r < loaded; r += 2) {
       const centre = add(pairAt(problem.eta, rows, r), pairAt(means, owners, r));
@@ -165,20 +167,18 @@ export class SiteNodes {
       const counts = pairAt(problem.y, rows, r);
       const anchors = pairAt(problem.anchor, rows, r);
       for (let k = 0; k < size; k++, cell += 2) {
-        eta.setPair(cell, madd(root, standard.both(k), centre));
+        const node = madd(root, standard.both(k), centre);
+        eta.setPair(cell, node);
+        mean.setPair(cell, atMost(expLanes(node), cap));
         y.setPair(cell, counts);
         anchor.setPair(cell, anchors);
       }
     }
-    const length = even(loaded) * size;
-    const mean = cells.mean;
-    const cap = splat(LARGEST_MEAN);
-    for (let cell = 0; cell < length; cell += 2) mean.setPair(cell, atMost(expLanes(eta.pair(cell)), cap));
     this.repeat(problem.zeta, cells.zeta);
     this.repeat(problem.dispersion, cells.dispersion);
     this.repeat(problem.weights, densities.weights);
     if (this.sites.axes > 1) this.moveZeta();
-    densities.evaluate(length, Need.Hessian);
+    densities.evaluate(even(loaded) * size, Need.Hessian);
   }
 
   private takeRows(): i32 {

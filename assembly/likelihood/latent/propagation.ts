@@ -198,7 +198,7 @@ export class PropagationLikelihood extends LatentLikelihood {
     const gaussian = this.gaussian;
     const sites = gaussian.sites;
     gaussian.restart();
-    gaussian.find(ROUGH_MODE);
+    gaussian.find(max(ROUGH_MODE, this.precision));
     this.u.copy(gaussian.u, sites.size);
     gaussian.dropConvexity();
     for (let p = 0; p < sites.pairs; p++) this.weights[p].copy(gaussian.weights[p], sites.count);
