@@ -92,7 +92,8 @@ export class Pivots {
     const fittedVariances = this.variancesOf(adjustment.fittedRoot);
     const exact = Vector.create(count);
     this.raiseToVariances(adjustment.fitted, exact);
-    this.raiseToVariances(adjustment.covariance, exact);
+    // Only a robust covariance matrix differs from the fitted one in the variances.
+    if (adjustment.uncertainty.robust) this.raiseToVariances(adjustment.covariance, exact);
     for (let j = 0; j < count; j++) {
       const isSpread = j == space.spreadPlace;
       const value = isSpread ? adjustment.model.spread : this.restricted[j];

@@ -1,5 +1,6 @@
 import { betaTailInverse } from "./beta";
 import { normalQuantile } from "./normal";
+import { square } from "./power";
 
 /** Beyond this many degrees of freedom, t is normal and F is chi-squared to the last digit. */
 export const ENDLESS_DF = 1e20;
@@ -13,13 +14,16 @@ export function studentQuantile(p: f64, df: f64): f64 {
   return copysign(sqrt(df / (2 * x)), p - 0.5);
 }
 
-/** t^2 from the normal's z, by Fisher's expansion in 1 / df; or 1, where that is of no use. */
+/** t over the normal's z, by Fisher's expansion in 1 / df, for s = z^2. */
+export function studentRatio(s: f64, inverseDf: f64): f64 {
+  const fourth = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) * (1 / 92160.0);
+  const third = (((3 * s + 19) * s + 17) * s - 15) * (1 / 384.0);
+  const second = ((5 * s + 16) * s + 3) * (1 / 96.0);
+  return 1 + inverseDf * (0.25 * (s + 1) + inverseDf * (second + inverseDf * (third + inverseDf * fourth)));
+}
+
+/** t^2 from that; or 1, where it is of no use. */
 function roughSquare(z: f64, df: f64): f64 {
   const s = z * z;
-  if (!(s > 0.1 && s < 2 * df)) return 1;
-  const fourth = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) / 92160;
-  const third = (((3 * s + 19) * s + 17) * s - 15) / 384;
-  const second = ((5 * s + 16) * s + 3) / 96;
-  const ratio = 1 + ((s + 1) / 4 + (second + (third + fourth / df) / df) / df) / df;
-  return s * ratio * ratio;
+  return s > 0.1 && s < 2 * df ? s * square(studentRatio(s, 1 / df)) : 1;
 }

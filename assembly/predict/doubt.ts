@@ -6,7 +6,7 @@ import { boundedDf } from "../inference/uncertainty";
 import { largest } from "../linalg/level1";
 import { expFast } from "../math/exp";
 import { normalQuantile } from "../math/normal";
-import { studentQuantile } from "../math/student";
+import { studentQuantile, studentRatio } from "../math/student";
 import { addProducts, partChange } from "../model/linear";
 import { Means } from "./means";
 import { Outlook } from "./outlook";
@@ -111,14 +111,7 @@ export class Critical extends Table {
     if (!(inverseDf > 0)) return this.z;
     // Fisher's expansion in 1 / df, which leaves about 1e-8 here.
     const s = this.z * this.z;
-    if (inverseDf * max(s, 1) < EXPANDS) {
-      const fourth = ((((79 * s + 776) * s + 1482) * s - 1920) * s - 945) * (1 / 92160.0);
-      const third = (((3 * s + 19) * s + 17) * s - 15) * (1 / 384.0);
-      const second = ((5 * s + 16) * s + 3) * (1 / 96.0);
-      return (
-        this.z * (1 + inverseDf * (0.25 * (s + 1) + inverseDf * (second + inverseDf * (third + inverseDf * fourth))))
-      );
-    }
+    if (inverseDf * max(s, 1) < EXPANDS) return this.z * studentRatio(s, inverseDf);
     if (inverseDf != this.last) this.lastValue = expFast(this.at(sqrt((this.last = inverseDf))));
     return this.lastValue;
   }
