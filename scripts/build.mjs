@@ -5,6 +5,7 @@ import { existsSync, mkdirSync, readFileSync, rmSync, writeFileSync } from "node
 import { createRequire } from "node:module";
 import { normalize, relative, resolve } from "node:path";
 import { build } from "esbuild";
+import { minify } from "terser";
 import { AS_SCRIPT, bundleScript, bundling, ROOT } from "./bundling.mjs";
 import { fingerprint, sourcesIn } from "./fingerprint.mjs";
 import { mendLibraries } from "./mend-libraries.mjs";
@@ -63,6 +64,17 @@ const scriptsAsText = {
   },
 };
 
+/** Terser leaves 4% less than esbuild, but takes seconds, so only the core gets it. Functions stay whole, for the JIT's sake. */
+async function shrinkCore({ outputs }) {
+  const path = Object.keys(outputs).find((name) => "src/index.ts" in outputs[name].inputs);
+  const { code } = await minify(readFileSync(path, "utf8"), {
+    module: true,
+    compress: { inline: 1, reduce_funcs: false },
+    format: { max_line_len: bundling(sources).lineLimit },
+  });
+  writeFileSync(path, code);
+}
+
 /** One build for all entries, which therefore share one core: one error class, one engine and one pool. */
 async function bundle() {
   rmSync("dist/chunks", { recursive: true, force: true });
@@ -76,6 +88,7 @@ async function bundle() {
     external: NODE_ONLY,
     plugins: [scriptsAsText, mendLibraries, wholeCore],
   });
+  await shrinkCore(metafile);
   writeFileSync("dist/worker.js", await bundleScript("src/workers/scripts/file.ts", sources));
   writeFileSync("dist/THIRD-PARTY-NOTICES.txt", notices(Object.keys(metafile.inputs)));
   writeFileSync("build/metafile.json", JSON.stringify(metafile));
