@@ -88,7 +88,7 @@ export class ConjugateGradients {
     const constants = this.constants;
     // What presses on a constraint never shrinks, and its rounding would soon outweigh the rest.
     this.precision.prior.centre(source);
-    this.precision.solveBlocks(source, target);
+    this.precision.solveBlocks(source, target, false);
     for (let e = 0; e < sites.width; e++) {
       const f = sites.factorOf[e];
       const end = this.isFree(f) ? sites.firsts[f + 1] : 0;

@@ -40,8 +40,6 @@ export class Loops {
   readonly slopes: Vector;
   private readonly sites: Sites;
   private readonly multiples: Vector;
-  /** By effect: 1 / (1 + t). */
-  private readonly rates: Vector;
   private measured: bool = false;
 
   constructor(
@@ -54,7 +52,6 @@ export class Loops {
     this.slopes = Vector.create(sites.size);
     this.lacking = Vector.create(sites.width * sites.width);
     this.multiples = Vector.create(sites.width);
-    this.rates = Vector.create(sites.size);
   }
 
   /** Call with the blocks settled. */
@@ -62,11 +59,11 @@ export class Loops {
     const sites = this.sites;
     let noise = 0.0;
     this.measured = true;
-    this.update();
     for (let e = 0; e < sites.width; e++) {
       const f = sites.factorOf[e];
       let slope = 0.0;
-      for (let j = sites.firstEffect(e); j < sites.firsts[f + 1]; j += sites.factors[f].q) slope += 1 - this.rates[j];
+      for (let j = sites.firstEffect(e); j < sites.firsts[f + 1]; j += sites.factors[f].q)
+        slope += 1 - this.precision.rates[j];
       noise += this.sample(e);
       this.multiples[e] =
         slope > SOLVE_SHARE ? (-this.lacking[e * (sites.width + 1)] * sites.factors[f].levels) / slope : 0;
@@ -80,7 +77,7 @@ export class Loops {
   update(): void {
     if (!this.measured) return;
     const sites = this.sites;
-    const rates = this.rates;
+    const rates = this.precision.rates;
     const precisions = this.precision.diagonal;
     this.value = 0;
     for (let f = 0; f < sites.factors.length; f++) {
@@ -95,7 +92,6 @@ export class Loops {
       for (let j = sites.firstEffect(e), q = sites.factors[f].q, end = sites.firsts[f + 1]; j < end; j += q) {
         // Weights may be negative, and there the logarithm goes on as its tangent.
         total += precisions[j] > 0 ? logFast(1 + precisions[j]) : precisions[j];
-        rates[j] = 1 / (1 + max(precisions[j], 0));
         this.slopes[j] = multiple * rates[j];
       }
       this.value += multiple * total;
@@ -118,7 +114,7 @@ export class Loops {
         if (a > b) {
           const weights = this.precision.weights(first + a, first + b);
           const effects = this.precision.effects[first + b];
-          for (let c = 0; c < this.precision.root.count; c++) slope += weights[c] * this.rates[effects[c]];
+          for (let c = 0; c < this.precision.root.count; c++) slope += weights[c] * this.precision.rates[effects[c]];
           slope =
             -2 * (this.multiples[first + b] * slope + factor.levels * this.lacking[(first + a) * width + first + b]);
         }
@@ -156,7 +152,7 @@ export class Loops {
       if (taken[level] > 0) continue;
       const j = sites.firstEffect(e) + level * factor.q;
       taken[level] = unit[j] = 1;
-      this.precision.solveBlocks(unit, x);
+      this.precision.solveBlocks(unit, x, true);
       this.precision.prior.times(x, product);
       believed.copy(product.from(j + first - e), factor.q);
       x.fill(0, size);

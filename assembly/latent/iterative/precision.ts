@@ -21,6 +21,10 @@ export class CellPrecision {
   readonly effects: Indices[] = [];
   /** The diagonal of H - Q. */
   readonly diagonal: Vector;
+  /** 1 / (1 + that), where it is positive. */
+  readonly rates: Vector;
+  /** By block: its own cell in each cell. */
+  private readonly homes: Indices[] = [];
   /** By entry: its place among those of a cell. */
   private readonly places: Indices;
   private readonly products: Vector = Vector.create(HEIGHT);
@@ -47,10 +51,16 @@ export class CellPrecision {
     this.root = root!;
     this.places = places;
     this.diagonal = Vector.create(sites.size);
+    this.rates = Vector.create(sites.size);
     for (let e = 0; e < sites.width; e++) {
       const effects = Indices.create(root!.count);
       for (let s = 0; s < sites.count; s++) effects[cellOf[s]] = sites.index[s * sites.width + e];
       this.effects.push(effects);
+    }
+    for (let b = 0; b < blocks.length; b++) {
+      const homes = Indices.create(root!.count);
+      for (let s = 0; blocks[b].width > 1 && s < sites.count; s++) homes[cellOf[s]] = blocks[b].cellOf[s];
+      this.homes.push(homes);
     }
   }
 
@@ -63,8 +73,8 @@ export class CellPrecision {
     return this.root.covariances(this.places[e], this.places[f]);
   }
 
-  /** Takes W by pair of axes and site, and the current loadings. */
-  weigh(weights: Vector[]): void {
+  /** Takes W by pair of axes and site, and the current loadings. False if a block of H is not positive definite. */
+  weigh(weights: Vector[]): bool {
     const sites = this.sites;
     const width = sites.width;
     const cells = this.root.count;
@@ -91,11 +101,28 @@ export class CellPrecision {
       }
     }
     for (let e = 0; e < width; e++) scatter(this.diagonal, this.effects[e], this.weights(e, e), cells);
+    for (let j = 0; j < sites.size; j++) this.rates[j] = 1 / (1 + max(this.diagonal[j], 0));
+    for (let b = 0, first = 0; b < this.blocks.length; first += this.blocks[b++].width) {
+      const block = this.blocks[b];
+      if (block.own == block.solver) continue;
+      block.own.clear();
+      for (let e = 0; e < block.width; e++) {
+        for (let f = 0; f <= e; f++) {
+          const totals = block.weights(e, f);
+          totals.fill(0, block.count);
+          scatter(totals, this.homes[b], this.root.weights(first + e, first + f), cells);
+          block.own.addEntries(e, f, totals);
+        }
+      }
+      if (!block.own.decompose()) return false;
+    }
+    return true;
   }
 
-  /** Solves with each block alone, at its shares of the weights. */
-  solveBlocks(source: Vector, target: Vector): void {
-    for (let b = 0; b < this.blocks.length; b++) this.blocks[b].solve(source, target);
+  /** Solves with each block alone, at all of the weights or at its `shares`. */
+  solveBlocks(source: Vector, target: Vector, shares: bool): void {
+    for (let b = 0; b < this.blocks.length; b++)
+      this.blocks[b].solve(source, target, shares ? Vector.none() : this.rates);
   }
 
   /** target = H x. */

@@ -50,6 +50,8 @@ export abstract class Region {
 @final
 export class FactorBlock extends Region {
   readonly solver: CholeskySolver;
+  /** The block of H itself, which preconditions better than that of the shares. A field is too costly to factor twice. */
+  readonly own: CholeskySolver;
   private readonly u: Vector;
 
   /** `sites` are its cells. */
@@ -58,7 +60,10 @@ export class FactorBlock extends Region {
     readonly sites: Sites,
   ) {
     super(Indices.create(whole.count), sites.count, sites.width);
-    this.solver = new CholeskySolver(sites, new Prior(sites));
+    const prior = new Prior(sites);
+    const solver = new CholeskySolver(sites, prior);
+    this.solver = solver;
+    this.own = prior.fields.length > 0 || sites.width == 1 ? solver : new CholeskySolver(sites, prior);
     this.u = Vector.create(sites.size);
     for (let i = 0; i < whole.problem.rows; i++) this.cellOf[whole.siteOf[i]] = sites.siteOf[i];
   }
@@ -88,16 +93,19 @@ export class FactorBlock extends Region {
     return this.sites.firsts[this.sites.factors.indexOf(factor)];
   }
 
-  /** Solves with the block alone, for its elements of vectors in the order of the whole. */
-  solve(source: Vector, target: Vector): void {
+  /**
+   * Solves with the block alone, for its elements of vectors in the order of the whole: at its shares of the weights, or
+   * given the inverse of H's `diagonal`, at all of them.
+   */
+  solve(source: Vector, target: Vector, diagonal: Vector): void {
     const factors = this.sites.factors;
-    const diagonal = this.width == 1 && this.solver.prior.fields.length == 0;
+    const lone = diagonal.exists && this.width == 1 && this.solver.prior.fields.length == 0;
     for (let f = 0; f < factors.length; f++) {
       const first = this.whole.firsts[this.whole.factors.indexOf(factors[f])];
-      if (diagonal) return multiply(target.from(first), source.from(first), this.solver.diagonal, this.sites.size);
+      if (lone) return multiply(target.from(first), source.from(first), diagonal.from(first), this.sites.size);
       this.u.from(this.sites.firsts[f]).copy(source.from(first), factors[f].levels * factors[f].q);
     }
-    this.solver.solve(this.u);
+    (diagonal.exists ? this.own : this.solver).solve(this.u);
     for (let f = 0; f < factors.length; f++) {
       const first = this.whole.firsts[this.whole.factors.indexOf(factors[f])];
       target.from(first).copy(this.u.from(this.sites.firsts[f]), factors[f].levels * factors[f].q);

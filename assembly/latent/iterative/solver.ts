@@ -59,9 +59,9 @@ export class IterativeSolver extends Solver {
     const count = this.sites.count;
     const enough = this.enough > 0 ? this.enough : SETTLED * count;
     this.weights = weights;
-    this.precision.weigh(weights);
+    const proper = this.precision.weigh(weights);
     this.stiffness = 1 + abs(sum(this.precision.diagonal, this.sites.size)) / this.sites.size;
-    this.leftover = this.gradients.prepare() ? Infinity : NaN;
+    this.leftover = proper && this.gradients.prepare() ? Infinity : NaN;
     for (let round = 0; round < (this.slack > 0 ? 1 : MOST_ROUNDS) && this.leftover > enough; round++) {
       const last = this.leftover;
       this.leftover = this.precision.root.update();
