@@ -13,7 +13,7 @@ import { Accuracy, AUTOMATIC, LAPLACE } from "./accuracy";
 import { ChainLikelihood } from "./chain/likelihood";
 import { CrossedLikelihood } from "./crossed/likelihood";
 import { FixedLikelihood } from "./fixed";
-import { GroupedLikelihood } from "./grouped/likelihood";
+import { groupedLikelihood } from "./grouped/staged";
 import { LaplaceLikelihood } from "./latent/laplace";
 import { PropagationLikelihood } from "./latent/propagation";
 import { Likelihood } from "./likelihood";
@@ -50,14 +50,14 @@ export function chooseLikelihood(problem: Problem, nodes: i32): Likelihood {
   if (factors.length == 0) return new FixedLikelihood(problem, accuracy);
   if (!isPlain(problem))
     return nodes == AUTOMATIC && isOneBlock(problem)
-      ? new GroupedLikelihood(problem, accuracy)
+      ? groupedLikelihood(problem, accuracy)
       : latentLikelihood(problem, nodes);
   if (nodes == AUTOMATIC && factors[0].q > (single ? MOST_EFFECTS : MOST_LEADING_EFFECTS)) {
     if (laplaceBias(problem, 0) > NEGLIGIBLE_BIAS) return latentLikelihood(problem, nodes);
     return chooseLikelihood(problem, LAPLACE);
   }
   if (single && problem.collapses && nodes <= LAPLACE) return new PoissonInterceptLikelihood(problem, accuracy);
-  if (single && nodes == AUTOMATIC) return new GroupedLikelihood(problem, accuracy);
+  if (single && nodes == AUTOMATIC) return groupedLikelihood(problem, accuracy);
   if (!single && nodes != LAPLACE && factors.length <= MOST_TIERS) {
     const children = nesting(problem);
     if (children) return new NestedLikelihood(problem, accuracy, children);

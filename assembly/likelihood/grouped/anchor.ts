@@ -6,7 +6,7 @@ import { Likelihood } from "../likelihood";
 /** How far from the anchor its results are carried: in standard errors, squared, and in any predictor. */
 const FARTHEST_DECREMENT = 0.03;
 const FARTHEST_REACH = 0.03;
-/** Nor may the curvature along the way change by more than this share. */
+/** Nor may the information in any parameter change by more than this share. */
 const MOST_CHANGE = 0.1;
 
 /**
@@ -46,10 +46,12 @@ export class Anchor {
     this.error = likelihood.accuracy.error;
     this.mostNodes = likelihood.accuracy.mostNodes;
     this.x.copy(x, size);
+    this.step.fill(0, size);
     this.gradient.copy(gradient, size);
     this.information.copy(likelihood.information, size * size);
   }
 
+  /** Forgets it. */
   lift(): void {
     this.value = NaN;
   }
@@ -62,12 +64,19 @@ export class Anchor {
     return isFinite(this.value) && decrement < FARTHEST_DECREMENT && reach(likelihood, this.step) < FARTHEST_REACH;
   }
 
-  /** Corrects a rough evaluation at the point that `reaches` was last asked about. Returns the value. */
+  /** Whether a rough evaluation at the point that `reaches` was last asked about finds the function near enough a quadratic. */
+  holds(): bool {
+    const size = this.likelihood.size;
+    for (let at = 0; at < size * size; at += size + 1)
+      if (!(abs(this.likelihood.information[at] - this.rough[at]) <= MOST_CHANGE * abs(this.information[at])))
+        return false;
+    return true;
+  }
+
+  /** Corrects that evaluation, or one at the anchor itself. Returns the value. */
   carry(gradient: Vector): f64 {
     const likelihood = this.likelihood;
     const size = likelihood.size;
-    const before = this.curveAlong(this.rough);
-    if (!(abs(this.curveAlong(likelihood.information) - before) < MOST_CHANGE * before)) return NaN;
     likelihood.accuracy.error = this.error;
     likelihood.accuracy.mostNodes = this.mostNodes;
     addScaled(likelihood.information, -1, this.rough, size * size);
@@ -81,6 +90,7 @@ export class Anchor {
     return value;
   }
 
+  /** The information along the step. Leaves its product with the step in `change`. */
   private curveAlong(information: Vector): f64 {
     const size = this.likelihood.size;
     for (let j = 0; j < size; j++) this.change[j] = dot(information.from(j * size), this.step, size);

@@ -123,13 +123,20 @@ export class Grid {
     this.logWeights.fill(onAxis + logFast(f64(q * q) / corners), corners);
     this.logWeights.from(corners).fill(onAxis, 2 * q);
     this.logWeights.from(size - 2).fill(-logSquare, 2);
+    // An axis has only five places: the corners' two, its own two, and 0.
+    const places = this.growths;
+    const weights = places.from(6);
     for (let a = 0; a < q; a++) {
       const x = this.x.from(a * size);
-      x.fill(0, size);
-      for (let k = 0; k < corners; k++) x[k] = ((k >> a) & 1 ? 1 : -1) * sqrt(square / q);
-      x[corners + 2 * a] = sqrt(square);
-      x[corners + 2 * a + 1] = -sqrt(square);
-      this.axes.bend(a, size, x, this.logWeights);
+      places.fill(0, 12);
+      places[0] = -(places[1] = sqrt(square / q));
+      places[2] = -(places[3] = sqrt(square));
+      this.axes.bend(a, 6, places, weights);
+      for (let k = 0; k < size; k++) {
+        const place = k < corners ? (k >> a) & 1 : (k - corners) >> 1 == a ? 2 + (k & 1) : 4;
+        x[k] = places[place];
+        this.logWeights.add(k, weights[place]);
+      }
     }
   }
 
