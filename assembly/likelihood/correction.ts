@@ -23,6 +23,9 @@ export class Correction {
   /** The image of a parameter is the logistic function of its rate times its distance from its centre. */
   private readonly centres: Vector;
   private readonly rates: Vector;
+  /** A coefficient times its information, on the scale of its image. */
+  private readonly pulls: Vector;
+  private begun: bool = false;
 
   /** The likelihood's `information` must be about right. */
   constructor(
@@ -36,12 +39,15 @@ export class Correction {
     this.slopes = Vector.create(size);
     this.centres = Vector.create(size);
     this.rates = Vector.create(size);
+    this.pulls = Vector.create(size);
     this.origin.copy(x, size);
     this.centres.copy(x, size);
     // A coefficient that the data leave loose is on its way to a limit, and its slope would be only noise.
     for (let j = 0; j < size; j++) {
       const unit = likelihood.units[j];
-      if (j >= problem.coefficients || likelihood.information[j * (size + 1)] > unit * unit) this.rates[j] = 2 * unit;
+      const information = likelihood.information[j * (size + 1)];
+      if (j >= problem.coefficients || information > unit * unit) this.rates[j] = 2 * unit;
+      this.pulls[j] = (information * x[j]) / unit;
     }
     for (let c = 0; c < problem.components.length; c++) {
       const structure = problem.components[c].structure;
@@ -52,14 +58,26 @@ export class Correction {
     }
   }
 
-  /** Takes its `value` at an x that differs from the origin in one parameter more than those before: the next in order. */
+  /**
+   * Takes its `value` at an x that differs from the origin in one parameter more than those before: the next in order. The
+   * first x may instead differ in many coefficients. The term depends on those through how far they spread the predictors,
+   * so they share a slope in proportion to their `pulls`.
+   */
   learn(x: Vector, value: f64): void {
     let j = this.problem.size - 1;
     while (j > 0 && x[j] == this.origin[j]) j--;
     // The function is even in an SD, so beside 0 a short step shows only noise.
     if (abs(this.sd(this.origin, j)) < LEAST_STEPS * abs(x[j] - this.origin[j])) return;
-    const slope = (value / this.value - 1 - this.change(x)) / this.distance(x, j);
-    if (isFinite(slope)) this.slopes.add(j, slope);
+    const first = this.begun || j == 0 ? j : 1;
+    let distance = 0.0;
+    for (let k = first; k <= j; k++) distance += this.shareOf(k, first == j) * this.distance(x, k);
+    const slope = (value / this.value - 1 - this.change(x)) / distance;
+    for (let k = first; k <= j && isFinite(slope); k++) this.slopes.add(k, slope * this.shareOf(k, first == j));
+    this.begun = true;
+  }
+
+  private shareOf(j: i32, alone: bool): f64 {
+    return alone ? 1 : this.pulls[j];
   }
 
   /** Also adds to the gradient. */

@@ -7,8 +7,6 @@ import { asBlock, asColumn, asSquare, transposed } from "../linalg/matrix";
 import { addProduct } from "../linalg/product";
 import { Objective } from "./objective";
 
-/** A share of the information that moves a standard error by half as much. */
-const NEGLIGIBLE = 1e-3;
 /** A difference that turns out to span more standard errors than this is taken again. */
 const WIDEST_SPAN = 0.1;
 /** A direction that has less than this share of its guessed information is swamped by the errors of the others. */
@@ -82,9 +80,10 @@ export class Differences {
     const known = this.confirmApproximation(x, gradient);
     for (let j = 0; j < size; j++) {
       const column = whitened.from(j * size);
-      this.aimAlong(j, j + 1);
-      if (j < known) this.predict(known, column);
-      lengths[j] = j < known ? UNMEASURED : this.differentiate(x, gradient, column);
+      this.aimAlong(j, j + 1, x);
+      const predicted = j < known && j >= objective.unapproximated;
+      if (predicted) this.predict(known, column);
+      lengths[j] = predicted ? UNMEASURED : this.differentiate(x, gradient, column);
       forwardSolve(root, size, size, column);
     }
     objective.freeze(false);
@@ -152,19 +151,19 @@ export class Differences {
     const known = objective.approximate();
     const predicted = this.change;
     const gap = this.whitened;
-    this.aimAlong(0, known);
+    this.aimAlong(objective.unapproximated, known, x);
     this.predict(known, predicted);
     this.differentiate(x, gradient, gap);
     addScaled(gap, -1, predicted, known);
     forwardSolve(this.root, objective.size, known, gap);
-    return largest(gap, known) < NEGLIGIBLE ? known : 0;
+    return largest(gap, known) < objective.negligible ? known : 0;
   }
 
-  /** Sets `point` to the sum of the columns `from` .. `to` of L^-T. */
-  private aimAlong(from: i32, to: i32): void {
+  /** Sets `point` to the sum of the columns `from` .. `to` of L^-T. If there are several, each takes x further from 0. */
+  private aimAlong(from: i32, to: i32, x: Vector): void {
     const size = this.objective.size;
     this.point.fill(0, size);
-    this.point.from(from).fill(1, to - from);
+    for (let j = from; j < to; j++) this.point[j] = to > from + 1 ? copysign(1, x[j]) : 1;
     backSolve(this.root, size, size, this.point);
   }
 

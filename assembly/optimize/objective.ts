@@ -18,6 +18,10 @@ export abstract class Objective {
   noise: f64 = 0;
   /** Whether what `approximate` leaves out is often too slight to matter. */
   approximatesClosely: bool = false;
+  /** The share of the information that is so slight: it moves a standard error by half as much. */
+  negligible: f64 = 1e-3;
+  /** So many first columns are measured in any case. */
+  unapproximated: i32 = 0;
   /** Whether so much work has gone into values which could not be made accurate that a search should give up. */
   exhausted: bool = false;
   /** Whether the last evaluation cut corners because of `aim`. */

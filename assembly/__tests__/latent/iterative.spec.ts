@@ -10,9 +10,10 @@ import { PropagationLikelihood } from "../../likelihood/latent/propagation";
 import { addScaled, dot, largest } from "../../linalg/level1";
 import { Random } from "../../math/random";
 import { Input, Term } from "../../model/input";
+import { Maximiser } from "../../optimize/maximiser";
 import { expectClose } from "../close";
 import { expectDerivatives, somePoint } from "../likelihood/derivatives";
-import { Response, responses, Shape, simulatedInput } from "../likelihood/inputs";
+import { denseColumn, Response, responses, Shape, simulatedInput } from "../likelihood/inputs";
 import { field, kinds, LEVELS } from "./fields";
 
 /** Adds an intercept whose levels fall at random, but in the same town as the first term's. */
@@ -157,3 +158,35 @@ describe("the partition", () => {
     expect(blocks.map<i32>((block) => block.length)).toStrictEqual([1, 2]);
   });
 });
+
+describe("a fit by iteration", () => {
+  it("has the estimates and the information of one by Cholesky, though it measures only some coefficients", () => {
+    const input = crossed(6000, 600, 300);
+    const random = new Random();
+    for (let k = 0; k < 4; k++) {
+      const values = Vector.create(input.rows);
+      for (let i = 0; i < input.rows; i++) values[i] = random.normal() + (k == 0 ? input.terms[0].codes[i] % 2 : 0);
+      input.parts[0].columns.push(denseColumn(values, input.rows));
+    }
+    const problem = new Problem(input);
+    const size = problem.size;
+    const exact = new PropagationLikelihood(new Gaussian(problem));
+    const other = new PropagationLikelihood(iterating(problem));
+    const expected = maximumOf(exact);
+    const actual = maximumOf(other);
+    expect(other.approximatesClosely).toBe(true);
+    for (let j = 0; j < size; j++) {
+      const information = exact.information[j * (size + 1)];
+      expect(abs(abs(actual[j]) - abs(expected[j])) * sqrt(information)).toBeLessThan(0.05);
+      expectClose(other.information[j * (size + 1)] / information, 1, 0.02, 0);
+    }
+  });
+});
+
+function maximumOf(likelihood: PropagationLikelihood): Vector {
+  const x = somePoint(likelihood.problem);
+  const maximiser = new Maximiser(likelihood);
+  maximiser.run(x);
+  expect(maximiser.run(x, true, likelihood.correct(x))).toBe(true);
+  return x;
+}

@@ -14,6 +14,8 @@ import { SOLVER_SHARE, Tolerances, UNCORRECTED } from "./tolerances";
 
 /** A remainder this small moves no estimate by a hundredth of its standard error, and is taken as constant. */
 const SLIGHT_REMAINDER = 0.02;
+/** To measure this many costs no more than to confirm their approximation. */
+const FEW_COEFFICIENTS = 3;
 /** A step that moves no predictor further than this needs no line search. */
 const NEWTON_REACH = 0.05;
 /** The share of its squared error that a solve may leave in the average information, where nothing cancels. */
@@ -64,6 +66,10 @@ export abstract class LatentLikelihood extends Likelihood {
     this.rowWork = Vector.create(gaussian.problem.rows);
     this.span = tolerances.span;
     this.corrects = method == Method.Propagation || gaussian.solver.iterative;
+    // The first coefficient, mostly an intercept, has a slope of its own in the remainder.
+    this.unapproximated = 1;
+    this.negligible = tolerances.move;
+    this.approximatesClosely = gaussian.solver.iterative && gaussian.problem.blocks[0].x.size > FEW_COEFFICIENTS;
     this.rows.addsNotZero = sites.axes == 1;
   }
 
@@ -97,15 +103,12 @@ export abstract class LatentLikelihood extends Likelihood {
     this.freeze(false);
     if (!isFinite(value)) return false;
     const correction = new Correction(this.problem, this, x, this.remainder());
-    const slight = abs(correction.value) < SLIGHT_REMAINDER;
-    if (!slight) {
-      this.learner = correction;
-      new Differences(this).measure(x, gradient);
-      this.learner = null;
-    }
+    this.learner = correction;
+    const measured = abs(correction.value) > SLIGHT_REMAINDER && new Differences(this).measure(x, gradient);
+    this.learner = null;
     this.correction = correction;
     correction.evaluate(x, gradient);
-    if (slight || !curvature.decompose(this.information)) return false;
+    if (!measured || !curvature.decompose(this.information)) return false;
     curvature.step(x, gradient, step);
     let move = reach(this, step);
     if (!(move < NEWTON_REACH) || curvature.saddle) return false;
