@@ -153,9 +153,16 @@ describe("Fit", () => {
   test("cancels a fit that a newer formula has outrun", async () => {
     const { page } = await openPlayground();
     await page.getByText(/checks? flagged/).waitFor();
-    await control(page, "Family").selectOption("nbinom1");
-    await control(page, "Formula").fill("seizures ~ age + (0 + factor(period) | subject)");
-    await page.getByText(/Fitting… step/).waitFor();
+    // The worker never hears of this fit, so it lasts however quick the engine is.
+    await page.evaluate(() => {
+      const post = Worker.prototype.postMessage;
+      Worker.prototype.postMessage = function (...message) {
+        if (JSON.stringify(message).includes("seizures ~ age")) document.body.dataset.held = "true";
+        else post.apply(this, message);
+      };
+    });
+    await control(page, "Formula").fill("seizures ~ age + (1 | subject)");
+    await page.locator("body[data-held]").waitFor();
     const ended = Promise.any(page.workers().map((worker) => new Promise((resolve) => worker.once("close", resolve))));
     await control(page, "Formula").fill("seizures ~ period");
     await fittedAs(page, "seizures ~ period");
