@@ -160,7 +160,7 @@ describe("the partition", () => {
 });
 
 describe("a fit by iteration", () => {
-  it("has the estimates and the information of one by Cholesky, though it measures only some coefficients", () => {
+  it("has the estimates and the errors of one by Cholesky, though it measures only some coefficients", () => {
     const input = crossed(6000, 600, 300);
     const random = new Random();
     for (let k = 0; k < 4; k++) {
@@ -178,7 +178,8 @@ describe("a fit by iteration", () => {
     for (let j = 0; j < size; j++) {
       const information = exact.information[j * (size + 1)];
       expect(abs(abs(actual[j]) - abs(expected[j])) * sqrt(information)).toBeLessThan(0.05);
-      expectClose(other.information[j * (size + 1)] / information, 1, 0.02, 0);
+      const errorRatio = sqrt(information / other.information[j * (size + 1)]);
+      expectClose(errorRatio, 1, j < problem.coefficients ? 0.005 : 0.02, 0);
     }
   });
 });
