@@ -63,17 +63,25 @@ function exactNumber(cell: unknown): number | undefined {
  */
 const PIECE = 4096;
 
+/** Whether they were all numbers. A number that shared a variable with `undefined` would be boxed. */
+function copyNumbers(cells: readonly unknown[], values: Float64Array): boolean {
+  for (let i = 0; i < cells.length; i++) {
+    const cell = cells[i];
+    if (typeof cell === "number") {
+      values[i] = cell;
+      continue;
+    }
+    const value = exactNumber(cell);
+    if (value === undefined) return false;
+    values[i] = value;
+  }
+  return true;
+}
+
 function readNumbers(cells: readonly unknown[]): FrameColumn | undefined {
   const values = new Float64Array(cells.length);
-  for (let first = 0; first < values.length; first += PIECE) {
-    const piece = cells.slice(first, first + PIECE);
-    for (let i = 0; i < piece.length; i++) {
-      const cell = piece[i];
-      const value = typeof cell === "number" ? cell : exactNumber(cell);
-      if (value === undefined) return undefined;
-      values[first + i] = value;
-    }
-  }
+  for (let first = 0; first < values.length; first += PIECE)
+    if (!copyNumbers(cells.slice(first, first + PIECE), values.subarray(first))) return undefined;
   const dates = dateColumns.has(cells) || cells[values.findIndex(Number.isFinite)] instanceof Date;
   return { kind: "numeric", values, ...(dates && { dates }) };
 }
