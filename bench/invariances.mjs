@@ -116,12 +116,14 @@ const READERS = {
   medianRateRatio: (c, model) => keyed(c.medianRateRatio(model), ({ group }) => group, "ratio"),
   groupRates: async (c, model) => {
     const rates = await c.groupRates(model, { group: "g", seed: 1, workers: 0 });
-    return keyed(rates, ({ level }) => level, "observed", "expected", "ratio", "exceedance", ...LIMITS);
+    // With a slope in t, a ratio is that at t = 0, which moves with the origin.
+    const ratios = model.formula.includes(" t | g") ? [] : ["ratio", "exceedance", ...LIMITS];
+    return keyed(rates, ({ level }) => level, "observed", "expected", ...ratios);
   },
   randomEffects: (c, model) => {
     const effects = c
       .randomEffects(model)
-      .filter(({ term }) => term !== "(Intercept)" || !model.formula.includes("t | g"));
+      .filter(({ term }) => term !== "(Intercept)" || !model.formula.includes(" t | g"));
     const lasting = effects.filter(({ term, level }) => term !== "t" && /^[a-z]\d+$/.test(original(level)));
     return keyed(lasting, ({ part, level, term }) => `${part} ${level} ${term}`, "estimate", "stdError");
   },
