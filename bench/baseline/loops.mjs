@@ -15,7 +15,7 @@ function logPmf(counts, etas, logFactorials, tabled) {
   return sum;
 }
 
-/** Follows assembly/likelihood/group/poisson-integrals.ts, which explains the formulas. */
+/** Follows assembly/likelihood/poisson/integrals.ts, which explains the formulas. */
 function quadrature(groupCounts, groupMeans, sigma, nodes, logWeights, tabled, sums) {
   const variance = sigma * sigma;
   const errorUnit = 1 / (3 * Math.sqrt(nodes.length));
