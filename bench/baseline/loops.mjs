@@ -16,7 +16,7 @@ function logPmf(counts, etas, logFactorials, tabled) {
 }
 
 /** Follows assembly/likelihood/poisson/integrals.ts, which explains the formulas. */
-function quadrature(groupCounts, groupMeans, sigma, nodes, logWeights, tabled, sums) {
+function quadrature(groupCounts, groupMeans, sigma, nodes, logWeights, tabled, growths, sums) {
   const variance = sigma * sigma;
   const errorUnit = 1 / (3 * Math.sqrt(nodes.length));
   sums.fill(0);
@@ -43,6 +43,7 @@ function quadrature(groupCounts, groupMeans, sigma, nodes, logWeights, tabled, s
     const spread = width * width;
     const rate = sigma * width;
     const pull = rate * mean;
+    for (let k = 0; k < nodes.length; k++) growths[k] = (tabled ? exp(rate * nodes[k]) : Math.exp(rate * nodes[k])) - 1;
     let m0 = 0,
       m1 = 0,
       m2 = 0,
@@ -52,7 +53,7 @@ function quadrature(groupCounts, groupMeans, sigma, nodes, logWeights, tabled, s
       stretch = 0;
     for (let k = 0; k < nodes.length; k++) {
       const x = nodes[k];
-      const e = (tabled ? exp(rate * x) : Math.exp(rate * x)) - 1;
+      const e = growths[k];
       const height = (tilt - 0.5 * spread * x) * x + logWeights[k] - mean * e;
       const w = tabled ? exp(height) : Math.exp(height);
       const slope = w * (tilt - pull - pull * e - spread * x);
@@ -156,9 +157,10 @@ export function createBaseline({ counts, columns, coefficients, groups, sd }, ru
   const logFactorials = new Float64Array(whole.reduce((a, b) => Math.max(a, b)) + 1);
   for (let y = 2; y < logFactorials.length; y++) logFactorials[y] = logFactorials[y - 1] + Math.log(y);
   const [sums, result] = [new Float64Array(7), new Float64Array(size)];
+  const growths = new Float64Array(rule.nodes.length);
   return {
     logPmf: () => logPmf(whole, etas, logFactorials, tabled),
-    quadrature: () => quadrature(groupCounts, groupMeans, sd, rule.nodes, rule.logWeights, tabled, sums),
+    quadrature: () => quadrature(groupCounts, groupMeans, sd, rule.nodes, rule.logWeights, tabled, growths, sums),
     gradient() {
       computeMeans(x, beta, means, tabled);
       computeScores(counts, starts, groupCounts, sd * sd, means);

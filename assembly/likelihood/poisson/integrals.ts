@@ -13,6 +13,8 @@ const LEAST_NODES = 8;
 const HUGE_MEAN = 1e7;
 /** Keeps the fourth power of a node's mean finite. */
 const LARGEST_EXPONENT = memory.data<f64>([69]);
+/** exp(y) - 1 - y at each node of one group. */
+const EXCESSES = memory.data(8 * (EVEN_NODES + 1), 16);
 /** Groups go through each stage this many at a time. */
 const BATCH = 32;
 /** The results that quadrature fills: they lie `stride` apart, from `value` to `error`. */
@@ -168,6 +170,7 @@ export class PoissonIntegrals {
   /** Applies the rule of group `first + g`, and larger ones until its error is small enough. */
   @inline private sumNodes(count: f64, first: i32, g: i32, rule: Indices, sigma: f64): void {
     const accuracy = this.accuracy;
+    const excesses = changetype<Vector>(EXCESSES);
     const mean = this.fitted[g];
     const width = this.width[first + g];
     const fromPrior = sigma * sigma * mean > priorThreshold(sigma);
@@ -183,6 +186,11 @@ export class PoissonIntegrals {
       size = rule[0];
       const nodes = hermiteNodes(size);
       const logWeights = hermiteLogWeights(size);
+      // A pass of their own, so that no node waits for two exponentials in a row.
+      for (let k = 0; k < size; k += 2) {
+        const y = atMost(mul(rate, nodes.pair(k)), constantAt(LARGEST_EXPONENT, 0));
+        excesses.setPair(k, huge ? expExcess(y) : sub(sub(expLanes(y), one()), y));
+      }
       let m0 = splat(0);
       let m1 = m0;
       let m2 = m0;
@@ -193,7 +201,7 @@ export class PoissonIntegrals {
       for (let k = 0; k < size; k += 2) {
         const x = nodes.pair(k);
         const y = atMost(mul(rate, x), constantAt(LARGEST_EXPONENT, 0));
-        const excess = huge ? expExcess(y) : sub(sub(expLanes(y), one()), y);
+        const excess = excesses.pair(k);
         const growth = add(excess, y);
         const w = expLanes(sub(madd(sub(tilt, mul(halfSpread, x)), x, logWeights.pair(k)), mul(means, excess)));
         const slope = mul(w, sub(tilt, madd(pull, growth, mul(spread, x))));
